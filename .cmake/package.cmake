@@ -1,0 +1,19 @@
+# find_package(octad), and the archives that cpack makes.
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/octad)
+write_basic_package_version_file(octad-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT octad FILE octad-targets.cmake NAMESPACE octad:: DESTINATION ${package_folder})
+install(FILES .cmake/octad-config.cmake .cmake/octad-dependencies.cmake
+              "${PROJECT_BINARY_DIR}/octad-config-version.cmake" DESTINATION ${package_folder})
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The octad contributors")
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libhwloc-dev, libhwy-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libboost-dev")
+include(CPack)

@@ -1,0 +1,39 @@
+# Settings for every target of the project.
+function(octad_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  if(PROJECT_IS_TOP_LEVEL)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion)
+  endif()
+  if(OCTAD_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# Lets a target include the internal headers of the given layers.
+function(octad_use_internals target)
+  foreach(layer ${ARGN})
+    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/${layer}/src")
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
+endfunction()
+
+# A layer of the library, from the current folder: include/ is installed, and src/ is not. It can include only its own
+# headers and those of the layers in USES, so an include that points up does not compile.
+function(octad_add_layer layer)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXPORT_NAME" "USES;SOURCES")
+  set(target octad_${layer})
+  list(TRANSFORM arg_SOURCES PREPEND src/)
+  add_library(${target} STATIC ${arg_SOURCES})
+  add_library(octad::${arg_EXPORT_NAME} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_EXPORT_NAME} POSITION_INDEPENDENT_CODE ON
+                                             CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+  octad_configure(${target})
+  octad_use_internals(${target} ${layer} ${arg_USES})
+  list(TRANSFORM arg_USES PREPEND octad_)
+  target_link_libraries(${target} PUBLIC ${arg_USES})
+  if(OCTAD_INSTALL)
+    install(TARGETS ${target} EXPORT octad INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(DIRECTORY include/ TYPE INCLUDE)
+  endif()
+endfunction()

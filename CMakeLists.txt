@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  octad
+  VERSION 0.1.0
+  DESCRIPTION "Map/reduce on pinned workers, after MapReduce for the Cell processor"
+  LANGUAGES CXX)
+
+option(OCTAD_BUILD_APPS "Build the octad command and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(OCTAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OCTAD_INSTALL "Provide install and package targets" ${PROJECT_IS_TOP_LEVEL})
+option(OCTAD_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(GNUInstallDirs)
+include(.cmake/octad-dependencies.cmake)
+include(.cmake/targets.cmake)
+if(octad_MISSING)
+  message(FATAL_ERROR "octad needs ${octad_MISSING}. On Debian or Ubuntu, `./run deps` installs them.")
+endif()
+find_path(OCTAD_BOOST_INCLUDE_DIR boost/lockfree/queue.hpp REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(backends)
+add_subdirectory(stages)
+if(OCTAD_BUILD_APPS)
+  add_subdirectory(apps)
+endif()
+if(OCTAD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(OCTAD_INSTALL)
+  include(.cmake/package.cmake)
+endif()

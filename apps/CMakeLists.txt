@@ -1,0 +1,43 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+octad_import_library(utf8proc utf8proc.h)
+if(octad_MISSING)
+  message(FATAL_ERROR "The octad command needs ${octad_MISSING}. On Debian or Ubuntu, `./run deps` installs it.")
+endif()
+
+# All but the commands themselves, so that tests can reach it.
+add_library(
+  octad_apps STATIC
+  cli/options.cpp
+  cli/program.cpp
+  cli/progress_bar.cpp
+  cli/report.cpp
+  cli/settings.cpp
+  commands/sort_keys.cpp
+  io/input_files.cpp
+  io/output_file.cpp
+  text/decoder.cpp
+  text/unicode.cpp
+  text/utf8.cpp
+  text/vector_scan.cpp
+  text/words.cpp)
+target_include_directories(octad_apps PUBLIC .)
+target_link_libraries(octad_apps PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json PRIVATE octad::hwy octad::utf8proc)
+octad_configure(octad_apps)
+
+add_executable(
+  octad
+  main.cpp
+  session.cpp
+  commands/count.cpp
+  commands/info.cpp
+  commands/ranking.cpp
+  commands/sort.cpp
+  commands/wordcount.cpp)
+target_link_libraries(octad PRIVATE octad_apps)
+target_compile_definitions(octad PRIVATE OCTAD_VERSION="${PROJECT_VERSION}")
+set_target_properties(octad PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+octad_configure(octad)
+if(OCTAD_INSTALL)
+  install(TARGETS octad)
+endif()

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace octad::apps {
+
+struct Option {
+  std::string name{};      ///< Without its dashes.
+  char letter = 0;         ///< Its short form, if it has one.
+  std::string argument{};  ///< What the help calls its value; empty for a flag.
+  std::string help{};
+  /// Throws `std::invalid_argument` to refuse the value.
+  std::function<void(std::string_view)> take{};
+};
+using Options = std::vector<Option>;
+
+Option flag(std::string name, char letter, std::string help, bool& value);
+
+/// Takes the options from `arguments`, whose first is the command, as GNU programs do. Returns the operands.
+std::vector<std::string> parse(const Options& options, std::span<char*> arguments);
+std::string describe(const Options& options);
+
+std::uint64_t parse_number(std::string_view text, std::uint64_t least,
+                           std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
+/// Bytes, or a number with K, M, G or T, which are powers of 1024.
+std::size_t parse_size(std::string_view text);
+/// The index of `text` among `names`.
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
+
+}  // namespace octad::apps

@@ -1,0 +1,43 @@
+#include "cli/program.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <new>
+
+namespace octad::apps {
+namespace {
+
+// A file that is opened later must not take the number of a closed standard stream. These stand-ins fail when used.
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+}  // namespace
+
+void complain(std::string_view message) {
+  std::fprintf(stderr, "octad: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+int run_program(const std::function<int()>& body) noexcept {
+  reserve_standard_descriptors();
+  std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, and can be reported.
+  // hwloc's plugins find only I/O devices, and take 9 ms to load.
+  setenv("HWLOC_PLUGINS_PATH", "", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far.
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    complain("out of memory");
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  return 2;
+}
+
+}  // namespace octad::apps

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+namespace octad::apps {
+
+/// Prints "octad: `message`" on standard error.
+void complain(std::string_view message);
+
+/// Sets the process up, runs `body`, and turns an exception into a message and exit status 2.
+int run_program(const std::function<int()>& body) noexcept;
+
+}  // namespace octad::apps

@@ -1,0 +1,46 @@
+#include "cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cli/settings.hpp"
+
+namespace octad::apps {
+
+std::string stats_table(const Stats& stats) {
+  std::string table = fmt::format(
+      "{:.3f} s on {} {} worker{}, {} grouping, {} partition{}\n{} pairs, {} groups, {:.1f} MiB at the peak\n{:<10} "
+      "{:>8} {:>7}\n",
+      stats.seconds, stats.workers, name_of(stats.backend), stats.workers == 1 ? "" : "s", name_of(stats.grouping),
+      stats.partitions, stats.partitions == 1 ? "" : "s", stats.pairs, stats.groups,
+      static_cast<double>(stats.peak_bytes) / (1 << 20), "stage", "units", "time");
+  const auto row = [&](std::string_view name, const auto& units, double share) {
+    const std::string bar(static_cast<std::size_t>(std::lround(40 * share)), '#');
+    table += fmt::format("{:<10} {:>8} {:>6.1f}%{}{}\n", name, units, 100 * share, bar.empty() ? "" : " ", bar);
+  };
+  row("map", stats.units.map, stats.breakdown.map);
+  row("partition", stats.units.partition, stats.breakdown.partition);
+  row("quick-sort", stats.units.quick_sort, stats.breakdown.quick_sort);
+  row("merge-sort", stats.units.merge_sort, stats.breakdown.merge_sort);
+  row("reduce", stats.units.reduce, stats.breakdown.reduce);
+  row("transfer", "", stats.breakdown.transfer);
+  row("idle", "", stats.breakdown.idle);
+  return table;
+}
+
+std::string stats_json_members(const Stats& stats) {
+  const Stats::Units& units = stats.units;
+  const Stats::Breakdown& shares = stats.breakdown;
+  return fmt::format(
+      R"("seconds": {}, "workers": {}, "backend": "{}", "grouping": "{}", "partitions": {},
+ "pairs": {}, "groups": {}, "spilled_bytes": {}, "peak_bytes": {},
+ "units": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}}},
+ "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}})",
+      stats.seconds, stats.workers, name_of(stats.backend), name_of(stats.grouping), stats.partitions, stats.pairs,
+      stats.groups, stats.spilled_bytes, stats.peak_bytes, units.map, units.partition, units.quick_sort,
+      units.merge_sort, units.reduce, shares.map, shares.partition, shares.quick_sort, shares.merge_sort, shares.reduce,
+      shares.transfer, shares.idle);
+}
+
+}  // namespace octad::apps

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <octad/options.hpp>
+#include <octad/runtime.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/options.hpp"
+
+namespace octad::apps {
+
+// In the order of their enums.
+inline constexpr std::array<std::string_view, 3> grouping_names{"auto", "hash", "sort"};
+inline constexpr std::array<std::string_view, 5> backend_names{"auto", "cpu", "cuda", "opencl", "all"};
+
+inline std::string_view name_of(Grouping grouping) { return grouping_names[static_cast<std::size_t>(grouping)]; }
+inline std::string_view name_of(Backend backend) { return backend_names[static_cast<std::size_t>(backend)]; }
+
+/// What the options that every command has say.
+struct Settings {
+  /// Those that choose how a job runs.
+  Options job_options();
+  /// All of them.
+  Options options();
+
+  RuntimeOptions runtime;
+  RunOptions run;
+  std::optional<std::string> output;
+  bool stats = false;
+  std::optional<std::string> stats_json;
+  std::optional<std::string> trace;
+};
+
+}  // namespace octad::apps

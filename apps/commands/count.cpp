@@ -1,0 +1,44 @@
+#include <cstdint>
+#include <functional>
+#include <octad/octad.hpp>
+#include <string>
+
+#include "commands/command.hpp"
+#include "commands/ranking.hpp"
+#include "session.hpp"
+#include "text/decoder.hpp"
+
+namespace octad::apps {
+namespace {
+
+class Count final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"count", "count each distinct line, like `sort | uniq -c | sort -rn`",
+            "cut -d' ' -f1 access.log | octad count --top 10"};
+  }
+
+  Options options() override { return {ranking_.top_option()}; }
+
+  void run(Session& session) override {
+    Decoder decoder;
+    const auto job = map_reduce<std::string_view, std::uint64_t>(
+        [&decoder](const Chunk& chunk, auto& emit) {
+          std::string storage;
+          for_each_line(decoder.decode(chunk, storage), [&](std::string_view line) { emit(line, 1); });
+        },
+        std::plus<>{});
+    Counts counts = session.run(job, session.files().chunks(Content::text));
+    decoder.warn(session.files());
+    ranking_.print(session, std::move(counts));
+  }
+
+ private:
+  Ranking ranking_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> count_command() { return std::make_unique<Count>(); }
+
+}  // namespace octad::apps

@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <octad/octad.hpp>
+#include <stdexcept>
+#include <string>
+#include <variant>
+
+#include "commands/command.hpp"
+#include "commands/sort_keys.hpp"
+#include "session.hpp"
+
+namespace octad::apps {
+namespace {
+
+using Nothing = std::monostate;
+
+// Unlike `for_each_line`, it keeps a CR.
+void for_each_raw_line(std::string_view text, auto visit) {
+  while (!text.empty()) {
+    const std::size_t size = std::min(text.find('\n'), text.size());
+    visit(text.substr(0, size));
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+}
+
+bool append_line(std::string_view line, std::string& text) {
+  text += line;
+  text += '\n';
+  return true;
+}
+
+class Sort final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"sort", "sort lines as `LC_ALL=C sort` does, or binary integers",
+            "octad sort -t, -k2,2nr -o ranked.csv scores.csv"};
+  }
+
+  Options options() override {
+    return {
+        flag("reverse", 'r', "in descending order", order_.reverse),
+        flag("unique", 'u', "only the first of the lines with equal keys", unique_),
+        flag("numeric-sort", 'n', "by the number that a line or key starts with", order_.numeric),
+        flag("stable", 's', "lines with equal keys keep their order", stable_),
+        {"field-separator", 't', "SEP", "the byte between fields (default: blanks start a field)",
+         [this](std::string_view text) { set_separator(text); }},
+        {"key", 'k', "F[,F][nr]", "by these fields, counted from 1; may be repeated",
+         [this](std::string_view text) { order_.keys.push_back(SortKey::parse(text)); }},
+        {"binary", 0, "u64", "the input is little-endian 64-bit integers",
+         [this](std::string_view text) { binary_ = parse_choice(text, std::array<std::string_view, 1>{"u64"}) == 0; }},
+    };
+  }
+
+  void run(Session& session) override {
+    order_.keeps_ties = stable_ || unique_;
+    if (binary_) return sort_integers(session);
+    order_.is_plain() ? sort_whole_lines(session) : sort_by_keys(session);
+  }
+
+ private:
+  void set_separator(std::string_view text) {
+    if (text.size() != 1 && text != "\\0") throw std::invalid_argument("expected one byte");
+    const char separator = text.size() == 1 ? text.front() : '\0';
+    if (order_.separator.value_or(separator) != separator) throw std::invalid_argument("there is another one already");
+    order_.separator = separator;
+  }
+
+  template <class Value>
+  auto sorted_lines(Session& session, auto map, bool stable) const {
+    const auto lines = session.files().chunks(Content::lines);
+    const Order order{.sorted = true, .stable = stable};
+    if (!unique_) return session.run(map_only<std::string_view, Value>(map), lines, order);
+    return session.run(map_reduce<std::string_view, Value>(map, [](Value first, Value) { return first; }), lines,
+                       order);
+  }
+
+  void sort_whole_lines(Session& session) const {
+    const auto map = [](const Chunk& chunk, auto& emit) {
+      for_each_raw_line(chunk.bytes, [&](std::string_view line) { emit(line, {}); });
+    };
+    session.print(sorted_lines<Nothing>(session, map, false),
+                  [](const auto& pair, std::string& text) { return append_line(pair.key, text); });
+  }
+
+  void sort_by_keys(Session& session) const {
+    const auto map = [this](const Chunk& chunk, auto& emit) {
+      std::string key;
+      for_each_raw_line(chunk.bytes, [&](std::string_view line) {
+        order_.encode(line, key);
+        emit(key, line);
+      });
+    };
+    session.print(sorted_lines<std::string_view>(session, map, order_.keeps_ties),
+                  [](const auto& pair, std::string& text) { return append_line(pair.value, text); });
+  }
+
+  void sort_integers(Session& session) const {
+    constexpr std::size_t width = sizeof(std::uint64_t);
+    if (!order_.is_plain() || order_.separator || unique_)
+      throw Error("--binary does not go with -r, -u, -n, -t or -k");
+    const auto job = map_only<std::uint64_t, Nothing>([&files = session.files()](const Chunk& chunk, auto& emit) {
+      if (chunk.bytes.size() % width != 0) {
+        throw Error(fmt::format("{}: its {} bytes are not a whole number of 8-byte integers", files.name(chunk.source),
+                                chunk.offset + chunk.bytes.size()));
+      }
+      for (std::size_t at = 0; at < chunk.bytes.size(); at += width) {
+        std::uint64_t integer = 0;
+        std::memcpy(&integer, chunk.bytes.data() + at, width);
+        emit(integer, {});
+      }
+    });
+    const auto whole_integers = [](std::string_view bytes) { return bytes.size() / width * width; };
+    const auto sorted = session.run(job, session.files().chunks(Content::binary, whole_integers), {.sorted = true});
+    session.print(sorted, [](const auto& pair, std::string& bytes) {
+      bytes.append(reinterpret_cast<const char*>(&pair.key), width);
+      return true;
+    });
+  }
+
+  LineOrder order_;
+  bool unique_ = false;
+  bool stable_ = false;
+  bool binary_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> sort_command() { return std::make_unique<Sort>(); }
+
+}  // namespace octad::apps

@@ -1,0 +1,37 @@
+#include "text/decoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/program.hpp"
+#include "text/utf8.hpp"
+
+namespace octad::apps {
+
+std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
+  std::string_view rest = chunk.bytes;
+  std::size_t valid = valid_utf8_prefix(rest);
+  if (valid == rest.size()) return rest;
+  {
+    const auto lines = static_cast<std::uint64_t>(std::ranges::count(rest.substr(0, valid), '\n'));
+    const std::pair place(chunk.source, chunk.line + lines);
+    const std::lock_guard lock(mutex_);
+    first_invalid_ = std::min(place, first_invalid_.value_or(place));
+  }
+  storage.clear();
+  for (; valid != rest.size(); valid = valid_utf8_prefix(rest)) {
+    storage += rest.substr(0, valid);
+    append_utf8(storage, from_windows_1252(rest[valid]));
+    rest.remove_prefix(valid + 1);
+  }
+  return storage += rest;
+}
+
+void Decoder::warn(const InputFiles& files) const {
+  if (!first_invalid_) return;
+  complain(fmt::format("warning: {}: line {}: bytes that are not valid UTF-8 were read as Windows-1252",
+                       files.name(first_invalid_->first), first_invalid_->second));
+}
+
+}  // namespace octad::apps

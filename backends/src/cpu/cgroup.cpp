@@ -1,0 +1,55 @@
+#include "cpu/cgroup.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <limits>
+#include <locale>
+#include <string>
+
+namespace octad::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::ifstream open_numbers(const fs::path& path) {
+  std::ifstream file(path);
+  file.imbue(std::locale::classic());
+  return file;
+}
+
+// No limit is spelt "max" in version 2, and -1 in version 1.
+std::optional<unsigned> quota_of(const fs::path& group, bool version_2) {
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (version_2) {
+    open_numbers(group / "cpu.max") >> quota >> period;
+  } else {
+    open_numbers(group / "cpu.cfs_quota_us") >> quota;
+    if (quota > 0) open_numbers(group / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return static_cast<unsigned>(std::min<std::int64_t>((quota - 1) / period + 1, std::numeric_limits<int>::max()));
+}
+
+}  // namespace
+
+std::optional<unsigned> cgroup_cpu_quota(const fs::path& root) {
+  std::optional<unsigned> tightest;
+  std::ifstream groups(root / "proc/self/cgroup");
+  // Each line is "id:controllers:path".
+  for (std::string id, controllers, path;
+       std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
+    const bool version_2 = controllers.empty();
+    if (!version_2 && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    const fs::path mount = root / (version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
+    // The walk ends at the mount, which is where a container without a cgroup namespace sees its own group.
+    for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
+      if (const auto quota = quota_of(mount / group, version_2)) tightest = std::min(*quota, tightest.value_or(*quota));
+      if (group.empty()) break;
+    }
+  }
+  return tightest;
+}
+
+}  // namespace octad::detail

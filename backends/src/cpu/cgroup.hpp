@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+namespace octad::detail {
+
+/// The CPUs' worth of time, rounded up, that this process's cgroup (version 1 or 2) and its ancestors allow.
+std::optional<unsigned> cgroup_cpu_quota(const std::filesystem::path& root = "/");
+
+}  // namespace octad::detail

@@ -1,0 +1,72 @@
+#include "cpu/worker_pools.hpp"
+
+#include <algorithm>
+#include <map>
+#include <octad/error.hpp>
+#include <string>
+
+#include "cpu/cgroup.hpp"
+#include "thread.hpp"
+
+namespace octad::detail {
+namespace {
+
+constexpr unsigned max_workers = 4096;
+
+template <class Key>
+unsigned index_of(std::map<Key, unsigned>& seen, const Key& key) {
+  return seen.emplace(key, static_cast<unsigned>(seen.size())).first->second;
+}
+
+}  // namespace
+
+WorkerPools::WorkerPools(const RuntimeOptions& options) : topology_(options.cpus) {
+  if (options.workers > max_workers) throw Error("a runtime has at most " + std::to_string(max_workers) + " workers");
+  const auto cpus = static_cast<unsigned>(topology_.cpus().size());
+  const unsigned count = options.workers != 0 ? options.workers : std::min(cpus, cgroup_cpu_quota().value_or(cpus));
+  // Two programs that each pinned a few workers would choose the same CPUs.
+  pinned_ = options.pinning == Pinning::cores || (options.pinning == Pinning::automatic && count >= cpus);
+  const std::vector<Worker> workers = place(count);
+  scheduler_ = std::make_shared<Scheduler>(workers);
+  try {
+    threads_.reserve(count);
+    for (const Worker& worker : workers) start(worker);
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+const Topology::Cpu& WorkerPools::cpu_of(unsigned worker) const {
+  return topology_.cpus()[worker % topology_.cpus().size()];
+}
+
+std::vector<Worker> WorkerPools::place(unsigned count) {
+  std::map<unsigned, unsigned> nodes;
+  std::map<std::pair<unsigned, unsigned>, unsigned> pools;
+  std::vector<Worker> workers;
+  for (unsigned id = 0; id < count; ++id) {
+    const Topology::Cpu& cpu = cpu_of(id);
+    const unsigned pool = index_of(pools, {cpu.numa_node, cpu.last_cache});
+    if (pool == pools_.size()) pools_.push_back({.numa_node = cpu.numa_node});
+    pools_[pool].cpus.push_back(cpu.number);
+    workers.push_back({id, pool, index_of(nodes, cpu.numa_node), pinned_ ? static_cast<int>(cpu.number) : -1});
+  }
+  numa_nodes_ = static_cast<unsigned>(nodes.size());
+  return workers;
+}
+
+void WorkerPools::start(const Worker& worker) {
+  std::thread& thread = threads_.emplace_back(
+      start_thread("octad-" + std::to_string(worker.id), [this, id = worker.id] { scheduler_->serve(id); }));
+  // Where a sandbox forbids pinning, the thread keeps the mask that it inherited, and all else works.
+  pinned_ &= topology_.confine(thread, worker.cpu >= 0 ? std::span(&cpu_of(worker.id), 1) : topology_.cpus());
+}
+
+void WorkerPools::stop() {
+  scheduler_->shut_down();
+  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
+}
+
+}  // namespace octad::detail

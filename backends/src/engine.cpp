@@ -1,0 +1,64 @@
+#include "engine.hpp"
+
+#include <hwy/targets.h>
+
+#include <octad/error.hpp>
+#include <string>
+
+#include "staging_area.hpp"
+
+namespace octad::detail {
+namespace {
+
+constexpr std::size_t max_store = 1024 * MiB;
+
+const RuntimeOptions& checked(const RuntimeOptions& options) {
+  if (options.local_store != 0 && (options.local_store < StoreLayout::min_store || options.local_store > max_store)) {
+    throw Error("a local store holds from 64 KiB to 1 GiB, not " + std::to_string(options.local_store) + " bytes");
+  }
+  return options;
+}
+
+Tuning tuning_for(const Topology& topology, std::size_t local_store) {
+  const Topology::Cpu& cpu = topology.cpus().front();
+  return Tuning::for_machine(cpu.private_cache_bytes, cpu.shared_cache_bytes, local_store);
+}
+
+}  // namespace
+
+Engine::Engine(const RuntimeOptions& options)
+    : workers_(checked(options)),
+      tuning_(tuning_for(workers_.topology(), options.local_store)),
+      buffer_pools_(std::make_shared<BufferPools>(workers_.numa_nodes())) {
+  for (BufferPool& pool : *buffer_pools_) {
+    pool.on_surplus(
+        [this, &pool] { control_->after(tuning::trim_delay, [&pool, pools = buffer_pools_] { pool.trim(); }); });
+  }
+}
+
+Engine::~Engine() {
+  workers_.stop();
+  for (BufferPool& pool : *buffer_pools_) pool.close();
+  control_->stop();
+}
+
+RuntimeInfo Engine::info() const {
+  return {.workers = scheduler()->workers(),
+          .pinned = workers_.pinned(),
+          .topology = workers_.topology().description(),
+          .simd = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()),
+          .pools = workers_.pools(),
+          .backends = {{Backend::cpu, true, workers_.topology().cpu_model()},
+                       {Backend::cuda, false, "this build of octad has no CUDA back end"},
+                       {Backend::opencl, false, "this build of octad has no OpenCL back end"}}};
+}
+
+void Engine::require(Backend backend) const {
+  if (backend != Backend::cuda && backend != Backend::opencl) return;
+  for (const auto& status : info().backends) {
+    if (status.backend != backend || status.available) continue;
+    throw Error(std::string("cannot run on ") + (backend == Backend::cuda ? "cuda: " : "opencl: ") + status.detail);
+  }
+}
+
+}  // namespace octad::detail

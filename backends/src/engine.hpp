@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <octad/runtime.hpp>
+
+#include "budget.hpp"
+#include "control_thread.hpp"
+#include "cpu/worker_pools.hpp"
+#include "scheduler.hpp"
+#include "tuning.hpp"
+
+namespace octad::detail {
+
+/// What a `Runtime` holds. The shared parts are those that a handle or a result may need after it has gone.
+class Engine {
+ public:
+  explicit Engine(const RuntimeOptions& options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return workers_.scheduler(); }
+  [[nodiscard]] const std::shared_ptr<BufferPools>& buffer_pools() const { return buffer_pools_; }
+  [[nodiscard]] const std::shared_ptr<ControlThread>& control() const { return control_; }
+  Tuning& tuning() { return tuning_; }
+
+  [[nodiscard]] RuntimeInfo info() const;
+  /// Throws unless jobs can run on `backend`.
+  void require(Backend backend) const;
+
+ private:
+  WorkerPools workers_;
+  Tuning tuning_;
+  std::shared_ptr<BufferPools> buffer_pools_;
+  std::shared_ptr<ControlThread> control_ = std::make_shared<ControlThread>();
+};
+
+}  // namespace octad::detail

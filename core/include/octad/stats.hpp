@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <octad/options.hpp>
+
+namespace octad {
+
+/// What a job did, and where its time went.
+struct Stats {
+  struct Units {
+    std::uint64_t map = 0;
+    std::uint64_t partition = 0;
+    std::uint64_t quick_sort = 0;
+    std::uint64_t merge_sort = 0;
+    std::uint64_t reduce = 0;
+  };
+
+  /// Measured shares of all workers' time. They add up to 1.
+  struct Breakdown {
+    double map = 0;
+    double partition = 0;
+    double quick_sort = 0;
+    double merge_sort = 0;
+    double reduce = 0;
+    double transfer = 0;
+    double idle = 1;
+  };
+
+  double seconds = 0;
+  unsigned workers = 0;
+  Backend backend = Backend::cpu;
+  Grouping grouping = Grouping::hash;  ///< The one that did most of the work; never `automatic`.
+  std::size_t partitions = 0;
+  std::uint64_t pairs = 0;   ///< Calls of `emit`.
+  std::uint64_t groups = 0;  ///< Distinct keys; in a map-only job, pairs.
+  std::uint64_t spilled_bytes = 0;
+  std::uint64_t peak_bytes = 0;
+  Units units{};
+  Breakdown breakdown{};
+};
+
+}  // namespace octad

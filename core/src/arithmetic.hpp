@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+namespace octad::detail {
+
+inline constexpr std::size_t KiB = 1024;
+inline constexpr std::size_t MiB = 1024 * KiB;
+inline constexpr std::size_t cache_line = 64;
+
+constexpr std::size_t divide_up(std::size_t n, std::size_t divisor) { return n / divisor + (n % divisor != 0 ? 1 : 0); }
+
+constexpr std::size_t round_up(std::size_t n, std::size_t step) { return divide_up(n, step) * step; }
+
+/// Where share `index` starts when `n` things are cut into `shares` that differ by at most one.
+constexpr std::size_t share_start(std::size_t n, std::size_t shares, std::size_t index) {
+  return n / shares * index + (index < n % shares ? index : n % shares);
+}
+
+}  // namespace octad::detail

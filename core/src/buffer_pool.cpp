@@ -1,0 +1,173 @@
+#include "buffer_pool.hpp"
+
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <new>
+#include <octad/error.hpp>
+#include <string>
+
+namespace octad::detail {
+namespace {
+
+using tuning::slab_bytes;
+using Slab = BufferPool::Slab;
+
+constexpr std::align_val_t alignment{cache_line};
+
+[[noreturn]] void out_of_memory(std::size_t bytes) {
+  throw Error("out of memory: cannot allocate " + std::to_string(bytes) + " bytes");
+}
+
+std::uint64_t all_buffers(std::size_t size) { return (std::uint64_t{1} << (slab_bytes / size)) - 1; }
+
+Slab* map_slab(std::size_t size) {
+  auto slab = std::make_unique<Slab>();
+  // Only an aligned range gets huge pages, so map one page more and cut off the ends.
+  void* mapped = mmap(nullptr, size + slab_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) out_of_memory(size);
+  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+  const std::size_t lead = round_up(address, slab_bytes) - address;
+  slab->data = static_cast<std::byte*>(mapped) + lead;
+  slab->size = size;
+  if (lead != 0) munmap(mapped, lead);
+  munmap(slab->data + size, slab_bytes - lead);
+  madvise(slab->data, size, MADV_HUGEPAGE);
+  return slab.release();
+}
+
+void unmap_slab(Slab* slab) {
+  const std::unique_ptr<Slab> owner(slab);
+  ASAN_UNPOISON_MEMORY_REGION(slab->data, slab->size);
+  munmap(slab->data, slab->size);
+}
+
+}  // namespace
+
+BufferPool::~BufferPool() { close(); }
+
+BufferPool::Allocation BufferPool::allocate(std::size_t bytes) {
+  if (bytes <= tuning::min_slab_buffer / 2) {
+    void* data = ::operator new(bytes, alignment, std::nothrow);
+    if (data == nullptr) out_of_memory(bytes);
+    return {static_cast<std::byte*>(data), bytes, nullptr};
+  }
+  if (bytes > std::numeric_limits<std::size_t>::max() / 2) out_of_memory(bytes);
+  std::unique_lock lock(mutex_);
+  Allocation allocation;
+  if (bytes <= slab_bytes / 2) {
+    allocation = allocate_part(std::bit_ceil(bytes), lock);
+  } else {
+    Slab& slab = take_slab(round_up(bytes, slab_bytes), lock);
+    allocation = {slab.data, slab.size, &slab};
+  }
+  ASAN_UNPOISON_MEMORY_REGION(allocation.data, allocation.size);
+  return allocation;
+}
+
+BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::unique_lock<std::mutex>& lock) {
+  Slabs& slabs = partly_free(size);
+  if (slabs.empty()) {
+    Slab& fresh = take_slab(slab_bytes, lock);
+    fresh.free_buffers = all_buffers(size);
+    slabs.push_front(fresh);
+  }
+  Slab& slab = slabs.front();
+  const auto index = static_cast<std::size_t>(std::countr_zero(slab.free_buffers));
+  slab.free_buffers &= slab.free_buffers - 1;
+  if (slab.free_buffers == 0) slabs.pop_front();
+  return {slab.data + index * size, size, &slab};
+}
+
+Slab& BufferPool::take_slab(std::size_t size, std::unique_lock<std::mutex>& lock) {
+  Slabs& idle = size == slab_bytes ? idle_ : idle_large_;
+  const auto fits = [size](const Slab& slab) { return slab.size >= size && slab.size <= size + size / 2; };
+  if (const auto found = std::find_if(idle.begin(), idle.end(), fits); found != idle.end()) {
+    Slab& slab = *found;
+    idle.erase(found);
+    idle_bytes_ -= slab.size;
+    return slab;
+  }
+  // A buffer that grows leaves smaller ones behind that nothing will ask for again.
+  Slabs outgrown;
+  if (size != slab_bytes) outgrown.swap(idle_large_);
+  for (const Slab& slab : outgrown) idle_bytes_ -= slab.size;
+  lock.unlock();
+  outgrown.clear_and_dispose(unmap_slab);
+  Slab* slab = map_slab(size);
+  lock.lock();
+  return *slab;
+}
+
+void BufferPool::release(const Allocation& allocation) noexcept {
+  if (allocation.slab == nullptr) return ::operator delete(allocation.data, alignment);
+  ASAN_POISON_MEMORY_REGION(allocation.data, allocation.size);
+  const std::lock_guard lock(mutex_);
+  Slab& slab = *allocation.slab;
+  if (allocation.size < slab.size) {
+    Slabs& slabs = partly_free(allocation.size);
+    if (slab.is_linked()) slabs.erase(slabs.iterator_to(slab));
+    slab.free_buffers |= std::uint64_t{1} << (static_cast<std::size_t>(allocation.data - slab.data) / allocation.size);
+    if (slab.free_buffers != all_buffers(allocation.size)) return slabs.push_front(slab);
+  }
+  keep_slab(slab);
+}
+
+void BufferPool::keep_slab(Slab& slab) noexcept {
+  if (closed_) return unmap_slab(&slab);
+  slab.stale = false;
+  (slab.size == slab_bytes ? idle_ : idle_large_).push_front(slab);
+  idle_bytes_ += slab.size;
+  request_trim();
+}
+
+void BufferPool::request_trim() noexcept {
+  if (trim_scheduled_ || idle_bytes_ <= tuning::kept_bytes || !schedule_trim_) return;
+  try {
+    schedule_trim_();
+    trim_scheduled_ = true;
+  } catch (const std::exception&) {
+    trim_scheduled_ = false;  // The next release tries again.
+  }
+}
+
+void BufferPool::on_surplus(std::function<void()> schedule) {
+  const std::lock_guard lock(mutex_);
+  schedule_trim_ = std::move(schedule);
+}
+
+void BufferPool::trim() {
+  const std::lock_guard lock(mutex_);
+  for (Slabs* idle : {&idle_large_, &idle_}) {
+    while (idle_bytes_ > tuning::kept_bytes && !idle->empty() && idle->back().stale) {
+      idle_bytes_ -= idle->back().size;
+      idle->pop_back_and_dispose(unmap_slab);
+    }
+    for (Slab& slab : *idle) slab.stale = true;
+  }
+  trim_scheduled_ = false;
+  request_trim();
+}
+
+void BufferPool::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  schedule_trim_ = nullptr;
+  idle_.clear_and_dispose(unmap_slab);
+  idle_large_.clear_and_dispose(unmap_slab);
+  idle_bytes_ = 0;
+}
+
+std::size_t BufferPool::idle_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return idle_bytes_;
+}
+
+BufferPool::Slabs& BufferPool::partly_free(std::size_t size) {
+  return partly_free_[static_cast<std::size_t>(std::countr_zero(size / tuning::min_slab_buffer))];
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,121 @@
+// Every tuning constant, with its reason.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "arithmetic.hpp"
+#include "clock.hpp"
+
+namespace octad::detail {
+
+namespace tuning {
+
+using namespace std::chrono_literals;
+
+// Scheduling.
+
+/// A map or loop unit aims at this length: long enough to hide its overhead, short enough to pre-empt.
+inline constexpr Duration unit_time = 250us;
+/// Bounds the unit that meets expensive items after a long run of cheap ones.
+inline constexpr std::size_t max_unit_items = 64 * KiB;
+inline constexpr std::size_t max_unit_text = 256 * KiB;
+/// The first read of a stream is this short, so that a few slow lines still reach every worker.
+inline constexpr std::size_t min_read_bytes = 8;
+/// How long a worker stays with a call while another of its priority waits.
+inline constexpr Duration time_slice = 1ms;
+/// An idle thread watches for work this long before it sleeps: about the cost of a few wake-ups.
+inline constexpr Duration spin_time = 100us;
+/// While it spins, it offers its CPU to other threads every few microseconds.
+inline constexpr unsigned spins_per_yield = 128;
+/// Tries of the scheduler's lock before sleeping on it.
+inline constexpr int lock_attempts = 200;
+/// Each worker that joins a call wakes this many more, so that no one thread makes all the system calls.
+inline constexpr std::size_t wake_fan_out = 2;
+/// Work is cut into at least this many units a worker, so that the last ones finish together.
+inline constexpr std::size_t units_per_worker = 8;
+
+// Memory.
+
+/// One transparent huge page.
+inline constexpr std::size_t slab_bytes = 2 * MiB;
+/// Smaller buffers come from the heap, so that a tiny job never waits for a huge page to be cleared.
+inline constexpr std::size_t min_slab_buffer = 64 * KiB;
+/// Free memory up to this much is always kept for the next job; more is returned once it has lain unused.
+inline constexpr std::size_t kept_bytes = 32 * MiB;
+inline constexpr Duration trim_delay = 2s;
+/// The pages of a chain grow between these sizes, so that a short chain wastes little.
+inline constexpr std::size_t min_page_bytes = 1 * KiB;
+inline constexpr std::size_t max_page_bytes = 256 * KiB;
+
+// Map.
+
+/// Pairs are emitted into a batch that stays in L1, and that drains while the next input is being prefetched.
+inline constexpr std::size_t batch_bytes = 4 * KiB;
+/// The early table stays on while it folds at least this many pairs into each entry.
+inline constexpr std::size_t min_reduction = 2;
+/// Otherwise it rests for this many times its entries, doubled at each further failure up to the maximum.
+inline constexpr std::size_t min_rest = 16;
+inline constexpr std::size_t max_rest = 64;
+/// Unpartitioned blocks a worker beyond which map helps the later stages instead of emitting more.
+inline constexpr std::size_t backlog_per_worker = 2;
+
+// Grouping.
+
+/// More buckets make a block's slices too short for the hardware prefetcher.
+inline constexpr std::size_t max_buckets = 1024;
+/// Even if more partitions are asked for. The others stay empty.
+inline constexpr std::size_t max_chosen_buckets = 4096;
+/// Less than this is grouped sooner than another worker can take it over.
+inline constexpr std::size_t min_shared_bytes = 16 * KiB;
+/// Samples for each range: keeps the largest of them within about twice the mean.
+inline constexpr std::size_t oversampling = 16;
+/// Buckets are folded before the input ends once they hold this many records for each distinct key.
+inline constexpr std::size_t fold_reduction = 4;
+/// A bucket this many times the mean holds a hot key, and is folded by several units.
+inline constexpr std::size_t hot_bucket_factor = 4;
+/// Records that a kernel takes at a time, with the next such piece being prefetched.
+inline constexpr std::size_t piece_bytes = 2 * KiB;
+
+// Hash tables.
+
+/// At least this many slots for each key: a key that is not in its first slot costs a mispredicted branch.
+inline constexpr std::size_t slots_per_key = 3;
+/// These still fit L1, and leave a few keys almost no collisions.
+inline constexpr std::size_t min_slots = 4096;
+
+// Sorting.
+
+/// Up to this many rows, insertion beats another radix pass, or another split by comparison.
+inline constexpr std::size_t insertion_rows = 24;
+inline constexpr std::size_t compared_insertion_rows = 6;
+/// The counts and write positions of a radix pass stay in L1.
+inline constexpr unsigned max_radix_bits = 11;
+/// Sorting n random digits by log n + 4 bits leaves one in twenty tied.
+inline constexpr unsigned spare_radix_bits = 4;
+/// Likewise, one row in about sixteen shares its cell with a splitter, and needs a search.
+inline constexpr std::size_t cells_per_splitter = 16;
+
+}  // namespace tuning
+
+enum class MergeOrder { balanced, greedy };
+
+/// The sizes that follow from the machine. Tests shrink them, to reach every path with little data.
+struct Tuning {
+  /// The caches are one worker's share of each. `local_store` is 0 but in strict emulation.
+  static Tuning for_machine(std::size_t private_cache, std::size_t shared_cache, std::size_t local_store);
+
+  /// Shrunk to suit a job that should stay within `memory`.
+  [[nodiscard]] Tuning within(std::size_t memory, unsigned workers) const;
+
+  std::size_t local_store = 0;
+  std::size_t read_bytes = 0;    ///< One half of a staging area that a file is read into.
+  std::size_t table_bytes = 0;   ///< A worker's early table.
+  std::size_t block_bytes = 0;   ///< The map output that one partition unit takes.
+  std::size_t bucket_bytes = 0;  ///< What a bucket should hold, to be grouped inside the private cache.
+  std::size_t run_bytes = 0;     ///< The most that one quick-sort, merge-sort or reduce unit takes.
+  std::size_t fold_bytes = 0;    ///< Uncombined pairs that may pile up in a job that has `combine`.
+  MergeOrder merge_order = MergeOrder::balanced;
+};
+
+}  // namespace octad::detail

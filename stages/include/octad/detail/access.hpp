@@ -1,0 +1,74 @@
+// The loops that turn a stretch into items for `map`. Each looks at the stop flag now and then.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <octad/detail/bytes.hpp>
+#include <octad/detail/feed_spec.hpp>
+#include <octad/lines.hpp>
+#include <octad/source.hpp>
+#include <span>
+
+namespace octad::detail {
+
+[[gnu::always_inline]] inline void count_while_running(std::size_t count, const std::atomic<bool>& stopped,
+                                                       auto visit) {
+  constexpr std::size_t between_checks = 256;
+  for (std::size_t i = 0; i < count && !stopped.load(std::memory_order_relaxed);) {
+    for (const std::size_t end = std::min(count, i + between_checks); i < end; ++i) visit(i);
+  }
+}
+
+inline std::string_view text_of(const Stretch& stretch) {
+  return {reinterpret_cast<const char*>(stretch.data), stretch.count};
+}
+
+struct IndexAccess {
+  using Item = std::size_t;
+  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+    count_while_running(stretch.count, stopped, [&, first = stretch.first](std::size_t i) { map(first + i); });
+  }
+};
+
+template <class T>
+struct ElementAccess {
+  using Item = T;
+  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+    const auto* const elements = reinterpret_cast<const T*>(stretch.data);
+    count_while_running(stretch.count, stopped, [&](std::size_t i) {
+      // The other half of the double buffer: the next batch's input arrives while this one is drained.
+      if constexpr (sizeof(T) >= 8) prefetch(elements + i, 4096);
+      map(elements[i]);
+    });
+  }
+};
+
+template <class T>
+struct BlockAccess {
+  using Item = std::span<const T>;
+  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+    for (Item rest(reinterpret_cast<const T*>(stretch.data), stretch.count);
+         !rest.empty() && !stopped.load(std::memory_order_relaxed);) {
+      const Item block = rest.first(std::min(rest.size(), stretch.elements_per_item));
+      map(block);
+      rest = rest.subspan(block.size());
+    }
+  }
+};
+
+struct LineAccess {
+  using Item = std::string_view;
+  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+    for_each_line_while(text_of(stretch), map, [&] { return !stopped.load(std::memory_order_relaxed); });
+  }
+};
+
+struct ChunkAccess {
+  using Item = Chunk;
+  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& /*stopped*/, auto map) {
+    map(Chunk{text_of(stretch), stretch.source, stretch.first, stretch.line});
+  }
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,79 @@
+// Loading, copying, comparing and hashing short runs of bytes, inline and without reading past their end.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace octad::detail {
+
+static_assert(std::endian::native == std::endian::little, "octad: only little-endian machines are supported");
+
+template <class Word = std::uint64_t>
+std::uint64_t load(const char* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// Up to 7 bytes, padded with zeros. The lengths of words are unpredictable, so it does not branch on them.
+inline std::uint64_t load_few(const char* bytes, std::size_t size) {
+  if (size == 0) return 0;
+  static constexpr char zeros[8]{};
+  const char* const sources[2]{zeros + 4, bytes};
+  const char* const four = sources[size / 4];
+  const auto byte = [bytes](std::size_t at) { return load<std::uint8_t>(bytes + at) << (8 * at); };
+  return load<std::uint32_t>(four) | load<std::uint32_t>(four + size - 4) << (8 * (size % 4)) | byte(0) |
+         byte(size / 2) | byte(size - 1);
+}
+
+inline void copy_bytes(char* to, const char* from, std::size_t size) {
+  if (size >= 16 && size <= 32) {
+    std::memcpy(to, from, 16);
+    std::memcpy(to + size - 16, from + size - 16, 16);
+  } else if (size != 0) {
+    std::memcpy(to, from, size);
+  }
+}
+
+/// For 16 bytes or more.
+inline bool equal_bytes(const char* a, const char* b, std::size_t size) {
+  if (size > 32) return std::memcmp(a, b, size) == 0;
+  const auto difference = [&](std::size_t at) { return load(a + at) ^ load(b + at); };
+  return (difference(0) | difference(8) | difference(size - 16) | difference(size - 8)) == 0;
+}
+
+/// Fetches what lies `distance` bytes past `address`, which need not be part of any object.
+inline void prefetch(const void* address, std::size_t distance = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + distance));
+}
+
+/// The two halves of a 128-bit product, folded together.
+inline std::uint64_t fold_product(std::uint64_t a, std::uint64_t b) {
+  const auto product = static_cast<__uint128_t>(a) * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+/// Two rounds, so that keys which differ only in their high bits also fill a table evenly.
+inline std::uint64_t hash_word(std::uint64_t word, std::uint64_t seed) {
+  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+  return fold_product(fold_product(word ^ seed, golden_ratio), golden_ratio);
+}
+
+inline std::uint64_t hash_words(std::uint64_t low, std::uint64_t high, std::uint64_t seed) {
+  constexpr std::uint64_t fraction_of_pi = 0x243F6A8885A308D3;
+  return fold_product(fold_product(low ^ seed, high ^ std::rotl(seed, 29)), fraction_of_pi);
+}
+
+inline std::uint64_t hash_bytes(const char* bytes, std::size_t size, std::uint64_t seed) {
+  if (size < 8) return hash_word(load_few(bytes, size) | std::uint64_t{size} << 56, seed);
+  std::uint64_t state = seed ^ hash_word(size, 0);
+  if (size <= 16) return hash_words(load(bytes), load(bytes + size - 8), state);
+  const char* const tail = bytes + size - 16;
+  for (; bytes < tail; bytes += 16) state = fold_product(load(bytes) ^ state, load(bytes + 8) ^ seed);
+  return hash_words(load(tail), load(tail + 8), state);
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <octad/detail/job_traits.hpp>
+#include <octad/detail/table.hpp>
+
+namespace octad::detail {
+
+/// One worker's totals for a job with `key_range`.
+struct DenseArray {
+  std::byte* values = nullptr;
+  bool* present = nullptr;
+  std::size_t size = 0;  ///< 0 if the job uses a table after all.
+};
+
+/// Where a map unit's pairs go: into a batch, or for some jobs straight into an array or a table.
+class MapOutlet : public Outlet {
+ public:
+  /// Lets `table` take one more record. False: the job has stopped.
+  virtual bool make_table_room() = 0;
+  /// Fails the job.
+  virtual void reject_key(std::uint64_t key, bool is_signed) = 0;
+
+  const std::atomic<bool>* stopped = nullptr;
+  std::size_t key_range = 0;
+  DenseArray dense;
+  Table* table = nullptr;          ///< Only for a job with `add`, whose values are too large to batch.
+  std::uint64_t direct_pairs = 0;  ///< Those that did not pass through the batch.
+
+ protected:
+  ~MapOutlet() = default;
+};
+
+template <class Job>
+std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key, std::uint64_t seed) {
+  if constexpr (Has_hash<Job>) {
+    return hash_word(job.hash(from_stored(key)), seed);
+  } else {
+    return key_hash(key, seed);
+  }
+}
+
+template <class Job, class Value>
+[[gnu::always_inline]] inline void combine_into(const Job& job, Value& total, const Value& value) {
+  if constexpr (std::is_move_assignable_v<Value>) {
+    total = static_cast<Value>(job.combine(std::move(total), value));
+  } else {
+    const Value combined = job.combine(std::move(total), value);
+    ::new (&total) Value(combined);
+  }
+}
+
+/// Changes a value that is in a table. If it then points at other strings, they are copied too.
+template <class Value>
+[[gnu::always_inline]] inline void update_in(const Table& table, Value& total, auto update) {
+  if constexpr (has_strings<Value>) {
+    const Value before = total;
+    update(total);
+    const auto moved = []<class Leaf>(const Leaf& a, const Leaf& b) {
+      if constexpr (String<Leaf>) return a.data() != b.data() || a.size() > b.size();
+      return false;
+    };
+    if (any_leaf(moved, std::as_const(total), before)) table.keep_strings(total);
+  } else {
+    update(total);
+  }
+}
+
+/// The `emit` that `map` is given. Its own failures stop the job rather than throw through the user's code.
+template <class Job>
+class Emitter {
+  using Key = KeyOfJob<Job>;
+  using Value = ValueOfJob<Job>;
+  using Record = RecordOf<Job>;
+
+ public:
+  Emitter(const Job& job, MapOutlet& outlet) : job_(job), outlet_(outlet), batch_(outlet), dense_(outlet.dense) {}
+  Emitter(const Emitter&) = delete;
+  Emitter& operator=(const Emitter&) = delete;
+  ~Emitter() { outlet_.direct_pairs += dense_pairs_; }
+
+  [[gnu::always_inline]] void operator()(const Key& key, const Value& value) {
+    if constexpr (CanAdd<Job, Value>) {
+      add(key, value);
+    } else if constexpr (Has_combine<Job>) {
+      fold(
+          key, [&] { return value; }, [&](Value& total) { combine_into(job_, total, value); });
+    } else if (in_range(key)) {
+      batch_.append(Record{to_stored(key), value});
+    }
+  }
+
+  template <class X>
+    requires Has_add<Job>
+  [[gnu::always_inline]] void operator()(const Key& key, const X& x) {
+    if constexpr (CanAdd<Job, X>) {
+      add(key, x);
+    } else if constexpr (std::is_convertible_v<X, Value> && !requires(Job& job, Value& total) { job.add(total, x); }) {
+      (*this)(key, static_cast<Value>(x));
+    } else {
+      static_assert(never<X>, "octad: to emit an X, declare `void add(Value& total, const X& x) const`");
+    }
+  }
+
+ private:
+  template <class X>
+  [[gnu::always_inline]] void add(const Key& key, const X& x) {
+    const auto add_to = [&](Value& total) { job_.add(total, x); };
+    const auto first = [&] {
+      Value total{};
+      add_to(total);
+      return total;
+    };
+    fold(key, first, add_to);
+  }
+
+  [[gnu::always_inline]] void fold(const Key& key, auto first, auto update) {
+    if constexpr (Has_key_range<Job> && !has_strings<Value>) {
+      if (const auto index = static_cast<std::uint64_t>(key); index < dense_.size) [[likely]] {
+        ++dense_pairs_;
+        Value* const total = reinterpret_cast<Value*>(dense_.values) + index;
+        if (dense_.present[index]) [[likely]] {
+          return update(*total);
+        }
+        ::new (total) Value(first());
+        dense_.present[index] = true;
+        return;
+      }
+    }
+    if (!in_range(key)) return;
+    if constexpr (Has_add<Job>) {
+      if (outlet_.table != nullptr) return fold_in_table(to_stored(key), first, update);
+    }
+    batch_.append(Record{to_stored(key), first()});
+  }
+
+  void fold_in_table(const Stored<Key>& key, auto first, auto update) {
+    Table& table = *outlet_.table;
+    if (table.size == table.capacity && !outlet_.make_table_room()) return;
+    ++outlet_.direct_pairs;
+    table.upsert<Record>(
+        key, hash_of(job_, key, table.seed), [&](Record& record) { update_in(table, record.value, update); },
+        [&] {
+          return Record{key, first()};
+        });
+  }
+
+  [[gnu::always_inline]] bool in_range([[maybe_unused]] const Key& key) {
+    if constexpr (Has_key_range<Job>) {
+      if (const auto index = static_cast<std::uint64_t>(key); index >= outlet_.key_range) [[unlikely]] {
+        outlet_.reject_key(index, std::is_signed_v<Key>);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  const Job& job_;
+  MapOutlet& outlet_;
+  Appender batch_;
+  DenseArray dense_;
+  std::uint64_t dense_pairs_ = 0;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,57 @@
+// How an input describes itself to the map stage, and how the stage hands a part of it back.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+namespace octad {
+
+struct Source;
+
+namespace detail {
+
+/// Items that are in memory, or need none.
+struct MemorySpec {
+  struct Segment {
+    const std::byte* data = nullptr;
+    std::size_t count = 0;
+  };
+
+  std::vector<Segment> segments{};
+  std::size_t element_size = 0;
+  std::size_t elements_per_item = 1;
+  bool stageable = false;  ///< The elements can be copied as bytes.
+  bool lines = false;      ///< The elements are the bytes of a text, whose lines are the items.
+  std::shared_ptr<const void> owner{};
+};
+
+/// Sources that are read one after the other.
+struct StreamSpec {
+  std::size_t sources = 0;
+  std::function<Source(std::size_t)> open{};
+};
+
+using FeedSpec = std::variant<MemorySpec, StreamSpec>;
+
+/// What one call of the map kernel works on.
+struct Stretch {
+  const std::byte* data = nullptr;
+  std::size_t count = 0;    ///< Elements, or bytes.
+  std::uint64_t first = 0;  ///< The index or offset of the first.
+  std::size_t elements_per_item = 1;
+  std::size_t source = 0;
+  std::uint64_t line = 0;
+};
+
+/// A job's input. Each feed has an `Access`, which turns its stretches into items.
+template <class... Access>
+struct Input {
+  std::vector<FeedSpec> feeds;
+};
+
+}  // namespace detail
+}  // namespace octad

@@ -1,0 +1,271 @@
+#pragma once
+
+#include <array>
+#include <octad/detail/kernels.hpp>
+#include <optional>
+
+namespace octad::detail {
+
+/// Passes records on to `next`; with `combine`, as one record for each run of equal keys.
+template <class Job, class Next>
+class Folder {
+  using Record = RecordOf<Job>;
+
+ public:
+  Folder(const Job& job, Next next) : job_(job), next_(next) {}
+
+  [[gnu::always_inline]] void put(const Record& record) {
+    if constexpr (!Has_combine<Job>) {
+      next_(record);
+    } else if (held_ && key_equal(held_->key, record.key)) {
+      combine_into(job_, held_->value, record.value);
+    } else {
+      finish();
+      held_.emplace(record);
+    }
+  }
+
+  [[gnu::always_inline]] void finish() {
+    if (held_) next_(*held_);
+  }
+
+ private:
+  const Job& job_;
+  Next next_;
+  std::optional<Record> held_;
+};
+
+/// The kernels that depend on the job alone. `Held` is the job, or a reference to it.
+template <class Held>
+class JobKernels : public Kernels {
+ protected:
+  using Job = std::remove_cvref_t<Held>;
+
+ private:
+  using Key = KeyOfJob<Job>;
+  using Value = ValueOfJob<Job>;
+  using Record = RecordOf<Job>;
+
+ public:
+  explicit JobKernels(Held job) : job_(std::forward<Held>(job)) {}
+
+  [[nodiscard]] JobShape shape() const final {
+    return {.record = row_type<Stored<Key>, Value>(),
+            .pair = row_type<Key, Reduced<Job>>(),
+            .value_size = sizeof(Value),
+            .combines = Has_combine<Job>,
+            .adds = Has_add<Job>,
+            .reduces = Has_reduce<Job>,
+            .partitions = Has_partition<Job>,
+            .dense = is_dense};
+  }
+
+  [[nodiscard]] const RowOrder& order() const final { return order_; }
+
+  [[nodiscard]] std::size_t key_range() const final {
+    if constexpr (Has_key_range<Job>) return static_cast<std::size_t>(job().key_range());
+    return 0;
+  }
+
+  void drain([[maybe_unused]] const DenseArray& dense, [[maybe_unused]] Outlet& outlet) const final {
+    if constexpr (is_dense) {
+      Appender out(outlet);
+      const auto* const totals = reinterpret_cast<const Value*>(dense.values);
+      for (std::size_t key = 0; key < dense.size; ++key) {
+        if (dense.present[key]) out.append(Record{static_cast<Key>(key), totals[key]});
+      }
+    }
+  }
+
+  [[gnu::noinline]] void hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes) const final {
+    for (const Record& record : rows.as<Record>()) *hashes++ = hash_of(job(), record.key, seed);
+  }
+
+  void partition([[maybe_unused]] Rows rows, [[maybe_unused]] std::size_t partitions,
+                 [[maybe_unused]] std::uint64_t* numbers) const final {
+    if constexpr (Has_partition<Job>) {
+      for (const Record& record : rows.as<Record>()) {
+        *numbers++ = static_cast<std::uint64_t>(job().partition(from_stored(record.key), partitions));
+      }
+    }
+  }
+
+  void measure(Rows rows, const std::uint32_t* buckets, std::size_t* bytes) const final {
+    for (const Record& record : rows.as<Record>()) bytes[*buckets++] += row_bytes(record) - sizeof record;
+  }
+
+  void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const final {
+    for (const Record& record : rows.as<Record>()) {
+      Room& room = rooms[*buckets++];
+      prefetch(room.rows, 64);
+      place(room, record);
+    }
+  }
+
+  void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
+    Table table = shared;  // In registers.
+    std::array<std::uint64_t, max_batch> hashes;
+    hash(rows, table.seed, hashes.data());
+    if (table.prefetches) prefetch_records(table, std::span(hashes.data(), rows.count));
+    const std::uint64_t* hash = hashes.data();
+    for (const Record& row : rows.as<Record>()) {
+      const auto fold = [&]([[maybe_unused]] Record& record) {
+        if constexpr (Has_combine<Job>) {
+          update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
+        }
+      };
+      [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(row.key, *hash++, fold, [&] { return row; });
+      if constexpr (!Has_combine<Job>) *groups++ = group;
+    }
+    shared.size = table.size;
+  }
+
+  void gather(std::span<const SortEntry> entries, Outlet& outlet) const final {
+    Appender out(outlet);
+    Folder folder(job(), [&out](const Record& record) { out.append(record); });
+    for (const SortEntry& entry : entries) folder.put(row_at<Record>(entry.row));
+    folder.finish();
+  }
+
+  void merge(Inlet& left_in, Inlet& right_in, Outlet& outlet) const final {
+    Appender out(outlet);
+    Folder folder(job(), [&out](const Record& record) { out.append(record); });
+    Cursor left(left_in);
+    Cursor right(right_in);
+    for (;;) {
+      const bool has_left = left.ready();
+      const bool has_right = right.ready();
+      if (!has_left && !has_right) break;
+      const bool from_right = has_left && has_right ? key_less(right.next->key, left.next->key) : has_right;
+      const Record* const heads[2]{left.next, right.next};  // No branch: which side wins is unpredictable.
+      folder.put(*heads[from_right]);
+      left.next += static_cast<std::size_t>(!from_right);
+      right.next += static_cast<std::size_t>(from_right);
+    }
+    folder.finish();
+  }
+
+  std::size_t reduce(Inlet& in, Outlet& outlet, [[maybe_unused]] ValueSpool& spool,
+                     [[maybe_unused]] const std::atomic<bool>& stopped) const final {
+    Appender out(outlet);
+    std::size_t groups = 0;
+    const auto finish = [&](const Stored<Key>& key, std::span<const Value> values) {
+      ++groups;
+      if (!Has_reduce<Job> || !stopped.load(std::memory_order_relaxed)) reduce_group(from_stored(key), values, out);
+    };
+    if constexpr (Has_combine<Job> || !Has_reduce<Job>) {
+      Folder folder(job(), [&finish](const Record& record) { finish(record.key, std::span(&record.value, 1)); });
+      for (Cursor rows(in); rows.ready(); ++rows.next) folder.put(*rows.next);
+      folder.finish();
+    } else {
+      for_each_group(in, spool, finish);
+    }
+    return groups;
+  }
+
+ protected:
+  [[nodiscard]] const Job& job() const { return job_; }
+
+ private:
+  static constexpr bool is_dense = Has_key_range<Job> && Has_combine<Job> && !has_strings<Value>;
+
+  struct KeyOfRecord {
+    const Stored<Key>& operator()(const Record& record) const { return record.key; }
+  };
+
+  struct Cursor {
+    explicit Cursor(Inlet& source) : inlet(&source) {}
+
+    /// Whether `next` is a record.
+    [[gnu::always_inline]] bool ready() {
+      if (next == end && inlet != nullptr) [[unlikely]] {
+        const std::span<const Record> piece = inlet->next().template as<Record>();
+        next = piece.data();
+        end = next + piece.size();
+        if (piece.empty()) inlet = nullptr;
+      }
+      return next != end;
+    }
+
+    Inlet* inlet;
+    const Record* next = nullptr;
+    const Record* end = nullptr;
+  };
+
+  // A pass for each dependent miss, so that a whole batch's misses overlap.
+  static void prefetch_records(const Table& table, std::span<const std::uint64_t> hashes) {
+    for (const std::uint64_t hash : hashes) prefetch(&table.slots[table.home(hash)]);
+    for (const std::uint64_t hash : hashes) {
+      prefetch(table.records, ((table.slots[table.home(hash)] & table.mask) - std::size_t{1}) * sizeof(Record));
+    }
+  }
+
+  static void for_each_group(Inlet& in, ValueSpool& spool, const auto& finish) {
+    std::span<std::byte> values;
+    for (Cursor rows(in); rows.ready();) {
+      const Stored<Key> key = rows.next->key;
+      std::size_t bytes = 0;
+      do {  // NOLINT(cppcoreguidelines-avoid-do-while)
+        if (values.size() - bytes < sizeof(Value)) values = spool.grow(bytes, bytes + sizeof(Value));
+        ::new (values.data() + bytes) Value(rows.next->value);
+        bytes += sizeof(Value);
+        ++rows.next;
+      } while (rows.ready() && key_equal(rows.next->key, key));
+      finish(key, std::span(reinterpret_cast<const Value*>(values.data()), bytes / sizeof(Value)));
+    }
+  }
+
+  [[gnu::always_inline]] void reduce_group(const Key& key, std::span<const Value> values, Appender& result) const {
+    if constexpr (ReducesToMany<Job>) {
+      Out<Key, Reduced<Job>> out(key, result);
+      job().reduce(key, values, out);
+    } else if constexpr (ReducesToOne<Job>) {
+      result.append(Pair<Key, Reduced<Job>>{key, job().reduce(key, values)});
+    } else {
+      result.append(Pair<Key, Value>{key, values.front()});
+    }
+  }
+
+  Held job_;
+  decltype(order_by_key<Record>(KeyOfRecord{})) order_;
+};
+
+/// Adds the map kernel, which also depends on the inputs.
+template <class Held, class... Access>
+class MapKernels final : public JobKernels<Held> {
+  using Job = typename JobKernels<Held>::Job;
+
+ public:
+  using JobKernels<Held>::JobKernels;
+
+  void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const override {
+    constexpr std::array kernels{&map_items<Access>...};
+    kernels[feed](this->job(), stretch, out);
+  }
+
+ private:
+  template <class FeedAccess>
+  static void map_items(const Job& job, const Stretch& stretch, MapOutlet& out) {
+    Emitter<Job> emit(job, out);
+    FeedAccess::for_each(stretch, *out.stopped, [&](const typename FeedAccess::Item& item) { job.map(item, emit); });
+  }
+};
+
+template <class Job, class Item>
+concept CanMap = requires(const Job& job, const Item& item, Emitter<Job>& emit) { job.map(item, emit); };
+
+template <class Job, class... Access>
+consteval bool check_job() {
+  if constexpr (!check_types<Job>()) {  // NOLINT(bugprone-branch-clone): each branch has reported its own error.
+    return false;
+  } else if constexpr (!check_members<Job>()) {
+    return false;
+  } else if constexpr (!(CanMap<Job, typename Access::Item> && ...)) {
+    static_assert(never<Job>, "octad: declare `void map(const Item&, auto& emit) const` for each input's items");
+    return false;
+  } else {
+    return true;
+  }
+}
+
+}  // namespace octad::detail

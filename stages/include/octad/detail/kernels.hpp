@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <octad/detail/emitter.hpp>
+#include <octad/detail/feed_spec.hpp>
+#include <octad/detail/row_order.hpp>
+#include <octad/detail/rows.hpp>
+#include <octad/detail/table.hpp>
+#include <span>
+
+namespace octad::detail {
+
+struct JobShape {
+  RowType record;  ///< Between the stages.
+  RowType pair;    ///< In the result.
+  std::size_t value_size = 0;
+  bool combines = false;
+  bool adds = false;
+  bool reduces = false;
+  bool partitions = false;
+  bool dense = false;  ///< Its totals can be kept in an array.
+
+  [[nodiscard]] bool map_only() const { return !combines && !reduces; }
+};
+
+/// Room for one key's values, side by side.
+class ValueSpool {
+ public:
+  /// Grows, keeping the first `kept` bytes.
+  virtual std::span<std::byte> grow(std::size_t kept, std::size_t needed) = 0;
+
+ protected:
+  ~ValueSpool() = default;
+};
+
+/// The loops over records, which need the job's types. Everything else is compiled once, in the library.
+class Kernels {
+ public:
+  /// The most rows that `absorb` takes in one call.
+  static constexpr std::size_t max_batch = 256;
+
+  Kernels() = default;
+  Kernels(const Kernels&) = delete;
+  Kernels& operator=(const Kernels&) = delete;
+  virtual ~Kernels() = default;
+
+  [[nodiscard]] virtual JobShape shape() const = 0;
+  [[nodiscard]] virtual const RowOrder& order() const = 0;
+  [[nodiscard]] virtual std::size_t key_range() const = 0;
+
+  virtual void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const = 0;
+  /// Appends the array's totals as records.
+  virtual void drain(const DenseArray& dense, Outlet& out) const = 0;
+
+  virtual void hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes) const = 0;
+  /// The job's own `partition`.
+  virtual void partition(Rows rows, std::size_t partitions, std::uint64_t* numbers) const = 0;
+  /// Adds the bytes of each row's strings to those of its bucket.
+  virtual void measure(Rows rows, const std::uint32_t* buckets, std::size_t* bytes) const = 0;
+  virtual void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const = 0;
+
+  /// Puts rows in a table that has room for them all. With `combine` it folds their values; without, it writes the
+  /// index of each row's key to `groups`.
+  virtual void absorb(Table& table, Rows rows, std::uint32_t* groups) const = 0;
+
+  // These two combine neighbours with equal keys, if the job can.
+  virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;
+  /// Of equal keys, those of `left` come first.
+  virtual void merge(Inlet& left, Inlet& right, Outlet& out) const = 0;
+
+  /// Turns records whose equal keys are neighbours into the result's pairs. Returns the number of groups.
+  virtual std::size_t reduce(Inlet& in, Outlet& out, ValueSpool& spool, const std::atomic<bool>& stopped) const = 0;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,121 @@
+// The typed side of sorting. Rows stay where they are while entries that point at them are put in order.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <octad/detail/keys.hpp>
+#include <span>
+
+namespace octad::detail {
+
+struct SortEntry {
+  std::uint64_t digit;  ///< A cached part of the row's key.
+  const std::byte* row;
+};
+
+/// An order on rows of one type. It is either by digits, or by comparison alone.
+class RowOrder {
+ public:
+  [[nodiscard]] virtual bool less(const std::byte* a, const std::byte* b) const = 0;
+  [[nodiscard]] virtual bool by_digits() const = 0;
+
+  // By digits.
+  virtual void load_digits(std::span<SortEntry> /*entries*/, std::size_t /*depth*/) const {}
+  [[nodiscard]] virtual std::size_t digit_count(const std::byte* /*row*/) const { return 0; }
+
+  // By comparison.
+  /// Moves the entries below `pivot`, or not above it, to the front, keeping their order. Returns how many.
+  virtual std::size_t split(std::span<SortEntry> /*entries*/, SortEntry* /*spare*/, const std::byte* /*pivot*/,
+                            bool /*or_equal*/) const {
+    return 0;
+  }
+  /// Sets each entry's digit to the number of `splitters`, which are sorted, below its row.
+  virtual void rank(std::span<SortEntry> /*entries*/, std::span<const SortEntry> /*splitters*/) const {}
+
+ protected:
+  ~RowOrder() = default;
+};
+
+template <class Row>
+const Row& row_at(const std::byte* address) {
+  return *reinterpret_cast<const Row*>(address);
+}
+
+/// Neither loop branches on a comparison, and neither leaves its arrays whatever `Less` answers.
+template <class Row, class Less>
+class ComparisonOrder final : public RowOrder {
+ public:
+  explicit ComparisonOrder(Less less = {}) : less_(std::move(less)) {}
+
+  bool less(const std::byte* a, const std::byte* b) const override { return less_(row_at<Row>(a), row_at<Row>(b)); }
+  [[nodiscard]] bool by_digits() const override { return false; }
+
+  std::size_t split(std::span<SortEntry> entries, SortEntry* spare, const std::byte* pivot,
+                    bool or_equal) const override {
+    std::size_t front = 0;
+    std::size_t back = 0;
+    for (const SortEntry entry : entries) {
+      const bool to_front = or_equal ? !less(pivot, entry.row) : less(entry.row, pivot);
+      entries[front] = spare[back] = entry;
+      front += to_front ? 1 : 0;
+      back += to_front ? 0 : 1;
+    }
+    std::copy_n(spare, back, entries.data() + front);
+    return front;
+  }
+
+  void rank(std::span<SortEntry> entries, std::span<const SortEntry> splitters) const override {
+    for (SortEntry& entry : entries) entry.digit = 0;
+    // One step of all the searches at a time, so that they overlap.
+    for (std::size_t left = splitters.size(); left != 0; left /= 2) {
+      for (SortEntry& entry : entries) {
+        entry.digit += (left - left / 2) * std::size_t{less(splitters[entry.digit + (left - 1) / 2].row, entry.row)};
+      }
+    }
+  }
+
+ private:
+  mutable Less less_;
+};
+
+template <class Row, class KeyOf, bool Descending = false>
+class DigitOrder final : public RowOrder {
+ public:
+  explicit DigitOrder(KeyOf key_of = {}) : key_of_(std::move(key_of)) {}
+
+  bool less(const std::byte* a, const std::byte* b) const override {
+    return Descending ? key_less(key(b), key(a)) : key_less(key(a), key(b));
+  }
+  [[nodiscard]] bool by_digits() const override { return true; }
+
+  void load_digits(std::span<SortEntry> entries, std::size_t depth) const override {
+    constexpr std::uint64_t flip = Descending ? ~std::uint64_t{0} : 0;
+    for (SortEntry& entry : entries) entry.digit = key_digit(key(entry.row), depth) ^ flip;
+  }
+  std::size_t digit_count(const std::byte* row) const override { return detail::digit_count(key(row)); }
+
+ private:
+  decltype(auto) key(const std::byte* row) const { return key_of_(row_at<Row>(row)); }
+
+  mutable KeyOf key_of_;
+};
+
+template <class KeyOf>
+struct KeyLess {
+  KeyOf key_of;
+  bool operator()(const auto& a, const auto& b) { return key_less(key_of(a), key_of(b)); }
+};
+
+/// The fastest order by the key that `key_of` returns.
+template <class Row, class KeyOf>
+auto order_by_key(KeyOf key_of) {
+  if constexpr (has_digits<std::remove_cvref_t<std::invoke_result_t<KeyOf&, const Row&>>>) {
+    return DigitOrder<Row, KeyOf>(std::move(key_of));
+  } else {
+    return ComparisonOrder<Row, KeyLess<KeyOf>>({std::move(key_of)});
+  }
+}
+
+}  // namespace octad::detail

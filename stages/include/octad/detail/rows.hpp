@@ -1,0 +1,123 @@
+// How typed kernels and the compiled stages hand rows to each other. A row is a `Pair`; the stages know its size.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <octad/detail/fields.hpp>
+#include <octad/pair.hpp>
+#include <span>
+
+namespace octad::detail {
+
+/// Buffers are aligned to this.
+inline constexpr std::size_t max_row_alignment = 64;
+
+struct Rows {
+  const std::byte* data = nullptr;
+  std::size_t count = 0;
+
+  template <class Row>
+  [[nodiscard]] std::span<const Row> as() const {
+    return {reinterpret_cast<const Row*>(data), count};
+  }
+};
+
+/// The free middle of a buffer. Rows grow up from its start and their strings down from its end, so a buffer holds
+/// all that its rows point at.
+struct Room {
+  std::byte* rows = nullptr;
+  std::byte* strings = nullptr;
+
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(strings - rows); }
+};
+
+/// Where a kernel's rows come from, a piece at a time. A piece lasts until the one after the next is taken.
+class Inlet {
+ public:
+  /// Empty at the end.
+  virtual Rows next() = 0;
+
+ protected:
+  ~Inlet() = default;
+};
+
+/// Where a kernel's rows go.
+class Outlet {
+ public:
+  /// Passes on what has been written, and opens a `room` of at least `bytes`. False: the job has stopped.
+  virtual bool make_room(std::size_t bytes) = 0;
+
+  Room room;
+
+ protected:
+  ~Outlet() = default;
+};
+
+template <class Key, class Value>
+std::size_t row_bytes(const Pair<Key, Value>& row) {
+  return sizeof row + string_bytes(row.key) + string_bytes(row.value);
+}
+
+/// Puts a row and its strings in a room that is known to be large enough.
+template <class Row>
+[[gnu::always_inline]] inline void place(Room& room, Row&& row) {
+  auto* const placed = ::new (room.rows) std::remove_cvref_t<Row>(std::forward<Row>(row));
+  room.rows += sizeof *placed;
+  own_strings(placed->key, room.strings);
+  own_strings(placed->value, room.strings);
+}
+
+/// Writes to an outlet, with its room in registers.
+class Appender {
+ public:
+  explicit Appender(Outlet& outlet) : outlet_(outlet), room_(outlet.room) {}
+  Appender(const Appender&) = delete;
+  Appender& operator=(const Appender&) = delete;
+  ~Appender() { outlet_.room = room_; }
+
+  template <class Row>
+  [[gnu::always_inline]] void append(Row&& row) {
+    if (const std::size_t bytes = row_bytes(row); room_.size() < bytes) [[unlikely]] {
+      outlet_.room = room_;
+      const bool made = outlet_.make_room(bytes);
+      room_ = outlet_.room;
+      if (!made) return;
+    }
+    place(room_, std::forward<Row>(row));
+  }
+
+ private:
+  Outlet& outlet_;
+  Room room_;
+};
+
+/// What the stages need to know of a row's type.
+struct RowType {
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  /// Its rows are plain bytes that can be staged.
+  bool stageable = true;
+  /// Appends rows with their strings. None if there are no strings.
+  void (*copy)(Rows, Outlet&) = nullptr;
+  /// None for rows that are stageable.
+  void (*destroy)(Rows) = nullptr;
+};
+
+template <class Key, class Value>
+constexpr RowType row_type() {
+  using Row = Pair<Key, Value>;
+  RowType type{.size = sizeof(Row), .alignment = alignof(Row), .stageable = is_value<Value>};
+  if constexpr (!is_value<Value>) {
+    type.destroy = [](Rows rows) {
+      for (const Row& row : rows.as<Row>()) row.~Row();
+    };
+  } else if constexpr (has_strings<Key> || has_strings<Value>) {
+    type.copy = [](Rows rows, Outlet& outlet) {
+      Appender out(outlet);
+      for (const Row& row : rows.as<Row>()) out.append(row);
+    };
+  }
+  return type;
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <octad/detail/bytes.hpp>
+#include <string_view>
+
+namespace octad::detail {
+
+/// How a string key is stored: up to 15 bytes in place, where they hash and compare as two words; else a pointer.
+class Text {
+ public:
+  static constexpr std::size_t in_place = 15;
+
+  explicit Text(std::string_view text) {
+    const std::size_t size = text.size();
+    if (size < 8) {
+      low_ = load_few(text.data(), size);
+      high_ = std::uint64_t{size} << size_shift;
+    } else if (size <= in_place) {
+      low_ = load(text.data());
+      high_ = load(text.data() + size - 8) >> 8 >> (8 * (in_place - size)) | std::uint64_t{size} << size_shift;
+    } else {
+      point_at(text.data());
+      high_ = size | long_flag;
+    }
+  }
+
+  [[nodiscard]] bool is_long() const { return high_ >= long_flag; }
+  [[nodiscard]] std::string_view long_view() const { return {std::bit_cast<const char*>(low_), high_ - long_flag}; }
+  [[nodiscard]] std::string_view view() const {
+    return is_long() ? long_view() : std::string_view(reinterpret_cast<const char*>(this), high_ >> size_shift);
+  }
+  void point_at(const char* bytes) { low_ = std::bit_cast<std::uint64_t>(bytes); }
+
+  [[nodiscard]] std::uint64_t hash(std::uint64_t seed) const {
+    return is_long() ? hash_bytes(long_view().data(), long_view().size(), seed) : hash_words(low_, high_, seed);
+  }
+
+  friend bool operator==(const Text& a, const Text& b) {
+    if (a.high_ != b.high_) return false;
+    return a.low_ == b.low_ ||
+           (a.is_long() && equal_bytes(a.long_view().data(), b.long_view().data(), a.long_view().size()));
+  }
+
+  friend bool operator<(const Text& a, const Text& b) {
+    if (a.is_long() || b.is_long()) return a.view() < b.view();
+    // The size is the last byte, so it settles ties between the paddings.
+    if (a.low_ != b.low_) return __builtin_bswap64(a.low_) < __builtin_bswap64(b.low_);
+    return __builtin_bswap64(a.high_) < __builtin_bswap64(b.high_);
+  }
+
+ private:
+  static constexpr unsigned size_shift = 56;
+  static constexpr std::uint64_t long_flag = std::uint64_t{1} << 63;
+
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+};
+
+}  // namespace octad::detail

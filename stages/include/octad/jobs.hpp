@@ -1,0 +1,68 @@
+// Jobs built from lambdas. Any struct with the same members is a job too.
+#pragma once
+
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace octad {
+
+namespace detail {
+
+template <class K, class V, class Map>
+struct MapOnly {
+  using Key = K;
+  using Value = V;
+
+  template <class Item, class Emit>
+    requires std::is_invocable_v<const Map&, const Item&, Emit&>
+  [[gnu::always_inline]] void map(const Item& item, Emit& emit) const {
+    map_function(item, emit);
+  }
+
+  Map map_function;
+};
+
+template <class K, class V, class Map, class Combine>
+struct MapReduce : MapOnly<K, V, Map> {
+  V combine(V a, const V& b) const
+    requires std::is_invocable_r_v<V, const Combine&, V, const V&>
+  {
+    return static_cast<V>(combine_function(std::move(a), b));
+  }
+
+  Combine combine_function;
+};
+
+template <class K, class V, class Map, class Reduce>
+struct MapGroup : MapOnly<K, V, Map> {
+  decltype(auto) reduce(const K& key, std::span<const V> values) const
+    requires std::is_invocable_v<const Reduce&, const K&, std::span<const V>>
+  {
+    return reduce_function(key, values);
+  }
+
+  Reduce reduce_function;
+};
+
+}  // namespace detail
+
+/// `map(item, emit)` emits pairs, and `combine(a, b)` folds the values of each key into one.
+template <class Key, class Value, class Map, class Combine>
+detail::MapReduce<Key, Value, Map, Combine> map_reduce(Map map, Combine combine) {
+  return {{std::move(map)}, std::move(combine)};
+}
+
+/// `reduce(key, values)` sees all the values of a key at once.
+template <class Key, class Value, class Map, class Reduce>
+detail::MapGroup<Key, Value, Map, Reduce> map_group(Map map, Reduce reduce) {
+  return {{std::move(map)}, std::move(reduce)};
+}
+
+/// Every pair is kept. There is no grouping unless the run is `.sorted`.
+template <class Key, class Value, class Map>
+detail::MapOnly<Key, Value, Map> map_only(Map map) {
+  return {std::move(map)};
+}
+
+}  // namespace octad

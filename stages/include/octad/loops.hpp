@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <octad/detail/fields.hpp>
+#include <octad/detail/function_ref.hpp>
+#include <octad/inputs.hpp>
+#include <octad/options.hpp>
+#include <octad/runtime.hpp>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace octad {
+
+namespace detail {
+
+/// Calls `body(begin, end)` for stretches that cover the indices below `count`.
+void run_loop(Runtime& runtime, std::size_t count, FunctionRef<void(std::size_t, std::size_t)> body,
+              const LoopOptions& options, unsigned max_workers = 0);
+
+struct BlockTransform {
+  const std::byte* input = nullptr;
+  std::size_t input_count = 0;
+  std::size_t input_size = 0;  ///< Of an element.
+  std::byte* output = nullptr;
+  std::size_t output_count = 0;
+  std::size_t output_size = 0;
+  bool stageable = false;
+};
+
+void run_blocks(Runtime& runtime, const BlockTransform& transform,
+                FunctionRef<void(const std::byte*, std::byte*, std::size_t)> kernel, const LoopOptions& options);
+
+/// The tree of a reduction: leaves of `leaf` indices, folded from the left, a round of them at a time.
+struct ReductionTree {
+  explicit ReductionTree(std::size_t count) : leaf(std::clamp<std::size_t>(count / 1024, 1, 8192)) {}
+
+  static constexpr std::size_t leaves_in_round = 2048;  // Bounds the memory.
+  std::size_t leaf;
+};
+
+}  // namespace detail
+
+/// Calls `body(i)` for each `i` below `count`.
+template <class Body>
+void parallel_for(Runtime& runtime, std::size_t count, Body&& body, const LoopOptions& options = {}) {
+  const auto stretch = [&body](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) body(i);
+  };
+  detail::run_loop(runtime, count, stretch, options);
+}
+
+/// Combines `term(i)` for each `i` below `count` in index order, over a tree that depends on `count` alone.
+template <class T, class Term, class Combine>
+T parallel_reduce(Runtime& runtime, std::size_t count, T identity, Term&& term, Combine&& combine,
+                  const LoopOptions& options = {}) {
+  const detail::ReductionTree tree(count);
+  T total = identity;
+  for (std::size_t first = 0; first < count;) {
+    const std::size_t last = first + std::min(count - first, tree.leaf * detail::ReductionTree::leaves_in_round);
+    std::vector<std::optional<T>> leaves((last - first - 1) / tree.leaf + 1);
+    const auto fold_leaf = [&](std::size_t leaf) {
+      const std::size_t begin = first + leaf * tree.leaf;
+      const std::size_t end = begin + std::min(tree.leaf, last - begin);
+      T sum = identity;
+      for (std::size_t i = begin; i < end; ++i) sum = combine(std::move(sum), term(i));
+      leaves[leaf].emplace(std::move(sum));
+    };
+    const std::size_t grain = options.grain == 0 ? 0 : (options.grain - 1) / tree.leaf + 1;
+    parallel_for(runtime, leaves.size(), fold_leaf, {.grain = grain, .priority = options.priority});
+    for (std::optional<T>& leaf : leaves) {
+      if (leaf) total = combine(std::move(total), *std::move(leaf));
+    }
+    first = last;
+  }
+  return total;
+}
+
+/// Calls each function once, side by side where workers are free.
+template <class... Functions>
+void sections(Runtime& runtime, Functions&&... functions) {
+  const auto section = [&](std::size_t index) { ((index-- == 0 ? void(functions()) : void()), ...); };
+  parallel_for(runtime, sizeof...(Functions), section, {.grain = 1});
+}
+
+/// An SPE-style kernel: calls `kernel(in, out)` with matching stretches of two ranges of one length. In strict
+/// emulation they pass through the double buffers of a local store.
+template <detail::Contiguous Input, detail::Contiguous Output, class Kernel>
+void transform_blocks(Runtime& runtime, Input&& input, Output&& output, Kernel&& kernel,
+                      const LoopOptions& options = {}) {
+  using In = std::ranges::range_value_t<Input>;
+  using Out = std::ranges::range_value_t<Output>;
+  const detail::BlockTransform transform{reinterpret_cast<const std::byte*>(std::ranges::data(input)),
+                                         std::ranges::size(input),
+                                         sizeof(In),
+                                         reinterpret_cast<std::byte*>(std::ranges::data(output)),
+                                         std::ranges::size(output),
+                                         sizeof(Out),
+                                         detail::is_value<In> && detail::is_value<Out> &&
+                                             std::max(alignof(In), alignof(Out)) <= detail::max_row_alignment};
+  const auto typed = [&kernel](const std::byte* in, std::byte* out, std::size_t count) {
+    kernel(std::span(reinterpret_cast<const In*>(in), count), std::span(reinterpret_cast<Out*>(out), count));
+  };
+  detail::run_blocks(runtime, transform, typed, options);
+}
+
+}  // namespace octad

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace octad {
+
+/// An element of a `Result`.
+template <class Key, class Value>
+struct Pair {
+  Key key;
+  [[no_unique_address]] Value value;
+};
+
+}  // namespace octad

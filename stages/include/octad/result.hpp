@@ -1,0 +1,134 @@
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <octad/pair.hpp>
+#include <octad/stats.hpp>
+#include <octad/trace.hpp>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace octad {
+
+namespace detail {
+
+/// Pairs that lie side by side; never none.
+struct ResultPage {
+  std::byte* data = nullptr;
+  std::size_t count = 0;
+  std::size_t partition = 0;
+};
+
+struct ResultData {
+  /// Those of a `Result` that was default-constructed or moved from.
+  static const ResultData& none();
+  /// Throws if there is no such partition.
+  [[nodiscard]] std::span<const ResultPage> pages_of(std::size_t partition) const;
+
+  std::vector<ResultPage> pages;  // By partition.
+  std::size_t size = 0;
+  Stats stats;
+  Trace trace;
+  std::shared_ptr<void> memory;
+};
+
+template <class Element>
+class PairIterator {
+ public:
+  using iterator_category = std::forward_iterator_tag;
+  using value_type = std::remove_const_t<Element>;
+  using difference_type = std::ptrdiff_t;
+  using pointer = Element*;
+  using reference = Element&;
+
+  PairIterator() = default;
+  explicit PairIterator(const ResultPage* page, std::size_t index = 0) : page_(page), index_(index) {}
+  operator PairIterator<const Element>() const  // NOLINT(google-explicit-constructor)
+    requires(!std::is_const_v<Element>)
+  {
+    return PairIterator<const Element>(page_, index_);
+  }
+
+  pointer operator->() const { return reinterpret_cast<pointer>(page_->data) + index_; }
+  reference operator*() const { return *operator->(); }
+
+  PairIterator& operator++() {
+    if (++index_ == page_->count) *this = PairIterator(page_ + 1);
+    return *this;
+  }
+  PairIterator operator++(int) {
+    const PairIterator before = *this;
+    ++*this;
+    return before;
+  }
+  bool operator==(const PairIterator&) const = default;
+
+ private:
+  const ResultPage* page_ = nullptr;
+  std::size_t index_ = 0;
+};
+
+/// One partition of a result, which it keeps alive.
+template <class Element>
+class PairRange {
+ public:
+  PairRange(std::shared_ptr<const ResultData> data, std::span<const ResultPage> pages)
+      : data_(std::move(data)), pages_(pages) {}
+
+  [[nodiscard]] PairIterator<Element> begin() const { return PairIterator<Element>(pages_.data()); }
+  [[nodiscard]] PairIterator<Element> end() const { return PairIterator<Element>(pages_.data() + pages_.size()); }
+  [[nodiscard]] bool empty() const { return pages_.empty(); }
+  [[nodiscard]] std::size_t size() const {
+    std::size_t size = 0;
+    for (const ResultPage& page : pages_) size += page.count;
+    return size;
+  }
+
+ private:
+  std::shared_ptr<const ResultData> data_;
+  std::span<const ResultPage> pages_;
+};
+
+}  // namespace detail
+
+/// A job's output: a forward range of pairs. It owns its bytes, and may outlive the input and the runtime.
+template <class Key, class Value>
+class Result {
+ public:
+  using value_type = Pair<Key, Value>;
+  using iterator = detail::PairIterator<value_type>;
+  using const_iterator = detail::PairIterator<const value_type>;
+
+  Result() = default;
+  explicit Result(std::shared_ptr<const detail::ResultData> data) : data_(std::move(data)) {}
+  Result(Result&&) noexcept = default;
+  Result& operator=(Result&&) noexcept = default;
+  ~Result() = default;
+
+  [[nodiscard]] iterator begin() { return iterator(data().pages.data()); }
+  [[nodiscard]] iterator end() { return iterator(data().pages.data() + data().pages.size()); }
+  [[nodiscard]] const_iterator begin() const { return const_iterator(data().pages.data()); }
+  [[nodiscard]] const_iterator end() const { return const_iterator(data().pages.data() + data().pages.size()); }
+  [[nodiscard]] std::size_t size() const { return data().size; }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+  [[nodiscard]] std::size_t partitions() const { return stats().partitions; }
+  [[nodiscard]] detail::PairRange<const value_type> partition(std::size_t index) const {
+    return {data_, data().pages_of(index)};
+  }
+
+  [[nodiscard]] const Stats& stats() const { return data().stats; }
+  [[nodiscard]] const Trace& trace() const { return data().trace; }
+
+ private:
+  friend const std::shared_ptr<const detail::ResultData>& shared_data_of(const Result& result) { return result.data_; }
+
+  [[nodiscard]] const detail::ResultData& data() const { return data_ ? *data_ : detail::ResultData::none(); }
+
+  std::shared_ptr<const detail::ResultData> data_;
+};
+
+}  // namespace octad

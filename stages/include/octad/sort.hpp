@@ -1,0 +1,146 @@
+// Parallel sorts of a range, in place and not stable. If a comparison throws, the range keeps all its elements.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <new>
+#include <octad/detail/row_order.hpp>
+#include <octad/inputs.hpp>
+#include <octad/options.hpp>
+#include <octad/runtime.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace octad {
+
+namespace detail {
+
+/// How to move a range's elements out to scratch memory, and back.
+struct Movable {
+  std::size_t size;
+  /// Moves each element to the cursor of its bucket, which advances.
+  void (*scatter)(std::byte* elements, std::span<const std::uint16_t> buckets, std::byte** cursors);
+  /// Moves the entries' rows back to `elements`, in order, and destroys what is left of them.
+  void (*gather)(std::span<const SortEntry> entries, std::byte* elements);
+};
+
+void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
+                const SortOptions& options);
+
+template <class T>
+inline constexpr Movable movable{
+    .size = sizeof(T),
+    .scatter =
+        [](std::byte* elements, std::span<const std::uint16_t> buckets, std::byte** cursors) {
+          T* element = reinterpret_cast<T*>(elements);
+          for (const std::uint16_t bucket : buckets) {
+            std::byte* const place = std::exchange(cursors[bucket], cursors[bucket] + sizeof(T));
+            prefetch(place, 128);
+            ::new (place) T(std::move(*element++));
+          }
+        },
+    .gather =
+        [](std::span<const SortEntry> entries, std::byte* elements) {
+          T* element = reinterpret_cast<T*>(elements);
+          for (const SortEntry& entry : entries) {
+            T& moved = const_cast<T&>(row_at<T>(entry.row));
+            *element++ = std::move(moved);
+            moved.~T();  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+          }
+        }};
+
+/// Puts the element at `order[i]` in place `i`, one cycle of the permutation at a time.
+template <class Iterator>
+void permute(Iterator first, std::vector<std::size_t>& order) {
+  const auto at = [first](std::size_t index) { return first + static_cast<std::iter_difference_t<Iterator>>(index); };
+  for (std::size_t start = 0; start < order.size(); ++start) {
+    std::size_t place = start;
+    for (; order[place] != start; place = std::exchange(order[place], place)) {
+      std::ranges::iter_swap(at(place), at(order[place]));
+    }
+    order[place] = place;
+  }
+}
+
+/// `make_order<Row>(element_of)` orders rows by the elements that they stand for.
+template <class Range, class MakeOrder>
+void sort_with(Runtime& runtime, Range& range, MakeOrder make_order, const SortOptions& options) {
+  using T = std::ranges::range_value_t<Range>;
+  const auto count = static_cast<std::size_t>(std::ranges::distance(range));
+  if constexpr (Contiguous<Range> && std::is_nothrow_move_constructible_v<T> && std::is_nothrow_move_assignable_v<T> &&
+                alignof(T) <= max_row_alignment) {
+    const auto order = make_order.template operator()<T>([](const T& element) -> const T& { return element; });
+    sort_range(runtime, reinterpret_cast<std::byte*>(std::ranges::data(range)), count, movable<T>, order, options);
+  } else {  // Sort the indices instead.
+    std::vector<std::size_t> indices(count);
+    for (std::size_t i = 0; i < count; ++i) indices[i] = i;
+    const auto first = std::ranges::begin(range);
+    const auto order = make_order.template operator()<std::size_t>(
+        [first](std::size_t index) -> decltype(auto) { return first[static_cast<std::ptrdiff_t>(index)]; });
+    sort_range(runtime, reinterpret_cast<std::byte*>(indices.data()), count, movable<std::size_t>, order, options);
+    permute(first, indices);
+  }
+}
+
+/// A `std::string` that will last is sorted as a view. A temporary is passed on by value.
+template <class T>
+decltype(auto) as_key(T&& key) {
+  if constexpr (!std::is_lvalue_reference_v<T>) {
+    return std::remove_cvref_t<T>(std::forward<T>(key));
+  } else if constexpr (std::is_same_v<std::remove_cvref_t<T>, std::string>) {
+    return std::string_view(key);
+  } else {
+    return std::as_const(key);
+  }
+}
+
+template <class T>
+inline constexpr bool sorts_by_digits = has_digits<T> || std::is_same_v<T, std::string>;
+
+template <class Less, template <class> class Standard, class Ranges, class T>
+inline constexpr bool is_one_of =
+    std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, Standard<T>> || std::is_same_v<Less, Ranges>;
+
+}  // namespace detail
+
+/// Sorts by `key_of(element)`. Keys without structs in them are radix sorted.
+template <std::ranges::random_access_range Range, class KeyOf>
+void sort_by_key(Runtime& runtime, Range&& range, KeyOf key_of, const SortOptions& options = {}) {
+  const auto make_order = [&]<class Row>(auto element_of) {
+    return detail::order_by_key<Row>([&key_of, element_of](const Row& row) -> decltype(auto) {
+      return detail::as_key(std::invoke(key_of, element_of(row)));
+    });
+  };
+  detail::sort_with(runtime, range, make_order, options);
+}
+
+template <std::ranges::random_access_range Range, class Less = std::less<>>
+  requires(!std::is_same_v<Less, SortOptions>)
+void sort(Runtime& runtime, Range&& range, Less less = {}, const SortOptions& options = {}) {
+  using T = std::ranges::range_value_t<Range>;
+  constexpr bool ascending = detail::is_one_of<Less, std::less, std::ranges::less, T>;
+  constexpr bool descending = detail::is_one_of<Less, std::greater, std::ranges::greater, T>;
+  const auto make_order = [&]<class Row>(auto element_of) {
+    if constexpr (detail::sorts_by_digits<T> && (ascending || descending) &&
+                  std::is_reference_v<std::ranges::range_reference_t<Range>>) {
+      auto key_of = [element_of](const Row& row) -> decltype(auto) { return detail::as_key(element_of(row)); };
+      return detail::DigitOrder<Row, decltype(key_of), descending>(key_of);
+    } else {
+      auto by_less = [&less, element_of](const Row& a, const Row& b) -> bool {
+        return std::invoke(less, element_of(a), element_of(b));
+      };
+      return detail::ComparisonOrder<Row, decltype(by_less)>(by_less);
+    }
+  };
+  detail::sort_with(runtime, range, make_order, options);
+}
+
+template <std::ranges::random_access_range Range>
+void sort(Runtime& runtime, Range&& range, const SortOptions& options) {
+  octad::sort(runtime, range, std::less<>{}, options);
+}
+
+}  // namespace octad

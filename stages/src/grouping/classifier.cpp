@@ -1,0 +1,106 @@
+#include "grouping/classifier.hpp"
+
+#include <algorithm>
+#include <array>
+#include <octad/error.hpp>
+#include <string>
+
+#include "rows/sampling.hpp"
+
+namespace octad::detail {
+namespace {
+
+// Enough to fit the cache, and to occupy every worker unless there is too little to be worth sharing. A `reduce` may
+// be slow, so then every key is worth sharing.
+std::size_t wanted_buckets(const JobContext& context, std::size_t rows, std::size_t bytes) {
+  const std::size_t shares = context.shape.reduces ? rows : bytes / tuning::min_shared_bytes;
+  const std::size_t for_workers = std::min(shares, context.job.width() * tuning::units_per_worker);
+  return std::clamp<std::size_t>(std::max(divide_up(bytes, context.tuning.bucket_bytes), for_workers), 1,
+                                 tuning::max_buckets);
+}
+
+}  // namespace
+
+bool Classifier::samples(const JobContext& context) {
+  const RunOptions& options = context.options;
+  return options.sorted &&
+         !(options.grouping == Grouping::sort && (context.shape.partitions || options.partitions == 1));
+}
+
+Classifier::Classifier(JobContext& context, const Slices& seen, std::size_t rows, std::size_t bytes, Unit& unit)
+    : context_(context),
+      sketches_(context.options.grouping == Grouping::hash ||
+                (context.options.grouping == Grouping::automatic && !context.shape.map_only())) {
+  const RunOptions& options = context.options;
+  const std::size_t wanted = wanted_buckets(context, rows, bytes);
+  partitions_ = options.partitions != 0 ? options.partitions : wanted;
+  // Sort grouping shares a large partition out as runs and merges instead, as in the paper.
+  const std::size_t parts = options.grouping == Grouping::sort ? 1 : divide_up(wanted, partitions_);
+  splits_ = own_partitions() ? parts : std::min(partitions_ * parts, tuning::max_chosen_buckets);
+  if (options.sorted && splits_ > 1) choose_ranges(seen, unit);
+  if (options.partitions == 0 && !own_partitions()) partitions_ = splits_;
+}
+
+void Classifier::choose_ranges(const Slices& seen, Unit& unit) {
+  const RowType& record = context_.shape.record;
+  std::size_t rows = 0;
+  for (const Slice& slice : seen) rows += slice.rows.count;
+  RowSorter& sorter = context_.workspace(unit).sorter;
+  const std::span<SortEntry> sample = sorter.entries(Splitters::sample_size(rows, splits_));
+  auto slice = seen.begin();
+  for (std::size_t i = 0, before = 0; i < sample.size(); ++i) {
+    const std::size_t position = sample_position(rows, sample.size(), i);
+    for (; position >= before + slice->rows.count; ++slice) before += slice->rows.count;
+    sample[i].row = slice->rows.data + (position - before) * record.size;
+    prefetch(sample[i].row);
+  }
+  sorter.sort(sample);
+
+  // The sampled pages will be freed, so the rows that can become splitters are copied.
+  const std::size_t kept = std::min(sample.size(), splits_);
+  ChainWriter copies(unit.memory(), record);
+  for (std::size_t i = 0; i < kept; ++i) {
+    copies.write({sample[i * sample.size() / kept].row, 1});
+    sample[i].row = copies.room.rows - record.size;
+  }
+  sample_ = copies.take();
+  splits_ = ranges_.emplace(context_.kernels.order(), sample.first(kept), kept).buckets();
+}
+
+std::size_t Classifier::partition_of(std::size_t bucket) const {
+  if (own_partitions()) return bucket / splits_;
+  return static_cast<std::size_t>(static_cast<__uint128_t>(bucket) * partitions_ / splits_);
+}
+
+void Classifier::classify(Rows rows, std::uint32_t* buckets, DistinctSketch& sketch) const {
+  for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch) {
+    const std::size_t count = std::min(rows.count - first, Kernels::max_batch);
+    classify_batch({rows.data + first * context_.shape.record.size, count}, buckets + first, sketch);
+  }
+}
+
+void Classifier::classify_batch(Rows rows, std::uint32_t* buckets, DistinctSketch& sketch) const {
+  std::array<std::uint64_t, Kernels::max_batch> storage;
+  const std::span words(storage.data(), rows.count);
+  const std::size_t splits = splits_;
+  if (sketches_ || !ranges_) context_.kernels.hash(rows, context_.seed, words.data());
+  if (sketches_) {
+    for (const std::uint64_t hash : words) sketch.add(hash);
+  }
+  if (ranges_) {
+    ranges_->classify(rows, context_.shape.record.size, buckets);
+  } else {
+    for (std::size_t i = 0; i < words.size(); ++i) buckets[i] = static_cast<std::uint32_t>(scale_to(splits, words[i]));
+  }
+  if (!own_partitions()) return;
+  context_.kernels.partition(rows, partitions_, words.data());
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] >= partitions_) {
+      throw Error("the job's partition returned " + std::to_string(words[i]) + ", but there are " +
+                  std::to_string(partitions_) + " partitions");
+    }
+    buckets[i] += static_cast<std::uint32_t>(words[i] * splits);
+  }
+}
+
+}  // namespace octad::detail

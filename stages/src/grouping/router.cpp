@@ -1,0 +1,101 @@
+#include "grouping/router.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace octad::detail {
+
+Router::Router(JobContext& context, Collector& collector)
+    : context_(context),
+      collector_(collector),
+      reduce_(context, collector),
+      merge_sort_(context, reduce_),
+      quick_sort_(context, merge_sort_),
+      hash_reduce_(context, collector, [this](Unit& unit) { fold_ended(unit); }) {}
+
+void Router::open(const Classifier& classifier) {
+  context_.classifier = &classifier;
+  collector_.expect(classifier.buckets());
+  wave_ = std::make_unique<Wave>(classifier.buckets(), context_.shape.record.size);
+}
+
+void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
+  const std::lock_guard lock(mutex_);
+  rows_ -= wave_->rows();
+  wave_->add(std::move(block));
+  rows_ += wave_->rows();
+  if (keys != nullptr) keys_.merge(*keys);
+  sketched_ = keys != nullptr;
+  advance(unit);
+}
+
+void Router::close(UnitId after, Unit& unit) {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  map_end_ = after;
+  advance(unit);
+}
+
+void Router::fold_ended(Unit& unit) {
+  const std::lock_guard lock(mutex_);
+  folding_ = false;
+  advance(unit);
+}
+
+void Router::advance(Unit& unit) {
+  // A stable job waits for the end, since blocks arrive out of order.
+  if (folding_ || (context_.options.stable && !closed_)) return;
+  sorted_ = (closed_ || context_.options.grouping == Grouping::sort) && should_sort();
+  if (sorted_ && (closed_ || fills_runs())) {
+    quick_sort_.start(cut_wave(unit), unit);
+  } else if (!sorted_ && (closed_ || worth_folding())) {
+    folded_ = folding_ = true;
+    hash_reduce_.start(cut_wave(unit), distinct_keys(), unit);
+  }
+}
+
+std::size_t Router::distinct_keys() const { return sketched_ ? std::min(keys_.estimate(), rows_) : rows_; }
+
+// At three quarters, chance rarely takes a bucket past one run.
+bool Router::fills_runs() const {
+  const std::size_t run = context_.rows_in_run(wave_->rows(), wave_->bytes());
+  return 4 * wave_->rows() >= 3 * run * wave_->buckets() ||
+         (context_.shape.combines && wave_->bytes() >= context_.tuning.fold_bytes);
+}
+
+bool Router::worth_folding() const {
+  return context_.shape.combines && wave_->bytes() >= context_.tuning.fold_bytes &&
+         wave_->rows() >= tuning::fold_reduction * distinct_keys();
+}
+
+// Only sorted output can make sorting the cheaper way: then it is, unless tables first leave far fewer keys to sort.
+bool Router::should_sort() const {
+  const RunOptions& options = context_.options;
+  if (context_.shape.map_only() && !options.sorted) return false;
+  if (options.grouping != Grouping::automatic) return options.grouping == Grouping::sort;
+  if (!options.sorted || folded_) return false;
+  // The ranges missed, and a table's keys are sorted by one worker.
+  const std::size_t fair =
+      std::max(tuning::hot_bucket_factor * rows_ / wave_->buckets(), rows_ / context_.job.width() / 2);
+  for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
+    if (wave_->rows(bucket) > fair) return true;
+  }
+  return rows_ < tuning::min_reduction * distinct_keys();
+}
+
+std::shared_ptr<const Wave> Router::cut_wave(Unit& unit) {
+  auto next = closed_ ? nullptr : std::make_unique<Wave>(wave_->buckets(), context_.shape.record.size);
+  wave_->seal(closed_, context_.job.recorder(), map_end_ != 0 ? map_end_ : unit.id());
+  ++waiting_waves_;
+  return {std::exchange(wave_, std::move(next)).release(), [this](const Wave* wave) {
+            std::default_delete<const Wave>{}(wave);
+            --waiting_waves_;
+          }};
+}
+
+Grouping Router::grouping(std::size_t pairs) const {
+  const bool early_tables_did_most = pairs > tuning::min_reduction * rows_;
+  return sorted_ && !early_tables_did_most ? Grouping::sort : Grouping::hash;
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+#include "collector.hpp"
+#include "grouping/classifier.hpp"
+#include "grouping/wave.hpp"
+#include "hash_reduce_stage.hpp"
+#include "job_context.hpp"
+#include "merge_sort_stage.hpp"
+#include "quick_sort_stage.hpp"
+#include "reduce_stage.hpp"
+#include "rows/distinct_sketch.hpp"
+
+namespace octad::detail {
+
+/// Gathers partitioned blocks into waves, and sends each down one of the two routes:
+///   sort: quick-sort, merge-sort, reduce. A wave starts when its buckets fill a run each.
+///   hash: one table a bucket. A wave starts before the end only if folding it frees memory.
+class Router {
+ public:
+  Router(JobContext& context, Collector& collector);
+
+  void open(const Classifier& classifier);
+  void add(Block block, const DistinctSketch* keys, Unit& unit);
+  /// No more blocks will come.
+  void close(UnitId after, Unit& unit);
+
+  /// Waves whose blocks are still in use.
+  [[nodiscard]] std::size_t waiting_waves() const { return waiting_waves_.load(std::memory_order_relaxed); }
+  /// At the end, for `automatic`: the grouping that did most of the work on `pairs` emitted pairs.
+  [[nodiscard]] Grouping grouping(std::size_t pairs) const;
+
+ private:
+  void advance(Unit& unit);
+  void fold_ended(Unit& unit);
+  [[nodiscard]] std::size_t distinct_keys() const;
+  [[nodiscard]] bool fills_runs() const;
+  [[nodiscard]] bool worth_folding() const;
+  [[nodiscard]] bool should_sort() const;
+  std::shared_ptr<const Wave> cut_wave(Unit& unit);
+
+  JobContext& context_;
+  Collector& collector_;
+  std::atomic<std::size_t> waiting_waves_ = 0;  // Before the stages, which hold waves.
+  ReduceStage reduce_;
+  MergeSortStage merge_sort_;
+  QuickSortStage quick_sort_;
+  HashReduceStage hash_reduce_;
+
+  std::mutex mutex_;
+  std::unique_ptr<Wave> wave_;
+  std::size_t rows_ = 0;  // In all waves so far.
+  DistinctSketch keys_;
+  bool sketched_ = false;
+  bool folded_ = false;
+  bool folding_ = false;
+  bool closed_ = false;
+  bool sorted_ = false;  // It took the sort route.
+  UnitId map_end_ = 0;
+};
+
+}  // namespace octad::detail

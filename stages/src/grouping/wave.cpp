@@ -1,0 +1,41 @@
+#include "grouping/wave.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace octad::detail {
+
+void Wave::add(Block block) {
+  const auto* const starts = block.starts.as<const Block::Start>();
+  blocks_.push_back(std::move(block));
+  for (std::size_t i = 0; i < starts_.size(); ++i) {
+    starts_[i].rows += starts[i].rows;
+    starts_[i].bytes += starts[i].bytes;
+  }
+}
+
+void Wave::seal(bool last, Recorder& recorder, UnitId after) {
+  last_ = last;
+  std::ranges::stable_sort(blocks_, {}, &Block::sequence);
+  if (!recorder.tracing()) return;
+  std::vector<UnitId> producers{after};
+  for (const Block& block : blocks_) producers.push_back(block.producer);
+  producers_ = recorder.join(std::move(producers));
+}
+
+void Wave::add_slices_to(Slices& slices, std::size_t bucket, std::size_t first, std::size_t count) const {
+  slices.reserve(slices.size() + std::min(count, blocks_.size()));
+  for (auto block = blocks_.begin(); block != blocks_.end() && count != 0; ++block) {
+    const Block::Start* const start = block->starts.as<const Block::Start>() + bucket;
+    const std::size_t rows = start[1].rows - start[0].rows;
+    const std::size_t skipped = std::min(first, rows);
+    const std::size_t taken = std::min(count, rows - skipped);
+    first -= skipped;
+    count -= taken;
+    if (taken == 0) continue;
+    const std::size_t strings = taken == rows ? start[1].bytes - start[0].bytes - rows * record_size_ : 0;
+    slices.push_back({{block->page.data() + start[0].bytes + skipped * record_size_, taken}, strings});
+  }
+}
+
+}  // namespace octad::detail

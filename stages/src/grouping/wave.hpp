@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "job_context.hpp"
+#include "rows/chain.hpp"
+
+namespace octad::detail {
+
+/// What a partition unit makes: one page that holds each bucket's records in turn, each followed by their strings.
+/// A bucket is a slice of every block, so no buffer is kept open for each worker and bucket.
+struct Block {
+  /// What comes before a bucket.
+  struct Start {
+    std::size_t rows = 0;
+    std::size_t bytes = 0;
+  };
+
+  Page page;
+  Buffer starts;  ///< For each bucket, and one past the last.
+  Sequence sequence{};
+  UnitId producer = 0;
+};
+
+/// Blocks that are grouped together. They return to the pool when the last unit that reads them ends.
+class Wave {
+ public:
+  Wave(std::size_t buckets, std::size_t record_size) : starts_(buckets + 1), record_size_(record_size) {}
+
+  void add(Block block);
+  /// No more blocks will come. Puts them in input order.
+  void seal(bool last, Recorder& recorder, UnitId after);
+
+  [[nodiscard]] bool last() const { return last_; }
+  [[nodiscard]] UnitId producers() const { return producers_; }
+  [[nodiscard]] std::size_t buckets() const { return starts_.size() - 1; }
+  [[nodiscard]] std::size_t rows() const { return starts_.back().rows; }
+  [[nodiscard]] std::size_t bytes() const { return starts_.back().bytes; }
+  [[nodiscard]] std::size_t rows(std::size_t bucket) const { return starts_[bucket + 1].rows - starts_[bucket].rows; }
+  [[nodiscard]] std::size_t bytes(std::size_t bucket) const {
+    return starts_[bucket + 1].bytes - starts_[bucket].bytes;
+  }
+
+  /// Adds the `count` records of `bucket` from its `first` on.
+  void add_slices_to(Slices& slices, std::size_t bucket, std::size_t first, std::size_t count) const;
+
+ private:
+  std::vector<Block> blocks_;
+  std::vector<Block::Start> starts_;  // Summed over the blocks.
+  std::size_t record_size_;
+  bool last_ = false;
+  UnitId producers_ = 0;
+};
+
+/// One of the equal `parts` of a bucket of a wave.
+struct Portion {
+  [[nodiscard]] std::size_t rows() const { return start(part + 1) - start(part); }
+  [[nodiscard]] std::size_t bytes() const { return wave->bytes(bucket) / parts; }
+  void add_slices_to(Slices& slices) const { wave->add_slices_to(slices, bucket, start(part), rows()); }
+  [[nodiscard]] std::size_t start(std::size_t index) const { return share_start(wave->rows(bucket), parts, index); }
+
+  std::shared_ptr<const Wave> wave;
+  std::size_t bucket = 0;
+  std::size_t part = 0;
+  std::size_t parts = 1;
+};
+
+}  // namespace octad::detail

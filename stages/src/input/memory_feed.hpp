@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <octad/detail/feed_spec.hpp>
+#include <vector>
+
+#include "grain.hpp"
+#include "input/feed.hpp"
+
+namespace octad::detail {
+
+/// Hands out stretches of items that are already in memory, in order.
+class MemoryFeed final : public Feed {
+ public:
+  MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, std::size_t feeds);
+
+  Step map_next(std::uint32_t lane, MapOutput& output, Unit& unit) override;
+
+ private:
+  void map_items(std::size_t first, std::size_t last, MapOutput& output, Unit& unit);
+  void map_lines(std::size_t first, std::size_t last, MapOutput& output, Unit& unit);
+  void map_stretch(Stretch stretch, MapOutput& output, Unit& unit);
+  [[nodiscard]] std::size_t elements_that_fit(const Stretch& stretch, std::size_t half_bytes) const;
+
+  MemorySpec spec_;
+  std::vector<std::size_t> segment_ends_;  // In elements.
+  std::size_t items_ = 0;                  // For a text, bytes.
+  std::vector<Grain> grains_;              // Of each lane.
+  alignas(cache_line) std::atomic<std::size_t> claimed_ = 0;
+  std::atomic<std::size_t> finished_ = 0;
+};
+
+}  // namespace octad::detail

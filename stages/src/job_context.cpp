@@ -1,0 +1,52 @@
+#include "job_context.hpp"
+
+#include <algorithm>
+
+#include "scheduler.hpp"
+
+namespace octad::detail {
+namespace {
+
+std::uint64_t fresh_seed(const void* job) {
+  const auto now = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
+  return hash_word(now, reinterpret_cast<std::uintptr_t>(job));
+}
+
+}  // namespace
+
+Workspace::Workspace(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t local_store)
+    : table(kernels, memory, seed, HashTable::Keys::borrowed), sorter(kernels.order(), memory), memory_(memory) {
+  if (local_store != 0) store_.emplace(memory, local_store);
+}
+
+std::span<std::byte> Workspace::grow(std::size_t kept, std::size_t needed) {
+  if (needed > values_.size()) values_.reserve(memory_, std::max(2 * needed, tuning::min_page_bytes), kept);
+  return values_.bytes();
+}
+
+JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& requested, const Tuning& sizes,
+                       Progress& report)
+    : job(running),
+      kernels(typed),
+      shape(typed.shape()),
+      options(requested),
+      tuning(sizes.within(requested.memory, running.width())),
+      seed(fresh_seed(this)),
+      progress(report),
+      workspaces_(running.scheduler().workers()) {
+  if (strict()) require_fit("a record", shape.record.size, StoreLayout(tuning.local_store).merge_half);
+}
+
+Workspace& JobContext::workspace(const Unit& unit) {
+  auto& workspace = workspaces_[unit.worker().id];
+  if (!workspace) workspace = std::make_unique<Workspace>(kernels, unit.memory(), seed, tuning.local_store);
+  return *workspace;
+}
+
+std::size_t JobContext::rows_in_run(std::size_t rows, std::size_t bytes) const {
+  // A local store holds only the records; their long strings stay in main memory, as the paper's values do.
+  const std::size_t row_bytes = strict() || rows == 0 ? shape.record.size : divide_up(bytes, rows);
+  return std::max<std::size_t>(tuning.run_bytes / row_bytes, 2);
+}
+
+}  // namespace octad::detail

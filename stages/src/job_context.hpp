@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <octad/detail/kernels.hpp>
+#include <octad/options.hpp>
+#include <optional>
+#include <vector>
+
+#include "job.hpp"
+#include "rows/hash_table.hpp"
+#include "rows/row_sorter.hpp"
+#include "staging_area.hpp"
+#include "tuning.hpp"
+
+namespace octad::detail {
+
+class Classifier;
+
+/// Where map output belongs in the input's order: the feed, the position in it, and a count within that stretch.
+using Sequence = std::array<std::uint64_t, 3>;
+
+/// How far a job has come. It outlives the stages, since a handle may ask at any time.
+class Progress {
+ public:
+  void set_mapped(double fraction) { raise(mapped_, fraction); }
+  void set_reduced(double fraction) { raise(reduced_, fraction); }
+
+  [[nodiscard]] double mapped() const { return mapped_.load(std::memory_order_relaxed); }
+  /// The weights are a guess; it reaches 1 only when the job is done.
+  [[nodiscard]] double overall() const { return 0.75 * mapped() + 0.24 * reduced_.load(std::memory_order_relaxed); }
+
+ private:
+  static void raise(std::atomic<double>& value, double fraction) {
+    double seen = value.load(std::memory_order_relaxed);
+    while (seen < fraction && !value.compare_exchange_weak(seen, fraction, std::memory_order_relaxed)) {
+    }
+  }
+
+  std::atomic<double> mapped_ = 0;
+  std::atomic<double> reduced_ = 0;
+};
+
+/// One worker's scratch memory for the stages after map. It is reused from unit to unit, so it stays in cache.
+class Workspace final : public ValueSpool {
+ public:
+  Workspace(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t local_store);
+
+  std::span<std::byte> grow(std::size_t kept, std::size_t needed) override;
+
+  // The local store's double buffers; empty but in strict emulation.
+  [[nodiscard]] DoubleBuffer input() const { return store_ ? store_->input() : DoubleBuffer{}; }
+  [[nodiscard]] DoubleBuffer output() const { return store_ ? store_->output() : DoubleBuffer{}; }
+  [[nodiscard]] DoubleBuffer sorting() const { return store_ ? store_->sorting() : DoubleBuffer{}; }
+  [[nodiscard]] DoubleBuffer merge_input(unsigned side) const {
+    return store_ ? store_->merge_input(side) : DoubleBuffer{};
+  }
+
+  HashTable table;
+  RowSorter sorter;
+  Buffer row_labels;  ///< A number for each row.
+  Buffer counts;
+  Buffer rooms;
+
+ private:
+  Memory memory_;
+  Buffer values_;
+  std::optional<StagingArea> store_;
+};
+
+/// What the stages of one job share.
+class JobContext {
+ public:
+  JobContext(Job& running, const Kernels& typed, const RunOptions& requested, const Tuning& sizes, Progress& report);
+
+  Workspace& workspace(const Unit& unit);
+  [[nodiscard]] bool strict() const { return tuning.local_store != 0; }
+  /// How many records fill `run_bytes`, if `rows` of them take `bytes` with their strings.
+  [[nodiscard]] std::size_t rows_in_run(std::size_t rows, std::size_t bytes) const;
+
+  Job& job;
+  const Kernels& kernels;
+  const JobShape shape;
+  const RunOptions options;
+  const Tuning tuning;
+  /// New for each job: keys that arrive in the order of an earlier job's hashes must not cluster.
+  const std::uint64_t seed;
+  Progress& progress;
+  /// Set before the first partition unit.
+  const Classifier* classifier = nullptr;
+
+ private:
+  std::vector<std::unique_ptr<Workspace>> workspaces_;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,164 @@
+#include "map_output.hpp"
+
+#include <algorithm>
+#include <octad/error.hpp>
+#include <string>
+
+#include "rows/transfer.hpp"
+#include "scheduler.hpp"
+
+namespace octad::detail {
+
+MapOutput::MapOutput(JobContext& context, PartitionStage* partition, Collector& collector, Memory memory)
+    : context_(context),
+      partition_(partition),
+      collector_(collector),
+      memory_(memory),
+      block_(memory, partition != nullptr ? context.shape.record : context.shape.pair) {
+  stopped = &context.job.stop_flag();
+  key_range = context.kernels.key_range();
+  if (context.strict()) {
+    const StagingArea& store = store_.emplace(memory, context.tuning.local_store);
+    input_halves_ = store.input();
+    output_halves_ = store.output();
+  }
+  if (context.shape.combines && context.options.grouping != Grouping::sort) set_up_combining();
+}
+
+void MapOutput::set_up_combining() {
+  const JobShape& shape = context_.shape;
+  // A stable job drains after every unit, which an array makes slow.
+  if (shape.dense && !context_.options.stable && key_range <= context_.tuning.table_bytes / (shape.value_size + 1)) {
+    dense_values_.reserve(memory_, key_range * shape.value_size);
+    const std::span present = dense_flags_.scratch<bool>(memory_, key_range);
+    std::ranges::fill(present, false);
+    dense = {dense_values_.data(), present.data(), key_range};
+    return;
+  }
+  HashTable& early = early_table_.emplace(context_.kernels, memory_, context_.seed, HashTable::Keys::copied);
+  if (shape.adds) table = &early.view();
+}
+
+void MapOutput::map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) {
+  unit_ = &unit;
+  sequence_ = {feed, position, 0};
+  context_.kernels.map(feed, stretch, *this);
+  if (context_.options.stable) drain(unit);
+}
+
+void MapOutput::drain(Unit& unit) {
+  if (context_.job.stopped()) return;
+  unit_ = &unit;
+  flush_batch();
+  if (dense.size != 0) context_.kernels.drain(dense, block_);
+  if (early_table_) drain_table();
+  ship();
+}
+
+// These three are called from inside the user's `map`, which may be `noexcept` or swallow exceptions.
+
+bool MapOutput::guarded(FunctionRef<void()> action) noexcept {
+  try {
+    if (!context_.job.stopped()) action();
+  } catch (...) {
+    context_.job.scheduler().stop(context_.job, std::current_exception());
+  }
+  return !context_.job.stopped();
+}
+
+bool MapOutput::make_room(std::size_t bytes) {
+  return guarded([&] {
+    flush_batch();
+    open_batch(bytes);
+  });
+}
+
+bool MapOutput::make_table_room() {
+  return guarded([&] {
+    if (!early_table_) return;
+    if (early_table_->bytes() >= context_.tuning.table_bytes / 2) drain_table();  // Or it would double.
+    early_table_->reserve(early_table_->size() + 1);
+  });
+}
+
+void MapOutput::reject_key(std::uint64_t key, bool is_signed) {
+  guarded([&] {
+    throw Error("the key " + (is_signed ? std::to_string(static_cast<std::int64_t>(key)) : std::to_string(key)) +
+                " is outside the job's key_range of " + std::to_string(key_range));
+  });
+}
+
+void MapOutput::open_batch(std::size_t bytes) {
+  if (context_.strict()) require_fit("a record", bytes, output_halves_.half_bytes());
+  const std::span<std::byte> space =
+      context_.strict() ? output_halves_.flip()
+                        : batch_buffer_.scratch<std::byte>(memory_, std::max(bytes, tuning::batch_bytes));
+  batch_ = space.data();
+  room = {batch_, batch_ + space.size()};
+}
+
+void MapOutput::flush_batch() {
+  const Rows batch{batch_, static_cast<std::size_t>(room.rows - batch_) / context_.shape.record.size};
+  room = {batch_, batch_};
+  if (batch.count == 0) return;
+  batched_pairs_ += batch.count;
+  if (early_table_ && resting_ == 0) return absorb(batch);
+  resting_ -= std::min(resting_, batch.count);
+  write(batch);
+}
+
+// A full table is drained. If it hardly reduced its pairs, probing it was wasted, and it rests for a while.
+void MapOutput::absorb(Rows batch) {
+  if (!early_table_) return;
+  early_table_->absorb(batch);
+  absorbed_ += batch.count;
+  if (early_table_->bytes() < context_.tuning.table_bytes) return;
+  const bool reduced = absorbed_ >= tuning::min_reduction * early_table_->size();
+  resting_ = reduced ? 0 : rest_factor_ * early_table_->size();
+  rest_factor_ = reduced ? tuning::min_rest : std::min(2 * rest_factor_, tuning::max_rest);
+  drain_table();
+}
+
+void MapOutput::drain_table() {
+  if (!early_table_ || early_table_->size() == 0) return;
+  const std::size_t record_size = context_.shape.record.size;
+  const std::size_t step = divide_up(tuning::batch_bytes, record_size);
+  const Rows records = early_table_->records();
+  for (std::size_t first = 0; first < records.count; first += step) {
+    write({records.data + first * record_size, std::min(step, records.count - first)});
+  }
+  early_table_->clear(records.count);
+  absorbed_ = 0;
+}
+
+void MapOutput::write(Rows records) {
+  {
+    std::optional<Unit::Transfer> timed;
+    if (context_.strict()) timed.emplace(*unit_);
+    if (partition_ != nullptr) {
+      block_.write(records);
+    } else {
+      const Slice slice{records};
+      SliceInlet in(std::span(&slice, 1), context_.shape.record.size, *unit_);
+      context_.kernels.reduce(in, block_, context_.workspace(*unit_), *stopped);
+    }
+  }
+  // Short of a whole block, so that it still fits one once its buckets are aligned.
+  if (block_.bytes() >= context_.tuning.block_bytes - context_.tuning.block_bytes / 16) ship();
+}
+
+void MapOutput::ship() {
+  Chain block = block_.take();
+  if (block.rows == 0) return;
+  ++sequence_.back();
+  if (partition_ == nullptr) {
+    const std::size_t pairs = block.rows;
+    return collector_.add(std::move(block), pairs, 0, sequence_);
+  }
+  partition_->accept(std::move(block), sequence_, *unit_);
+  Job& job = context_.job;
+  while (partition_->backed_up() && !job.stopped() && job.run_unit(unit_->worker(), Level::partition)) {
+  }
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <octad/detail/function_ref.hpp>
+#include <octad/detail/kernels.hpp>
+#include <optional>
+
+#include "collector.hpp"
+#include "job_context.hpp"
+#include "partition_stage.hpp"
+#include "rows/chain.hpp"
+#include "rows/hash_table.hpp"
+
+namespace octad::detail {
+
+/// One worker's end of the map stage. Pairs arrive in a small batch, pass through the early table while that reduces
+/// them, and leave in blocks.
+class MapOutput final : public MapOutlet {
+ public:
+  /// With no `partition` stage, the pairs are the result.
+  MapOutput(JobContext& context, PartitionStage* partition, Collector& collector, Memory memory);
+
+  /// Runs the job's `map`. `position` orders the stretches of a feed.
+  void map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit);
+  /// Passes on all that it holds.
+  void drain(Unit& unit);
+
+  /// In strict emulation, the double buffer that input passes through.
+  DoubleBuffer& input_halves() { return input_halves_; }
+  [[nodiscard]] std::uint64_t pairs() const { return batched_pairs_ + direct_pairs; }
+
+ private:
+  bool make_room(std::size_t bytes) override;
+  bool make_table_room() override;
+  void reject_key(std::uint64_t key, bool is_signed) override;
+  bool guarded(FunctionRef<void()> action) noexcept;
+
+  void set_up_combining();
+  void open_batch(std::size_t bytes);
+  void flush_batch();
+  void absorb(Rows batch);
+  void drain_table();
+  void write(Rows records);
+  void ship();
+
+  JobContext& context_;
+  PartitionStage* partition_;
+  Collector& collector_;
+  Memory memory_;
+  Unit* unit_ = nullptr;
+  Sequence sequence_{};
+
+  std::optional<StagingArea> store_;
+  DoubleBuffer input_halves_;
+  DoubleBuffer output_halves_;
+  Buffer batch_buffer_;
+  std::byte* batch_ = nullptr;
+  std::uint64_t batched_pairs_ = 0;
+
+  Buffer dense_values_;
+  Buffer dense_flags_;
+  std::optional<HashTable> early_table_;
+  std::size_t absorbed_ = 0;  // Since the table was last drained.
+  std::size_t resting_ = 0;   // Pairs that are still to bypass it.
+  std::size_t rest_factor_ = tuning::min_rest;
+
+  ChainWriter block_;
+};
+
+}  // namespace octad::detail

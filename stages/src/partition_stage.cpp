@@ -1,0 +1,142 @@
+#include "partition_stage.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "rows/transfer.hpp"
+
+namespace octad::detail {
+namespace {
+
+std::size_t bytes_to_hold(const JobContext& context) {
+  if (!Classifier::samples(context)) return context.tuning.block_bytes / 2;
+  // What cannot be folded stays in memory anyway, and a sample of all of it is right for any order of input.
+  return context.shape.combines && !context.options.stable ? context.tuning.fold_bytes
+                                                           : std::numeric_limits<std::size_t>::max();
+}
+
+Block whole_page(Page page, std::size_t bytes, Memory memory) {
+  Buffer buffer;
+  const std::span<Block::Start> starts = buffer.scratch<Block::Start>(memory, 2);
+  starts[0] = {};
+  starts[1] = {page.rows().count, bytes};
+  return {std::move(page), std::move(buffer)};
+}
+
+}  // namespace
+
+PartitionStage::PartitionStage(JobContext& context, Router& router)
+    : Stage(UnitKind::partition), context_(context), router_(router), hold_bytes_(bytes_to_hold(context)) {}
+
+void PartitionStage::accept(Chain records, const Sequence& sequence, Unit& unit) {
+  Unpartitioned input{std::move(records), sequence, unit.id()};
+  std::unique_lock lock(mutex_);
+  if (classifier_) {
+    lock.unlock();
+    return dispatch(std::move(input), unit);
+  }
+  held_bytes_ += input.records.bytes;
+  held_.push_back(std::move(input));
+  // Each of the other workers has about as much in the making.
+  if (held_bytes_ >= hold_bytes_) begin(context_.progress.mapped() / context_.job.width(), unit);
+}
+
+void PartitionStage::close(UnitId after, Unit& unit) {
+  map_end_ = after;
+  if (!classifier_) begin(1, unit);
+  finish_one(unit);
+}
+
+void PartitionStage::begin(double fraction_seen, Unit& unit) {
+  Slices seen;
+  std::size_t rows = 0;
+  for (const Unpartitioned& input : held_) {
+    input.records.add_slices_to(seen);
+    rows += input.records.rows;
+  }
+  const double scale = 1 / std::max(fraction_seen, 1.0 / tuning::max_buckets);
+  const auto scaled = [scale](std::size_t amount) {
+    return static_cast<std::size_t>(static_cast<double>(amount) * scale);
+  };
+  auto classifier = std::make_unique<const Classifier>(context_, seen, scaled(rows), scaled(held_bytes_), unit);
+  router_.open(*classifier);
+  classifier_unit_ = map_end_ != 0 ? map_end_ : unit.id();
+  classifier_ = std::move(classifier);
+  for (Unpartitioned& input : std::exchange(held_, {})) dispatch(std::move(input), unit);
+}
+
+void PartitionStage::dispatch(Unpartitioned input, Unit& unit) {
+  if (!classifier_->trivial()) {
+    ++unfinished_;
+    return unit.push(*this, tickets_.issue(std::move(input)), Level::partition);
+  }
+  const std::size_t row_bytes = divide_up(input.records.bytes, input.records.rows);
+  for (Page& page : input.records.pages) {
+    const std::size_t bytes = page.rows().count * row_bytes;
+    Block block = whole_page(std::move(page), bytes, unit.memory());
+    block.sequence = input.sequence;
+    block.producer = input.producer;
+    router_.add(std::move(block), nullptr, unit);
+  }
+}
+
+bool PartitionStage::backed_up() const {
+  const std::size_t limit = context_.job.width() * tuning::backlog_per_worker;
+  return unfinished_.load(std::memory_order_relaxed) > limit || router_.waiting_waves() > 1;
+}
+
+void PartitionStage::execute(std::uint32_t ticket, Unit& unit) {
+  {
+    const Unpartitioned input = tickets_.redeem(ticket);
+    unit.follows(input.producer);
+    unit.follows(classifier_unit_);
+    DistinctSketch sketch;
+    router_.add(partition(input, sketch, unit), classifier_->sketches() ? &sketch : nullptr, unit);
+  }
+  finish_one(unit);
+}
+
+// A counting sort: one pass to size the buckets, and one to fill them.
+Block PartitionStage::partition(const Unpartitioned& input, DistinctSketch& sketch, Unit& unit) {
+  const RowType& record = context_.shape.record;
+  const std::size_t buckets = classifier_->buckets();
+  const Slices slices = input.records.slices();
+  Workspace& workspace = context_.workspace(unit);
+  const std::span labels = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), input.records.rows);
+  const std::span counts = workspace.counts.scratch<std::size_t>(unit.memory(), 2 * buckets);
+  const std::span string_bytes = counts.last(buckets);
+  std::ranges::fill(counts, 0);
+
+  const auto for_each_piece = [&](auto visit) {
+    SliceInlet in(slices, record.size, unit, workspace.input());
+    std::uint32_t* label = labels.data();
+    for (Rows piece = in.next(); piece.count != 0; label += piece.count, piece = in.next()) visit(piece, label);
+  };
+  for_each_piece([&](Rows piece, std::uint32_t* label) {
+    classifier_->classify(piece, label, sketch);
+    for (const std::uint32_t bucket : std::span(label, piece.count)) ++counts[bucket];
+    if (record.copy != nullptr) context_.kernels.measure(piece, label, string_bytes.data());
+  });
+
+  Buffer index;
+  const std::span starts = index.scratch<Block::Start>(unit.memory(), buckets + 1);
+  starts[0] = {};
+  for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
+    const std::size_t bytes = counts[bucket] * record.size + round_up(string_bytes[bucket], record.alignment);
+    starts[bucket + 1] = {starts[bucket].rows + counts[bucket], starts[bucket].bytes + bytes};
+  }
+  Buffer page(unit.memory(), starts.back().bytes);
+  const std::span rooms = workspace.rooms.scratch<Room>(unit.memory(), buckets);
+  for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
+    rooms[bucket] = {page.data() + starts[bucket].bytes, page.data() + starts[bucket + 1].bytes};
+  }
+  for_each_piece([&](Rows piece, const std::uint32_t* label) { context_.kernels.scatter(piece, label, rooms.data()); });
+  return {Page(std::move(page), 0), std::move(index), input.sequence, unit.id()};
+}
+
+void PartitionStage::finish_one(Unit& unit) {
+  if (--unfinished_ == 0) router_.close(map_end_, unit);
+}
+
+}  // namespace octad::detail

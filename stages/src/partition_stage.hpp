@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "grouping/classifier.hpp"
+#include "grouping/router.hpp"
+#include "job_context.hpp"
+#include "tickets.hpp"
+
+namespace octad::detail {
+
+/// Stage 2: sorts each block of map output by bucket. The first blocks wait until they show how many buckets are
+/// needed, and for sorted output, where their ranges lie.
+class PartitionStage final : public Stage {
+ public:
+  PartitionStage(JobContext& context, Router& router);
+
+  void accept(Chain records, const Sequence& sequence, Unit& unit);
+  /// Map has ended, with the units that `after` stands for.
+  void close(UnitId after, Unit& unit);
+  /// Whether map should stop to help.
+  [[nodiscard]] bool backed_up() const;
+
+  void execute(std::uint32_t ticket, Unit& unit) override;
+
+ private:
+  struct Unpartitioned {
+    Chain records;
+    Sequence sequence{};
+    UnitId producer = 0;
+  };
+
+  void begin(double fraction_seen, Unit& unit);
+  void dispatch(Unpartitioned input, Unit& unit);
+  Block partition(const Unpartitioned& input, DistinctSketch& sketch, Unit& unit);
+  void finish_one(Unit& unit);
+
+  JobContext& context_;
+  Router& router_;
+  std::size_t hold_bytes_;
+  std::mutex mutex_;
+  std::vector<Unpartitioned> held_;
+  std::size_t held_bytes_ = 0;
+  std::unique_ptr<const Classifier> classifier_;
+  UnitId classifier_unit_ = 0;
+  UnitId map_end_ = 0;
+  Tickets<Unpartitioned> tickets_;
+  std::atomic<std::size_t> unfinished_ = 1;  // Its units, and map as a whole.
+};
+
+}  // namespace octad::detail

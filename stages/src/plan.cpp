@@ -1,0 +1,45 @@
+#include "plan.hpp"
+
+#include <octad/error.hpp>
+#include <string>
+#include <utility>
+
+namespace octad::detail {
+
+Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
+           Progress& progress)
+    : context_(job, kernels, options, engine.tuning(), progress),
+      collector_(context_),
+      router_(context_, collector_),
+      partition_(context_, router_),
+      map_(context_, std::move(feeds), engine.control(), shuffles() ? &partition_ : nullptr, collector_) {
+  engine.require(options.backend);
+  if (context_.shape.partitions && options.partitions > Classifier::max_own_partitions) {
+    throw Error("a job with its own `partition` can have at most " + std::to_string(Classifier::max_own_partitions) +
+                " partitions");
+  }
+  map_.start();
+}
+
+// The paper's map-only form ends with map.
+bool Plan::shuffles() const {
+  const RunOptions& options = context_.options;
+  return !context_.shape.map_only() || options.sorted || context_.shape.partitions || options.partitions > 1;
+}
+
+void Plan::move_to(ResultData& result) {
+  const Classifier* const classifier = context_.classifier;
+  collector_.move_to(result,
+                     [&](std::size_t bucket) { return classifier != nullptr ? classifier->partition_of(bucket) : 0; });
+  Stats& stats = result.stats;
+  stats.workers = context_.job.width();
+  stats.pairs = map_.pairs();
+  stats.grouping =
+      context_.options.grouping != Grouping::automatic ? context_.options.grouping : router_.grouping(stats.pairs);
+  stats.partitions = classifier != nullptr ? classifier->partitions() : 1;
+  stats.peak_bytes = context_.job.budget()->peak();
+  context_.job.recorder().summarise(stats);
+  result.trace = context_.job.recorder().take_trace();
+}
+
+}  // namespace octad::detail

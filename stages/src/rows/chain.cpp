@@ -1,0 +1,74 @@
+#include "rows/chain.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <iterator>
+
+#include "tuning.hpp"
+
+namespace octad::detail {
+
+void Chain::append(Chain later) {
+  std::ranges::move(later.pages, std::back_inserter(pages));
+  rows += later.rows;
+  bytes += later.bytes;
+}
+
+void Chain::add_slices_to(Slices& slices) const {
+  for (const Page& page : pages) slices.push_back({page.rows()});
+}
+
+Slices Chain::slices() const {
+  Slices all;
+  add_slices_to(all);
+  return all;
+}
+
+bool ChainWriter::make_room(std::size_t bytes) {
+  count_written();
+  Buffer buffer(memory_, std::max(bytes, next_page_bytes()));
+  const Room fresh{buffer.data(), buffer.data() + buffer.size()};
+  chain_.pages.emplace_back(std::move(buffer), 0, type_.destroy);
+  room = counted_ = fresh;
+  return true;
+}
+
+// Falling sizes up to the expected end, and rising ones past it, so that the last page wastes little.
+std::size_t ChainWriter::next_page_bytes() const {
+  const std::size_t written = chain_.bytes;
+  if (written >= expected_bytes_) {
+    return std::clamp(std::bit_ceil(written - expected_bytes_), tuning::min_page_bytes, tuning::max_page_bytes);
+  }
+  const std::size_t rest = expected_bytes_ - written;
+  return rest < tuning::min_slab_buffer ? rest : std::min(std::bit_floor(rest), tuning::max_page_bytes);
+}
+
+void ChainWriter::write(Rows rows) {
+  if (type_.copy != nullptr) return type_.copy(rows, *this);
+  while (rows.count != 0) {
+    if (room.size() < type_.size) make_room(type_.size);
+    const std::size_t count = std::min(rows.count, room.size() / type_.size);
+    std::memcpy(room.rows, rows.data, count * type_.size);
+    room.rows += count * type_.size;
+    rows = {rows.data + count * type_.size, rows.count - count};
+  }
+}
+
+void ChainWriter::count_written() noexcept {
+  if (chain_.pages.empty()) return;
+  const std::size_t rows = static_cast<std::size_t>(room.rows - counted_.rows) / type_.size;
+  chain_.pages.back().count_ += rows;
+  chain_.rows += rows;
+  chain_.bytes = bytes();
+  counted_ = room;
+}
+
+Chain ChainWriter::take() {
+  count_written();
+  room = counted_ = {};
+  expected_bytes_ = chain_.bytes;
+  return std::exchange(chain_, {});
+}
+
+}  // namespace octad::detail

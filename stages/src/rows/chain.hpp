@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <octad/detail/rows.hpp>
+#include <utility>
+#include <vector>
+
+#include "budget.hpp"
+
+namespace octad::detail {
+
+/// A buffer of rows, with the strings that they point at.
+class Page {
+ public:
+  Page(Buffer buffer, std::size_t count, void (*destroy)(Rows) = nullptr)
+      : buffer_(std::move(buffer)), count_(count), destroy_(destroy) {}
+  Page(Page&& other) noexcept
+      : buffer_(std::move(other.buffer_)), count_(std::exchange(other.count_, 0)), destroy_(other.destroy_) {}
+  Page& operator=(Page&& other) noexcept {
+    std::swap(buffer_, other.buffer_);
+    std::swap(count_, other.count_);
+    std::swap(destroy_, other.destroy_);
+    return *this;
+  }
+  ~Page() {
+    if (destroy_ != nullptr) destroy_(rows());
+  }
+
+  [[nodiscard]] std::byte* data() const { return buffer_.data(); }
+  [[nodiscard]] Rows rows() const { return {buffer_.data(), count_}; }
+
+ private:
+  friend class ChainWriter;
+
+  Buffer buffer_;
+  std::size_t count_;
+  void (*destroy_)(Rows);
+};
+
+/// Rows that lie side by side. `string_bytes` is known where their strings follow them, to be prefetched.
+struct Slice {
+  Rows rows;
+  std::size_t string_bytes = 0;
+};
+using Slices = std::vector<Slice>;
+
+/// Rows in order, on any number of pages.
+struct Chain {
+  void append(Chain later);
+  void add_slices_to(Slices& slices) const;
+  [[nodiscard]] Slices slices() const;
+
+  std::vector<Page> pages;
+  std::size_t rows = 0;
+  std::size_t bytes = 0;  ///< Of rows and strings.
+};
+
+/// Bump-allocates rows on the pages of a chain, as MapCG does.
+class ChainWriter final : public Outlet {
+ public:
+  /// `expected_bytes` is a hint for the sizes of the pages.
+  ChainWriter(Memory memory, const RowType& type, std::size_t expected_bytes = 0)
+      : memory_(memory), type_(type), expected_bytes_(expected_bytes) {}
+  ChainWriter(const ChainWriter&) = delete;
+  ChainWriter& operator=(const ChainWriter&) = delete;
+  ~ChainWriter() { count_written(); }
+
+  bool make_room(std::size_t bytes) override;
+  /// Appends copies of stageable rows.
+  void write(Rows rows);
+
+  [[nodiscard]] const RowType& type() const { return type_; }
+  [[nodiscard]] std::size_t bytes() const { return chain_.bytes + (counted_.size() - room.size()); }
+  /// Starts again, and expects as much again.
+  Chain take();
+
+ private:
+  void count_written() noexcept;
+  [[nodiscard]] std::size_t next_page_bytes() const;
+
+  Memory memory_;
+  RowType type_;
+  std::size_t expected_bytes_;
+  Chain chain_;
+  Room counted_;  // The room as `chain_` last accounted for it.
+};
+
+}  // namespace octad::detail

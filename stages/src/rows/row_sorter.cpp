@@ -1,0 +1,149 @@
+#include "rows/row_sorter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <numeric>
+#include <octad/error.hpp>
+
+#include "rows/sampling.hpp"
+#include "tuning.hpp"
+
+namespace octad::detail {
+namespace {
+
+using Entries = std::span<SortEntry>;
+using Counts = std::array<std::uint32_t, std::size_t{1} << tuning::max_radix_bits>;
+
+void insertion_sort(Entries entries, auto less) {
+  for (std::size_t i = 1; i < entries.size(); ++i) {
+    const SortEntry entry = entries[i];
+    std::size_t place = i;
+    for (; place != 0 && less(entry, entries[place - 1]); --place) entries[place] = entries[place - 1];
+    entries[place] = entry;
+  }
+}
+
+/// Calls `visit` with each run of two or more entries that have the same `bin_of`.
+void for_each_clump(Entries entries, auto bin_of, auto visit) {
+  for (std::size_t end = 1; end < entries.size(); ++end) {
+    const std::size_t begin = end - 1;
+    const std::uint64_t bin = bin_of(entries[begin]);
+    if (bin_of(entries[end]) != bin) continue;
+    while (end < entries.size() && bin_of(entries[end]) == bin) ++end;
+    visit(entries.subspan(begin, end - begin));
+  }
+}
+
+void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, auto bin_of) {
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
+  for (const SortEntry& entry : from) to[counts[bin_of(entry)]++] = entry;
+}
+
+}  // namespace
+
+Entries RowSorter::entries(const std::byte* rows, std::size_t count, std::size_t row_size) {
+  const Entries all = entries(count);
+  for (std::size_t i = 0; i < count; ++i) all[i].row = rows + i * row_size;
+  return all;
+}
+
+void RowSorter::sort(Entries entries) {
+  if (entries.size() < 2) return;
+  if (entries.size() > std::numeric_limits<Counts::value_type>::max()) throw Error("too many rows for one sort");
+  spare_.scratch<SortEntry>(memory_, entries.size());
+  const bool by_digits = order_.by_digits();
+  if (by_digits) order_.load_digits(entries, 0);
+  unsorted_.assign(1, {entries});
+  while (!unsorted_.empty()) {
+    const Group group = unsorted_.back();
+    unsorted_.pop_back();
+    by_digits ? sort_by_digit(group) : sort_by_comparison(group.entries);
+  }
+}
+
+void RowSorter::sort_by_digit(Group group) {
+  if (group.entries.size() <= tuning::insertion_rows) {
+    insertion_sort(group.entries, [](const SortEntry& a, const SortEntry& b) { return a.digit < b.digit; });
+    for_each_clump(
+        group.entries, [](const SortEntry& entry) { return entry.digit; },
+        [&](Entries tied) {
+          descend({tied, group.depth});
+        });
+    return;
+  }
+  std::uint64_t least = group.entries.front().digit;
+  std::uint64_t greatest = least;
+  for (const SortEntry& entry : group.entries) {
+    least = std::min(least, entry.digit);
+    greatest = std::max(greatest, entry.digit);
+  }
+  least == greatest ? descend(group) : radix_sort(group, least, greatest - least);
+}
+
+// Two passes order the digits by their highest varying bits: enough of them that few entries are left tied.
+void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range) {
+  const Entries entries = group.entries;
+  const auto range_bits = static_cast<unsigned>(std::bit_width(range));
+  const unsigned wanted_bits = static_cast<unsigned>(std::bit_width(entries.size())) + tuning::spare_radix_bits;
+  const unsigned bits = std::min((std::min(range_bits, wanted_bits) + 1) / 2, tuning::max_radix_bits);
+  const unsigned shift = range_bits - std::min(range_bits, 2 * bits);
+  const std::size_t bins = std::size_t{1} << bits;
+  const auto prefix = [=](const SortEntry& entry) { return (entry.digit - least) >> shift; };
+  const auto low = [=](const SortEntry& entry) { return prefix(entry) & (bins - 1); };
+  const auto high = [=](const SortEntry& entry) { return prefix(entry) >> bits; };
+
+  Counts low_counts;
+  Counts high_counts;
+  std::fill_n(low_counts.begin(), bins, 0);
+  std::fill_n(high_counts.begin(), bins, 0);
+  for (const SortEntry& entry : entries) {
+    ++low_counts[low(entry)];
+    ++high_counts[high(entry)];
+  }
+  const Entries spare(spare_.as<SortEntry>(), entries.size());
+  distribute(entries, spare.data(), std::span(low_counts).first(bins), low);
+  distribute(spare, entries.data(), std::span(high_counts).first(bins), high);
+  for_each_clump(entries, prefix, [&](Entries clump) {
+    const Group rest{clump, group.depth};
+    clump.size() <= tuning::insertion_rows ? sort_by_digit(rest) : unsorted_.push_back(rest);
+  });
+}
+
+void RowSorter::descend(Group tied) {
+  if (++tied.depth == order_.digit_count(tied.entries.front().row)) return;  // The keys are equal.
+  order_.load_digits(tied.entries, tied.depth);
+  unsorted_.push_back(tied);
+}
+
+void RowSorter::sort_by_comparison(Entries entries) {
+  if (entries.size() <= tuning::compared_insertion_rows) {
+    return insertion_sort(entries, [&](const SortEntry& a, const SortEntry& b) { return order_.less(a.row, b.row); });
+  }
+  const std::byte* const pivot = choose_pivot(entries);
+  std::size_t front = order_.split(entries, spare_.as<SortEntry>(), pivot, false);
+  if (order_.less(pivot, pivot) || front == entries.size()) throw Error("the comparison is not a strict order");
+  if (front != 0) {
+    unsorted_.push_back({entries.subspan(front)});
+    unsorted_.push_back({entries.first(front)});
+    return;
+  }
+  // Nothing is below the pivot, so its equals are finished with.
+  front = order_.split(entries, spare_.as<SortEntry>(), pivot, true);
+  if (front == 0) throw Error("the comparison is not a strict order");
+  unsorted_.push_back({entries.subspan(front)});
+}
+
+// The median of three at random places, so that no ordinary pattern is a bad case.
+const std::byte* RowSorter::choose_pivot(std::span<const SortEntry> entries) {
+  const auto draw = [&] { return entries[random_below(entries.size(), ++draws_)].row; };
+  const std::byte* low = draw();
+  const std::byte* high = draw();
+  const std::byte* const third = draw();
+  if (order_.less(high, low)) std::swap(low, high);
+  if (order_.less(third, low)) return low;
+  return order_.less(high, third) ? high : third;
+}
+
+}  // namespace octad::detail
