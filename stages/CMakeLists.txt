@@ -26,6 +26,7 @@ octad_add_layer(
     quick_sort_stage.cpp
     reduce_stage.cpp
     result.cpp
+    rows/block_distributor.cpp
     rows/chain.cpp
     rows/hash_table.cpp
     rows/row_sorter.cpp

@@ -83,6 +83,8 @@ inline constexpr std::size_t piece_bytes = 2 * KiB;
 inline constexpr std::size_t slots_per_key = 3;
 /// These still fit L1, and leave a few keys almost no collisions.
 inline constexpr std::size_t min_slots = 4096;
+/// Up to this many keys, probing at once beats preparing a batch.
+inline constexpr std::size_t few_keys = 512;
 
 // Sorting.
 
@@ -93,8 +95,8 @@ inline constexpr std::size_t compared_insertion_rows = 6;
 inline constexpr unsigned max_radix_bits = 11;
 /// Sorting n random digits by log n + 4 bits leaves one in twenty tied.
 inline constexpr unsigned spare_radix_bits = 4;
-/// Likewise, one row in about sixteen shares its cell with a splitter, and needs a search.
-inline constexpr std::size_t cells_per_splitter = 16;
+/// Sorting a range moves it in blocks of this size. A worker has one open for each bucket, and they should stay in L2.
+inline constexpr std::size_t sort_block_bytes = 512;
 
 }  // namespace tuning
 

@@ -1,13 +1,13 @@
-// Sorting a range is a sample sort in three loops: classify, scatter to scratch memory, and sort each bucket back.
+// Sorting a range is a sample sort: its elements are moved into buckets in place, and each is sorted in cache.
 #include <algorithm>
 #include <array>
 #include <memory>
 #include <octad/loops.hpp>
 #include <octad/sort.hpp>
-#include <optional>
 #include <vector>
 
 #include "engine.hpp"
+#include "rows/block_distributor.hpp"
 #include "rows/row_sorter.hpp"
 #include "rows/sampling.hpp"
 #include "rows/splitters.hpp"
@@ -27,15 +27,22 @@ class RangeSort {
         order_(order),
         options_(options),
         budget_(engine_.buffer_pools()),
-        sorters_(runtime.workers()) {}
+        workspaces_(runtime.workers()) {}
 
   void run() {
-    in_parallel(1, [&](std::size_t) { choose_splitters(); });
-    in_parallel(stripes_, [&](std::size_t stripe) { classify(stripe); });
-    lay_out_buckets();
+    const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
+    const std::size_t shares =
+        std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
+    const std::size_t ranges = std::min(
+        {std::max(bytes / engine_.tuning().bucket_bytes, shares), tuning::max_buckets, count_ / tuning::oversampling});
+    if (ranges <= 1) return in_parallel(1, [&](std::size_t) { sort_in_place(0, count_); });
+
+    in_parallel(1, [&](std::size_t) { choose_splitters(ranges, shares); });
     try {
-      in_parallel(stripes_, [&](std::size_t stripe) { scatter(stripe); });
-      in_parallel(pieces_.size(), [&](std::size_t piece) { sort_back(pieces_[piece]); });
+      in_parallel(stripes_.size(), [&](std::size_t stripe) { scatter(stripes_[stripe]); });
+      in_parallel(1, [&](std::size_t) { plan(); });
+      in_parallel(stripes_.size(), [&](std::size_t stripe) { permute(stripe); });
+      in_parallel(completed_.size(), [&](std::size_t bucket) { sort_bucket(bucket); });
     } catch (...) {
       restore();
       throw;
@@ -43,15 +50,18 @@ class RangeSort {
   }
 
  private:
-  /// A bucket, or a part of one whose keys are all equal.
-  struct Piece {
-    std::size_t first = 0;
-    std::size_t count = 0;
-    bool in_order = false;
-    bool returned = false;
+  struct Workspace {
+    RowSorter sorter;
+    Buffer sorted;
   };
 
-  static constexpr std::size_t batch = 256;
+  /// Elements that are still to be scattered.
+  struct Stripe {
+    std::size_t first = 0;
+    std::size_t last = 0;
+  };
+
+  static constexpr std::size_t batch = BlockDistributor::max_block;
 
   void in_parallel(std::size_t units, auto body) {
     run_loop(
@@ -59,97 +69,107 @@ class RangeSort {
         options_.max_workers);
   }
 
-  Memory memory() {
-    const Worker* const worker = engine_.scheduler()->current_worker();
-    return {&budget_, worker != nullptr ? worker->node : 0};
-  }
-
-  RowSorter& sorter() {
-    auto& sorter = sorters_[engine_.scheduler()->current_worker()->id];
-    if (!sorter) sorter = std::make_unique<RowSorter>(order_, memory());
-    return *sorter;
-  }
-
+  [[nodiscard]] const Worker& worker() const { return *engine_.scheduler()->current_worker(); }
+  Memory memory() { return {&budget_, worker().node}; }
   [[nodiscard]] std::byte* element(std::size_t index) const { return elements_ + index * movable_.size; }
-  [[nodiscard]] std::size_t stripe_start(std::size_t stripe) const { return share_start(count_, stripes_, stripe); }
 
-  void choose_splitters() {
-    const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
-    const std::size_t shares =
-        std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
-    const std::size_t ranges =
-        std::clamp<std::size_t>(std::max(bytes / engine_.tuning().bucket_bytes, shares), 1, tuning::max_buckets);
-    const std::span sample = sorter().entries(ranges > 1 ? Splitters::sample_size(count_, ranges) : 0);
+  Workspace& workspace() {
+    auto& workspace = workspaces_[worker().id];
+    if (!workspace) workspace = std::make_unique<Workspace>(Workspace{{order_, memory()}, {}});
+    return *workspace;
+  }
+
+  void choose_splitters(std::size_t ranges, std::size_t shares) {
+    RowSorter& sorter = workspace().sorter;
+    const std::span sample = sorter.entries(Splitters::sample_size(count_, ranges));
     for (std::size_t i = 0; i < sample.size(); ++i) sample[i].row = element(sample_position(count_, sample.size(), i));
-    sorter().sort(sample);
-    splitters_ = std::make_unique<const Splitters>(order_, sample, ranges);
+    sorter.sort(sample);
+    for (std::size_t i = 0; i < ranges; ++i) sample[i] = sample[i * sample.size() / ranges];
+    move_to_tail(sample.first(ranges));
+    splitters_ = std::make_unique<const Splitters>(order_, sample.first(ranges), ranges);
 
-    stripes_ = std::clamp<std::size_t>(std::max(shares, count_ / (4 * tuning::max_unit_items)), 1, tuning::max_buckets);
-    labels_ = label_buffer_.scratch<std::uint16_t>(memory(), count_);
-    counts_.resize(stripes_ * splitters_->buckets());
-    cursors_.resize(counts_.size());
-    scattered_.resize(stripes_);
+    distributor_ = std::make_unique<BlockDistributor>(elements_, count_, movable_, splitters_->buckets(),
+                                                      runtime_.workers(), memory());
+    distributor_->prepare(first_worker_ = worker().id, memory());
+    completed_.resize(splitters_->buckets());
+    const std::size_t batches = (count_ - ranges) / batch;
+    stripes_.resize(std::max(shares, divide_up(count_, tuning::max_unit_items)));
+    for (std::size_t i = 0; i < stripes_.size(); ++i) {
+      stripes_[i] = {share_start(batches, stripes_.size(), i) * batch,
+                     share_start(batches, stripes_.size(), i + 1) * batch};
+    }
+    tail_buckets_.resize(count_ - batches * batch);
+    splitters_->classify({element(batches * batch), tail_buckets_.size()}, movable_.size, tail_buckets_.data());
   }
 
-  void classify(std::size_t stripe) {
-    std::size_t* const counts = &counts_[stripe * splitters_->buckets()];
+  // The splitters must stay where they are while the others move, so they go to the end, which is scattered last.
+  void move_to_tail(std::span<SortEntry> splitters) {
+    std::vector<SortEntry*> by_address;
+    for (SortEntry& splitter : splitters) by_address.push_back(&splitter);
+    std::ranges::sort(by_address, std::greater{}, &SortEntry::row);
+    const Buffer hand(memory(), movable_.size);
+    std::size_t last = count_;
+    for (SortEntry* const splitter : by_address) {
+      std::byte* const from = elements_ + (splitter->row - elements_);
+      std::byte* const to = element(--last);
+      splitter->row = to;
+      if (from == to) continue;
+      movable_.relocate(to, 1, hand.data());
+      movable_.relocate(from, 1, to);
+      movable_.relocate(hand.data(), 1, from);
+    }
+  }
+
+  void scatter(Stripe& stripe) {
+    const unsigned id = worker().id;
+    distributor_->prepare(id, memory());
     std::array<std::uint32_t, batch> buckets;
-    for (std::size_t first = stripe_start(stripe), end = stripe_start(stripe + 1); first < end; first += batch) {
-      const std::size_t count = std::min(batch, end - first);
-      splitters_->classify({element(first), count}, movable_.size, buckets.data());
-      for (std::size_t i = 0; i < count; ++i) ++counts[labels_[first + i] = static_cast<std::uint16_t>(buckets[i])];
+    for (; stripe.first != stripe.last; stripe.first += batch) {
+      splitters_->classify({element(stripe.first), batch}, movable_.size, buckets.data());
+      distributor_->scatter(id, stripe.first, buckets);
     }
   }
 
-  void lay_out_buckets() {
-    scratch_ = Buffer(memory(), count_ * movable_.size);
-    const std::size_t buckets = splitters_->buckets();
-    std::size_t end = 0;
-    for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
-      const std::size_t first = end;
-      for (std::size_t at = bucket; at < counts_.size(); at += buckets) {
-        cursors_[at] = scratch_.data() + end * movable_.size;
-        end += counts_[at];
-      }
-      const bool one_key = splitters_->holds_one_key(bucket);
-      const std::size_t step = one_key ? tuning::max_unit_items : count_;
-      for (std::size_t at = first; at < end; at += step) pieces_.push_back({at, std::min(step, end - at), one_key});
-    }
+  void plan() noexcept {
+    distributor_->scatter(first_worker_, count_ - tail_buckets_.size(), tail_buckets_);
+    distributor_->plan();
+    planned_ = true;
   }
 
-  void scatter(std::size_t stripe) noexcept {
-    const std::size_t first = stripe_start(stripe);
-    const auto labels = labels_.subspan(first, stripe_start(stripe + 1) - first);
-    movable_.scatter(element(first), labels, &cursors_[stripe * splitters_->buckets()]);
-    scattered_[stripe] = 1;
+  void permute(std::size_t stripe) {
+    const auto slot = [&](std::size_t index) { return share_start(distributor_->slots(), stripes_.size(), index); };
+    distributor_->prepare(worker().id, memory());
+    distributor_->permute(worker().id, slot(stripe), slot(stripe + 1));
   }
 
-  void sort_back(Piece& piece) {
-    if (piece.in_order) return move_back(piece);
-    const std::span entries =
-        sorter().entries(scratch_.data() + piece.first * movable_.size, piece.count, movable_.size);
-    sorter().sort(entries);
-    movable_.gather(entries, element(piece.first));
-    piece.returned = true;
+  void sort_bucket(std::size_t bucket) {
+    distributor_->complete(bucket);
+    completed_[bucket] = 1;
+    const std::size_t first = distributor_->start_of(bucket);
+    if (!splitters_->holds_one_key(bucket)) sort_in_place(first, distributor_->start_of(bucket + 1) - first);
   }
 
-  void move_back(Piece& piece) noexcept {
-    std::array<SortEntry, batch> entries;
-    for (std::size_t first = piece.first, end = first + piece.count; first < end; first += batch) {
-      const std::size_t count = std::min(batch, end - first);
-      for (std::size_t i = 0; i < count; ++i) entries[i].row = scratch_.data() + (first + i) * movable_.size;
-      movable_.gather(std::span(entries).first(count), element(first));
-    }
-    piece.returned = true;
+  void sort_in_place(std::size_t first, std::size_t count) {
+    if (count < 2) return;
+    auto& [sorter, sorted] = workspace();
+    const std::span entries = sorter.entries(element(first), count, movable_.size);
+    sorter.sort(entries);
+    sorted.reserve(memory(), count * movable_.size);
+    movable_.gather(entries, sorted.data());
+    movable_.relocate(sorted.data(), count, element(first));
   }
 
   // After an exception or a cancellation, the range gets all its elements back, in some order.
   void restore() noexcept {
-    for (std::size_t stripe = 0; stripe < stripes_; ++stripe) {
-      if (scattered_[stripe] == 0) scatter(stripe);
+    const std::array<std::uint32_t, batch> first_bucket{};
+    for (Stripe& stripe : stripes_) {
+      for (; stripe.first != stripe.last; stripe.first += batch)
+        distributor_->scatter(first_worker_, stripe.first, first_bucket);
     }
-    for (Piece& piece : pieces_) {
-      if (!piece.returned) move_back(piece);
+    if (!planned_) plan();
+    distributor_->permute(first_worker_, 0, distributor_->slots());
+    for (std::size_t bucket = 0; bucket < completed_.size(); ++bucket) {
+      if (completed_[bucket] == 0) distributor_->complete(bucket);
     }
   }
 
@@ -161,17 +181,15 @@ class RangeSort {
   const RowOrder& order_;
   SortOptions options_;
   Budget budget_;
-  std::vector<std::unique_ptr<RowSorter>> sorters_;  // Of each worker.
+  std::vector<std::unique_ptr<Workspace>> workspaces_;  // Of each worker.
 
   std::unique_ptr<const Splitters> splitters_;
-  std::size_t stripes_ = 1;
-  Buffer label_buffer_;
-  std::span<std::uint16_t> labels_;  // The bucket of each element.
-  std::vector<std::size_t> counts_;  // For each stripe and bucket: how many elements,
-  std::vector<std::byte*> cursors_;  // and where the next one goes.
-  std::vector<char> scattered_;
-  Buffer scratch_;
-  std::vector<Piece> pieces_;
+  std::unique_ptr<BlockDistributor> distributor_;
+  unsigned first_worker_ = 0;  // Its open blocks serve whatever one thread does alone.
+  std::vector<Stripe> stripes_;
+  std::vector<std::uint32_t> tail_buckets_;
+  bool planned_ = false;
+  std::vector<char> completed_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <iterator>
 #include <new>
@@ -18,39 +19,53 @@ namespace octad {
 
 namespace detail {
 
-/// How to move a range's elements out to scratch memory, and back.
+/// How to relocate a range's elements: each is move-constructed in raw memory, and its old place becomes raw.
 struct Movable {
   std::size_t size;
-  /// Moves each element to the cursor of its bucket, which advances.
-  void (*scatter)(std::byte* elements, std::span<const std::uint16_t> buckets, std::byte** cursors);
-  /// Moves the entries' rows back to `elements`, in order, and destroys what is left of them.
-  void (*gather)(std::span<const SortEntry> entries, std::byte* elements);
+  void (*relocate)(std::byte* from, std::size_t count, std::byte* to);
+  /// Relocates each element to its bucket's room, and stops after one that fills it. Returns how many it moved.
+  std::size_t (*scatter)(std::byte* from, std::span<const std::uint32_t> buckets, Room* rooms);
+  /// Relocates the entries' rows, in order.
+  void (*gather)(std::span<const SortEntry> entries, std::byte* to);
 };
 
 void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
                 const SortOptions& options);
 
 template <class T>
-inline constexpr Movable movable{
-    .size = sizeof(T),
-    .scatter =
-        [](std::byte* elements, std::span<const std::uint16_t> buckets, std::byte** cursors) {
-          T* element = reinterpret_cast<T*>(elements);
-          for (const std::uint16_t bucket : buckets) {
-            std::byte* const place = std::exchange(cursors[bucket], cursors[bucket] + sizeof(T));
-            prefetch(place, 128);
-            ::new (place) T(std::move(*element++));
-          }
-        },
-    .gather =
-        [](std::span<const SortEntry> entries, std::byte* elements) {
-          T* element = reinterpret_cast<T*>(elements);
-          for (const SortEntry& entry : entries) {
-            T& moved = const_cast<T&>(row_at<T>(entry.row));
-            *element++ = std::move(moved);
-            moved.~T();  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
-          }
-        }};
+struct Relocation {
+  static void move_one(const std::byte* from, std::byte* to) {
+    T& element = const_cast<T&>(row_at<T>(from));
+    ::new (to) T(std::move(element));
+    element.~T();  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  }
+
+  static void relocate(std::byte* from, std::size_t count, std::byte* to) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      std::memcpy(to, from, count * sizeof(T));
+    } else {
+      for (std::size_t at = 0; at < count * sizeof(T); at += sizeof(T)) move_one(from + at, to + at);
+    }
+  }
+
+  static std::size_t scatter(std::byte* from, std::span<const std::uint32_t> buckets, Room* rooms) {
+    for (std::size_t i = 0; i < buckets.size(); ++i) {
+      Room& room = rooms[buckets[i]];
+      std::byte* const place = std::exchange(room.rows, room.rows + sizeof(T));
+      const bool full = room.size() == 0;
+      move_one(from + i * sizeof(T), place);
+      if (full) return i + 1;
+    }
+    return buckets.size();
+  }
+
+  static void gather(std::span<const SortEntry> entries, std::byte* to) {
+    for (std::size_t i = 0; i < entries.size(); ++i) move_one(entries[i].row, to + i * sizeof(T));
+  }
+};
+
+template <class T>
+inline constexpr Movable movable{sizeof(T), Relocation<T>::relocate, Relocation<T>::scatter, Relocation<T>::gather};
 
 /// Puts the element at `order[i]` in place `i`, one cycle of the permutation at a time.
 template <class Iterator>
@@ -70,8 +85,7 @@ template <class Range, class MakeOrder>
 void sort_with(Runtime& runtime, Range& range, MakeOrder make_order, const SortOptions& options) {
   using T = std::ranges::range_value_t<Range>;
   const auto count = static_cast<std::size_t>(std::ranges::distance(range));
-  if constexpr (Contiguous<Range> && std::is_nothrow_move_constructible_v<T> && std::is_nothrow_move_assignable_v<T> &&
-                alignof(T) <= max_row_alignment) {
+  if constexpr (Contiguous<Range> && std::is_nothrow_move_constructible_v<T> && alignof(T) <= max_row_alignment) {
     const auto order = make_order.template operator()<T>([](const T& element) -> const T& { return element; });
     sort_range(runtime, reinterpret_cast<std::byte*>(std::ranges::data(range)), count, movable<T>, order, options);
   } else {  // Sort the indices instead.

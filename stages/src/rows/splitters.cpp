@@ -7,6 +7,14 @@
 #include "tuning.hpp"
 
 namespace octad::detail {
+namespace {
+
+std::size_t cell_at(std::uint64_t offset, unsigned cell_bits) {
+  const auto scaled = static_cast<double>(static_cast<std::int64_t>(offset >> 1 | 1));
+  return (std::bit_cast<std::uint64_t>(scaled) - std::bit_cast<std::uint64_t>(1.0)) >> (52 - cell_bits);
+}
+
+}  // namespace
 
 std::size_t Splitters::sample_size(std::size_t rows, std::size_t ranges) {
   return std::min(rows, ranges * tuning::oversampling);
@@ -37,40 +45,40 @@ Splitters::Node Splitters::build_node(std::size_t first, std::size_t last, std::
   for (std::size_t rank = first; rank <= last; ++rank) {
     if (rank != first && rank != last && splitters_[rank].digit == splitters_[rank - 1].digit) continue;
     digits_.push_back(rank != last ? splitters_[rank].digit : 0);
-    edges_.push_back({static_cast<std::uint32_t>(rank), first_bucket_[rank], {}});
+    edges_.push_back({static_cast<std::uint32_t>(rank), {first_bucket_[rank], first_bucket_[rank]}});
   }
   const Node node{begin, static_cast<std::uint32_t>(edges_.size() - 1)};
-  for (std::size_t edge = node.begin; edge < node.end && depth + 1 < max_depth; ++edge) {
-    if (order_.digit_count(splitters_[edges_[edge].rank].row) == depth + 1) continue;
-    const Node child = build_node(edges_[edge].rank, edges_[edge + 1].rank, depth + 1);
+  for (std::size_t edge = node.begin; edge < node.end; ++edge) {
+    const std::size_t rank = edges_[edge].rank;
+    edges_[edge].buckets[1] = first_bucket_[rank + 1] - 1;
+    edges_[edge].settles = order_.digit_count(splitters_[rank].row) == depth + 1;
+    if (edges_[edge].settles || depth + 1 == max_depth) continue;
+    const Node child = build_node(rank, edges_[edge + 1].rank, depth + 1);
     edges_[edge].child = child;
   }
   return node;
 }
 
 void Splitters::index_root() {
-  const std::uint64_t range = digits_[root_.end - 1] - digits_.front();
-  const auto cell_bits = static_cast<unsigned>(std::bit_width(root_.end * tuning::cells_per_splitter - 1));
-  cell_shift_ = std::max(static_cast<unsigned>(std::bit_width(range)), cell_bits) - cell_bits;
-  cells_.resize((range >> cell_shift_) + 2);
-  std::size_t cell = 0;
+  cell_bits_ = std::min(static_cast<unsigned>(std::bit_width(root_.end)), tuning::max_radix_bits);
   for (std::uint16_t edge = 0; edge < root_.end; ++edge) {
-    for (; cell <= cell_of(digits_[edge]); ++cell) cells_[cell] = edge;
+    cells_.resize(cell_at(digits_[edge] - digits_.front(), cell_bits_) + 1, edge);
   }
-  cells_.back() = static_cast<std::uint16_t>(root_.end);
+  cells_.push_back(static_cast<std::uint16_t>(root_.end));
 }
 
-std::size_t Splitters::cell_of(std::uint64_t digit) const {
-  return std::min((std::max(digit, digits_.front()) - digits_.front()) >> cell_shift_, cells_.size() - 2);
-}
-
-// The first edge whose digit is not below `digit`.
-std::uint32_t Splitters::find_edge(Node node, std::uint64_t digit) const {
-  std::uint32_t edge = node.begin;
-  for (std::uint32_t left = node.end - node.begin; left != 0; left /= 2) {
-    edge += (left - left / 2) * std::uint32_t{digits_[edge + (left - 1) / 2] < digit};
+// Moves each of `edges` on, within its span, to the first whose digit is not below the entry's. It takes one step of
+// all the searches at a time, so that they overlap and nothing branches.
+void Splitters::search(std::span<const SortEntry> entries, std::uint32_t* edges, std::uint32_t* spans) const {
+  const std::uint64_t* const digits = digits_.data();
+  std::uint32_t widest = 0;
+  for (std::size_t i = 0; i < entries.size(); ++i) widest |= spans[i];
+  for (unsigned step = 0; widest >> step != 0; ++step) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const std::uint32_t span = spans[i] >> step;
+      edges[i] += (span - span / 2) & -std::uint32_t{digits[edges[i] + span / 2] < entries[i].digit};
+    }
   }
-  return edge;
 }
 
 void Splitters::classify(Rows rows, std::size_t row_size, std::uint32_t* buckets) const {
@@ -93,37 +101,44 @@ void Splitters::classify(Rows rows, std::size_t row_size, std::uint32_t* buckets
 
 // Takes the whole batch down the trie a level at a time. Entries that are still tied with a splitter move to the front.
 void Splitters::classify_by_digits(std::span<SortEntry> entries, std::uint32_t* buckets) const {
-  std::array<std::uint16_t, batch> origins;
-  std::array<Node, batch> nodes;
-  std::size_t tied = 0;
-  const auto step = [&](SortEntry entry, std::uint16_t origin, Node node, std::size_t depth) {
-    const std::uint32_t edge = find_edge(node, entry.digit);
-    buckets[origin] = edges_[edge].bucket;
-    if (edge == node.end || digits_[edge] != entry.digit) return;
-    if (edges_[edge].child.end == 0) {
-      buckets[origin] = bucket_at_leaf(edge, entry.row, depth);
-      return;
-    }
-    entries[tied] = entry;
-    origins[tied] = origin;
-    nodes[tied++] = edges_[edge].child;
-  };
-
+  std::array<std::uint32_t, batch> origins;
+  std::array<std::uint32_t, batch> edges;
+  std::array<std::uint32_t, batch> spans;
   order_.load_digits(entries, 0);
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const std::size_t cell = cell_of(entries[i].digit);
-    step(entries[i], static_cast<std::uint16_t>(i), {cells_[cell], cells_[cell + 1]}, 0);
+  const std::uint64_t least = digits_.front();
+  const std::uint64_t greatest = digits_[root_.end - 1];
+  const unsigned cell_bits = cell_bits_;
+  for (std::uint32_t i = 0; i < entries.size(); ++i) {
+    const std::uint64_t offset = std::min(std::max(entries[i].digit, least), greatest) - least;
+    const std::uint16_t* const cell = &cells_[cell_at(offset, cell_bits)];
+    origins[i] = i;
+    edges[i] = cell[0];
+    spans[i] = std::uint32_t{cell[1]} - cell[0];
   }
-  for (std::size_t depth = 1; tied != 0; ++depth) {
-    const std::size_t count = std::exchange(tied, 0);
-    order_.load_digits(entries.first(count), depth);
-    for (std::size_t i = 0; i < count; ++i) step(entries[i], origins[i], nodes[i], depth);
+  for (std::size_t depth = 1; !entries.empty(); ++depth) {
+    search(entries, edges.data(), spans.data());
+    std::size_t tied = 0;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const Edge& edge = edges_[edges[i]];
+      const bool on_edge = digits_[edges[i]] == entries[i].digit;
+      buckets[origins[i]] = edge.buckets[std::size_t{on_edge}];
+      if (edge.settles || !on_edge) continue;
+      if (edge.child.end == 0) {
+        buckets[origins[i]] = bucket_past_trie(edges[i], entries[i].row);
+        continue;
+      }
+      entries[tied] = entries[i];
+      origins[tied] = origins[i];
+      edges[tied] = edge.child.begin;
+      spans[tied++] = edge.child.end - edge.child.begin;
+    }
+    entries = entries.first(tied);
+    order_.load_digits(entries, depth);
   }
 }
 
-std::uint32_t Splitters::bucket_at_leaf(std::uint32_t edge, const std::byte* row, std::size_t depth) const {
+std::uint32_t Splitters::bucket_past_trie(std::uint32_t edge, const std::byte* row) const {
   const std::size_t rank = edges_[edge].rank;
-  if (depth + 1 < max_depth) return first_bucket_[rank + 1] - 1;  // The row equals the splitter.
   const auto tied = std::span(splitters_).subspan(rank, edges_[edge + 1].rank - rank);
   const auto above =
       std::ranges::partition_point(tied, [&](const SortEntry& entry) { return order_.less(entry.row, row); });

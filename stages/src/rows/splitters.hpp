@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/row_order.hpp>
@@ -32,20 +33,20 @@ class Splitters {
     std::uint32_t end = 0;
   };
   struct Edge {
-    std::uint32_t rank = 0;    ///< Splitters below it.
-    std::uint32_t bucket = 0;  ///< Of the rows between it and the edge before.
-    Node child;                ///< Empty where the key ends, or the trie does.
+    std::uint32_t rank = 0;                  ///< Splitters below it.
+    std::array<std::uint32_t, 2> buckets{};  ///< Of the rows between it and the edge before, and of those on it.
+    bool settles = true;                     ///< The keys on it end here.
+    Node child{};                            ///< Otherwise; but empty where the trie ends.
   };
   static constexpr std::size_t batch = 256;
   static constexpr std::size_t max_depth = 32;
 
   Node build_node(std::size_t first, std::size_t last, std::size_t depth);
   void index_root();
-  [[nodiscard]] std::size_t cell_of(std::uint64_t digit) const;
-  [[nodiscard]] std::uint32_t find_edge(Node node, std::uint64_t digit) const;
+  void search(std::span<const SortEntry> entries, std::uint32_t* edges, std::uint32_t* spans) const;
 
   void classify_by_digits(std::span<SortEntry> entries, std::uint32_t* buckets) const;
-  [[nodiscard]] std::uint32_t bucket_at_leaf(std::uint32_t edge, const std::byte* row, std::size_t depth) const;
+  [[nodiscard]] std::uint32_t bucket_past_trie(std::uint32_t edge, const std::byte* row) const;
   [[nodiscard]] std::uint32_t bucket_of(std::size_t rank, const std::byte* row) const;
 
   const RowOrder& order_;
@@ -55,9 +56,10 @@ class Splitters {
   std::vector<std::uint64_t> digits_;  // Of each edge.
   std::vector<Edge> edges_;
   Node root_;
-  /// The first edge of the root in each equal step of its digits' range. Most steps hold none, and need no search.
+  /// The root's first edge in each cell of its digits' range, which leaves a step or two of the search. The cells
+  /// widen as floating-point numbers do, to suit keys of many magnitudes as well as even ones.
   std::vector<std::uint16_t> cells_;
-  unsigned cell_shift_ = 0;
+  unsigned cell_bits_ = 0;  // 2^this cells for each doubling.
 };
 
 }  // namespace octad::detail

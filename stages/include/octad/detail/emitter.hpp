@@ -79,7 +79,7 @@ class Emitter {
   Emitter(const Job& job, MapOutlet& outlet) : job_(job), outlet_(outlet), batch_(outlet), dense_(outlet.dense) {}
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
-  ~Emitter() { outlet_.direct_pairs += dense_pairs_; }
+  [[gnu::always_inline]] ~Emitter() { outlet_.direct_pairs += dense_pairs_; }
 
   [[gnu::always_inline]] void operator()(const Key& key, const Value& value) {
     if constexpr (CanAdd<Job, Value>) {
@@ -141,7 +141,8 @@ class Emitter {
     if (table.size == table.capacity && !outlet_.make_table_room()) return;
     ++outlet_.direct_pairs;
     table.upsert<Record>(
-        key, hash_of(job_, key, table.seed), [&](Record& record) { update_in(table, record.value, update); },
+        key, table.probe(hash_of(job_, key, table.seed)),
+        [&](Record& record) { update_in(table, record.value, update); },
         [&] {
           return Record{key, first()};
         });

@@ -77,7 +77,7 @@ class JobKernels : public Kernels {
     }
   }
 
-  [[gnu::noinline]] void hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes) const final {
+  void hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes) const final {
     for (const Record& record : rows.as<Record>()) *hashes++ = hash_of(job(), record.key, seed);
   }
 
@@ -98,25 +98,22 @@ class JobKernels : public Kernels {
     for (const Record& record : rows.as<Record>()) {
       Room& room = rooms[*buckets++];
       prefetch(room.rows, 64);
-      place(room, record);
+      place(room.rows, room.strings, record);
     }
   }
 
-  void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
+  void absorb(Table& shared, Rows rows, std::uint32_t* groups) const final {
     Table table = shared;  // In registers.
-    std::array<std::uint64_t, max_batch> hashes;
-    hash(rows, table.seed, hashes.data());
-    if (table.prefetches) prefetch_records(table, std::span(hashes.data(), rows.count));
-    const std::uint64_t* hash = hashes.data();
-    for (const Record& row : rows.as<Record>()) {
-      const auto fold = [&]([[maybe_unused]] Record& record) {
-        if constexpr (Has_combine<Job>) {
-          update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
-        }
-      };
-      [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(row.key, *hash++, fold, [&] { return row; });
-      if constexpr (!Has_combine<Job>) *groups++ = group;
+    const std::span<const Record> records = rows.as<Record>();
+    for (std::size_t row = 0; row < records.size(); ++row) {
+      absorb_row(table, records[row], {row, table.probe(hash_of(job(), records[row].key, table.seed))}, groups);
     }
+    shared.size = table.size;
+  }
+
+  void absorb(Table& shared, Rows rows, std::span<const Lookup> lookups, std::uint32_t* groups) const final {
+    Table table = shared;
+    for (const Lookup& lookup : lookups) absorb_row(table, rows.as<Record>()[lookup.row], lookup, groups);
     shared.size = table.size;
   }
 
@@ -192,12 +189,15 @@ class JobKernels : public Kernels {
     const Record* end = nullptr;
   };
 
-  // A pass for each dependent miss, so that a whole batch's misses overlap.
-  static void prefetch_records(const Table& table, std::span<const std::uint64_t> hashes) {
-    for (const std::uint64_t hash : hashes) prefetch(&table.slots[table.home(hash)]);
-    for (const std::uint64_t hash : hashes) {
-      prefetch(table.records, ((table.slots[table.home(hash)] & table.mask) - std::size_t{1}) * sizeof(Record));
-    }
+  [[gnu::always_inline]] void absorb_row(Table& table, const Record& row, Lookup lookup,
+                                         [[maybe_unused]] std::uint32_t* groups) const {
+    const auto fold = [&]([[maybe_unused]] Record& record) {
+      if constexpr (Has_combine<Job>) {
+        update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
+      }
+    };
+    [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(row.key, lookup.probe, fold, [&] { return row; });
+    if constexpr (!Has_combine<Job>) groups[lookup.row] = group;
   }
 
   static void for_each_group(Inlet& in, ValueSpool& spool, const auto& finish) {

@@ -38,7 +38,7 @@ class ValueSpool {
 /// The loops over records, which need the job's types. Everything else is compiled once, in the library.
 class Kernels {
  public:
-  /// The most rows that `absorb` takes in one call.
+  /// Rows are hashed and looked up this many at a time.
   static constexpr std::size_t max_batch = 256;
 
   Kernels() = default;
@@ -64,6 +64,8 @@ class Kernels {
   /// Puts rows in a table that has room for them all. With `combine` it folds their values; without, it writes the
   /// index of each row's key to `groups`.
   virtual void absorb(Table& table, Rows rows, std::uint32_t* groups) const = 0;
+  /// Likewise, in the order of `lookups`.
+  virtual void absorb(Table& table, Rows rows, std::span<const Lookup> lookups, std::uint32_t* groups) const = 0;
 
   // These two combine neighbours with equal keys, if the job can.
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;

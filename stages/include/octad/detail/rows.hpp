@@ -60,35 +60,46 @@ std::size_t row_bytes(const Pair<Key, Value>& row) {
 
 /// Puts a row and its strings in a room that is known to be large enough.
 template <class Row>
-[[gnu::always_inline]] inline void place(Room& room, Row&& row) {
-  auto* const placed = ::new (room.rows) std::remove_cvref_t<Row>(std::forward<Row>(row));
-  room.rows += sizeof *placed;
-  own_strings(placed->key, room.strings);
-  own_strings(placed->value, room.strings);
+[[gnu::always_inline]] inline void place(std::byte*& rows, std::byte*& strings, Row&& row) {
+  auto* const placed = ::new (rows) std::remove_cvref_t<Row>(std::forward<Row>(row));
+  rows += sizeof *placed;
+  own_strings(placed->key, strings);
+  own_strings(placed->value, strings);
 }
 
 /// Writes to an outlet, with its room in registers.
 class Appender {
  public:
-  explicit Appender(Outlet& outlet) : outlet_(outlet), room_(outlet.room) {}
+  explicit Appender(Outlet& outlet) : outlet_(outlet) { load_room(); }
   Appender(const Appender&) = delete;
   Appender& operator=(const Appender&) = delete;
-  ~Appender() { outlet_.room = room_; }
+  [[gnu::always_inline]] ~Appender() { store_room(); }
 
   template <class Row>
   [[gnu::always_inline]] void append(Row&& row) {
-    if (const std::size_t bytes = row_bytes(row); room_.size() < bytes) [[unlikely]] {
-      outlet_.room = room_;
+    if (const std::size_t bytes = row_bytes(row); static_cast<std::size_t>(strings_ - rows_) < bytes) [[unlikely]] {
+      store_room();
       const bool made = outlet_.make_room(bytes);
-      room_ = outlet_.room;
+      load_room();
       if (!made) return;
     }
-    place(room_, std::forward<Row>(row));
+    place(rows_, strings_, std::forward<Row>(row));
   }
 
  private:
+  // One pointer at a time: g++ leaves a struct that is copied whole in memory.
+  [[gnu::always_inline]] void load_room() {
+    rows_ = outlet_.room.rows;
+    strings_ = outlet_.room.strings;
+  }
+  [[gnu::always_inline]] void store_room() {
+    outlet_.room.rows = rows_;
+    outlet_.room.strings = strings_;
+  }
+
   Outlet& outlet_;
-  Room room_;
+  std::byte* rows_ = nullptr;
+  std::byte* strings_ = nullptr;
 };
 
 /// What the stages need to know of a row's type.

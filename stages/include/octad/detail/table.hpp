@@ -8,6 +8,18 @@
 
 namespace octad::detail {
 
+/// Where to look for a key.
+struct Probe {
+  std::uint32_t slot;
+  std::uint32_t tag;
+};
+
+/// A row of a batch, with the search for its key begun.
+struct Lookup {
+  std::size_t row;
+  Probe probe;
+};
+
 /// Records lie side by side in order of first sight, where frequent keys share cache lines and draining needs no
 /// scan. A sparse array of 4-byte slots, probed linearly, finds them. A slot is 0, or holds a record's number (from
 /// 1) within `mask` and a tag above it.
@@ -20,11 +32,11 @@ struct Table {
   std::uint64_t seed = 0;
   Outlet* strings = nullptr;  ///< Takes the strings that the table copies.
   bool copies_keys = false;   ///< Otherwise the records that are put in outlive the table.
-  bool prefetches = false;    ///< It is too large for the first cache.
 
-  // A bucket is chosen by a hash's highest bits, the slot by its lowest, and the tag by those between.
-  [[nodiscard]] std::uint32_t home(std::uint64_t hash) const { return static_cast<std::uint32_t>(hash) & mask; }
-  [[nodiscard]] std::uint32_t tag(std::uint64_t hash) const { return static_cast<std::uint32_t>(hash >> 20) & ~mask; }
+  /// A bucket is chosen by a hash's highest bits, the slot by its lowest, and the tag by those between.
+  [[nodiscard]] Probe probe(std::uint64_t hash) const {
+    return {static_cast<std::uint32_t>(hash) & mask, static_cast<std::uint32_t>(hash >> 20) & ~mask};
+  }
 
   template <class Record>
   [[nodiscard]] Record* record(std::uint32_t index) const {
@@ -34,10 +46,9 @@ struct Table {
   /// Calls `found` with the record of `key`. If there is none, it adds the one that `make` returns, which must fit.
   /// Returns the record's index.
   template <class Record>
-  [[gnu::always_inline]] std::uint32_t upsert(const decltype(Record::key)& key, std::uint64_t hash, auto found,
-                                              auto make) {
-    for (std::uint32_t at = home(hash);; at = (at + 1) & mask) {
-      const std::uint32_t index = (slots[at] ^ tag(hash)) - 1;
+  [[gnu::always_inline]] std::uint32_t upsert(const decltype(Record::key)& key, Probe probe, auto found, auto make) {
+    for (std::uint32_t at = probe.slot;; at = (at + 1) & mask) {
+      const std::uint32_t index = (slots[at] ^ probe.tag) - 1;
       if (index < mask && key_equal(record<Record>(index)->key, key)) [[likely]] {
         found(*record<Record>(index));
         return index;
@@ -48,7 +59,7 @@ struct Table {
         keep_strings(added->key);
         keep_strings(added->value);
       }
-      slots[at] = tag(hash) | (size + 1);
+      slots[at] = probe.tag | (size + 1);
       return size++;
     }
   }
