@@ -8,6 +8,7 @@ project(
 option(OCTAD_BUILD_APPS "Build the octad command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_INSTALL "Provide install and package targets" ${PROJECT_IS_TOP_LEVEL})
+option(OCTAD_UNITY_BUILD "Compile sources in batches: most of the time goes on standard headers" ON)
 option(OCTAD_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

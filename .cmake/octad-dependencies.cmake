@@ -23,3 +23,4 @@ endfunction()
 
 octad_import_library(hwloc hwloc.h)
 octad_import_library(hwy hwy/highway.h)
+octad_import_library(hwy_contrib hwy/contrib/sort/vqsort.h)

@@ -1,12 +1,18 @@
 # Settings for every target of the project.
 function(octad_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${OCTAD_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 16)
   if(PROJECT_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion)
   endif()
   if(OCTAD_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
+endfunction()
+
+# Sources that Highway compiles once for each instruction set.
+function(octad_vector_sources)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # Lets a target include the internal headers of the given layers.

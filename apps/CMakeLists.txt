@@ -21,6 +21,7 @@ add_library(
   text/utf8.cpp
   text/vector_scan.cpp
   text/words.cpp)
+octad_vector_sources(text/vector_scan.cpp)
 target_include_directories(octad_apps PUBLIC .)
 target_link_libraries(octad_apps PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json PRIVATE octad::hwy octad::utf8proc)
 octad_configure(octad_apps)
@@ -41,3 +42,8 @@ octad_configure(octad)
 if(OCTAD_INSTALL)
   install(TARGETS octad)
 endif()
+
+add_executable(example-requests examples/requests.cpp)
+target_link_libraries(example-requests PRIVATE octad::octad)
+set_target_properties(example-requests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+octad_configure(example-requests)

@@ -29,10 +29,12 @@ octad_add_layer(
     rows/block_distributor.cpp
     rows/chain.cpp
     rows/hash_table.cpp
+    rows/integer_sort.cpp
     rows/row_sorter.cpp
     rows/splitters.cpp
     rows/transfer.cpp
     run.cpp
     sort.cpp
     tasks.cpp)
-target_link_libraries(octad_stages PRIVATE octad::hwy)
+octad_vector_sources(src/input/newlines.cpp)
+target_link_libraries(octad_stages PRIVATE octad::hwy_contrib octad::hwy)

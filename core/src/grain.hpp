@@ -35,9 +35,9 @@ class Grain {
 
   [[nodiscard]] std::size_t items() const { return items_; }
 
-  void observe(std::size_t items, Duration took) {
+  void observe(std::size_t items, Duration took, Duration aim = tuning::unit_time) {
     constexpr double fastest_growth = 16;  // A few items say little about the next thousand.
-    const double scale = std::min(fastest_growth, double(tuning::unit_time.count()) / double(took.count() + 1));
+    const double scale = std::min(fastest_growth, double(aim.count()) / double(took.count() + 1));
     const auto fitting = static_cast<std::size_t>(double(items) * scale);
     // A unit that was cut short, and quick, is no reason to shrink.
     items_ = std::clamp(scale >= 1 ? std::max(fitting, items_) : fitting, least_, most_);

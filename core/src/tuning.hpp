@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 
 /// A map or loop unit aims at this length: long enough to hide its overhead, short enough to pre-empt.
 inline constexpr Duration unit_time = 250us;
+/// A unit of a file or pipe also costs a system call, and a wake-up of the control thread.
+inline constexpr Duration stream_unit_time = 2ms;
 /// Bounds the unit that meets expensive items after a long run of cheap ones.
 inline constexpr std::size_t max_unit_items = 64 * KiB;
 inline constexpr std::size_t max_unit_text = 256 * KiB;
@@ -83,8 +85,8 @@ inline constexpr std::size_t piece_bytes = 2 * KiB;
 inline constexpr std::size_t slots_per_key = 3;
 /// These still fit L1, and leave a few keys almost no collisions.
 inline constexpr std::size_t min_slots = 4096;
-/// Up to this many keys, probing at once beats preparing a batch.
-inline constexpr std::size_t few_keys = 512;
+/// Up to this size, probing the early table at once beats preparing a batch.
+inline constexpr std::size_t few_keys_bytes = 64 * KiB;
 
 // Sorting.
 

@@ -102,19 +102,20 @@ void MapOutput::flush_batch() {
   room = {batch_, batch_};
   if (batch.count == 0) return;
   batched_pairs_ += batch.count;
-  if (early_table_ && resting_ == 0) return absorb(batch);
+  if (early_table_ && resting_ == 0) return absorb(*early_table_, batch);
   resting_ -= std::min(resting_, batch.count);
   write(batch);
 }
 
 // A full table is drained. If it hardly reduced its pairs, probing it was wasted, and it rests for a while.
-void MapOutput::absorb(Rows batch) {
-  if (!early_table_) return;
-  early_table_->absorb(batch);
+void MapOutput::absorb(HashTable& early, Rows batch) {
+  early.absorb(batch);
   absorbed_ += batch.count;
-  if (early_table_->bytes() < context_.tuning.table_bytes) return;
-  const bool reduced = absorbed_ >= tuning::min_reduction * early_table_->size();
-  resting_ = reduced ? 0 : rest_factor_ * early_table_->size();
+  // A pair that skips the batch may overtake one that waits there.
+  few_keys = early.bytes() <= tuning::few_keys_bytes && !context_.options.stable ? early.view() : Table{};
+  if (early.bytes() < context_.tuning.table_bytes) return;
+  const bool reduced = absorbed_ >= tuning::min_reduction * early.size();
+  resting_ = reduced ? 0 : rest_factor_ * early.size();
   rest_factor_ = reduced ? tuning::min_rest : std::min(2 * rest_factor_, tuning::max_rest);
   drain_table();
 }
@@ -125,10 +126,12 @@ void MapOutput::drain_table() {
   const std::size_t step = divide_up(tuning::batch_bytes, record_size);
   const Rows records = early_table_->records();
   for (std::size_t first = 0; first < records.count; first += step) {
+    undrained_bytes_ = (records.count - first) * record_size;
     write({records.data + first * record_size, std::min(step, records.count - first)});
   }
   early_table_->clear(records.count);
-  absorbed_ = 0;
+  few_keys = {};
+  absorbed_ = undrained_bytes_ = 0;
 }
 
 void MapOutput::write(Rows records) {
@@ -155,7 +158,7 @@ void MapOutput::ship() {
     const std::size_t pairs = block.rows;
     return collector_.add(std::move(block), pairs, 0, sequence_);
   }
-  partition_->accept(std::move(block), sequence_, *unit_);
+  partition_->accept(std::move(block), sequence_, undrained_bytes_, *unit_);
   Job& job = context_.job;
   while (partition_->backed_up() && !job.stopped() && job.run_unit(unit_->worker(), Level::partition)) {
   }

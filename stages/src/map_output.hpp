@@ -39,7 +39,7 @@ class MapOutput final : public MapOutlet {
   void set_up_combining();
   void open_batch(std::size_t bytes);
   void flush_batch();
-  void absorb(Rows batch);
+  void absorb(HashTable& early, Rows batch);
   void drain_table();
   void write(Rows records);
   void ship();
@@ -61,8 +61,9 @@ class MapOutput final : public MapOutlet {
   Buffer dense_values_;
   Buffer dense_flags_;
   std::optional<HashTable> early_table_;
-  std::size_t absorbed_ = 0;  // Since the table was last drained.
-  std::size_t resting_ = 0;   // Pairs that are still to bypass it.
+  std::size_t absorbed_ = 0;         // Since the table was last drained.
+  std::size_t resting_ = 0;          // Pairs that are still to bypass it.
+  std::size_t undrained_bytes_ = 0;  // While the table is being drained.
   std::size_t rest_factor_ = tuning::min_rest;
 
   ChainWriter block_;

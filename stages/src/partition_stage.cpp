@@ -29,17 +29,22 @@ Block whole_page(Page page, std::size_t bytes, Memory memory) {
 PartitionStage::PartitionStage(JobContext& context, Router& router)
     : Stage(UnitKind::partition), context_(context), router_(router), hold_bytes_(bytes_to_hold(context)) {}
 
-void PartitionStage::accept(Chain records, const Sequence& sequence, Unit& unit) {
+void PartitionStage::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
   Unpartitioned input{std::move(records), sequence, unit.id()};
   std::unique_lock lock(mutex_);
   if (classifier_) {
     lock.unlock();
     return dispatch(std::move(input), unit);
   }
-  held_bytes_ += input.records.bytes;
+  const std::size_t block_bytes = input.records.bytes;
+  held_bytes_ += block_bytes;
   held_.push_back(std::move(input));
+  if (held_bytes_ < hold_bytes_) return;
   // Each of the other workers has about as much in the making.
-  if (held_bytes_ >= hold_bytes_) begin(context_.progress.mapped() / context_.job.width(), unit);
+  const std::size_t in_making = (block_bytes + bytes_to_follow) * context_.job.width();
+  begin(context_.progress.mapped() * static_cast<double>(held_bytes_) /
+            static_cast<double>(std::max(in_making, held_bytes_)),
+        unit);
 }
 
 void PartitionStage::close(UnitId after, Unit& unit) {

@@ -19,7 +19,8 @@ class PartitionStage final : public Stage {
  public:
   PartitionStage(JobContext& context, Router& router);
 
-  void accept(Chain records, const Sequence& sequence, Unit& unit);
+  /// The same worker has `bytes_to_follow` more on hand.
+  void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit);
   /// Map has ended, with the units that `after` stands for.
   void close(UnitId after, Unit& unit);
   /// Whether map should stop to help.

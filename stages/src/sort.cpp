@@ -8,6 +8,7 @@
 
 #include "engine.hpp"
 #include "rows/block_distributor.hpp"
+#include "rows/integer_sort.hpp"
 #include "rows/row_sorter.hpp"
 #include "rows/sampling.hpp"
 #include "rows/splitters.hpp"
@@ -18,13 +19,14 @@ namespace {
 class RangeSort {
  public:
   RangeSort(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
-            const SortOptions& options)
+            std::optional<PlainIntegers> plain, const SortOptions& options)
       : runtime_(runtime),
         engine_(engine_of(runtime)),
         elements_(elements),
         count_(count),
         movable_(movable),
         order_(order),
+        plain_(plain),
         options_(options),
         budget_(engine_.buffer_pools()),
         workspaces_(runtime.workers()) {}
@@ -33,8 +35,10 @@ class RangeSort {
     const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
     const std::size_t shares =
         std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
-    const std::size_t ranges = std::min(
-        {std::max(bytes / engine_.tuning().bucket_bytes, shares), tuning::max_buckets, count_ / tuning::oversampling});
+    // Vector code splits a range in two for less than a splitter costs, so it is left all that it can do alone.
+    const std::size_t for_cache = plain_ ? 0 : bytes / engine_.tuning().bucket_bytes;
+    const std::size_t ranges =
+        std::min({std::max(for_cache, shares), tuning::max_buckets, count_ / tuning::oversampling});
     if (ranges <= 1) return in_parallel(1, [&](std::size_t) { sort_in_place(0, count_); });
 
     in_parallel(1, [&](std::size_t) { choose_splitters(ranges, shares); });
@@ -151,6 +155,7 @@ class RangeSort {
 
   void sort_in_place(std::size_t first, std::size_t count) {
     if (count < 2) return;
+    if (plain_) return sort_integers(element(first), count, movable_.size, *plain_);
     auto& [sorter, sorted] = workspace();
     const std::span entries = sorter.entries(element(first), count, movable_.size);
     sorter.sort(entries);
@@ -179,6 +184,7 @@ class RangeSort {
   std::size_t count_;
   const Movable& movable_;
   const RowOrder& order_;
+  std::optional<PlainIntegers> plain_;
   SortOptions options_;
   Budget budget_;
   std::vector<std::unique_ptr<Workspace>> workspaces_;  // Of each worker.
@@ -195,8 +201,8 @@ class RangeSort {
 }  // namespace
 
 void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
-                const SortOptions& options) {
-  if (count > 1) RangeSort(runtime, elements, count, movable, order, options).run();
+                std::optional<PlainIntegers> plain, const SortOptions& options) {
+  if (count > 1) RangeSort(runtime, elements, count, movable, order, plain, options).run();
 }
 
 }  // namespace octad::detail

@@ -11,6 +11,7 @@
 #include <octad/inputs.hpp>
 #include <octad/options.hpp>
 #include <octad/runtime.hpp>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,8 +30,14 @@ struct Movable {
   void (*gather)(std::span<const SortEntry> entries, std::byte* to);
 };
 
+/// Says that a range's elements are integers in their own order, which vector code can sort.
+struct PlainIntegers {
+  bool is_signed = false;
+  bool descending = false;
+};
+
 void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
-                const SortOptions& options);
+                std::optional<PlainIntegers> plain, const SortOptions& options);
 
 template <class T>
 struct Relocation {
@@ -82,19 +89,21 @@ void permute(Iterator first, std::vector<std::size_t>& order) {
 
 /// `make_order<Row>(element_of)` orders rows by the elements that they stand for.
 template <class Range, class MakeOrder>
-void sort_with(Runtime& runtime, Range& range, MakeOrder make_order, const SortOptions& options) {
+void sort_with(Runtime& runtime, Range& range, MakeOrder make_order, std::optional<PlainIntegers> plain,
+               const SortOptions& options) {
   using T = std::ranges::range_value_t<Range>;
   const auto count = static_cast<std::size_t>(std::ranges::distance(range));
   if constexpr (Contiguous<Range> && std::is_nothrow_move_constructible_v<T> && alignof(T) <= max_row_alignment) {
     const auto order = make_order.template operator()<T>([](const T& element) -> const T& { return element; });
-    sort_range(runtime, reinterpret_cast<std::byte*>(std::ranges::data(range)), count, movable<T>, order, options);
+    sort_range(runtime, reinterpret_cast<std::byte*>(std::ranges::data(range)), count, movable<T>, order, plain,
+               options);
   } else {  // Sort the indices instead.
     std::vector<std::size_t> indices(count);
     for (std::size_t i = 0; i < count; ++i) indices[i] = i;
     const auto first = std::ranges::begin(range);
     const auto order = make_order.template operator()<std::size_t>(
         [first](std::size_t index) -> decltype(auto) { return first[static_cast<std::ptrdiff_t>(index)]; });
-    sort_range(runtime, reinterpret_cast<std::byte*>(indices.data()), count, movable<std::size_t>, order, options);
+    sort_range(runtime, reinterpret_cast<std::byte*>(indices.data()), count, movable<std::size_t>, order, {}, options);
     permute(first, indices);
   }
 }
@@ -128,7 +137,7 @@ void sort_by_key(Runtime& runtime, Range&& range, KeyOf key_of, const SortOption
       return detail::as_key(std::invoke(key_of, element_of(row)));
     });
   };
-  detail::sort_with(runtime, range, make_order, options);
+  detail::sort_with(runtime, range, make_order, {}, options);
 }
 
 template <std::ranges::random_access_range Range, class Less = std::less<>>
@@ -149,7 +158,10 @@ void sort(Runtime& runtime, Range&& range, Less less = {}, const SortOptions& op
       return detail::ComparisonOrder<Row, decltype(by_less)>(by_less);
     }
   };
-  detail::sort_with(runtime, range, make_order, options);
+  constexpr bool plain = std::is_integral_v<T> && sizeof(T) >= 2 && sizeof(T) <= 8 && (ascending || descending);
+  detail::sort_with(runtime, range, make_order,
+                    plain ? std::optional(detail::PlainIntegers{std::is_signed_v<T>, descending}) : std::nullopt,
+                    options);
 }
 
 template <std::ranges::random_access_range Range>

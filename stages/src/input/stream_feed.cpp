@@ -105,7 +105,7 @@ void StreamFeed::map_half(Lane& lane, Half& half, MapOutput& output, Unit& unit,
   half.state = Half::State::mapping;
   ask_control_thread(lane);
   const Chunk chunk = half.stitched.chunk;
-  Duration took = tuning::unit_time / 2;  // In the middle of a record, the next read is twice as long.
+  Duration took = tuning::stream_unit_time / 2;  // In the middle of a record, the next read is twice as long.
   unit.set_half(half.id);
   if (chunk.bytes.empty()) {
     unit.discard();
@@ -116,7 +116,7 @@ void StreamFeed::map_half(Lane& lane, Half& half, MapOutput& output, Unit& unit,
     output.map(index(), half.turn, {bytes, chunk.bytes.size(), chunk.offset, 1, chunk.source, chunk.line}, unit);
     took = Clock::now() - start;
   }
-  lane.grain.observe(std::max(chunk.bytes.size(), half.block.bytes.size()), took);
+  lane.grain.observe(std::max(chunk.bytes.size(), half.block.bytes.size()), took, tuning::stream_unit_time);
   half.stitched = {};
   half.state = Half::State::empty;
 }

@@ -65,37 +65,8 @@ void HashTable::absorb(Rows rows, std::uint32_t* groups) {
   for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch) {
     const Rows batch{rows.data + first * record_size_, std::min(rows.count - first, Kernels::max_batch)};
     reserve(size() + batch.count);
-    std::uint32_t* const batch_groups = groups != nullptr ? groups + first : nullptr;
-    size() <= tuning::few_keys ? kernels_.absorb(table_, batch, batch_groups)
-                               : absorb_with_prefetch(batch, batch_groups);
+    kernels_.absorb(table_, batch, groups != nullptr ? groups + first : nullptr);
   }
-}
-
-// A large table costs two cache misses a row, and a branch that nothing can predict: is the key new? So one pass
-// prefetches the slots. A second, without branching, steps over another key's slot, prefetches the record, and puts
-// the rows that seem new after the others. The rows of one key stay in order, since they all seem alike.
-void HashTable::absorb_with_prefetch(Rows batch, std::uint32_t* groups) {
-  const Table table = table_;
-  const std::size_t record_size = record_size_;
-  std::array<std::uint64_t, Kernels::max_batch> hashes;
-  kernels_.hash(batch, table.seed, hashes.data());
-  for (std::size_t row = 0; row < batch.count; ++row) prefetch(&table.slots[table.probe(hashes[row]).slot]);
-
-  std::array<Lookup, Kernels::max_batch> known;
-  std::array<Lookup, Kernels::max_batch> fresh;
-  std::size_t known_count = 0;
-  for (std::size_t row = 0; row < batch.count; ++row) {
-    Probe probe = table.probe(hashes[row]);
-    const std::uint32_t first = table.slots[probe.slot];
-    probe.slot =
-        (probe.slot + (std::uint32_t{first != 0} & std::uint32_t{(first ^ probe.tag) > table.mask})) & table.mask;
-    const std::uint32_t slot = table.slots[probe.slot];
-    prefetch(table.records, ((slot & table.mask) - std::size_t{1}) * record_size);
-    known[known_count] = fresh[row - known_count] = {row, probe};
-    known_count += std::size_t{slot != 0};
-  }
-  kernels_.absorb(table_, batch, std::span(known).first(known_count), groups);
-  kernels_.absorb(table_, batch, std::span(fresh).first(batch.count - known_count), groups);
 }
 
 std::size_t HashTable::bytes() const {

@@ -32,7 +32,6 @@ class HashTable {
 
  private:
   void rebuild_slots(std::size_t keys);
-  void absorb_with_prefetch(Rows batch, std::uint32_t* groups);
 
   const Kernels& kernels_;
   Memory memory_;

@@ -3,18 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "tuning.hpp"
 
 namespace octad::detail {
-namespace {
-
-std::size_t cell_at(std::uint64_t offset, unsigned cell_bits) {
-  const auto scaled = static_cast<double>(static_cast<std::int64_t>(offset >> 1 | 1));
-  return (std::bit_cast<std::uint64_t>(scaled) - std::bit_cast<std::uint64_t>(1.0)) >> (52 - cell_bits);
-}
-
-}  // namespace
 
 std::size_t Splitters::sample_size(std::size_t rows, std::size_t ranges) {
   return std::min(rows, ranges * tuning::oversampling);
@@ -34,7 +27,7 @@ Splitters::Splitters(const RowOrder& order, std::span<const SortEntry> sample, s
   first_bucket_.push_back(first_bucket_.back() + 1);
   if (!order.by_digits() || splitters_.empty()) return;
   root_ = build_node(0, splitters_.size(), 0);
-  index_root();
+  build_tree();
 }
 
 bool Splitters::holds_one_key(std::size_t bucket) const { return !std::ranges::binary_search(first_bucket_, bucket); }
@@ -59,12 +52,30 @@ Splitters::Node Splitters::build_node(std::size_t first, std::size_t last, std::
   return node;
 }
 
-void Splitters::index_root() {
-  cell_bits_ = std::min(static_cast<unsigned>(std::bit_width(root_.end)), tuning::max_radix_bits);
-  for (std::uint16_t edge = 0; edge < root_.end; ++edge) {
-    cells_.resize(cell_at(digits_[edge] - digits_.front(), cell_bits_) + 1, edge);
+void Splitters::build_tree() {
+  const std::size_t leaves = std::bit_ceil(root_.end + std::size_t{1});
+  tree_.resize(leaves);
+  for (std::size_t rank = 1; rank < leaves; ++rank) {
+    tree_[(leaves + rank) >> (std::countr_zero(rank) + 1)] = rank <= root_.end ? digits_[rank - 1] : ~std::uint64_t{0};
   }
-  cells_.push_back(static_cast<std::uint16_t>(root_.end));
+  root_settles_ = std::ranges::all_of(std::span(edges_).first(root_.end), &Edge::settles);
+}
+
+// Finds the first edge whose digit is not below each of `digits`.
+void Splitters::search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges) const {
+  const std::uint64_t* const tree = tree_.data();
+  const std::size_t leaves = tree_.size();
+  for (std::size_t first = 0; first < digits.size(); first += interleaved) {
+    std::array<std::size_t, interleaved> nodes;
+    nodes.fill(1);
+    while (nodes[0] < leaves) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < interleaved; ++i)
+        nodes[i] += nodes[i] + std::size_t{tree[nodes[i]] < digits[first + i]};
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < interleaved; ++i) edges[first + i] = static_cast<std::uint32_t>(nodes[i] - leaves);
+  }
 }
 
 // Moves each of `edges` on, within its span, to the first whose digit is not below the entry's. It takes one step of
@@ -82,41 +93,44 @@ void Splitters::search(std::span<const SortEntry> entries, std::uint32_t* edges,
 }
 
 void Splitters::classify(Rows rows, std::size_t row_size, std::uint32_t* buckets) const {
-  std::array<SortEntry, batch> storage;
+  if (splitters_.empty()) return void(std::fill_n(buckets, rows.count, 0));
   for (std::size_t first = 0; first < rows.count; first += batch) {
-    const std::span entries(storage.data(), std::min(batch, rows.count - first));
-    for (std::size_t i = 0; i < entries.size(); ++i) entries[i].row = rows.data + (first + i) * row_size;
-    if (!edges_.empty()) {
-      classify_by_digits(entries, buckets + first);
-      continue;
-    }
-    if (splitters_.empty()) {
-      std::fill_n(buckets + first, entries.size(), 0);
-      continue;
-    }
-    order_.rank(entries, splitters_);
-    for (std::size_t i = 0; i < entries.size(); ++i) buckets[first + i] = bucket_of(entries[i].digit, entries[i].row);
+    const Rows some{rows.data + first * row_size, std::min(batch, rows.count - first)};
+    edges_.empty() ? classify_by_comparison(some, row_size, buckets + first)
+                   : classify_by_digits(some, row_size, buckets + first);
   }
 }
 
-// Takes the whole batch down the trie a level at a time. Entries that are still tied with a splitter move to the front.
-void Splitters::classify_by_digits(std::span<SortEntry> entries, std::uint32_t* buckets) const {
-  std::array<std::uint32_t, batch> origins;
+void Splitters::classify_by_comparison(Rows rows, std::size_t row_size, std::uint32_t* buckets) const {
+  std::array<SortEntry, batch> entries;
+  for (std::size_t i = 0; i < rows.count; ++i) entries[i].row = rows.data + i * row_size;
+  order_.rank(std::span(entries).first(rows.count), splitters_);
+  for (std::size_t i = 0; i < rows.count; ++i) buckets[i] = bucket_of(entries[i].digit, entries[i].row);
+}
+
+void Splitters::classify_by_digits(Rows rows, std::size_t row_size, std::uint32_t* buckets) const {
+  std::array<std::uint64_t, batch> digits;
   std::array<std::uint32_t, batch> edges;
-  std::array<std::uint32_t, batch> spans;
-  order_.load_digits(entries, 0);
-  const std::uint64_t least = digits_.front();
-  const std::uint64_t greatest = digits_[root_.end - 1];
-  const unsigned cell_bits = cell_bits_;
-  for (std::uint32_t i = 0; i < entries.size(); ++i) {
-    const std::uint64_t offset = std::min(std::max(entries[i].digit, least), greatest) - least;
-    const std::uint16_t* const cell = &cells_[cell_at(offset, cell_bits)];
-    origins[i] = i;
-    edges[i] = cell[0];
-    spans[i] = std::uint32_t{cell[1]} - cell[0];
+  const std::span padded = std::span(digits).first(round_up(rows.count, interleaved));
+  order_.load_first_digits(rows, digits.data());
+  std::ranges::fill(padded.subspan(rows.count), 0);
+  search_root(padded, edges.data());
+  if (root_settles_) {
+    for (std::size_t i = 0; i < rows.count; ++i)
+      buckets[i] = edges_[edges[i]].buckets[std::size_t{digits_[edges[i]] == digits[i]}];
+    return;
   }
+  std::array<SortEntry, batch> entries;
+  for (std::size_t i = 0; i < rows.count; ++i) entries[i] = {digits[i], rows.data + i * row_size};
+  descend(std::span(entries).first(rows.count), edges.data(), buckets);
+}
+
+// Takes the whole batch down the trie a level at a time. Entries that are still tied with a splitter move to the front.
+void Splitters::descend(std::span<SortEntry> entries, std::uint32_t* edges, std::uint32_t* buckets) const {
+  std::array<std::uint32_t, batch> origins;
+  std::array<std::uint32_t, batch> spans;
+  std::iota(origins.begin(), origins.end(), 0);
   for (std::size_t depth = 1; !entries.empty(); ++depth) {
-    search(entries, edges.data(), spans.data());
     std::size_t tied = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Edge& edge = edges_[edges[i]];
@@ -134,6 +148,7 @@ void Splitters::classify_by_digits(std::span<SortEntry> entries, std::uint32_t* 
     }
     entries = entries.first(tied);
     order_.load_digits(entries, depth);
+    search(entries, edges, spans.data());
   }
 }
 

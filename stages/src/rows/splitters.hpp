@@ -39,13 +39,17 @@ class Splitters {
     Node child{};                            ///< Otherwise; but empty where the trie ends.
   };
   static constexpr std::size_t batch = 256;
+  static constexpr std::size_t interleaved = 8;  // Searches of the tree; they fit the registers.
   static constexpr std::size_t max_depth = 32;
 
   Node build_node(std::size_t first, std::size_t last, std::size_t depth);
-  void index_root();
+  void build_tree();
+  void search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges) const;
   void search(std::span<const SortEntry> entries, std::uint32_t* edges, std::uint32_t* spans) const;
 
-  void classify_by_digits(std::span<SortEntry> entries, std::uint32_t* buckets) const;
+  void classify_by_digits(Rows rows, std::size_t row_size, std::uint32_t* buckets) const;
+  void classify_by_comparison(Rows rows, std::size_t row_size, std::uint32_t* buckets) const;
+  void descend(std::span<SortEntry> entries, std::uint32_t* edges, std::uint32_t* buckets) const;
   [[nodiscard]] std::uint32_t bucket_past_trie(std::uint32_t edge, const std::byte* row) const;
   [[nodiscard]] std::uint32_t bucket_of(std::size_t rank, const std::byte* row) const;
 
@@ -56,10 +60,9 @@ class Splitters {
   std::vector<std::uint64_t> digits_;  // Of each edge.
   std::vector<Edge> edges_;
   Node root_;
-  /// The root's first edge in each cell of its digits' range, which leaves a step or two of the search. The cells
-  /// widen as floating-point numbers do, to suit keys of many magnitudes as well as even ones.
-  std::vector<std::uint16_t> cells_;
-  unsigned cell_bits_ = 0;  // 2^this cells for each doubling.
+  /// The root's digits as a search tree in an array, from index 1: three instructions a level, and no branch.
+  std::vector<std::uint64_t> tree_;
+  bool root_settles_ = true;  // No row needs a second digit.
 };
 
 }  // namespace octad::detail

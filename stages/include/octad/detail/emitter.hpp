@@ -26,7 +26,8 @@ class MapOutlet : public Outlet {
   const std::atomic<bool>* stopped = nullptr;
   std::size_t key_range = 0;
   DenseArray dense;
-  Table* table = nullptr;          ///< Only for a job with `add`, whose values are too large to batch.
+  Table* table = nullptr;  ///< Only for a job with `add`, whose values are too large to batch.
+  Table few_keys;  ///< The early table while it is small enough to probe without prefetching; else it has no slots.
   std::uint64_t direct_pairs = 0;  ///< Those that did not pass through the batch.
 
  protected:
@@ -79,7 +80,7 @@ class Emitter {
   Emitter(const Job& job, MapOutlet& outlet) : job_(job), outlet_(outlet), batch_(outlet), dense_(outlet.dense) {}
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
-  [[gnu::always_inline]] ~Emitter() { outlet_.direct_pairs += dense_pairs_; }
+  [[gnu::always_inline]] ~Emitter() { outlet_.direct_pairs += direct_pairs_; }
 
   [[gnu::always_inline]] void operator()(const Key& key, const Value& value) {
     if constexpr (CanAdd<Job, Value>) {
@@ -119,7 +120,7 @@ class Emitter {
   [[gnu::always_inline]] void fold(const Key& key, auto first, auto update) {
     if constexpr (Has_key_range<Job> && !has_strings<Value>) {
       if (const auto index = static_cast<std::uint64_t>(key); index < dense_.size) [[likely]] {
-        ++dense_pairs_;
+        ++direct_pairs_;
         Value* const total = reinterpret_cast<Value*>(dense_.values) + index;
         if (dense_.present[index]) [[likely]] {
           return update(*total);
@@ -133,7 +134,24 @@ class Emitter {
     if constexpr (Has_add<Job>) {
       if (outlet_.table != nullptr) return fold_in_table(to_stored(key), first, update);
     }
-    batch_.append(Record{to_stored(key), first()});
+    const Stored<Key> stored = to_stored(key);
+    if constexpr (!Has_add<Job> && !has_strings<Value>) {
+      if (fold_at_once(stored, update)) return;
+    }
+    batch_.append(Record{stored, first()});
+  }
+
+  // With few keys, skipping the batch saves a third of the work.
+  [[gnu::always_inline]] bool fold_at_once(const Stored<Key>& key, auto update) {
+    const Table& table = outlet_.few_keys;
+    if (table.slots == nullptr) return false;
+    auto* const record = table.first_candidate<Record>(hash_of(job_, key, table.seed));
+    if (record == nullptr || !key_equal(record->key, key)) [[unlikely]] {
+      return false;
+    }
+    ++direct_pairs_;
+    update(record->value);
+    return true;
   }
 
   void fold_in_table(const Stored<Key>& key, auto first, auto update) {
@@ -162,7 +180,7 @@ class Emitter {
   MapOutlet& outlet_;
   Appender batch_;
   DenseArray dense_;
-  std::uint64_t dense_pairs_ = 0;
+  std::uint64_t direct_pairs_ = 0;
 };
 
 }  // namespace octad::detail

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <octad/detail/kernels.hpp>
-#include <optional>
 
 namespace octad::detail {
 
@@ -17,22 +16,29 @@ class Folder {
   [[gnu::always_inline]] void put(const Record& record) {
     if constexpr (!Has_combine<Job>) {
       next_(record);
-    } else if (held_ && key_equal(held_->key, record.key)) {
-      combine_into(job_, held_->value, record.value);
+    } else if (holds_ && key_equal(held_.record.key, record.key)) {
+      combine_into(job_, held_.record.value, record.value);
     } else {
       finish();
-      held_.emplace(record);
+      ::new (&held_.record) Record(record);
+      holds_ = true;
     }
   }
 
   [[gnu::always_inline]] void finish() {
-    if (held_) next_(*held_);
+    if (holds_) next_(held_.record);
   }
 
  private:
   const Job& job_;
   Next next_;
-  std::optional<Record> held_;
+  // With std::optional, g++ warns users that the record may be uninitialised.
+  union Held {
+    Held() : zeros{} {}
+    std::array<std::byte, sizeof(Record)> zeros;
+    Record record;
+  } held_;
+  bool holds_ = false;
 };
 
 /// The kernels that depend on the job alone. `Held` is the job, or a reference to it.
@@ -102,18 +108,36 @@ class JobKernels : public Kernels {
     }
   }
 
-  void absorb(Table& shared, Rows rows, std::uint32_t* groups) const final {
+  // A large table costs two cache misses a row. So while one row is probed, the record of a later one is fetched, and
+  // the slot of one later still. As separate passes, the fetches would not overlap the work.
+  void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
+    constexpr std::size_t lead = 12;
     Table table = shared;  // In registers.
     const std::span<const Record> records = rows.as<Record>();
-    for (std::size_t row = 0; row < records.size(); ++row) {
-      absorb_row(table, records[row], {row, table.probe(hash_of(job(), records[row].key, table.seed))}, groups);
-    }
-    shared.size = table.size;
-  }
+    std::array<std::uint64_t, max_batch> hashes;
+    const auto fetch_slot = [&](std::size_t row) {
+      hashes[row] = hash_of(job(), records[row].key, table.seed);
+      prefetch(table.slots + (hashes[row] & table.mask));
+    };
+    const auto fetch_record = [&](std::size_t row) {
+      const std::size_t number = table.slots[hashes[row] & table.mask] & table.mask;
+      prefetch(table.records, (number - 1) * sizeof(Record));
+      constexpr bool may_span_lines = max_row_alignment % sizeof(Record) != 0;
+      if constexpr (may_span_lines) prefetch(table.records, number * sizeof(Record) - 1);
+    };
 
-  void absorb(Table& shared, Rows rows, std::span<const Lookup> lookups, std::uint32_t* groups) const final {
-    Table table = shared;
-    for (const Lookup& lookup : lookups) absorb_row(table, rows.as<Record>()[lookup.row], lookup, groups);
+    for (std::size_t row = 0; row < std::min(records.size(), 2 * lead); ++row) fetch_slot(row);
+    for (std::size_t row = 0; row < std::min(records.size(), lead); ++row) fetch_record(row);
+    for (std::size_t row = 0; row < records.size(); ++row) {
+      if (row + 2 * lead < records.size()) [[likely]] {
+        fetch_slot(row + 2 * lead);
+        fetch_record(row + lead);
+      }
+      [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(
+          records[row].key, table.probe(hashes[row]), [&](Record& record) { fold_into(table, record, records[row]); },
+          [&] { return records[row]; });
+      if constexpr (!Has_combine<Job>) groups[row] = group;
+    }
     shared.size = table.size;
   }
 
@@ -189,15 +213,11 @@ class JobKernels : public Kernels {
     const Record* end = nullptr;
   };
 
-  [[gnu::always_inline]] void absorb_row(Table& table, const Record& row, Lookup lookup,
-                                         [[maybe_unused]] std::uint32_t* groups) const {
-    const auto fold = [&]([[maybe_unused]] Record& record) {
-      if constexpr (Has_combine<Job>) {
-        update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
-      }
-    };
-    [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(row.key, lookup.probe, fold, [&] { return row; });
-    if constexpr (!Has_combine<Job>) groups[lookup.row] = group;
+  [[gnu::always_inline]] void fold_into([[maybe_unused]] const Table& table, [[maybe_unused]] Record& record,
+                                        [[maybe_unused]] const Record& row) const {
+    if constexpr (Has_combine<Job>) {
+      update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
+    }
   }
 
   static void for_each_group(Inlet& in, ValueSpool& spool, const auto& finish) {

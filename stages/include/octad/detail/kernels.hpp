@@ -61,11 +61,9 @@ class Kernels {
   virtual void measure(Rows rows, const std::uint32_t* buckets, std::size_t* bytes) const = 0;
   virtual void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const = 0;
 
-  /// Puts rows in a table that has room for them all. With `combine` it folds their values; without, it writes the
+  /// Puts a batch in a table that has room for it all. With `combine` it folds their values; without, it writes the
   /// index of each row's key to `groups`.
   virtual void absorb(Table& table, Rows rows, std::uint32_t* groups) const = 0;
-  /// Likewise, in the order of `lookups`.
-  virtual void absorb(Table& table, Rows rows, std::span<const Lookup> lookups, std::uint32_t* groups) const = 0;
 
   // These two combine neighbours with equal keys, if the job can.
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/keys.hpp>
+#include <octad/detail/rows.hpp>
 #include <span>
 
 namespace octad::detail {
@@ -22,6 +23,7 @@ class RowOrder {
   [[nodiscard]] virtual bool by_digits() const = 0;
 
   // By digits.
+  virtual void load_first_digits(Rows /*rows*/, std::uint64_t* /*digits*/) const {}
   virtual void load_digits(std::span<SortEntry> /*entries*/, std::size_t /*depth*/) const {}
   [[nodiscard]] virtual std::size_t digit_count(const std::byte* /*row*/) const { return 0; }
 
@@ -90,13 +92,18 @@ class DigitOrder final : public RowOrder {
   }
   [[nodiscard]] bool by_digits() const override { return true; }
 
+  void load_first_digits(Rows rows, std::uint64_t* digits) const override {
+    for (const Row& row : rows.as<Row>()) *digits++ = key_digit(key_of_(row), 0) ^ flip;
+  }
+
   void load_digits(std::span<SortEntry> entries, std::size_t depth) const override {
-    constexpr std::uint64_t flip = Descending ? ~std::uint64_t{0} : 0;
     for (SortEntry& entry : entries) entry.digit = key_digit(key(entry.row), depth) ^ flip;
   }
   std::size_t digit_count(const std::byte* row) const override { return detail::digit_count(key(row)); }
 
  private:
+  static constexpr std::uint64_t flip = Descending ? ~std::uint64_t{0} : 0;
+
   decltype(auto) key(const std::byte* row) const { return key_of_(row_at<Row>(row)); }
 
   mutable KeyOf key_of_;

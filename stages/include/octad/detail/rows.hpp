@@ -97,8 +97,9 @@ class Appender {
     outlet_.room.strings = strings_;
   }
 
-  Outlet& outlet_;
+  // Apart, or g++ loads both as one vector, which stalls on the last store to one of them.
   std::byte* rows_ = nullptr;
+  Outlet& outlet_;
   std::byte* strings_ = nullptr;
 };
 

@@ -14,12 +14,6 @@ struct Probe {
   std::uint32_t tag;
 };
 
-/// A row of a batch, with the search for its key begun.
-struct Lookup {
-  std::size_t row;
-  Probe probe;
-};
-
 /// Records lie side by side in order of first sight, where frequent keys share cache lines and draining needs no
 /// scan. A sparse array of 4-byte slots, probed linearly, finds them. A slot is 0, or holds a record's number (from
 /// 1) within `mask` and a tag above it.
@@ -41,6 +35,14 @@ struct Table {
   template <class Record>
   [[nodiscard]] Record* record(std::uint32_t index) const {
     return reinterpret_cast<Record*>(records) + index;
+  }
+
+  /// The record in the slot where a search for `hash` starts, whatever its key; none if the slot is free.
+  template <class Record>
+  [[nodiscard]] Record* first_candidate(std::uint64_t hash) const {
+    const std::size_t number = slots[hash & mask] & mask;
+    if (number == 0) return nullptr;
+    return reinterpret_cast<Record*>(records) + (number - 1);
   }
 
   /// Calls `found` with the record of `key`. If there is none, it adds the one that `make` returns, which must fit.
