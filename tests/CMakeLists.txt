@@ -1,0 +1,56 @@
+find_package(doctest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(suites
+    backends/topology
+    core/memory
+    core/priority_queue
+    core/scheduler
+    stages/asio
+    stages/combine
+    stages/exact_sum
+    stages/failures
+    stages/inputs
+    stages/keys
+    stages/loops
+    stages/merge_schedule
+    stages/reduce
+    stages/sort
+    stages/trace)
+if(OCTAD_BUILD_APPS)
+  list(APPEND suites apps/commands apps/words)
+endif()
+
+list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
+add_executable(octad_tests main.cpp support/setups.cpp ${sources})
+target_include_directories(octad_tests PRIVATE .)
+target_compile_definitions(octad_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
+target_link_libraries(octad_tests PRIVATE octad::octad octad::hwy doctest::doctest nlohmann_json::nlohmann_json
+                                          $<TARGET_NAME_IF_EXISTS:octad_apps>)
+octad_use_internals(octad_tests core backends stages)
+octad_configure(octad_tests)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+
+foreach(suite ${suites})
+  add_test(NAME ${suite} COMMAND octad_tests --source-file=*/${suite}_test.cpp)
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+
+# What is only compiled: each public header alone, and jobs that must fail with one clear error.
+set(syntax_check ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -idirafter ${OCTAD_BOOST_INCLUDE_DIR})
+foreach(layer core backends stages)
+  list(APPEND syntax_check -I${PROJECT_SOURCE_DIR}/${layer}/include)
+endforeach()
+
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*/include/octad/*.hpp)
+add_test(NAME compile/headers COMMAND ${syntax_check} -w -x c++ ${headers})
+
+function(octad_expect_error job advice)
+  add_test(NAME compile/${job} COMMAND ${syntax_check} -DMISUSE=${job} ${CMAKE_CURRENT_SOURCE_DIR}/stages/misuse.cpp)
+  set_tests_properties(compile/${job} PROPERTIES PASS_REGULAR_EXPRESSION "octad: ${advice}"
+                                                 FAIL_REGULAR_EXPRESSION "error: .*error: ")
+endfunction()
+octad_expect_error(OwningKey "a Key must be")
+octad_expect_error(OwningValue "a Value must be")
+octad_expect_error(MutableCombine "declare it as `Value combine")
+octad_expect_error(WrongItem "declare `void map")

@@ -1,0 +1,70 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <octad/error.hpp>
+
+#include "budget.hpp"
+#include "staging_area.hpp"
+
+namespace octad::test {
+namespace {
+
+using detail::Budget;
+using detail::Buffer;
+using detail::BufferPools;
+using detail::KiB;
+using detail::MiB;
+
+TEST_CASE("buffers are aligned, apart, and charged to their budget while they last") {
+  Budget budget(std::make_shared<BufferPools>(1));
+  std::vector<Buffer> buffers;
+  std::size_t total = 0;
+  for (std::size_t bytes = 1; bytes < 5 * MiB; bytes += bytes / 2 + 1) {
+    const Buffer& buffer = buffers.emplace_back(detail::Memory{&budget}, bytes);
+    REQUIRE(buffer.size() >= bytes);
+    REQUIRE(reinterpret_cast<std::uintptr_t>(buffer.data()) % detail::cache_line == 0);
+    std::ranges::fill(buffer.bytes(), static_cast<std::byte>(buffers.size()));
+    total += buffer.size();
+  }
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    CHECK(std::ranges::count(buffers[i].bytes(), static_cast<std::byte>(i + 1)) == buffers[i].size());
+  }
+  CHECK(budget.used() == total);
+  buffers.clear();
+  CHECK(budget.used() == 0);
+  CHECK(budget.peak() == total);
+}
+
+TEST_CASE("a pool reuses its memory, and returns a surplus that has lain unused") {
+  const auto pools = std::make_shared<BufferPools>(1);
+  Budget budget(pools);
+  const std::byte* const first = Buffer({&budget}, 100 * MiB).data();
+  CHECK(Buffer({&budget}, 100 * MiB).data() == first);
+  pools->front().trim();
+  CHECK(pools->front().idle_bytes() == 100 * MiB);
+  pools->front().trim();
+  CHECK(pools->front().idle_bytes() == 0);
+}
+
+TEST_CASE("an allocation that the system refuses is an Error") {
+  Budget budget(std::make_shared<BufferPools>(1));
+  CHECK_THROWS_WITH_AS(Buffer({&budget}, std::size_t{1} << 60), doctest::Contains("out of memory"), Error);
+}
+
+TEST_CASE("a local store of 256 KiB has the paper's layout") {
+  Budget budget(std::make_shared<BufferPools>(1));
+  const detail::StagingArea store({&budget}, 256 * KiB);
+  CHECK(store.input().half_bytes() == 32 * KiB);
+  CHECK(store.output().half_bytes() == 32 * KiB);
+  CHECK(store.sorting().half_bytes() == 64 * KiB);
+  CHECK(store.merge_input(0).half_bytes() == 16 * KiB);
+  CHECK(store.merge_input(1).half(1).data() + 16 * KiB == store.output().half(0).data());
+
+  detail::DoubleBuffer halves = store.input();
+  CHECK(halves.flip().data() == halves.half(0).data());
+  CHECK(halves.flip().data() == halves.half(1).data());
+  CHECK(halves.flip().data() == halves.half(0).data());
+}
+
+}  // namespace
+}  // namespace octad::test

@@ -1,0 +1,110 @@
+// Jobs with `combine`, against the serial model.
+#include <numeric>
+
+#include "support/model.hpp"
+
+namespace octad::test {
+namespace {
+
+using Numbers = std::vector<std::uint32_t>;
+
+// Few keys, many keys, one hot key, or keys that stop repeating half-way.
+Numbers random_keys(Setup& setup) {
+  Numbers keys(setup.input_size(30'000));
+  const std::size_t kind = setup.below(5);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::array choices{setup.below(10), setup.below(20'000), setup.skewed(5'000),
+                             setup.below(10) == 0 ? setup.below(1'000) : 7, i < keys.size() / 2 ? i % 50 : i};
+    keys[i] = static_cast<std::uint32_t>(choices.at(kind));
+  }
+  return keys;
+}
+
+constexpr auto sum = [](const auto& values, auto out) { out(std::reduce(values.begin(), values.end())); };
+
+TEST_CASE("sums by integer key equal the model's") {
+  const auto job = map_reduce<std::int64_t, std::uint64_t>(
+      [](std::uint32_t key, auto& emit) {
+        for (std::uint32_t i = 0; i < key % 3; ++i) emit(1'000 - std::int64_t{key}, key + i);
+      },
+      std::plus<>{});
+  for_each_setup([&](Setup& setup) { check_against_model(setup, job, random_keys(setup), sum); });
+}
+
+TEST_CASE("string keys and values are copied, whatever their length") {
+  const auto job = map_reduce<std::string_view, std::string_view>(
+      [](std::uint32_t key, auto& emit) { emit(string_for(key / 3), string_for(key)); },
+      [](std::string_view a, std::string_view b) { return std::max(a, b); });
+  for_each_setup([&](Setup& setup) {
+    check_against_model(setup, job, random_keys(setup),
+                        [](const auto& values, auto out) { out(std::ranges::max(values)); });
+  });
+}
+
+TEST_CASE("a stable job may have a combine that is not commutative") {
+  using Affine = std::pair<std::uint64_t, std::uint64_t>;
+  const auto compose = [](Affine f, Affine g) { return Affine{f.first * g.first, f.second * g.first + g.second}; };
+  const auto job = map_reduce<std::uint32_t, Affine>(
+      [](std::pair<std::uint32_t, std::uint64_t> item, auto& emit) {
+        emit(item.first, Affine{2 * item.second + 3, item.second});
+      },
+      compose);
+  for_each_setup([&](Setup& setup) {
+    std::vector<std::pair<std::uint32_t, std::uint64_t>> items;
+    for (const std::uint32_t key : random_keys(setup)) items.emplace_back(key, items.size());
+    setup.options.stable = true;
+    check_against_model(setup, job, items, [&](const auto& values, auto out) {
+      out(std::accumulate(values.begin(), values.end(), Affine{1, 0}, compose));
+    });
+  });
+}
+
+struct DenseSum {
+  using Key = std::uint32_t;
+  using Value = std::uint64_t;
+
+  static void map(std::uint32_t key, auto& emit) { emit(key, key % 2); }  // A total of 0 is still a key.
+  static Value combine(Value a, Value b) { return a + b; }
+  [[nodiscard]] std::size_t key_range() const { return range; }
+
+  std::size_t range = 0;
+};
+
+TEST_CASE("dense keys give what a table gives") {
+  for_each_setup([](Setup& setup) {
+    const Numbers keys = random_keys(setup);
+    check_against_model(setup, DenseSum{keys.empty() ? 1 : std::ranges::max(keys) + 1}, keys, sum);
+  });
+}
+
+TEST_CASE("a key outside key_range is an error that names both") {
+  Runtime runtime;
+  CHECK_THROWS_WITH_AS(run(runtime, DenseSum{10}, Numbers{1, 10}), "the key 10 is outside the job's key_range of 10",
+                       Error);
+}
+
+struct Histograms {
+  using Key = std::uint32_t;
+  using Value = std::array<std::uint32_t, 16>;
+
+  static void map(std::uint32_t number, auto& emit) { emit(number / 16, number % 16); }
+  static void add(Value& counts, std::uint32_t bin) { ++counts.at(bin); }
+  static Value combine(Value a, const Value& b) {
+    std::ranges::transform(a, b, a.begin(), std::plus<>{});
+    return a;
+  }
+};
+
+TEST_CASE("add folds into a large accumulator") {
+  for_each_setup([](Setup& setup) {
+    const Numbers numbers = random_keys(setup);
+    std::map<std::uint32_t, Histograms::Value> expected;
+    for (const std::uint32_t number : numbers) ++expected[number / 16].at(number % 16);
+    const auto actual = pairs_of(run(setup.runtime, Histograms{}, numbers, setup.options));
+    CHECK(actual.size() == expected.size());
+    CHECK((std::map(actual.begin(), actual.end()) == expected));
+  });
+}
+
+}  // namespace
+}  // namespace octad::test
