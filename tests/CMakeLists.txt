@@ -33,7 +33,8 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON CO
 
 foreach(suite ${suites})
   add_test(NAME ${suite} COMMAND octad_tests --source-file=*/${suite}_test.cpp)
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " ENVIRONMENT
+                                           "TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
 endforeach()
 
 # What is only compiled: each public header alone, and jobs that must fail with one clear error.

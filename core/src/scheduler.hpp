@@ -36,6 +36,11 @@ class Scheduler {
   /// The worker that this thread is, if any.
   [[nodiscard]] const Worker* current_worker() const;
 
+  /// Whether a call of a higher priority has units ready.
+  [[nodiscard]] bool outranked(const Call& call) const {
+    return top_priority_.load(std::memory_order_relaxed) > call.priority();
+  }
+
   // The life of a call: scheduler_calls.cpp.
 
   /// Starts `call`, takes part in it until it is done, and rethrows its error.

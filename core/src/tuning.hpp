@@ -61,6 +61,8 @@ inline constexpr std::size_t min_rest = 16;
 inline constexpr std::size_t max_rest = 64;
 /// Unpartitioned blocks a worker beyond which map helps the later stages instead of emitting more.
 inline constexpr std::size_t backlog_per_worker = 2;
+/// Helping keeps a more urgent call waiting, so then it is put off for as long as memory allows.
+inline constexpr std::size_t outranked_backlog_per_worker = 32;
 
 // Grouping.
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "rows/transfer.hpp"
+#include "scheduler.hpp"
 
 namespace octad::detail {
 namespace {
@@ -87,8 +88,10 @@ void PartitionStage::dispatch(Unpartitioned input, Unit& unit) {
 }
 
 bool PartitionStage::backed_up() const {
-  const std::size_t limit = context_.job.width() * tuning::backlog_per_worker;
-  return unfinished_.load(std::memory_order_relaxed) > limit || router_.waiting_waves() > 1;
+  const Job& job = context_.job;
+  const std::size_t backlog = unfinished_.load(std::memory_order_relaxed);
+  if (job.scheduler().outranked(job)) return backlog > job.width() * tuning::outranked_backlog_per_worker;
+  return backlog > job.width() * tuning::backlog_per_worker || router_.waiting_waves() > 1;
 }
 
 void PartitionStage::execute(std::uint32_t ticket, Unit& unit) {

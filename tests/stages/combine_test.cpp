@@ -20,7 +20,7 @@ Numbers random_keys(Setup& setup) {
   return keys;
 }
 
-constexpr auto sum = [](const auto& values, auto out) { out(std::reduce(values.begin(), values.end())); };
+constexpr auto sum_of_values = [](const auto& values, auto out) { out(std::reduce(values.begin(), values.end())); };
 
 TEST_CASE("sums by integer key equal the model's") {
   const auto job = map_reduce<std::int64_t, std::uint64_t>(
@@ -28,7 +28,7 @@ TEST_CASE("sums by integer key equal the model's") {
         for (std::uint32_t i = 0; i < key % 3; ++i) emit(1'000 - std::int64_t{key}, key + i);
       },
       std::plus<>{});
-  for_each_setup([&](Setup& setup) { check_against_model(setup, job, random_keys(setup), sum); });
+  for_each_setup([&](Setup& setup) { check_against_model(setup, job, random_keys(setup), sum_of_values); });
 }
 
 TEST_CASE("string keys and values are copied, whatever their length") {
@@ -73,7 +73,7 @@ struct DenseSum {
 TEST_CASE("dense keys give what a table gives") {
   for_each_setup([](Setup& setup) {
     const Numbers keys = random_keys(setup);
-    check_against_model(setup, DenseSum{keys.empty() ? 1 : std::ranges::max(keys) + 1}, keys, sum);
+    check_against_model(setup, DenseSum{keys.empty() ? 1 : std::ranges::max(keys) + 1}, keys, sum_of_values);
   });
 }
 

@@ -39,7 +39,7 @@ struct Struck {
   std::function<void()> strike{};
 };
 
-constexpr std::size_t items = 12'000;
+constexpr std::size_t input_size = 12'000;
 
 void for_each_member(const std::function<void(Setup&, Struck&)>& check) {
   for_each_runtime([&](Setup& setup) {
@@ -52,14 +52,14 @@ void for_each_member(const std::function<void(Setup&, Struck&)>& check) {
         check(setup, job);
       }
     }
-    CHECK(run(setup.runtime, Struck{}, indices(items)).size() == 3'000);
+    CHECK(run(setup.runtime, Struck{}, indices(input_size)).size() == 3'000);
   });
 }
 
 TEST_CASE("an exception from any member stops the job, is rethrown as it is, and leaves the runtime usable") {
   for_each_member([](Setup& setup, Struck& job) {
     job.strike = [] { throw Mishap{}; };  // NOLINT(hicpp-exception-baseclass)
-    CHECK_THROWS_AS(run(setup.runtime, job, indices(items), setup.options), Mishap);
+    CHECK_THROWS_AS(run(setup.runtime, job, indices(input_size), setup.options), Mishap);
   });
 }
 
@@ -71,7 +71,7 @@ TEST_CASE("a job can be cancelled in any member") {
       reached.knock();
       cancelled.wait();
     };
-    auto handle = submit(setup.runtime, job, indices(items), setup.options);
+    auto handle = submit(setup.runtime, job, indices(input_size), setup.options);
     reached.wait();
     handle.cancel();
     cancelled.knock();

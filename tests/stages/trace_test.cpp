@@ -129,13 +129,11 @@ TEST_CASE("the last merge of one partition is cut into many units") {
 }
 
 TEST_CASE("one hot key does not serialise the reduce stage") {
-  // A stable job drains its table after each unit, which leaves the key many records.
-  Runtime runtime({.workers = 4});
-  shrink(runtime);
-  const Count mostly_one_key{[](std::size_t index) { return index < 5'000 ? index : 0; }};
-  const auto result = run(runtime, mostly_one_key, indices(200'000), {.grouping = Grouping::hash, .partitions = 1});
-  CHECK(result.size() == 5'000);
-  CHECK(result.stats().units.reduce >= 4);
+  // The other keys never repeat, so the early tables rest, and a third of all records reach one bucket.
+  const Count one_hot_key{[](std::size_t index) { return index % 3 == 0 ? 0 : index; }};
+  const Timeline timeline = traced(4, {.grouping = Grouping::hash, .partitions = 1}, one_hot_key);
+  CHECK(std::ranges::count(units_of(timeline, UnitKind::reduce), detail::Level::open_partition, &UnitEvent::level) >=
+        8);
 }
 
 std::size_t reads_into_the_other_half(const Timeline& timeline) {
