@@ -8,6 +8,7 @@ octad_add_layer(
     grouping/classifier.cpp
     grouping/router.cpp
     grouping/wave.cpp
+    halving_sort.cpp
     handle.cpp
     hash_reduce_stage.cpp
     input/byte_stream.cpp
@@ -30,11 +31,12 @@ octad_add_layer(
     rows/chain.cpp
     rows/hash_table.cpp
     rows/integer_sort.cpp
+    rows/integer_split.cpp
     rows/row_sorter.cpp
     rows/splitters.cpp
     rows/transfer.cpp
     run.cpp
     sort.cpp
     tasks.cpp)
-octad_vector_sources(src/input/newlines.cpp)
+octad_vector_sources(src/input/newlines.cpp src/rows/integer_split.cpp)
 target_link_libraries(octad_stages PRIVATE octad::hwy_contrib octad::hwy)

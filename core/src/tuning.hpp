@@ -83,10 +83,10 @@ inline constexpr std::size_t piece_bytes = 2 * KiB;
 
 // Hash tables.
 
-/// At least this many slots for each key: a key that is not in its first slot costs a mispredicted branch.
-inline constexpr std::size_t slots_per_key = 3;
+/// At least this many slots for each key: a key that is not in its first group costs a mispredicted branch.
+inline constexpr std::size_t slots_per_key = 2;
 /// These still fit L1, and leave a few keys almost no collisions.
-inline constexpr std::size_t min_slots = 4096;
+inline constexpr std::size_t min_slots = 8192;
 /// Up to this size, probing the early table at once beats preparing a batch.
 inline constexpr std::size_t few_keys_bytes = 64 * KiB;
 
@@ -99,6 +99,10 @@ inline constexpr std::size_t compared_insertion_rows = 6;
 inline constexpr unsigned max_radix_bits = 11;
 /// Sorting n random digits by log n + 4 bits leaves one in twenty tied.
 inline constexpr unsigned spare_radix_bits = 4;
+/// Up to this many workers, integers are halved by vector code. More would need too many passes through memory.
+inline constexpr unsigned max_halving_workers = 16;
+/// Leaves the halves within a few percent of each other.
+inline constexpr std::size_t pivot_sample = 512;
 /// Sorting a range moves it in blocks of this size. A worker has one open for each bucket, and they should stay in L2.
 inline constexpr std::size_t sort_block_bytes = 512;
 

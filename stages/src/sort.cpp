@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine.hpp"
+#include "halving_sort.hpp"
 #include "rows/block_distributor.hpp"
 #include "rows/integer_sort.hpp"
 #include "rows/row_sorter.hpp"
@@ -35,6 +36,9 @@ class RangeSort {
     const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
     const std::size_t shares =
         std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
+    if (plain_ && movable_.size > 2 && shares > 1 && runtime_.workers() <= tuning::max_halving_workers) {
+      return halving_sort(runtime_, {elements_, movable_.size, *plain_}, count_, shares, options_);
+    }
     // Vector code splits a range in two for less than a splitter costs, so it is left all that it can do alone.
     const std::size_t for_cache = plain_ ? 0 : bytes / engine_.tuning().bucket_bytes;
     const std::size_t ranges =
@@ -155,7 +159,7 @@ class RangeSort {
 
   void sort_in_place(std::size_t first, std::size_t count) {
     if (count < 2) return;
-    if (plain_) return sort_integers(element(first), count, movable_.size, *plain_);
+    if (plain_) return Integers(elements_, movable_.size, *plain_).sort(first, first + count);
     auto& [sorter, sorted] = workspace();
     const std::span entries = sorter.entries(element(first), count, movable_.size);
     sorter.sort(entries);

@@ -64,6 +64,8 @@ TEST_CASE("every instruction set sorts numbers alike") {
   for_each_instruction_set([&] {
     check_numbers<std::uint64_t>(setup);
     check_numbers<std::int32_t>(setup);
+    check_numbers<std::uint32_t>(setup, std::greater<>{});
+    check_numbers<std::uint16_t>(setup);
   });
 }
 

@@ -53,11 +53,7 @@ void HashTable::rebuild_slots(std::size_t keys) {
     const std::size_t batch = std::min(size() - first, hashes.size());
     kernels_.hash({table_.records + first * record_size_, batch}, table_.seed, hashes.data());
     for (std::size_t i = 0; i < batch; ++i) prefetch(&slots[table_.probe(hashes[i]).slot]);
-    for (std::size_t i = 0; i < batch; ++i) {
-      std::uint32_t at = table_.probe(hashes[i]).slot;
-      while (slots[at] != 0) at = (at + 1) & table_.mask;
-      slots[at] = table_.probe(hashes[i]).tag | static_cast<std::uint32_t>(first + i + 1);
-    }
+    for (std::size_t i = 0; i < batch; ++i) table_.link(table_.probe(hashes[i]), static_cast<std::uint32_t>(first + i));
   }
 }
 

@@ -145,8 +145,8 @@ class Emitter {
   [[gnu::always_inline]] bool fold_at_once(const Stored<Key>& key, auto update) {
     const Table& table = outlet_.few_keys;
     if (table.slots == nullptr) return false;
-    auto* const record = table.first_candidate<Record>(hash_of(job_, key, table.seed));
-    if (record == nullptr || !key_equal(record->key, key)) [[unlikely]] {
+    auto* const record = table.glance<Record>(key, hash_of(job_, key, table.seed));
+    if (record == nullptr) [[unlikely]] {
       return false;
     }
     ++direct_pairs_;

@@ -108,35 +108,54 @@ class JobKernels : public Kernels {
     }
   }
 
-  // A large table costs two cache misses a row. So while one row is probed, the record of a later one is fetched, and
-  // the slot of one later still. As separate passes, the fetches would not overlap the work.
+  // A large table costs two cache misses a row, so one pass fetches the slots and the records that they name. Whether
+  // a key is new cannot be predicted, so new keys get a pass of their own. All rows of a key go the same way, in order.
   void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
-    constexpr std::size_t lead = 12;
+    constexpr std::size_t lead = 48;
+    constexpr std::size_t word = 64;
     Table table = shared;  // In registers.
     const std::span<const Record> records = rows.as<Record>();
-    std::array<std::uint64_t, max_batch> hashes;
-    const auto fetch_slot = [&](std::size_t row) {
-      hashes[row] = hash_of(job(), records[row].key, table.seed);
-      prefetch(table.slots + (hashes[row] & table.mask));
+    std::array<Probe, max_batch> probes;
+    std::array<std::uint32_t, max_batch> candidates;
+    std::array<std::uint64_t, max_batch / word> known;  // A bit for each row that has a candidate.
+    const auto fetch_slots = [&](std::size_t row) {
+      probes[row] = table.probe(hash_of(job(), records[row].key, table.seed));
+      prefetch(table.slots + probes[row].slot);
     };
-    const auto fetch_record = [&](std::size_t row) {
-      const std::size_t number = table.slots[hashes[row] & table.mask] & table.mask;
-      prefetch(table.records, (number - 1) * sizeof(Record));
-      constexpr bool may_span_lines = max_row_alignment % sizeof(Record) != 0;
-      if constexpr (may_span_lines) prefetch(table.records, number * sizeof(Record) - 1);
-    };
-
-    for (std::size_t row = 0; row < std::min(records.size(), 2 * lead); ++row) fetch_slot(row);
-    for (std::size_t row = 0; row < std::min(records.size(), lead); ++row) fetch_record(row);
-    for (std::size_t row = 0; row < records.size(); ++row) {
-      if (row + 2 * lead < records.size()) [[likely]] {
-        fetch_slot(row + 2 * lead);
-        fetch_record(row + lead);
+    for (std::size_t row = 0; row < std::min(records.size(), lead); ++row) fetch_slots(row);
+    for (std::size_t first = 0; first < records.size(); first += word) {
+      std::uint64_t bits = 0;
+      for (std::size_t row = first, bit = 1; row < std::min(first + word, records.size()); ++row, bit *= 2) {
+        if (row + lead < records.size()) [[likely]] {
+          fetch_slots(row + lead);
+        }
+        candidates[row] = table.candidate(probes[row]);
+        const std::uint64_t found = -std::uint64_t{candidates[row] < table.mask};
+        table.prefetch_record<Record>(candidates[row] & found);
+        bits |= bit & found;
       }
-      [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(
-          records[row].key, table.probe(hashes[row]), [&](Record& record) { fold_into(table, record, records[row]); },
-          [&] { return records[row]; });
-      if constexpr (!Has_combine<Job>) groups[row] = group;
+      known[first / word] = bits;
+    }
+
+    for (std::size_t first = 0; first < records.size(); first += word) {
+      std::uint64_t left = ~std::uint64_t{0} >> (word - std::min(word, records.size() - first)) & ~known[first / word];
+      for (std::uint64_t bits = known[first / word]; bits != 0; bits &= bits - 1) {
+        const std::size_t row = first + static_cast<std::size_t>(std::countr_zero(bits));
+        if (Record& record = *table.record<Record>(candidates[row]); key_equal(record.key, records[row].key))
+            [[likely]] {
+          fold_into(table, record, records[row]);
+          if constexpr (!Has_combine<Job>) groups[row] = candidates[row];
+        } else {
+          left |= bits & -bits;
+        }
+      }
+      for (; left != 0; left &= left - 1) {
+        const std::size_t row = first + static_cast<std::size_t>(std::countr_zero(left));
+        [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(
+            records[row].key, probes[row], [&](Record& record) { fold_into(table, record, records[row]); },
+            [&] { return records[row]; });
+        if constexpr (!Has_combine<Job>) groups[row] = group;
+      }
     }
     shared.size = table.size;
   }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <octad/detail/keys.hpp>
 #include <octad/detail/rows.hpp>
 
@@ -15,9 +16,11 @@ struct Probe {
 };
 
 /// Records lie side by side in order of first sight, where frequent keys share cache lines and draining needs no
-/// scan. A sparse array of 4-byte slots, probed linearly, finds them. A slot is 0, or holds a record's number (from
-/// 1) within `mask` and a tag above it.
+/// scan. A sparse array of 4-byte slots, probed linearly a group at a time, finds them. A slot is 0, or holds a
+/// record's number (from 1) within `mask` and a tag above it. A group fills from its first slot.
 struct Table {
+  static constexpr std::uint32_t group = 4;
+
   std::uint32_t* slots = nullptr;
   std::byte* records = nullptr;
   std::uint32_t mask = 0;
@@ -29,7 +32,7 @@ struct Table {
 
   /// A bucket is chosen by a hash's highest bits, the slot by its lowest, and the tag by those between.
   [[nodiscard]] Probe probe(std::uint64_t hash) const {
-    return {static_cast<std::uint32_t>(hash) & mask, static_cast<std::uint32_t>(hash >> 20) & ~mask};
+    return {static_cast<std::uint32_t>(hash) & mask & -group, static_cast<std::uint32_t>(hash >> 20) & ~mask};
   }
 
   template <class Record>
@@ -37,33 +40,70 @@ struct Table {
     return reinterpret_cast<Record*>(records) + index;
   }
 
-  /// The record in the slot where a search for `hash` starts, whatever its key; none if the slot is free.
   template <class Record>
-  [[nodiscard]] Record* first_candidate(std::uint64_t hash) const {
-    const std::size_t number = slots[hash & mask] & mask;
-    if (number == 0) return nullptr;
-    return reinterpret_cast<Record*>(records) + (number - 1);
+  void prefetch_record(std::size_t index) const {
+    prefetch(records, index * sizeof(Record));
+    constexpr bool may_span_lines = max_row_alignment % sizeof(Record) != 0;
+    if constexpr (may_span_lines) prefetch(records, (index + 1) * sizeof(Record) - 1);
   }
+
+  /// The index of a record in the probe's group that has its tag, whatever its key; `mask` or more if there is none.
+  /// Which slot that is cannot be predicted, so nothing branches.
+  [[nodiscard]] std::uint32_t candidate(Probe probe) const {
+    using Group [[gnu::vector_size(group * sizeof(std::uint32_t))]] = std::uint32_t;
+    Group indices;
+    std::memcpy(&indices, slots + probe.slot, sizeof indices);
+    indices = (indices ^ probe.tag) - 1;
+    const auto keep_lesser = [&](Group others) { indices = indices < others ? indices : others; };
+    keep_lesser(Group{indices[2], indices[3], indices[0], indices[1]});
+    keep_lesser(Group{indices[1], indices[0], indices[3], indices[2]});
+    return indices[0];
+  }
+
+  /// The record of `key`, if it is in one of the first two slots for `hash`: with few keys, nearly always the first.
+  template <class Record>
+  [[nodiscard, gnu::always_inline]] Record* glance(const decltype(Record::key)& key, std::uint64_t hash) const {
+    const std::uint32_t* const first = slots + probe(hash).slot;
+    for (const std::uint32_t* slot = first; slot != first + 2 && *slot != 0; ++slot) {
+      Record* const found = reinterpret_cast<Record*>(records) + (std::size_t{*slot & mask} - 1);
+      if (key_equal(found->key, key)) [[likely]] {
+        return found;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Gives record `index` the first free slot from the probe's on.
+  void link(Probe probe, std::uint32_t index) const {
+    while (is_full(probe.slot)) probe.slot = (probe.slot + group) & mask;
+    std::uint32_t* const first = slots + probe.slot;
+    first[int{first[0] != 0} + int{first[1] != 0} + int{first[2] != 0}] = probe.tag | (index + 1);
+  }
+  [[nodiscard]] bool is_full(std::uint32_t first_slot) const { return slots[first_slot + group - 1] != 0; }
 
   /// Calls `found` with the record of `key`. If there is none, it adds the one that `make` returns, which must fit.
   /// Returns the record's index.
   template <class Record>
   [[gnu::always_inline]] std::uint32_t upsert(const decltype(Record::key)& key, Probe probe, auto found, auto make) {
-    for (std::uint32_t at = probe.slot;; at = (at + 1) & mask) {
-      const std::uint32_t index = (slots[at] ^ probe.tag) - 1;
-      if (index < mask && key_equal(record<Record>(index)->key, key)) [[likely]] {
-        found(*record<Record>(index));
-        return index;
+    for (;; probe.slot = (probe.slot + group) & mask) {
+      // Another key may have the same tag, so after the candidate come all the group's slots.
+      std::uint32_t index = candidate(probe);
+      for (std::uint32_t tried = 0, tries = index < mask ? group + 1 : 0; tried < tries; ++tried) {
+        if (index < mask && key_equal(record<Record>(index)->key, key)) [[likely]] {
+          found(*record<Record>(index));
+          return index;
+        }
+        index = (slots[probe.slot + tried % group] ^ probe.tag) - 1;
       }
-      if (slots[at] != 0) continue;
-      auto* const added = ::new (record<Record>(size)) Record(make());
-      if (copies_keys) {
-        keep_strings(added->key);
-        keep_strings(added->value);
-      }
-      slots[at] = probe.tag | (size + 1);
-      return size++;
+      if (!is_full(probe.slot)) break;
     }
+    auto* const added = ::new (record<Record>(size)) Record(make());
+    if (copies_keys) {
+      keep_strings(added->key);
+      keep_strings(added->value);
+    }
+    link(probe, size);
+    return size++;
   }
 
   /// Copies the strings that `tree` points at into the table.
