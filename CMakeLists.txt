@@ -5,7 +5,7 @@ project(
   DESCRIPTION "Map/reduce on pinned workers, after MapReduce for the Cell processor"
   LANGUAGES CXX)
 
-option(OCTAD_BUILD_APPS "Build the octad command and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(OCTAD_BUILD_APPS "Build octad, octad-microbench and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_INSTALL "Provide install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_UNITY_BUILD "Compile sources in batches: most of the time goes on standard headers" ON)
@@ -29,6 +29,7 @@ add_subdirectory(backends)
 add_subdirectory(stages)
 if(OCTAD_BUILD_APPS)
   add_subdirectory(apps)
+  add_subdirectory(microbench)
 endif()
 if(OCTAD_BUILD_TESTS)
   enable_testing()

@@ -10,6 +10,15 @@ function(octad_configure target)
   endif()
 endfunction()
 
+# A program in bin/. With INSTALL, users get it too.
+function(octad_configure_program target)
+  octad_configure(${target})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  if(OCTAD_INSTALL AND INSTALL IN_LIST ARGN)
+    install(TARGETS ${target})
+  endif()
+endfunction()
+
 # Sources that Highway compiles once for each instruction set.
 function(octad_vector_sources)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

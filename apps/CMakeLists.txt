@@ -13,6 +13,7 @@ add_library(
   cli/progress_bar.cpp
   cli/report.cpp
   cli/settings.cpp
+  cli/subcommand.cpp
   commands/sort_keys.cpp
   io/input_files.cpp
   io/output_file.cpp
@@ -24,6 +25,7 @@ add_library(
 octad_vector_sources(text/vector_scan.cpp)
 target_include_directories(octad_apps PUBLIC .)
 target_link_libraries(octad_apps PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json PRIVATE octad::hwy octad::utf8proc)
+target_compile_definitions(octad_apps PRIVATE OCTAD_VERSION="${PROJECT_VERSION}")
 octad_configure(octad_apps)
 
 add_executable(
@@ -36,14 +38,8 @@ add_executable(
   commands/sort.cpp
   commands/wordcount.cpp)
 target_link_libraries(octad PRIVATE octad_apps)
-target_compile_definitions(octad PRIVATE OCTAD_VERSION="${PROJECT_VERSION}")
-set_target_properties(octad PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-octad_configure(octad)
-if(OCTAD_INSTALL)
-  install(TARGETS octad)
-endif()
+octad_configure_program(octad INSTALL)
 
 add_executable(example-requests examples/requests.cpp)
 target_link_libraries(example-requests PRIVATE octad::octad)
-set_target_properties(example-requests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-octad_configure(example-requests)
+octad_configure_program(example-requests)

@@ -40,7 +40,7 @@ void Session::wait_for_writer() {
 }
 
 void Session::finish() {
-  if (stats_file_) stats_file_->write(fmt::format("{{{}}}\n", stats_json_members(stats_)));
+  if (stats_file_) stats_file_->write(stats_json(stats_) + "\n");
   if (trace_file_) {
     std::ostringstream json;
     trace_.write(json);

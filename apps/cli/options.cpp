@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <octad/error.hpp>
 #include <stdexcept>
 
@@ -32,6 +33,21 @@ const Option* find(const Options& options, int code) {
 
 }  // namespace
 
+void Option::set(std::string_view value) const {
+  try {
+    take(value);
+  } catch (const std::invalid_argument& refusal) {
+    throw Error(fmt::format("--{} '{}': {}", name, value, refusal.what()));
+  }
+}
+
+Option file_option(std::string name, char letter, std::string help, std::optional<std::string>& path) {
+  return {std::move(name), letter, "FILE", std::move(help), [&path](std::string_view text) {
+            if (text.empty()) throw std::invalid_argument("expected a file name");
+            path = text;
+          }};
+}
+
 Option flag(std::string name, char letter, std::string help, bool& value) {
   return {std::move(name), letter, "", std::move(help), [&value](std::string_view) { value = true; }};
 }
@@ -54,12 +70,7 @@ std::vector<std::string> parse(const Options& options, std::span<char*> argument
     const Option* const given = find(options, code);
     if (given == nullptr)
       refuse(options, arguments.front(), arguments[static_cast<std::size_t>(optind) - 1], code == ':');
-    const std::string_view value = optarg != nullptr ? optarg : "";
-    try {
-      given->take(value);
-    } catch (const std::invalid_argument& refusal) {
-      throw Error(fmt::format("--{} '{}': {}", given->name, value, refusal.what()));
-    }
+    given->set(optarg != nullptr ? optarg : "");
   }
   return {arguments.begin() + optind, arguments.end()};
 }
@@ -68,7 +79,7 @@ std::string describe(const Options& options) {
   std::string text;
   for (const Option& option : options) {
     const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
-    text += fmt::format("  {:3} {:26} {}\n", letter, fmt::format("--{} {}", option.name, option.argument), option.help);
+    text += fmt::format("  {:3} {:28} {}\n", letter, fmt::format("--{} {}", option.name, option.argument), option.help);
   }
   return text;
 }
@@ -84,7 +95,7 @@ std::uint64_t parse_number(std::string_view text, std::uint64_t least, std::uint
   return number;
 }
 
-std::size_t parse_size(std::string_view text) {
+std::size_t parse_size(std::string_view text, std::string_view least) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   std::string unit(text.substr(digits));
   for (char& letter : unit) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -94,7 +105,27 @@ std::size_t parse_size(std::string_view text) {
     throw std::invalid_argument("expected a size such as 4096, 256K, 16M or 2G");
   }
   const std::size_t shift = 10 * power;
-  return parse_number(text.substr(0, digits), 0, std::numeric_limits<std::size_t>::max() >> shift) << shift;
+  const std::size_t size = parse_number(text.substr(0, digits), 0, std::numeric_limits<std::size_t>::max() >> shift)
+                           << shift;
+  if (!least.empty() && size < parse_size(least)) throw std::invalid_argument(fmt::format("the least is {}", least));
+  return size;
+}
+
+double parse_real(std::string_view text, double least, double most) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number)) {
+    throw std::invalid_argument("expected a number");
+  }
+  if (number < least) throw std::invalid_argument(fmt::format("the least is {}", least));
+  if (number > most) throw std::invalid_argument(fmt::format("the most is {}", most));
+  return number;
+}
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) letter == ',' ? void(parts.emplace_back()) : parts.back().push_back(letter);
+  return parts;
 }
 
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names) {

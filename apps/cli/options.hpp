@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,10 +20,14 @@ struct Option {
   std::string help{};
   /// Throws `std::invalid_argument` to refuse the value.
   std::function<void(std::string_view)> take{};
+
+  /// Calls `take`, and turns a refusal into an `Error` that names the option.
+  void set(std::string_view value) const;
 };
 using Options = std::vector<Option>;
 
 Option flag(std::string name, char letter, std::string help, bool& value);
+Option file_option(std::string name, char letter, std::string help, std::optional<std::string>& path);
 
 /// Takes the options from `arguments`, whose first is the command, as GNU programs do. Returns the operands.
 std::vector<std::string> parse(const Options& options, std::span<char*> arguments);
@@ -31,7 +36,10 @@ std::string describe(const Options& options);
 std::uint64_t parse_number(std::string_view text, std::uint64_t least,
                            std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
 /// Bytes, or a number with K, M, G or T, which are powers of 1024.
-std::size_t parse_size(std::string_view text);
+std::size_t parse_size(std::string_view text, std::string_view least = "");
+double parse_real(std::string_view text, double least, double most);
+/// The parts between commas.
+std::vector<std::string> split_list(std::string_view text);
 /// The index of `text` among `names`.
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
 

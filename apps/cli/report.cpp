@@ -29,14 +29,14 @@ std::string stats_table(const Stats& stats) {
   return table;
 }
 
-std::string stats_json_members(const Stats& stats) {
+std::string stats_json(const Stats& stats) {
   const Stats::Units& units = stats.units;
   const Stats::Breakdown& shares = stats.breakdown;
   return fmt::format(
-      R"("seconds": {}, "workers": {}, "backend": "{}", "grouping": "{}", "partitions": {},
+      R"({{"seconds": {}, "workers": {}, "backend": "{}", "grouping": "{}", "partitions": {},
  "pairs": {}, "groups": {}, "spilled_bytes": {}, "peak_bytes": {},
  "units": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}}},
- "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}})",
+ "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}}}})",
       stats.seconds, stats.workers, name_of(stats.backend), name_of(stats.grouping), stats.partitions, stats.pairs,
       stats.groups, stats.spilled_bytes, stats.peak_bytes, units.map, units.partition, units.quick_sort,
       units.merge_sort, units.reduce, shares.map, shares.partition, shares.quick_sort, shares.merge_sort, shares.reduce,

@@ -9,19 +9,6 @@ namespace {
 
 constexpr std::uint64_t max_workers = 4096;
 
-std::size_t size_from(std::string_view text, std::string_view least) {
-  const std::size_t size = parse_size(text);
-  if (size < parse_size(least)) throw std::invalid_argument(fmt::format("the least is {}", least));
-  return size;
-}
-
-auto file_into(std::optional<std::string>& path) {
-  return [&path](std::string_view text) {
-    if (text.empty()) throw std::invalid_argument("expected a file name");
-    path = text;
-  };
-}
-
 }  // namespace
 
 Options Settings::job_options() {
@@ -35,8 +22,8 @@ Options Settings::job_options() {
        [this](Text text) { run.backend = static_cast<Backend>(parse_choice(text, backend_names)); }},
       {"partitions", 0, "N", "partitions of the keys (default: chosen from the input)",
        [this](Text text) { run.partitions = parse_number(text, 1); }},
-      {"local-store", 0, "SIZE", "emulate a Cell with local stores of this size, such as 256K",
-       [this](Text text) { runtime.local_store = size_from(text, "64K"); }},
+      {"local-store", 0, "SIZE|none", "emulate a Cell with local stores of this size, such as 256K",
+       [this](Text text) { runtime.local_store = text == "none" ? 0 : parse_size(text, "64K"); }},
   };
 }
 
@@ -46,12 +33,12 @@ Options Settings::options() {
   all.insert(all.end(),
              {
                  {"memory", 0, "SIZE", "size tables and buffers for this much; not yet a hard limit",
-                  [this](Text text) { run.memory = size_from(text, "32M"); }},
+                  [this](Text text) { run.memory = parse_size(text, "32M"); }},
                  {"tmpdir", 0, "DIR", "where temporary files go", [this](Text text) { runtime.tmpdir = text; }},
-                 {"output", 'o', "FILE", "replace FILE once the whole output is written", file_into(output)},
+                 file_option("output", 'o', "replace FILE once the whole output is written", output),
                  flag("stats", 0, "print where the time went on standard error", stats),
-                 {"stats-json", 0, "FILE", "write the same as JSON", file_into(stats_json)},
-                 {"trace", 0, "FILE", "write a Chrome trace of the units, for Perfetto", file_into(trace)},
+                 file_option("stats-json", 0, "write the same as JSON", stats_json),
+                 file_option("trace", 0, "write a Chrome trace of the units, for Perfetto", trace),
              });
   return all;
 }

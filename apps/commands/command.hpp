@@ -1,34 +1,29 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
 
-#include "cli/options.hpp"
+#include "cli/settings.hpp"
+#include "cli/subcommand.hpp"
 
 namespace octad::apps {
 
 class Session;
 
-class Command {
+/// A command of `octad`: it has the common options, and works in a session.
+class Command : public Subcommand {
  public:
-  struct Help {
-    std::string_view name;
-    std::string_view summary;
-    std::string_view example;
-    bool reads_files = true;
-  };
+  Options common_options() final { return settings_.options(); }
+  int run(std::vector<std::string> files) final;
 
-  virtual ~Command() = default;
+ private:
+  virtual void execute(Session& session) = 0;
 
-  [[nodiscard]] virtual Help help() const = 0;
-  /// Its own options, which set its members.
-  virtual Options options() = 0;
-  virtual void run(Session& session) = 0;
+  Settings settings_;
 };
 
-std::unique_ptr<Command> wordcount_command();
-std::unique_ptr<Command> count_command();
-std::unique_ptr<Command> sort_command();
-std::unique_ptr<Command> info_command();
+std::unique_ptr<Subcommand> wordcount_command();
+std::unique_ptr<Subcommand> count_command();
+std::unique_ptr<Subcommand> sort_command();
+std::unique_ptr<Subcommand> info_command();
 
 }  // namespace octad::apps

@@ -20,7 +20,7 @@ class Count final : public Command {
 
   Options options() override { return {ranking_.top_option()}; }
 
-  void run(Session& session) override {
+  void execute(Session& session) override {
     Decoder decoder;
     const auto job = map_reduce<std::string_view, std::uint64_t>(
         [&decoder](const Chunk& chunk, auto& emit) {
@@ -39,6 +39,6 @@ class Count final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> count_command() { return std::make_unique<Count>(); }
+std::unique_ptr<Subcommand> count_command() { return std::make_unique<Count>(); }
 
 }  // namespace octad::apps

@@ -36,12 +36,12 @@ class Info final : public Command {
  public:
   [[nodiscard]] Help help() const override {
     return {"info", "show the workers, the vector instructions and the back ends", "taskset -c 0-3 octad info --json",
-            false};
+            ""};
   }
 
   Options options() override { return {flag("json", 0, "as a JSON object", json_)}; }
 
-  void run(Session& session) override {
+  void execute(Session& session) override {
     const RuntimeInfo info = session.runtime().info();
     session.output().write(json_ ? as_json(info) : as_text(info));
   }
@@ -52,6 +52,6 @@ class Info final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> info_command() { return std::make_unique<Info>(); }
+std::unique_ptr<Subcommand> info_command() { return std::make_unique<Info>(); }
 
 }  // namespace octad::apps

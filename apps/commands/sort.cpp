@@ -55,7 +55,7 @@ class Sort final : public Command {
     };
   }
 
-  void run(Session& session) override {
+  void execute(Session& session) override {
     order_.keeps_ties = stable_ || unique_;
     if (binary_) return sort_integers(session);
     order_.is_plain() ? sort_whole_lines(session) : sort_by_keys(session);
@@ -129,6 +129,6 @@ class Sort final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> sort_command() { return std::make_unique<Sort>(); }
+std::unique_ptr<Subcommand> sort_command() { return std::make_unique<Sort>(); }
 
 }  // namespace octad::apps

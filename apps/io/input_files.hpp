@@ -31,9 +31,9 @@ class InputFiles {
   /// Whether someone may be typing the input.
   [[nodiscard]] bool interactive() const;
 
- private:
   [[nodiscard]] Reader open(std::size_t index, Content content) const;
 
+ private:
   std::vector<std::string> paths_;
 };
 

@@ -77,6 +77,7 @@ class Unit {
   void follows(UnitId producer) {
     if (producer != 0 && producer != id()) event_.after.push_back(producer);
   }
+  void moves(std::size_t bytes) { event_.bytes += bytes; }
   void set_partition(std::size_t partition) { event_.partition = partition; }
   void set_half(HalfId half) { event_.half = half; }
   /// It found nothing to do, and is not counted.

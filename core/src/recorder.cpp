@@ -45,6 +45,7 @@ void Recorder::summarise(Stats& stats) const {
 Trace Recorder::take_trace() {
   if (!tracing_) return {};
   timeline_.start = start_;
+  timeline_.end = Clock::now();
   timeline_.workers = static_cast<unsigned>(meters_.size());
   for (Meter& meter : meters_) std::ranges::move(meter.events_, std::back_inserter(timeline_.units));
   std::ranges::sort(timeline_.units, {}, &UnitEvent::start);

@@ -31,6 +31,7 @@ struct UnitEvent {
   std::optional<std::size_t> partition{};
   std::optional<HalfId> half{};
   std::vector<UnitId> after{};  ///< Whose output it used.
+  std::size_t bytes = 0;        ///< Of its input and output in main memory.
 };
 
 struct ReadEvent {
@@ -49,6 +50,7 @@ struct JoinEvent {
 
 struct Timeline {
   Instant start{};
+  Instant end{};
   unsigned workers = 0;
   std::vector<UnitEvent> units{};  ///< In order of starting.
   std::vector<ReadEvent> reads{};

@@ -43,7 +43,7 @@ std::string event(const Timeline& timeline, const detail::UnitEvent& unit) {
   text += R"(,"ts":)" + microseconds(unit.start - timeline.start) + R"(,"dur":)" + microseconds(unit.end - unit.start);
   text += R"(,"args":{"id":)" + to_string(unit.id) + R"(,"after":)" + list(unit.after);
   text += R"(,"ready":)" + microseconds(unit.ready - timeline.start);
-  text += R"(,"level":)" + to_string(static_cast<int>(unit.level));
+  text += R"(,"level":)" + to_string(static_cast<int>(unit.level)) + R"(,"bytes":)" + to_string(unit.bytes);
   if (unit.partition) text += R"(,"partition":)" + to_string(*unit.partition);
   if (unit.half) text.append(",").append(members(*unit.half));
   return text + "}}";
@@ -72,7 +72,9 @@ void Trace::write(std::ostream& out) const {
     out << std::exchange(separator, ",\n") << R"({"id":)" << to_string(join.id) << R"(,"after":)" << list(join.after)
         << '}';
   }
-  out << "\n]}\n";
+  out << "\n],\n"
+      << R"("otherData":{"workers":)" << to_string(timeline.workers) << R"(,"microseconds":)"
+      << microseconds(timeline.end - timeline.start) << "}}\n";
 }
 
 }  // namespace octad

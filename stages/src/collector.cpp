@@ -24,7 +24,9 @@ void Collector::reduce(const Slices& records, std::size_t bytes, std::size_t buc
   // Only without a `reduce` is the output's size like the input's.
   ChainOutlet out(shape.pair, shape.reduces ? 0 : bytes, unit, workspace.output());
   const std::size_t groups = context_.kernels.reduce(in, out.outlet(), workspace, context_.job.stop_flag());
-  add(out.finish(), groups, bucket, {0, 0, part});
+  Chain pairs = out.finish();
+  unit.moves(pairs.bytes);
+  add(std::move(pairs), groups, bucket, {0, 0, part});
 }
 
 void Collector::add(Chain pairs, std::size_t groups, std::size_t bucket, const Sequence& sequence) {

@@ -8,7 +8,7 @@
 
 namespace octad::detail {
 
-HashReduceStage::HashReduceStage(JobContext& context, Collector& collector, std::function<void(Unit&)> fold_ended)
+HashReduceStage::HashReduceStage(JobContext& context, Collector& collector, FoldEnded fold_ended)
     : Stage(UnitKind::reduce), context_(context), collector_(collector), fold_ended_(std::move(fold_ended)) {}
 
 void HashReduceStage::start(const std::shared_ptr<const Wave>& wave, std::size_t distinct_keys, Unit& unit) {
@@ -37,6 +37,7 @@ void HashReduceStage::execute(std::uint32_t ticket, Unit& unit) {
   const Portion portion = tickets_.redeem(ticket);
   unit.set_partition(context_.classifier->partition_of(portion.bucket));
   unit.follows(portion.wave->producers());
+  if (portion.part < portion.parts) unit.moves(portion.bytes());
   portion.parts > 1 && portion.part < portion.parts ? fold_part(portion, unit) : finish_bucket(portion, unit);
 }
 
@@ -62,12 +63,13 @@ void HashReduceStage::finish_bucket(const Portion& portion, Unit& unit) {
   for (const Folded& folded : earlier) {
     folded.records.add_slices_to(records);
     unit.follows(folded.producer);
+    unit.moves(folded.records.bytes);
   }
   if (portion.parts == 1) portion.add_slices_to(records);
 
   if (!portion.wave->last()) {
     buckets_[portion.bucket].folded.push_back(fold(records, unit));
-    if (--unfinished_buckets_ == 0) fold_ended_(unit);
+    if (--unfinished_buckets_ == 0) fold_ended_(folds_so_far(), unit);
     return;
   }
   if (context_.shape.combines) {
@@ -78,6 +80,14 @@ void HashReduceStage::finish_bucket(const Portion& portion, Unit& unit) {
     collector_.reduce(records, portion.bytes(), portion.bucket, 0, unit);
   }
   collector_.finish_bucket();
+}
+
+UnitId HashReduceStage::folds_so_far() const {
+  std::vector<UnitId> folds;
+  for (const Bucket& bucket : buckets_) {
+    if (!bucket.folded.empty()) folds.push_back(bucket.folded.back().producer);
+  }
+  return context_.job.recorder().join(std::move(folds));
 }
 
 HashTable& HashReduceStage::fill_table(const Slices& records, std::uint32_t* groups, Unit& unit) {
@@ -95,6 +105,7 @@ HashReduceStage::Folded HashReduceStage::fold(const Slices& records, Unit& unit)
   const Rows combined = fill_table(records, nullptr, unit).records();
   ChainWriter out(unit.memory(), context_.shape.record, combined.count * context_.shape.record.size);
   out.write(combined);
+  unit.moves(out.bytes());
   return {out.take(), unit.id()};
 }
 

@@ -17,8 +17,10 @@ namespace octad::detail {
 /// a bucket with a hot key, it only folds: it keeps the combined records for a later unit.
 class HashReduceStage final : public Stage {
  public:
-  /// `fold_ended` is called when a wave other than the last is finished. Only then may the next one start.
-  HashReduceStage(JobContext& context, Collector& collector, std::function<void(Unit&)> fold_ended);
+  /// Called when a wave other than the last is finished, with its units. Only then may the next one start.
+  using FoldEnded = std::function<void(UnitId, Unit&)>;
+
+  HashReduceStage(JobContext& context, Collector& collector, FoldEnded fold_ended);
 
   void start(const std::shared_ptr<const Wave>& wave, std::size_t distinct_keys, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
@@ -38,6 +40,7 @@ class HashReduceStage final : public Stage {
   void fold_part(const Portion& portion, Unit& unit);
   void finish_bucket(const Portion& portion, Unit& unit);
 
+  [[nodiscard]] UnitId folds_so_far() const;
   HashTable& fill_table(const Slices& records, std::uint32_t* groups, Unit& unit);
   Folded fold(const Slices& records, Unit& unit);
   void reduce_combined(const Slices& records, std::size_t bucket, Unit& unit);
@@ -46,7 +49,7 @@ class HashReduceStage final : public Stage {
 
   JobContext& context_;
   Collector& collector_;
-  std::function<void(Unit&)> fold_ended_;
+  FoldEnded fold_ended_;
   std::vector<Bucket> buckets_;
   std::size_t keys_per_bucket_ = 0;
   std::atomic<std::size_t> unfinished_buckets_ = 0;

@@ -135,6 +135,7 @@ void MapOutput::drain_table() {
 }
 
 void MapOutput::write(Rows records) {
+  unit_->moves(records.count * context_.shape.record.size);
   {
     std::optional<Unit::Transfer> timed;
     if (context_.strict()) timed.emplace(*unit_);

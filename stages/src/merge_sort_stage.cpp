@@ -63,6 +63,7 @@ void MergeSortStage::execute(std::uint32_t ticket, Unit& unit) {
   unit.follows(merge->right.producer());
   merge->parts[part] = merge_part(*merge, part, unit);
   merge->producers[part] = unit.id();
+  unit.moves((merge->left.bytes() + merge->right.bytes()) / merge->parts.size() + merge->parts[part].bytes);
   if (--merge->unfinished_parts != 0) return;
 
   Chain merged;

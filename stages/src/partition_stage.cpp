@@ -99,6 +99,7 @@ void PartitionStage::execute(std::uint32_t ticket, Unit& unit) {
     const Unpartitioned input = tickets_.redeem(ticket);
     unit.follows(input.producer);
     unit.follows(classifier_unit_);
+    unit.moves(2 * input.records.bytes);
     DistinctSketch sketch;
     router_.add(partition(input, sketch, unit), classifier_->sketches() ? &sketch : nullptr, unit);
   }

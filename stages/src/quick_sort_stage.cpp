@@ -37,6 +37,7 @@ void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
   }
   if (portion.parts == 0) return unit.discard();
   Run run(sort(portion, unit), context_.shape.record.size, unit.id());
+  unit.moves(portion.bytes() + run.bytes());
   merge_sort_.add(portion.bucket, earlier_runs + portion.part, std::move(run), unit);
 }
 

@@ -38,6 +38,7 @@ void ReduceStage::execute(std::uint32_t ticket, Unit& unit) {
   const std::size_t first = part_start(work, work.part);
   const std::size_t last = part_start(work, work.part + 1);
   if (last < first) throw Error("the keys' < is not a strict order");
+  unit.moves(work.run->bytes() / work.parts);
   collector_.reduce(work.run->slices(first, last), work.run->bytes() / work.parts, work.bucket, work.part, unit);
   if (work.part + 1 == work.parts) collector_.finish_bucket();
 }

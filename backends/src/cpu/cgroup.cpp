@@ -32,24 +32,45 @@ std::optional<unsigned> quota_of(const fs::path& group, bool version_2) {
   return static_cast<unsigned>(std::min<std::int64_t>((quota - 1) / period + 1, std::numeric_limits<int>::max()));
 }
 
-}  // namespace
-
-std::optional<unsigned> cgroup_cpu_quota(const fs::path& root) {
-  std::optional<unsigned> tightest;
+/// Calls `visit(folder, version_2)` for this process's groups of a `controller`, and their ancestors.
+void for_each_group(const fs::path& root, const std::string& controller, auto visit) {
   std::ifstream groups(root / "proc/self/cgroup");
   // Each line is "id:controllers:path".
   for (std::string id, controllers, path;
        std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
     const bool version_2 = controllers.empty();
-    if (!version_2 && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
-    const fs::path mount = root / (version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
+    if (!version_2 && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
+    const fs::path mount = root / "sys/fs/cgroup" / (version_2 ? "" : controller);
     // The walk ends at the mount, which is where a container without a cgroup namespace sees its own group.
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
-      if (const auto quota = quota_of(mount / group, version_2)) tightest = std::min(*quota, tightest.value_or(*quota));
+      visit(mount / group, version_2);
       if (group.empty()) break;
     }
   }
+}
+
+}  // namespace
+
+std::optional<unsigned> cgroup_cpu_quota(const fs::path& root) {
+  std::optional<unsigned> tightest;
+  for_each_group(root, "cpu", [&](const fs::path& group, bool version_2) {
+    if (const auto quota = quota_of(group, version_2)) tightest = std::min(*quota, tightest.value_or(*quota));
+  });
   return tightest;
+}
+
+std::size_t available_memory(const fs::path& root) {
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  std::ifstream summary = open_numbers(root / "proc/meminfo");
+  for (std::string word; summary >> word;) {
+    if (std::size_t kib = 0; word == "MemAvailable:" && summary >> kib) least = kib * 1024;
+  }
+  for_each_group(root, "memory", [&](const fs::path& group, bool version_2) {
+    if (std::size_t limit = 0; open_numbers(group / (version_2 ? "memory.max" : "memory.limit_in_bytes")) >> limit) {
+      least = std::min(least, limit);
+    }
+  });
+  return least;
 }
 
 }  // namespace octad::detail

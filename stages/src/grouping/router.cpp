@@ -11,7 +11,7 @@ Router::Router(JobContext& context, Collector& collector)
       reduce_(context, collector),
       merge_sort_(context, reduce_),
       quick_sort_(context, merge_sort_),
-      hash_reduce_(context, collector, [this](Unit& unit) { fold_ended(unit); }) {}
+      hash_reduce_(context, collector, [this](UnitId folds, Unit& unit) { fold_ended(folds, unit); }) {}
 
 void Router::open(const Classifier& classifier) {
   context_.classifier = &classifier;
@@ -36,9 +36,10 @@ void Router::close(UnitId after, Unit& unit) {
   advance(unit);
 }
 
-void Router::fold_ended(Unit& unit) {
+void Router::fold_ended(UnitId folds, Unit& unit) {
   const std::lock_guard lock(mutex_);
   folding_ = false;
+  last_folds_ = folds;
   advance(unit);
 }
 
@@ -47,10 +48,10 @@ void Router::advance(Unit& unit) {
   if (folding_ || (context_.options.stable && !closed_)) return;
   sorted_ = (closed_ || context_.options.grouping == Grouping::sort) && should_sort();
   if (sorted_ && (closed_ || fills_runs())) {
-    quick_sort_.start(cut_wave(unit), unit);
+    quick_sort_.start(cut_wave(), unit);
   } else if (!sorted_ && (closed_ || worth_folding())) {
     folded_ = folding_ = true;
-    hash_reduce_.start(cut_wave(unit), distinct_keys(), unit);
+    hash_reduce_.start(cut_wave(), distinct_keys(), unit);
   }
 }
 
@@ -83,9 +84,9 @@ bool Router::should_sort() const {
   return rows_ < tuning::min_reduction * distinct_keys();
 }
 
-std::shared_ptr<const Wave> Router::cut_wave(Unit& unit) {
+std::shared_ptr<const Wave> Router::cut_wave() {
   auto next = closed_ ? nullptr : std::make_unique<Wave>(wave_->buckets(), context_.shape.record.size);
-  wave_->seal(closed_, context_.job.recorder(), map_end_ != 0 ? map_end_ : unit.id());
+  wave_->seal(closed_, context_.job.recorder(), {map_end_, last_folds_});
   ++waiting_waves_;
   return {std::exchange(wave_, std::move(next)).release(), [this](const Wave* wave) {
             std::default_delete<const Wave>{}(wave);

@@ -36,12 +36,12 @@ class Router {
 
  private:
   void advance(Unit& unit);
-  void fold_ended(Unit& unit);
+  void fold_ended(UnitId folds, Unit& unit);
   [[nodiscard]] std::size_t distinct_keys() const;
   [[nodiscard]] bool fills_runs() const;
   [[nodiscard]] bool worth_folding() const;
   [[nodiscard]] bool should_sort() const;
-  std::shared_ptr<const Wave> cut_wave(Unit& unit);
+  std::shared_ptr<const Wave> cut_wave();
 
   JobContext& context_;
   Collector& collector_;
@@ -61,6 +61,7 @@ class Router {
   bool closed_ = false;
   bool sorted_ = false;  // It took the sort route.
   UnitId map_end_ = 0;
+  UnitId last_folds_ = 0;
 };
 
 }  // namespace octad::detail

@@ -14,11 +14,12 @@ void Wave::add(Block block) {
   }
 }
 
-void Wave::seal(bool last, Recorder& recorder, UnitId after) {
+void Wave::seal(bool last, Recorder& recorder, std::array<UnitId, 2> after) {
   last_ = last;
   std::ranges::stable_sort(blocks_, {}, &Block::sequence);
   if (!recorder.tracing()) return;
-  std::vector<UnitId> producers{after};
+  std::vector<UnitId> producers(after.begin(), after.end());
+  std::erase(producers, 0);
   for (const Block& block : blocks_) producers.push_back(block.producer);
   producers_ = recorder.join(std::move(producers));
 }

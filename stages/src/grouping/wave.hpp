@@ -30,8 +30,8 @@ class Wave {
   Wave(std::size_t buckets, std::size_t record_size) : starts_(buckets + 1), record_size_(record_size) {}
 
   void add(Block block);
-  /// No more blocks will come. Puts them in input order.
-  void seal(bool last, Recorder& recorder, UnitId after);
+  /// No more blocks will come. Puts them in input order. In a trace, its units also come `after` these, unless 0.
+  void seal(bool last, Recorder& recorder, std::array<UnitId, 2> after);
 
   [[nodiscard]] bool last() const { return last_; }
   [[nodiscard]] UnitId producers() const { return producers_; }

@@ -55,6 +55,7 @@ void MemoryFeed::map_lines(std::size_t first, std::size_t last, MapOutput& outpu
 }
 
 void MemoryFeed::map_stretch(Stretch stretch, MapOutput& output, Unit& unit) {
+  unit.moves(stretch.count * spec_.element_size);
   if (!context().strict() || !spec_.stageable) return output.map(index(), stretch.first, stretch, unit);
   while (stretch.count != 0 && !context().job.stopped()) {
     const std::span<std::byte> half = output.input_halves().flip();

@@ -107,6 +107,7 @@ void StreamFeed::map_half(Lane& lane, Half& half, MapOutput& output, Unit& unit,
   const Chunk chunk = half.stitched.chunk;
   Duration took = tuning::stream_unit_time / 2;  // In the middle of a record, the next read is twice as long.
   unit.set_half(half.id);
+  unit.moves(chunk.bytes.size());
   if (chunk.bytes.empty()) {
     unit.discard();
   } else {

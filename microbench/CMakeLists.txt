@@ -1,0 +1,30 @@
+find_package(benchmark REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# All but the commands, so that tests can reach it.
+add_library(
+  octad_microbench STATIC
+  bench.cpp
+  calibration.cpp
+  data_set.cpp
+  output/canvas.cpp
+  output/charts.cpp
+  output/formats.cpp
+  output/page.cpp
+  output/table.cpp
+  paper.cpp
+  predict/replay.cpp
+  predict/unit_graph.cpp
+  study.cpp
+  verdicts.cpp
+  workload.cpp)
+target_include_directories(octad_microbench PUBLIC .)
+target_link_libraries(octad_microbench PUBLIC octad_apps)
+octad_use_internals(octad_microbench core backends stages)
+octad_configure(octad_microbench)
+
+add_executable(octad-microbench main.cpp predict/predict.cpp study_commands.cpp suite/parts.cpp suite/suite.cpp)
+target_link_libraries(octad-microbench PRIVATE octad_microbench benchmark::benchmark)
+octad_use_internals(octad-microbench core backends stages)
+octad_configure_program(octad-microbench INSTALL)

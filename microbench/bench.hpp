@@ -1,0 +1,37 @@
+#pragma once
+
+#include <octad/runtime.hpp>
+#include <optional>
+#include <span>
+
+#include "cli/progress_bar.hpp"
+#include "data_set.hpp"
+#include "study.hpp"
+
+namespace octad::microbench {
+
+/// Measures points. It keeps the runtime and the input for as long as they stay the same.
+class Bench {
+ public:
+  explicit Bench(unsigned repeats) : repeats_(repeats) {}
+
+  void measure(std::span<Study> studies);
+  /// One run, on input that is made first if need be.
+  Measurement run_once(const Workload& workload);
+
+ private:
+  void measure_in_turn(std::span<Point> points);
+  double map_alone_seconds(const Workload& workload);
+  Runtime& runtime_for(const Workload& workload);
+  const DataSet& data_for(const Workload& workload);
+
+  unsigned repeats_;
+  RuntimeOptions runtime_options_;
+  std::optional<Runtime> runtime_;
+  std::optional<DataSet> data_;
+  apps::ProgressBar bar_{"measuring"};
+  std::size_t runs_done_ = 0;
+  std::size_t runs_due_ = 0;
+};
+
+}  // namespace octad::microbench

@@ -1,0 +1,11 @@
+#include "cli/subcommand.hpp"
+#include "commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace octad::microbench;
+  return octad::apps::run_subcommand(
+      {"octad-microbench",
+       "Finds what limits a job of a given shape on this machine, and whether it should hash or sort.",
+       {run_command, sweep_command, compare_command, paper_command, suite_command, predict_command}},
+      argc, argv);
+}

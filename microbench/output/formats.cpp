@@ -1,0 +1,105 @@
+#include "output/formats.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/report.hpp"
+#include "output/table.hpp"
+#include "verdicts.hpp"
+
+namespace octad::microbench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Point& point) {
+  const auto& [workload, values, measured] = point;
+  Json row{{"map_intensity", workload.map_intensity},
+           {"reduce_intensity", workload.reduce_intensity},
+           {"fan_out", workload.data.fan_out},
+           {"fan_in", workload.data.fan_in},
+           {"input_size", workload.data.input_size},
+           {"skew", workload.data.skew},
+           {"requested_grouping", apps::name_of(workload.settings.run.grouping)},
+           {"local_store", workload.settings.runtime.local_store},
+           {"order", order_names.at(workload.settings.run.sorted ? 1 : 0)},
+           {"merge", merge_names.at(static_cast<std::size_t>(workload.merge_order))}};
+  row.update(Json::parse(apps::stats_json(measured.stats)));
+  row.update(Json{{"min_seconds", measured.least_seconds},
+                  {"max_seconds", measured.most_seconds},
+                  {"repeats", measured.repeats},
+                  {"kind", Kind(measured).name},
+                  {"checksum", fmt::format("{:016x}", measured.checksum)},
+                  {"verified", measured.verified}});
+  return row;
+}
+
+Json json_of(std::span<const Study> studies) {
+  Json rows = Json::array();
+  for (const Study& study : studies) {
+    const std::vector contests = study.compares ? contests_of(study) : std::vector<Contest>{};
+    for (std::size_t i = 0; i < study.points.size(); ++i) {
+      Json row = json_of(study.points[i]);
+      if (studies.size() > 1) row["study"] = study.title;
+      if (study.compares)
+        row.update(Json{{"winner", contests[i / 3].winner()}, {"auto_gap", contests[i / 3].auto_gap()}});
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+// No text of ours holds a comma or a quote.
+std::string csv_of(const Json& rows) {
+  std::vector<Json> flat_rows;
+  Json columns;
+  for (const Json& row : rows) columns.update(flat_rows.emplace_back(row.flatten()));
+  std::vector<std::string> cells;
+  for (const auto& column : columns.items()) std::ranges::replace(cells.emplace_back(column.key().substr(1)), '/', '.');
+  std::string text = fmt::format("{}\n", fmt::join(cells, ","));
+  for (const Json& row : flat_rows) {
+    cells.clear();
+    for (const auto& column : columns.items()) {
+      const Json cell = row.value(column.key(), Json(""));
+      cells.push_back(cell.is_string() ? cell.get<std::string>() : cell.dump());
+    }
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+std::string readable(std::span<const Study> studies) {
+  std::vector<std::string> parts;
+  for (const Study& study : studies) {
+    const std::string heading = studies.size() > 1 ? fmt::format("== {}\n{}\n", study.title, study.remark) : "";
+    parts.push_back(heading + fixed_options(study) + "\n\n" +
+                    (study.axes.empty() ? story_of(study.points.front()) : aligned(table_of(study))));
+  }
+  return fmt::format("{}", fmt::join(parts, "\n"));
+}
+
+}  // namespace
+
+std::string formatted(std::span<const Study> studies, Format format) {
+  return format == Format::table ? readable(studies) : formatted(json_of(studies), format);
+}
+
+std::string formatted(const Json& rows, Format format) {
+  if (format == Format::csv) return csv_of(rows);
+  std::vector<std::string> lines;
+  for (const Json& row : rows) lines.push_back(row.dump());
+  return fmt::format("[\n{}\n]\n", fmt::join(lines, ",\n"));
+}
+
+std::string fixed_options(const Study& study) {
+  std::vector<std::string> shared = study.points.front().workload.as_options();
+  for (const Point& point : study.points) {
+    const std::vector<std::string> own = point.workload.as_options();
+    std::erase_if(shared, [&](const std::string& option) { return std::ranges::count(own, option) == 0; });
+  }
+  return fmt::format("{}", fmt::join(shared, " "));
+}
+
+}  // namespace octad::microbench

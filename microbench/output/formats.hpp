@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+
+#include "study.hpp"
+
+namespace octad::microbench {
+
+enum class Format { table, csv, json };
+inline constexpr std::array<std::string_view, 3> format_names{"table", "csv", "json"};
+
+std::string formatted(std::span<const Study> studies, Format format);
+
+/// An array of objects, for programs. In CSV a nested member is named "outer.inner".
+std::string formatted(const nlohmann::ordered_json& rows, Format format);
+
+/// The options that a study's points share.
+std::string fixed_options(const Study& study);
+
+}  // namespace octad::microbench

@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <octad/octad.hpp>
+
+#include "commands.hpp"
+#include "cpu/cgroup.hpp"
+#include "io/input_files.hpp"
+#include "io/output_file.hpp"
+#include "output/formats.hpp"
+#include "output/table.hpp"
+#include "predict/replay.hpp"
+#include "stopwatch.hpp"
+
+namespace octad::microbench {
+namespace {
+
+constexpr double lifted = HUGE_VAL;
+
+/// Bytes read and written in a second, by all this machine's workers, copying far more than the caches hold.
+double measure_bandwidth() {
+  constexpr std::size_t piece = std::size_t{1} << 20;
+  constexpr std::size_t pieces_per_worker = 128;
+  Runtime runtime;
+  const std::size_t pieces =
+      std::min(pieces_per_worker * runtime.workers(), detail::available_memory() / 8 / piece + 1);
+  // Left untouched, so that each page is on the node of the worker that copies it.
+  const auto memory = std::make_unique_for_overwrite<char[]>(2 * pieces * piece);  // NOLINT(*-c-arrays)
+  const auto each_piece = [&](auto action) {
+    parallel_for(runtime, pieces, [&](std::size_t i) { action(memory.get() + 2 * i * piece); }, {.grain = 1});
+  };
+  each_piece([](char* both) { std::memset(both, 1, 2 * piece); });
+  const double seconds =
+      least_seconds(5, [&] { each_piece([](char* from) { std::memcpy(from + piece, from, piece); }); });
+  return static_cast<double>(2 * pieces * piece) / seconds;
+}
+
+class Predict final : public apps::Subcommand {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"predict", "replay a trace on more workers than this machine has",
+            "octad-microbench predict trace.json --workers 8,32,128", "TRACE"};
+  }
+
+  apps::Options options() override {
+    return {{"workers", 0, "N,N...", "the workers to predict for (default: 8,32,128)",
+             [this](std::string_view text) { set_workers(text); }},
+            {"bandwidth", 0, "SIZE|none", "the ceiling, in bytes a second (default: measured on this machine)",
+             [this](std::string_view text) {
+               bandwidth_ = text == "none" ? lifted : static_cast<double>(apps::parse_size(text, "1M"));
+             }},
+            format_option(format_)};
+  }
+
+  int run(std::vector<std::string> operands) override {
+    if (operands.size() != 1) throw Error("predict takes one trace, as `run --trace` or `octad --trace` writes it");
+    const UnitGraph graph = UnitGraph::read(apps::InputFiles(std::move(operands)).open(0, apps::Content::text));
+    const double ceiling = bandwidth_ ? *bandwidth_ : measure_bandwidth();
+    const nlohmann::ordered_json rows = predictions(graph, ceiling);
+    apps::OutputFile().write(format_ == Format::table ? readable(graph, ceiling, rows) : formatted(rows, format_));
+    return 0;
+  }
+
+ private:
+  void set_workers(std::string_view list) {
+    workers_.clear();
+    for (const std::string& count : apps::split_list(list)) {
+      workers_.push_back(static_cast<unsigned>(apps::parse_number(count, 1, 1 << 20)));
+    }
+  }
+
+  [[nodiscard]] nlohmann::ordered_json predictions(const UnitGraph& graph, double ceiling) const {
+    const double alone = replay(graph, 1, lifted);
+    if (alone == 0) throw Error("the trace's units took no time");
+    const double critical_path = CriticalPath(graph).seconds;
+    auto rows = nlohmann::ordered_json::array();
+    for (const unsigned workers : workers_) {
+      const double seconds = replay(graph, workers, ceiling);
+      const double unbounded = replay(graph, workers, lifted);
+      rows.push_back({{"workers", workers},
+                      {"predicted_seconds", seconds},
+                      {"predicted_speedup", alone / seconds},
+                      {"predicted_seconds_without_ceiling", unbounded},
+                      {"predicted_speedup_without_ceiling", alone / unbounded},
+                      {"critical_path_seconds", critical_path},
+                      {"bandwidth", ceiling}});
+    }
+    return rows;
+  }
+
+  [[nodiscard]] std::string readable(const UnitGraph& graph, double ceiling, const nlohmann::ordered_json& rows) const {
+    const CriticalPath path(graph);
+    Table legs{{"on the path", "units", "time"}, {"start and end", "", time_text(graph.serial_seconds)}};
+    for (const auto& leg : path.legs) legs.push_back({leg.kind, std::to_string(leg.units), time_text(leg.seconds)});
+    Table table{{"workers", "predicted time", "speed-up", "without the ceiling", "speed-up"}};
+    const auto times = [](double factor) { return fmt::format("{:.1f}x", factor); };
+    for (const auto& row : rows) {
+      table.push_back({row["workers"].dump(), time_text(row["predicted_seconds"]), times(row["predicted_speedup"]),
+                       time_text(row["predicted_seconds_without_ceiling"]),
+                       times(row["predicted_speedup_without_ceiling"])});
+    }
+    const std::string limit = ceiling == lifted ? "none" : fmt::format("{:.1f} GB/s", ceiling / 1e9);
+    return fmt::format(
+        "A prediction, not a measurement: it replays a job that took {} on {} worker{}.\n"
+        "Memory bandwidth ceiling: {}, {}.\nCritical path: {}, which allows at most {}.\n\n{}\n{}",
+        time_text(graph.recorded_seconds), graph.recorded_workers, graph.recorded_workers == 1 ? "" : "s", limit,
+        bandwidth_ ? "as given" : "as this machine's cores copy", time_text(path.seconds),
+        times(replay(graph, 1, lifted) / path.seconds), aligned(legs), aligned(table));
+  }
+
+  std::vector<unsigned> workers_{8, 32, 128};
+  std::optional<double> bandwidth_;
+  Format format_ = Format::table;
+};
+
+}  // namespace
+
+std::unique_ptr<apps::Subcommand> predict_command() { return std::make_unique<Predict>(); }
+
+}  // namespace octad::microbench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "predict/unit_graph.hpp"
+
+namespace octad::microbench {
+
+/// The seconds that the job would take on `workers`, which share a `bandwidth` of bytes a second. It may be infinite.
+double replay(const UnitGraph& graph, unsigned workers, double bandwidth);
+
+/// The longest chain of dependent units: what no number of workers can shorten.
+struct CriticalPath {
+  /// Units of one kind in a row.
+  struct Leg {
+    std::string kind;
+    std::size_t units = 0;
+    double seconds = 0;
+  };
+
+  explicit CriticalPath(const UnitGraph& graph);
+
+  std::vector<Leg> legs;
+  double seconds = 0;  ///< With the job's serial time.
+};
+
+}  // namespace octad::microbench

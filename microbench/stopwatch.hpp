@@ -1,0 +1,20 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+namespace octad::microbench {
+
+/// The fastest of some calls of `action`: noise only ever adds time.
+double least_seconds(int trials, auto action) {
+  double least = std::numeric_limits<double>::infinity();
+  for (int trial = 0; trial < trials; ++trial) {
+    const auto start = std::chrono::steady_clock::now();
+    action();
+    least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  return least;
+}
+
+}  // namespace octad::microbench

@@ -1,0 +1,45 @@
+#include "verdicts.hpp"
+
+#include <algorithm>
+
+namespace octad::microbench {
+
+// In the paper, sorting inside small partitions is part of being partition-dominated. What sets the third kind apart
+// is merging.
+Kind::Kind(const Measurement& measured) {
+  constexpr double least_merging = 0.1;
+  const Stats& stats = measured.stats;
+  const Stats::Breakdown& shares = stats.breakdown;
+  const double busy = std::max(1 - overhead_of(stats), 1e-9);
+  mapping = std::min(shares.map, measured.map_alone_seconds / (stats.seconds * stats.workers)) / busy;
+  sorting = (shares.quick_sort + shares.merge_sort) / busy;
+  if (mapping > 0.5 || stats.pairs == 0) {
+    name = "map";
+  } else {
+    name = sorting > 0.5 && shares.merge_sort / busy > least_merging ? "sort" : "partition";
+  }
+}
+
+std::string_view Contest::winner() const {
+  if (hash.measured.most_seconds < sort.measured.least_seconds) return "hash";
+  return sort.measured.most_seconds < hash.measured.least_seconds ? "sort" : "tie";
+}
+
+double Contest::margin() const {
+  const double ratio = sort.measured.stats.seconds / hash.measured.stats.seconds;
+  return std::max(ratio, 1 / ratio);
+}
+
+double Contest::auto_gap() const {
+  return automatic.measured.stats.seconds / std::min(hash.measured.stats.seconds, sort.measured.stats.seconds) - 1;
+}
+
+std::vector<Contest> contests_of(const Study& study) {
+  std::vector<Contest> contests;
+  for (std::size_t first = 0; first + 2 < study.points.size(); first += 3) {
+    contests.push_back({study.points[first], study.points[first + 1], study.points[first + 2]});
+  }
+  return contests;
+}
+
+}  // namespace octad::microbench
