@@ -21,8 +21,8 @@ struct Axis {
 };
 
 struct Measurement {
-  Stats stats;  ///< Of the median run.
-  Trace trace;
+  Stats stats{};  ///< Of the median run.
+  Trace trace{};
   double least_seconds = 0;
   double most_seconds = 0;
   unsigned repeats = 0;

@@ -18,7 +18,7 @@ set(suites
     stages/sort
     stages/trace)
 if(OCTAD_BUILD_APPS)
-  list(APPEND suites apps/commands apps/words)
+  list(APPEND suites apps/commands apps/words microbench/data_set microbench/program microbench/replay)
 endif()
 
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
@@ -26,7 +26,7 @@ add_executable(octad_tests main.cpp support/setups.cpp ${sources})
 target_include_directories(octad_tests PRIVATE .)
 target_compile_definitions(octad_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
 target_link_libraries(octad_tests PRIVATE octad::octad octad::hwy doctest::doctest nlohmann_json::nlohmann_json
-                                          $<TARGET_NAME_IF_EXISTS:octad_apps>)
+                                          $<TARGET_NAME_IF_EXISTS:octad_microbench>)
 octad_use_internals(octad_tests core backends stages)
 octad_configure(octad_tests)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

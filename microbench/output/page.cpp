@@ -16,7 +16,7 @@ namespace octad::microbench {
 namespace {
 
 constexpr std::string_view style = R"(
-body { font: 15px/1.45 sans-serif; color: #222; background: white; max-width: 1180px; margin: 2em auto; padding: 0 1em }
+body { font: 15px/1.45 sans-serif; color: #222; background: white; max-width: 1260px; margin: 2em auto; padding: 0 1em }
 svg { max-width: 100%; height: auto; vertical-align: top; margin: 0 12px 12px 0 }
 h2 { border-top: 1px solid #ddd; padding-top: .7em; margin-bottom: 0 }
 details { overflow-x: auto }

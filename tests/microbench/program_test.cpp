@@ -1,0 +1,103 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "support/shell.hpp"
+#include "verdicts.hpp"
+
+namespace octad::microbench {
+namespace {
+
+nlohmann::json rows_of(const test::Shell& shell, const std::string& arguments) {
+  return nlohmann::json::parse(shell.output_of("octad-microbench " + arguments + " --format json"));
+}
+
+TEST_CASE("options change a preset wherever they stand, also one that is swept") {
+  const auto rows = rows_of({}, "sweep --partitions 3 --input-size 64K --repeat 2 fan-out=0.5,2 preset=map,sort");
+  REQUIRE(rows.size() == 4);
+  CHECK(rows[0]["map_intensity"] == 128);
+  CHECK(rows[0]["fan_out"] == 0.5);
+  CHECK(rows[0]["checksum"] == rows[1]["checksum"]);
+  for (const auto& row : rows) {
+    CHECK(row["partitions"] == 3);
+    CHECK(row["verified"] == true);
+    CHECK((row["min_seconds"] <= row["seconds"] && row["seconds"] <= row["max_seconds"]));
+  }
+}
+
+TEST_CASE("a comparison has three rows a point, in CSV too, and a page with a map") {
+  const test::Shell shell;
+  const std::string csv = shell.output_of(
+      "octad-microbench compare --input-size 64K skew=0,1 fan-in=1,8 --format csv --report 'a <b>.html'");
+  CHECK(std::ranges::count(csv, '\n') == 13);
+  CHECK(csv.find(",breakdown.quick_sort,") != std::string::npos);
+  const std::string page = shell.read("a <b>.html");
+  CHECK(page.find("Hash or sort?") != std::string::npos);
+  CHECK(page.find("<b>") == std::string::npos);
+}
+
+TEST_CASE("the paper's experiments make a page of plots") {
+  const test::Shell shell;
+  CHECK(rows_of(shell, "paper --input-size 16K --repeat 1 --report page.html").size() > 100);
+  CHECK(std::stoi(shell.output_of("grep -c '<svg' page.html")) >= 8);
+  CHECK(shell.run("grep -wE 'nan|inf' page.html").status == 1);
+}
+
+TEST_CASE("a recorded trace can be replayed") {
+  const test::Shell shell;
+  for (const std::string grouping : {"hash", "sort"}) {
+    rows_of(shell,
+            "run --input-size 1M --local-store 64K --workers 1 --repeat 1 --trace t.json --grouping " + grouping);
+    const auto rows = rows_of(shell, "predict t.json --workers 1,4 --bandwidth none");
+    CHECK(rows.at(0)["predicted_speedup"] == 1);
+    CHECK(rows.at(1)["predicted_speedup"] > 1);
+    CHECK(rows.at(1)["predicted_speedup"] <= 4);
+  }
+}
+
+TEST_CASE("the suite's parts run") {
+  const auto report = nlohmann::json::parse(test::Shell().output_of(
+      "octad-microbench suite --benchmark_filter=part/ --benchmark_min_time=0.001 --benchmark_format=json"));
+  CHECK(report["benchmarks"].size() >= 6);
+  for (const auto& part : report["benchmarks"]) CHECK((part["bytes_per_second"] > 0 && part["items_per_second"] > 0));
+}
+
+TEST_CASE("a bad parameter is refused before any work") {
+  const test::Shell shell;
+  for (const std::string arguments :
+       {"run --fan-in 0", "run --fan-out nan", "run --skew -1", "run --input-size 99T", "run fan-in=1", "sweep",
+        "sweep colour=1", "sweep fan-in=1,", "sweep skew=0 skew=1", "sweep input-size=1M,99T", "compare grouping=hash",
+        "run --report no/such.html", "run --backend opencl", "predict missing.json", "predict /dev/null",
+        "suite --nonsense"}) {
+    CAPTURE(arguments);
+    const auto outcome = shell.run("octad-microbench " + arguments);
+    CHECK(outcome.status == 2);
+    CHECK(outcome.out.empty());
+    CHECK(outcome.errors.starts_with("octad: "));
+  }
+}
+
+TEST_CASE("overlapping spreads are a tie") {
+  const auto point = [](double least, double median, double most) {
+    return Point{{}, {}, {.stats = {.seconds = median}, .least_seconds = least, .most_seconds = most}};
+  };
+  CHECK(Contest{point(1, 2, 3), point(4, 5, 6), point(3, 3, 3)}.winner() == "hash");
+  CHECK(Contest{point(4, 5, 6), point(1, 2, 3), point(3, 3, 3)}.winner() == "sort");
+  CHECK(Contest{point(1, 2, 4), point(3, 5, 6), point(3, 3, 3)}.winner() == "tie");
+  CHECK(Contest{point(4, 5, 6), point(1, 2, 3), point(3, 3, 3)}.auto_gap() == 0.5);
+}
+
+TEST_CASE("grouping that happens inside map units does not make a workload map-dominated") {
+  Measurement measured{
+      .stats = {.seconds = 1, .workers = 1, .pairs = 1, .breakdown = {.map = 0.9, .reduce = 0.1, .idle = 0}}};
+  measured.map_alone_seconds = 0.1;
+  CHECK(Kind(measured).name == "partition");
+  measured.map_alone_seconds = 0.8;
+  CHECK(Kind(measured).name == "map");
+  measured.stats.breakdown = {.map = 0.2, .quick_sort = 0.4, .merge_sort = 0.4, .idle = 0};
+  CHECK(Kind(measured).name == "sort");
+}
+
+}  // namespace
+}  // namespace octad::microbench
