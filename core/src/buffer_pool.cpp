@@ -91,9 +91,9 @@ Slab& BufferPool::take_slab(std::size_t size, std::unique_lock<std::mutex>& lock
     idle_bytes_ -= slab.size;
     return slab;
   }
-  // A buffer that grows leaves smaller ones behind that nothing will ask for again.
+  // A large buffer that grows leaves smaller ones behind that nothing will ask for again.
   Slabs outgrown;
-  if (size != slab_bytes) outgrown.swap(idle_large_);
+  if (size > tuning::kept_bytes / 2) outgrown.swap(idle_large_);
   for (const Slab& slab : outgrown) idle_bytes_ -= slab.size;
   lock.unlock();
   outgrown.clear_and_dispose(unmap_slab);

@@ -56,7 +56,11 @@ inline constexpr std::size_t max_page_bytes = 256 * KiB;
 inline constexpr std::size_t batch_bytes = 4 * KiB;
 /// The early table stays on while it folds at least this many pairs into each entry.
 inline constexpr std::size_t min_reduction = 2;
-/// Otherwise it rests for this many times its entries, doubled at each further failure up to the maximum.
+/// It is first judged at 1/16 of its size. Evenly drawn keys that have repeated less than once in 40 by then will
+/// not reach that reduction.
+inline constexpr std::size_t trial_fraction = 16;
+inline constexpr std::size_t most_keys_per_repeat = 40;
+/// A table that fails rests for this many times its entries, doubled at each further failure up to the maximum.
 inline constexpr std::size_t min_rest = 16;
 inline constexpr std::size_t max_rest = 64;
 /// Unpartitioned blocks a worker beyond which map helps the later stages instead of emitting more.

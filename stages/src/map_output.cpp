@@ -113,11 +113,21 @@ void MapOutput::absorb(HashTable& early, Rows batch) {
   absorbed_ += batch.count;
   // A pair that skips the batch may overtake one that waits there.
   few_keys = early.bytes() <= tuning::few_keys_bytes && !context_.options.stable ? early.view() : Table{};
-  if (early.bytes() < context_.tuning.table_bytes) return;
+  const bool full = early.bytes() >= context_.tuning.table_bytes;
+  if (!full && !fails_trial(early)) return;
   const bool reduced = absorbed_ >= tuning::min_reduction * early.size();
   resting_ = reduced ? 0 : rest_factor_ * early.size();
   rest_factor_ = reduced ? tuning::min_rest : std::min(2 * rest_factor_, tuning::max_rest);
   drain_table();
+}
+
+// Keys that come round in a cycle repeat only later. So after one failure, it takes the partition stage's count of
+// the distinct keys to fail another trial.
+bool MapOutput::fails_trial(const HashTable& early) {
+  if (tried_ || early.bytes() < context_.tuning.table_bytes / tuning::trial_fraction) return false;
+  tried_ = true;
+  if ((absorbed_ - early.size()) * tuning::most_keys_per_repeat >= early.size()) return false;
+  return rest_factor_ == tuning::min_rest || partition_->distinct_keys() > early.size() * tuning::trial_fraction;
 }
 
 void MapOutput::drain_table() {
@@ -131,6 +141,7 @@ void MapOutput::drain_table() {
   }
   early_table_->clear(records.count);
   few_keys = {};
+  tried_ = false;
   absorbed_ = undrained_bytes_ = 0;
 }
 

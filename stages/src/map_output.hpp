@@ -40,6 +40,7 @@ class MapOutput final : public MapOutlet {
   void open_batch(std::size_t bytes);
   void flush_batch();
   void absorb(HashTable& early, Rows batch);
+  bool fails_trial(const HashTable& early);
   void drain_table();
   void write(Rows records);
   void ship();
@@ -62,6 +63,7 @@ class MapOutput final : public MapOutlet {
   Buffer dense_flags_;
   std::optional<HashTable> early_table_;
   std::size_t absorbed_ = 0;         // Since the table was last drained.
+  bool tried_ = false;               // Likewise.
   std::size_t resting_ = 0;          // Pairs that are still to bypass it.
   std::size_t undrained_bytes_ = 0;  // While the table is being drained.
   std::size_t rest_factor_ = tuning::min_rest;

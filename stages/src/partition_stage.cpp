@@ -94,6 +94,8 @@ bool PartitionStage::backed_up() const {
   return backlog > job.width() * tuning::backlog_per_worker || router_.waiting_waves() > 1;
 }
 
+std::size_t PartitionStage::distinct_keys() const { return router_.counted_keys(); }
+
 void PartitionStage::execute(std::uint32_t ticket, Unit& unit) {
   {
     const Unpartitioned input = tickets_.redeem(ticket);

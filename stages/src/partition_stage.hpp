@@ -26,6 +26,8 @@ class PartitionStage final : public Stage {
   /// Whether map should stop to help.
   [[nodiscard]] bool backed_up() const;
 
+  /// Among the blocks so far; 0 if they were not counted.
+  [[nodiscard]] std::size_t distinct_keys() const;
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:

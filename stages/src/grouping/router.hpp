@@ -31,6 +31,10 @@ class Router {
 
   /// Waves whose blocks are still in use.
   [[nodiscard]] std::size_t waiting_waves() const { return waiting_waves_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::size_t counted_keys() {
+    const std::lock_guard lock(mutex_);
+    return sketched_ ? distinct_keys() : 0;
+  }
   /// At the end, for `automatic`: the grouping that did most of the work on `pairs` emitted pairs.
   [[nodiscard]] Grouping grouping(std::size_t pairs) const;
 
