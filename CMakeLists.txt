@@ -9,6 +9,9 @@ option(OCTAD_BUILD_APPS "Build octad, octad-microbench and the examples" ${PROJE
 option(OCTAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_INSTALL "Provide install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_UNITY_BUILD "Compile sources in batches: most of the time goes on standard headers" ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(OCTAD_CUDA AUTO CACHE STRING "The CUDA back end: ON, OFF, AUTO (if the toolkit is found) or SIMULATED (for tests)")
+endif()
 option(OCTAD_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -23,6 +26,8 @@ if(octad_MISSING)
   message(FATAL_ERROR "octad needs ${octad_MISSING}. On Debian or Ubuntu, `./run deps` installs them.")
 endif()
 find_path(OCTAD_BOOST_INCLUDE_DIR boost/lockfree/queue.hpp REQUIRED)
+
+include(.cmake/cuda.cmake)
 
 add_subdirectory(core)
 add_subdirectory(backends)

@@ -27,6 +27,11 @@ target_include_directories(octad_apps PUBLIC .)
 target_link_libraries(octad_apps PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json PRIVATE octad::hwy octad::utf8proc)
 target_compile_definitions(octad_apps PRIVATE OCTAD_VERSION="${PROJECT_VERSION}")
 octad_configure(octad_apps)
+if(octad_CUDA)
+  target_link_libraries(octad_apps PUBLIC octad::cuda)
+  target_compile_definitions(octad_apps PUBLIC OCTAD_APPS_HAVE_CUDA)
+  octad_cuda_sources(octad_apps jobs/kernels.cu)
+endif()
 
 add_executable(
   octad

@@ -7,6 +7,29 @@ octad_add_layer(
     cpu/cgroup.cpp
     cpu/topology.cpp
     cpu/worker_pools.cpp
+    device_memory.cpp
+    device_set.cpp
     engine.cpp
     runtime.cpp)
 target_link_libraries(octad_backends PRIVATE octad::hwloc octad::hwy)
+
+if(octad_CUDA)
+  add_library(octad_cuda STATIC src/cuda/device.cpp src/cuda/queue.cpp)
+  add_library(octad::cuda ALIAS octad_cuda)
+  octad_cuda_sources(octad_cuda src/cuda/cub_calls.cu)
+  set_target_properties(octad_cuda PROPERTIES EXPORT_NAME cuda POSITION_INDEPENDENT_CODE ON)
+  octad_configure(octad_cuda)
+  octad_use_internals(octad_cuda backends core)
+  # It includes no stage, but its users need them.
+  target_link_libraries(octad_cuda PUBLIC octad_backends INTERFACE octad_stages)
+  if(octad_CUDA STREQUAL "simulated")
+    target_link_libraries(octad_cuda PUBLIC octad_simulator)
+  else()
+    target_link_libraries(octad_cuda PUBLIC CUDA::cudart_static)
+    target_compile_options(octad_cuda INTERFACE
+      "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--pre-include=octad/detail/device/strings.cuh>")
+    if(OCTAD_INSTALL)
+      install(TARGETS octad_cuda EXPORT octad-cuda)
+    endif()
+  endif()
+endif()

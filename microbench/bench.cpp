@@ -4,6 +4,7 @@
 #include <octad/octad.hpp>
 
 #include "calibration.hpp"
+#include "devices.hpp"
 #include "engine.hpp"
 
 namespace octad::microbench {
@@ -12,10 +13,12 @@ namespace {
 /// A first run that is shorter only warms the buffer pool and the caches.
 constexpr double longest_warm_up = 2;
 
-SyntheticJob job_for(const Workload& workload) {
-  return {.groups = workload.data.groups(),
-          .map_rounds = rounds_for(workload.map_intensity),
-          .reduce_rounds = rounds_for(workload.reduce_intensity)};
+auto job_for(const Workload& workload) {
+  SyntheticJob job;
+  job.groups = workload.data.groups();
+  job.map_rounds = rounds_for(workload.map_intensity);
+  job.reduce_rounds = rounds_for(workload.reduce_intensity);
+  return apps::on_devices(job);
 }
 
 Measurement summary_of(std::vector<Measurement> runs) {
@@ -91,7 +94,7 @@ Measurement Bench::run_once(const Workload& workload) {
 double Bench::map_alone_seconds(const Workload& workload) {
   const std::span records = data_for(workload).records;
   const std::span sample = records.first(workload.map_intensity < 1 ? records.size() : records.size() / 16 + 1);
-  SyntheticJob silent = job_for(workload);
+  auto silent = job_for(workload);
   silent.pair_mask = 0;
   const Stats stats = run(runtime_for(workload), silent, sample, {.backend = Backend::cpu}).stats();
   const double scale = static_cast<double>(records.size()) / static_cast<double>(sample.size());

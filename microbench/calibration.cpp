@@ -22,7 +22,7 @@ double cycles_per_record(std::uint64_t rounds) {
   const std::uint64_t records = steps_in_trial / rounds + 1;
   const double seconds = least_seconds(trials, [&] {
     for (std::uint64_t record = 0; record < records; ++record) {
-      std::uint64_t outcome = job.compute(record, rounds);
+      std::uint64_t outcome = SyntheticJob::compute(record, rounds, job.multiplier);
       conceal(outcome);
     }
   });

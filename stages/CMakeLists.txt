@@ -4,6 +4,10 @@ octad_add_layer(
   USES backends core
   SOURCES
     collector.cpp
+    device/pool.cpp
+    device/squad.cpp
+    device/stream.cpp
+    device/trial.cpp
     exact_sum.cpp
     grouping/classifier.cpp
     grouping/router.cpp

@@ -1,3 +1,5 @@
+#include "jobs/count.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <octad/octad.hpp>
@@ -5,8 +7,8 @@
 
 #include "commands/command.hpp"
 #include "commands/ranking.hpp"
+#include "devices.hpp"
 #include "session.hpp"
-#include "text/decoder.hpp"
 
 namespace octad::apps {
 namespace {
@@ -22,12 +24,7 @@ class Count final : public Command {
 
   void execute(Session& session) override {
     Decoder decoder;
-    const auto job = map_reduce<std::string_view, std::uint64_t>(
-        [&decoder](const Chunk& chunk, auto& emit) {
-          std::string storage;
-          for_each_line(decoder.decode(chunk, storage), [&](std::string_view line) { emit(line, 1); });
-        },
-        std::plus<>{});
+    const auto job = on_devices(LineCount{{}, &decoder});
     Counts counts = session.run(job, session.files().chunks(Content::text));
     decoder.warn(session.files());
     ranking_.print(session, std::move(counts));

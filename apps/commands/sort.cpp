@@ -11,6 +11,8 @@
 
 #include "commands/command.hpp"
 #include "commands/sort_keys.hpp"
+#include "devices.hpp"
+#include "jobs/sort_integers.hpp"
 #include "session.hpp"
 
 namespace octad::apps {
@@ -99,24 +101,13 @@ class Sort final : public Command {
   }
 
   void sort_integers(Session& session) const {
-    constexpr std::size_t width = sizeof(std::uint64_t);
     if (!order_.is_plain() || order_.separator || unique_)
       throw Error("--binary does not go with -r, -u, -n, -t or -k");
-    const auto job = map_only<std::uint64_t, Nothing>([&files = session.files()](const Chunk& chunk, auto& emit) {
-      if (chunk.bytes.size() % width != 0) {
-        throw Error(fmt::format("{}: its {} bytes are not a whole number of 8-byte integers", files.name(chunk.source),
-                                chunk.offset + chunk.bytes.size()));
-      }
-      for (std::size_t at = 0; at < chunk.bytes.size(); at += width) {
-        std::uint64_t integer = 0;
-        std::memcpy(&integer, chunk.bytes.data() + at, width);
-        emit(integer, {});
-      }
-    });
-    const auto whole_integers = [](std::string_view bytes) { return bytes.size() / width * width; };
-    const auto sorted = session.run(job, session.files().chunks(Content::binary, whole_integers), {.sorted = true});
+    const auto job = on_devices(Integers{{}, &session.files()});
+    const auto sorted =
+        session.run(job, session.files().chunks(Content::binary, Integers::whole_items), {.sorted = true});
     session.print(sorted, [](const auto& pair, std::string& bytes) {
-      bytes.append(reinterpret_cast<const char*>(&pair.key), width);
+      bytes.append(reinterpret_cast<const char*>(&pair.key), sizeof pair.key);
       return true;
     });
   }

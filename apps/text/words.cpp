@@ -45,6 +45,26 @@ std::size_t whole_words(std::string_view bytes) {
   return 0;
 }
 
+std::string plain_text(std::string_view text) {
+  constexpr std::size_t usual_piece = 512;
+  std::string plain;
+  plain.reserve(text.size() + text.size() / usual_piece * 2 + 1);
+  while (!text.empty()) {
+    std::size_t size = std::min(text.size(), usual_piece);
+    while (size < text.size() && !can_cut(text, size)) ++size;
+    const std::string_view piece = std::exchange(text, text.substr(size)).substr(0, size);
+    if (ascii_prefix(piece) == size) {
+      plain += piece;
+      for (char& byte : std::span(plain).last(size))
+        byte = byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + ('a' - 'A')) : byte;
+    } else {
+      for_each_word(piece, [&](std::string_view word) { plain.append(word) += ' '; });
+    }
+    plain += '\n';
+  }
+  return plain;
+}
+
 WordScanner::Batch WordScanner::next() {
   letter_count_ = 0;
   word_edges_.clear();

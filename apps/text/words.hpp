@@ -53,4 +53,8 @@ void for_each_word(std::string_view text, auto visit) {
   }
 }
 
+/// Valid UTF-8 with the same words, which need no knowledge of Unicode to be found: they are normalised and in lower
+/// case, only ASCII stands between them, and the lines are short.
+std::string plain_text(std::string_view text);
+
 }  // namespace octad::apps

@@ -29,7 +29,10 @@ Tuning tuning_for(const Topology& topology, std::size_t local_store) {
 Engine::Engine(const RuntimeOptions& options)
     : workers_(checked(options)),
       tuning_(tuning_for(workers_.topology(), options.local_store)),
-      buffer_pools_(std::make_shared<BufferPools>(workers_.numa_nodes())) {
+      buffer_pools_(std::make_shared<BufferPools>(workers_.numa_nodes())),
+      cuda_(Backend::cuda, options.devices),
+      opencl_(Backend::opencl, options.devices),
+      streams_(options.streams != 0 ? options.streams : std::min(scheduler()->workers(), tuning::streams_per_device)) {
   for (BufferPool& pool : *buffer_pools_) {
     pool.on_surplus(
         [this, &pool] { control_->after(tuning::trim_delay, [&pool, pools = buffer_pools_] { pool.trim(); }); });
@@ -42,21 +45,18 @@ Engine::~Engine() {
   control_->stop();
 }
 
-RuntimeInfo Engine::info() const {
+RuntimeInfo Engine::info() {
   return {.workers = scheduler()->workers(),
           .pinned = workers_.pinned(),
           .topology = workers_.topology().description(),
           .simd = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()),
           .pools = workers_.pools(),
-          .backends = {{Backend::cpu, true, workers_.topology().cpu_model()},
-                       {Backend::cuda, false, "this build of octad has no CUDA back end"},
-                       {Backend::opencl, false, "this build of octad has no OpenCL back end"}}};
+          .backends = {{Backend::cpu, true, workers_.topology().cpu_model()}, cuda_.status(), opencl_.status()}};
 }
 
-void Engine::require(Backend backend) const {
+void Engine::require(Backend backend) {
   if (backend != Backend::cuda && backend != Backend::opencl) return;
-  for (const auto& status : info().backends) {
-    if (status.backend != backend || status.available) continue;
+  if (const auto status = devices(backend).status(); !status.available) {
     throw Error(std::string("cannot run on ") + (backend == Backend::cuda ? "cuda: " : "opencl: ") + status.detail);
   }
 }

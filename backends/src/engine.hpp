@@ -6,6 +6,7 @@
 #include "budget.hpp"
 #include "control_thread.hpp"
 #include "cpu/worker_pools.hpp"
+#include "device_set.hpp"
 #include "scheduler.hpp"
 #include "tuning.hpp"
 
@@ -24,15 +25,22 @@ class Engine {
   [[nodiscard]] const std::shared_ptr<ControlThread>& control() const { return control_; }
   Tuning& tuning() { return tuning_; }
 
-  [[nodiscard]] RuntimeInfo info() const;
+  DeviceSet& devices(Backend backend) { return backend == Backend::cuda ? cuda_ : opencl_; }
+  /// Of each job on each device.
+  [[nodiscard]] unsigned streams() const { return streams_; }
+
+  [[nodiscard]] RuntimeInfo info();
   /// Throws unless jobs can run on `backend`.
-  void require(Backend backend) const;
+  void require(Backend backend);
 
  private:
   WorkerPools workers_;
   Tuning tuning_;
   std::shared_ptr<BufferPools> buffer_pools_;
   std::shared_ptr<ControlThread> control_ = std::make_shared<ControlThread>();
+  DeviceSet cuda_;
+  DeviceSet opencl_;
+  unsigned streams_;
 };
 
 }  // namespace octad::detail

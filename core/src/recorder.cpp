@@ -19,11 +19,21 @@ void Recorder::keep(const ReadEvent& read) {
   timeline_.reads.push_back(read);
 }
 
+void Recorder::keep_device_unit(UnitKind kind, unsigned stream, Instant start) {
+  const std::lock_guard lock(mutex_);
+  ++device_units_[static_cast<std::size_t>(kind)];
+  if (!tracing_) return;
+  const unsigned thread = static_cast<unsigned>(meters_.size()) + 1 + stream;
+  timeline_.units.push_back(
+      {.id = next_id(), .kind = kind, .worker = thread, .ready = start, .start = start, .end = Clock::now()});
+  timeline_.streams = std::max(timeline_.streams, stream + 1);
+}
+
 void Recorder::summarise(Stats& stats) const {
   using Seconds = std::chrono::duration<double>;
   stats.seconds = Seconds(Clock::now() - start_).count();
   const auto units = [&](UnitKind kind) {
-    std::uint64_t count = 0;
+    std::uint64_t count = device_units_[static_cast<std::size_t>(kind)];
     for (const Meter& meter : meters_) count += meter.units_[static_cast<std::size_t>(kind)];
     return count;
   };

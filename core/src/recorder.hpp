@@ -52,6 +52,8 @@ class Recorder {
   UnitId next_id() { return tracing_ ? ++last_id_ : 0; }
   UnitId join(std::vector<UnitId> units);
   void keep(const ReadEvent& read);
+  /// A unit that ran on a device's stream. It counts, but takes none of the workers' time.
+  void keep_device_unit(UnitKind kind, unsigned stream, Instant start);
 
   /// Once the units have ended: fills in the seconds, the units and the shares of `stats.workers` workers' time.
   void summarise(Stats& stats) const;
@@ -64,6 +66,7 @@ class Recorder {
   std::atomic<UnitId> last_id_ = 0;
   std::mutex mutex_;
   Timeline timeline_;
+  std::array<std::uint64_t, unit_kinds> device_units_{};
 };
 
 }  // namespace octad::detail

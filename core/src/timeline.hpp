@@ -52,6 +52,7 @@ struct Timeline {
   Instant start{};
   Instant end{};
   unsigned workers = 0;
+  unsigned streams = 0;            ///< Their threads follow the control thread.
   std::vector<UnitEvent> units{};  ///< In order of starting.
   std::vector<ReadEvent> reads{};
   std::vector<JoinEvent> joins{};

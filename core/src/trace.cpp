@@ -34,7 +34,8 @@ std::string members(detail::HalfId half) {
 }
 
 std::string thread_name(const Timeline& timeline, unsigned thread) {
-  const std::string name = thread == timeline.workers ? "control" : "worker " + to_string(thread);
+  std::string name = thread == timeline.workers ? "control" : "worker " + to_string(thread);
+  if (thread > timeline.workers) name = "stream " + to_string(thread - timeline.workers - 1);
   return event_head("thread_name", "M", thread) + R"(,"args":{"name":")" + name + R"("}})";
 }
 
@@ -63,6 +64,8 @@ void Trace::write(std::ostream& out) const {
   const Timeline& timeline = timeline_ ? *timeline_ : none;
   out << R"({"traceEvents":[)" << '\n' << thread_name(timeline, timeline.workers);
   for (unsigned worker = 0; worker < timeline.workers; ++worker) out << ",\n" << thread_name(timeline, worker);
+  for (unsigned stream = 1; stream <= timeline.streams; ++stream)
+    out << ",\n" << thread_name(timeline, timeline.workers + stream);
   for (const auto& unit : timeline.units) out << ",\n" << event(timeline, unit);
   for (const auto& read : timeline.reads) out << ",\n" << event(timeline, read);
   out << "\n],\n"
@@ -73,8 +76,8 @@ void Trace::write(std::ostream& out) const {
         << '}';
   }
   out << "\n],\n"
-      << R"("otherData":{"workers":)" << to_string(timeline.workers) << R"(,"microseconds":)"
-      << microseconds(timeline.end - timeline.start) << "}}\n";
+      << R"("otherData":{"workers":)" << to_string(timeline.workers) << R"(,"streams":)" << to_string(timeline.streams)
+      << R"(,"microseconds":)" << microseconds(timeline.end - timeline.start) << "}}\n";
 }
 
 }  // namespace octad

@@ -110,6 +110,28 @@ inline constexpr std::size_t pivot_sample = 512;
 /// Sorting a range moves it in blocks of this size. A worker has one open for each bucket, and they should stay in L2.
 inline constexpr std::size_t sort_block_bytes = 512;
 
+// Devices. These are judgements: none has been tuned on hardware.
+
+/// One worker cannot copy into pinned memory as fast as the bus takes it.
+inline constexpr unsigned streams_per_device = 4;
+inline constexpr unsigned max_streams = 64;
+/// Enough threads to hide the latency of a table's probes.
+inline constexpr unsigned blocks_per_multiprocessor = 4;
+/// A batch aims at this length, so that a slow device holds little of a job that the CPU could finish.
+inline constexpr Duration batch_time = 4ms;
+/// But it has this much for each thread.
+inline constexpr std::size_t min_batch_bytes_per_thread = 16;
+/// A stream's table, sort arrays and buffers take up to this many times its pool, and half the device is left free.
+inline constexpr std::size_t device_bytes_per_pool_byte = 12;
+/// A warp's block is at most this, and all of them together an eighth of the pool.
+inline constexpr std::size_t max_warp_block_bytes = 4 * KiB;
+/// How often the control thread asks whether a device has reached an event.
+inline constexpr Duration event_poll_time = 50us;
+/// Returned buffers are kept for later jobs; above this much, they are freed as soon as one does not fit.
+inline constexpr std::size_t kept_device_bytes = 1024 * MiB;
+/// `automatic` times the mapping and the staging of this many stretches.
+inline constexpr std::size_t trial_stretches = 5;
+
 }  // namespace tuning
 
 enum class MergeOrder { balanced, greedy };
@@ -130,6 +152,13 @@ struct Tuning {
   std::size_t run_bytes = 0;     ///< The most that one quick-sort, merge-sort or reduce unit takes.
   std::size_t fold_bytes = 0;    ///< Uncombined pairs that may pile up in a job that has `combine`.
   MergeOrder merge_order = MergeOrder::balanced;
+
+  std::size_t device_batch_bytes = 8 * MiB;   ///< Long enough to hide the launch of a copy.
+  std::size_t device_pool_bytes = 256 * MiB;  ///< Of one stream, if the device has the room.
+  /// `automatic` starts a device for a job that has this much mapping left, since a driver takes about as long.
+  Duration device_start_time = std::chrono::milliseconds(500);
+  /// And only if mapping takes this many times as long as staging, which a worker still has to do.
+  double device_gain = 4;
 };
 
 }  // namespace octad::detail

@@ -74,6 +74,8 @@ std::vector<UnitGraph::Node> in_order_of_dependence(std::vector<RecordedUnit> un
 }
 
 UnitGraph graph_of(const nlohmann::json& trace) {
+  if (trace.at("otherData").value("streams", 0) != 0)
+    throw Error("this job ran on a device, and only workers can be replayed");
   std::vector<RecordedUnit> units = units_in(trace);
   subtract_nested_time(units);
   UnitGraph graph;

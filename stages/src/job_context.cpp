@@ -1,6 +1,7 @@
 #include "job_context.hpp"
 
 #include <algorithm>
+#include <octad/error.hpp>
 
 #include "scheduler.hpp"
 
@@ -31,6 +32,8 @@ JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& req
       shape(typed.shape()),
       options(requested),
       tuning(sizes.within(requested.memory, running.width())),
+      device_program(requested.backend != Backend::cpu ? typed.device_program() : nullptr),
+      lanes(running.width() + (device_program ? tuning::max_streams : 0)),
       seed(fresh_seed(this)),
       progress(report),
       workspaces_(running.scheduler().workers()) {
@@ -41,6 +44,11 @@ Workspace& JobContext::workspace(const Unit& unit) {
   auto& workspace = workspaces_[unit.worker().id];
   if (!workspace) workspace = std::make_unique<Workspace>(kernels, unit.memory(), seed, tuning.local_store);
   return *workspace;
+}
+
+void JobContext::reject_key(std::uint64_t key, bool is_signed) const {
+  throw Error("the key " + (is_signed ? std::to_string(static_cast<std::int64_t>(key)) : std::to_string(key)) +
+              " is outside the job's key_range of " + std::to_string(kernels.key_range()));
 }
 
 std::size_t JobContext::rows_in_run(std::size_t rows, std::size_t bytes) const {

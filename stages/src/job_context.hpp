@@ -77,6 +77,8 @@ class JobContext {
 
   Workspace& workspace(const Unit& unit);
   [[nodiscard]] bool strict() const { return tuning.local_store != 0; }
+  /// Throws for a key outside the job's `key_range`.
+  [[noreturn]] void reject_key(std::uint64_t key, bool is_signed) const;
   /// How many records fill `run_bytes`, if `rows` of them take `bytes` with their strings.
   [[nodiscard]] std::size_t rows_in_run(std::size_t rows, std::size_t bytes) const;
 
@@ -85,6 +87,10 @@ class JobContext {
   const JobShape shape;
   const RunOptions options;
   const Tuning tuning;
+  /// None for a job that will stay on the CPU.
+  const std::unique_ptr<const DeviceProgram> device_program;
+  /// Of the map stage: one for each worker, then one for each stream that may join.
+  const unsigned lanes;
   /// New for each job: keys that arrive in the order of an earlier job's hashes must not cluster.
   const std::uint64_t seed;
   Progress& progress;

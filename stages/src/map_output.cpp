@@ -46,6 +46,14 @@ void MapOutput::map(std::size_t feed, std::uint64_t position, const Stretch& str
   if (context_.options.stable) drain(unit);
 }
 
+void MapOutput::adopt(Rows records, Sequence& sequence, Unit& unit) {
+  unit_ = &unit;
+  sequence_ = sequence;
+  write_in_steps(records);
+  if (context_.options.stable) ship();
+  sequence = sequence_;
+}
+
 void MapOutput::drain(Unit& unit) {
   if (context_.job.stopped()) return;
   unit_ = &unit;
@@ -82,10 +90,7 @@ bool MapOutput::make_table_room() {
 }
 
 void MapOutput::reject_key(std::uint64_t key, bool is_signed) {
-  guarded([&] {
-    throw Error("the key " + (is_signed ? std::to_string(static_cast<std::int64_t>(key)) : std::to_string(key)) +
-                " is outside the job's key_range of " + std::to_string(key_range));
-  });
+  guarded([&] { context_.reject_key(key, is_signed); });
 }
 
 void MapOutput::open_batch(std::size_t bytes) {
@@ -132,17 +137,22 @@ bool MapOutput::fails_trial(const HashTable& early) {
 
 void MapOutput::drain_table() {
   if (!early_table_ || early_table_->size() == 0) return;
+  const Rows records = early_table_->records();
+  write_in_steps(records);
+  early_table_->clear(records.count);
+  few_keys = {};
+  tried_ = false;
+  absorbed_ = 0;
+}
+
+void MapOutput::write_in_steps(Rows records) {
   const std::size_t record_size = context_.shape.record.size;
   const std::size_t step = divide_up(tuning::batch_bytes, record_size);
-  const Rows records = early_table_->records();
   for (std::size_t first = 0; first < records.count; first += step) {
     undrained_bytes_ = (records.count - first) * record_size;
     write({records.data + first * record_size, std::min(step, records.count - first)});
   }
-  early_table_->clear(records.count);
-  few_keys = {};
-  tried_ = false;
-  absorbed_ = undrained_bytes_ = 0;
+  undrained_bytes_ = 0;
 }
 
 void MapOutput::write(Rows records) {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "collector.hpp"
+#include "input/map_sink.hpp"
 #include "job_context.hpp"
 #include "partition_stage.hpp"
 #include "rows/chain.hpp"
@@ -16,18 +17,19 @@ namespace octad::detail {
 
 /// One worker's end of the map stage. Pairs arrive in a small batch, pass through the early table while that reduces
 /// them, and leave in blocks.
-class MapOutput final : public MapOutlet {
+class MapOutput final : public MapOutlet, public MapSink {
  public:
   /// With no `partition` stage, the pairs are the result.
   MapOutput(JobContext& context, PartitionStage* partition, Collector& collector, Memory memory);
 
-  /// Runs the job's `map`. `position` orders the stretches of a feed.
-  void map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit);
+  /// Runs the job's `map`.
+  void map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) override;
+  DoubleBuffer* local_store() override { return store_ ? &input_halves_ : nullptr; }
+  /// Passes on records that a device has made. In a stable job they belong at `sequence`, which moves past them.
+  void adopt(Rows records, Sequence& sequence, Unit& unit);
   /// Passes on all that it holds.
   void drain(Unit& unit);
 
-  /// In strict emulation, the double buffer that input passes through.
-  DoubleBuffer& input_halves() { return input_halves_; }
   [[nodiscard]] std::uint64_t pairs() const { return batched_pairs_ + direct_pairs; }
 
  private:
@@ -42,6 +44,7 @@ class MapOutput final : public MapOutlet {
   void absorb(HashTable& early, Rows batch);
   bool fails_trial(const HashTable& early);
   void drain_table();
+  void write_in_steps(Rows records);
   void write(Rows records);
   void ship();
 
@@ -65,7 +68,7 @@ class MapOutput final : public MapOutlet {
   std::size_t absorbed_ = 0;         // Since the table was last drained.
   bool tried_ = false;               // Likewise.
   std::size_t resting_ = 0;          // Pairs that are still to bypass it.
-  std::size_t undrained_bytes_ = 0;  // While the table is being drained.
+  std::size_t undrained_bytes_ = 0;  // During `write_in_steps`.
   std::size_t rest_factor_ = tuning::min_rest;
 
   ChainWriter block_;

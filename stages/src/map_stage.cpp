@@ -1,5 +1,6 @@
 #include "map_stage.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "input/memory_feed.hpp"
@@ -8,28 +9,46 @@
 
 namespace octad::detail {
 
-MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, const std::shared_ptr<ControlThread>& control,
-                   PartitionStage* partition, Collector& collector)
+MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, PartitionStage* partition,
+                   Collector& collector)
     : Stage(UnitKind::map),
       context_(context),
       partition_(partition),
       collector_(collector),
-      lanes_(context.job.width()),
-      outputs_(context.job.scheduler().workers()),
-      unfinished_(lanes_.size()) {
+      lanes_(context.lanes),
+      first_stream_(context.job.width()),
+      squad_(context, engine, partition),
+      trial_(context),
+      outputs_(context.job.scheduler().workers()) {
   for (FeedSpec& feed : feeds) {
     if (auto* const memory = std::get_if<MemorySpec>(&feed)) {
       feeds_.push_back(std::make_unique<MemoryFeed>(std::move(*memory), context, feeds_.size(), feeds.size()));
     } else {
       auto& stream = std::get<StreamSpec>(feed);
-      feeds_.push_back(
-          std::make_unique<StreamFeed>(std::move(stream), *this, control, context, feeds_.size(), feeds.size()));
+      feeds_.push_back(std::make_unique<StreamFeed>(std::move(stream), *this, engine.control(), context, feeds_.size(),
+                                                    feeds.size()));
     }
   }
 }
 
 void MapStage::start() {
-  for (std::uint32_t lane = 0; lane < lanes_.size(); ++lane) context_.job.push(*this, lane, Level::map, lane);
+  const Backend backend = context_.options.backend;
+  const bool with_streams = context_.device_program && backend != Backend::automatic;
+  const std::uint32_t first = with_streams && backend != Backend::all ? first_stream_ : 0;
+  const std::uint32_t last = first_stream_ + (with_streams ? 1 : 0);
+  unfinished_ = last - first;
+  // The streams' lane first, since a device is slow to start.
+  if (with_streams) context_.job.push(*this, first_stream_, Level::map, 0);
+  for (std::uint32_t lane = first; lane < first_stream_; ++lane) context_.job.push(*this, lane, Level::map, lane);
+}
+
+Backend MapStage::backend() const {
+  const Backend asked = context_.options.backend;
+  if (asked == Backend::cuda || asked == Backend::opencl) return asked;
+  const auto streams = lanes_.begin() + first_stream_;
+  if (std::ranges::none_of(streams, lanes_.end(), &Lane::mapped)) return Backend::cpu;
+  return std::ranges::any_of(lanes_.begin(), streams, &Lane::mapped) ? Backend::all
+                                                                     : context_.device_program->shape().backend;
 }
 
 void MapStage::interrupt() {
@@ -37,23 +56,77 @@ void MapStage::interrupt() {
 }
 
 void MapStage::execute(std::uint32_t index, Unit& unit) {
-  index < lanes_.size() ? run_lane(index, unit) : drain(index - static_cast<std::uint32_t>(lanes_.size()), unit);
+  if (index >= lanes_.size()) return drain(index - static_cast<std::uint32_t>(lanes_.size()), unit);
+  index < first_stream_ ? run_lane(index, unit) : run_stream(index, unit);
+}
+
+MapOutput& MapStage::output_of(const Unit& unit) {
+  auto& output = outputs_[unit.worker().id];
+  if (!output) output = std::make_unique<MapOutput>(context_, partition_, collector_, unit.memory());
+  return *output;
 }
 
 void MapStage::run_lane(std::uint32_t index, Unit& unit) {
-  auto& output = outputs_[unit.worker().id];
-  if (!output) output = std::make_unique<MapOutput>(context_, partition_, collector_, unit.memory());
-  Lane& lane = lanes_[index];
-  const Feed::Step step = feeds_[lane.feed]->map_next(index, *output, unit);
-  if (step == Feed::Step::parked) return unit.discard();  // The lane may be running elsewhere by now.
-  if (step == Feed::Step::exhausted) unit.discard();
-  if (unit.id() != 0 && !unit.discarded()) lane.units.push_back(unit.id());
-  if (step == Feed::Step::mapped || ++lane.feed < feeds_.size()) {
-    // Not announced: this worker is about to look for a unit itself.
-    context_.job.push(*this, index, Level::map, unit.worker().pool);
-  } else if (--unfinished_ == 0) {
-    end_lanes(unit);
+  MapOutput& output = output_of(unit);
+  if (!take_input(index, index == 0 ? trial_.watch(output) : output, unit)) return;
+  if (lanes_[index].feed == feeds_.size()) return end_lane(unit);
+  if (index == 0 && trial_.calls_for_devices()) {
+    ++unfinished_;
+    unit.push(*this, first_stream_, Level::map);
   }
+  go_on(index, unit);
+}
+
+void MapStage::run_stream(std::uint32_t index, Unit& unit) {
+  MapOutput& output = output_of(unit);
+  if (index == first_stream_ && squad_.size() == 0) return open_streams(unit);
+  Lane& lane = lanes_[index];
+  Stream& stream = squad_[index - first_stream_];
+  if (lane.feed < feeds_.size() && stream.wants_input_from(lane.feed)) {
+    if (take_input(index, stream, unit)) go_on(index, unit);
+    return;
+  }
+  if (unit.id() != 0) lane.units.push_back(unit.id());
+  if (!stream.advance(output, unit)) {
+    pairs_ += stream.pairs();
+    end_lane(unit);
+  } else if (stream.awaits_event()) {
+    stream.on_event([this, index, pool = unit.worker().pool] {
+      context_.job.push(*this, index, Level::map, pool);
+      context_.job.announce();
+    });
+  } else {
+    go_on(index, unit);
+  }
+}
+
+void MapStage::open_streams(Unit& unit) {
+  squad_.open(unit);
+  unit.discard();
+  unfinished_ += squad_.size();
+  for (std::uint32_t stream = 0; stream < squad_.size(); ++stream) unit.push(*this, first_stream_ + stream, Level::map);
+  end_lane(unit);
+}
+
+// False if the feed has parked the lane, which may be running elsewhere by now.
+bool MapStage::take_input(std::uint32_t index, MapSink& sink, Unit& unit) {
+  Lane& lane = lanes_[index];
+  const Feed::Step step = feeds_[lane.feed]->map_next(index, sink, unit);
+  if (step == Feed::Step::parked || step == Feed::Step::exhausted) unit.discard();
+  if (step == Feed::Step::parked) return false;
+  lane.mapped |= !unit.discarded();
+  if (unit.id() != 0 && !unit.discarded()) lane.units.push_back(unit.id());
+  if (step != Feed::Step::mapped) ++lane.feed;
+  return true;
+}
+
+// Not announced: this worker is about to look for a unit itself.
+void MapStage::go_on(std::uint32_t index, const Unit& unit) {
+  context_.job.push(*this, index, Level::map, unit.worker().pool);
+}
+
+void MapStage::end_lane(Unit& unit) {
+  if (--unfinished_ == 0) end_lanes(unit);
 }
 
 void MapStage::end_lanes(Unit& unit) {

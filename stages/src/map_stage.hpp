@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "collector.hpp"
-#include "control_thread.hpp"
+#include "device/squad.hpp"
+#include "device/trial.hpp"
+#include "engine.hpp"
 #include "input/feed.hpp"
 #include "job_context.hpp"
 #include "map_output.hpp"
@@ -15,27 +17,37 @@
 
 namespace octad::detail {
 
-/// Stage 1: runs the job's `map` over its feeds. A unit's index is a lane; once the lanes have ended, one more unit
-/// for each worker that took part drains that worker's output.
+/// Stage 1: runs the job's `map` over its feeds. A unit's index is a lane, of a worker or of a device's stream; all
+/// take from the same feeds, each when it is ready for more. Once the lanes have ended, one more unit for each worker
+/// that took part drains that worker's output.
 class MapStage final : public Stage {
  public:
   /// With no `partition` stage, the pairs are the result.
-  MapStage(JobContext& context, std::vector<FeedSpec> feeds, const std::shared_ptr<ControlThread>& control,
-           PartitionStage* partition, Collector& collector);
+  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, PartitionStage* partition,
+           Collector& collector);
 
   void start();
   void interrupt();
   void execute(std::uint32_t index, Unit& unit) override;
 
   [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
+  /// Where the input was mapped.
+  [[nodiscard]] Backend backend() const;
 
  private:
   struct alignas(cache_line) Lane {
     std::size_t feed = 0;
+    bool mapped = false;
     std::vector<UnitId> units;  // For a trace.
   };
 
+  MapOutput& output_of(const Unit& unit);
   void run_lane(std::uint32_t index, Unit& unit);
+  void run_stream(std::uint32_t index, Unit& unit);
+  void open_streams(Unit& unit);
+  bool take_input(std::uint32_t index, MapSink& sink, Unit& unit);
+  void go_on(std::uint32_t index, const Unit& unit);
+  void end_lane(Unit& unit);
   void end_lanes(Unit& unit);
   void drain(std::uint32_t worker, Unit& unit);
 
@@ -44,8 +56,11 @@ class MapStage final : public Stage {
   Collector& collector_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   std::vector<Lane> lanes_;
+  std::uint32_t first_stream_;  // Its lane, which first opens them all.
+  Squad squad_;
+  Trial trial_;                                      // Of lane 0.
   std::vector<std::unique_ptr<MapOutput>> outputs_;  // Of each worker.
-  std::atomic<std::size_t> unfinished_;              // Lanes, then drains.
+  std::atomic<std::size_t> unfinished_ = 0;          // Lanes, then drains.
   UnitId lanes_end_ = 0;
   std::vector<UnitId> drains_;
   std::atomic<std::uint64_t> pairs_ = 0;

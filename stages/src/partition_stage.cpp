@@ -48,6 +48,14 @@ void PartitionStage::accept(Chain records, const Sequence& sequence, std::size_t
         unit);
 }
 
+void PartitionStage::accept_run(Chain records, Unit& unit) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!classifier_) begin(1, unit);  // Having seen nothing, it makes one bucket.
+  }
+  router_.add_run(Run(std::move(records), context_.shape.record.size, unit.id()), unit);
+}
+
 void PartitionStage::close(UnitId after, Unit& unit) {
   map_end_ = after;
   if (!classifier_) begin(1, unit);

@@ -21,6 +21,8 @@ class PartitionStage final : public Stage {
 
   /// The same worker has `bytes_to_follow` more on hand.
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit);
+  /// Records that a device has sorted. A job with one partition, and no other records, only has to merge them.
+  void accept_run(Chain records, Unit& unit);
   /// Map has ended, with the units that `after` stands for.
   void close(UnitId after, Unit& unit);
   /// Whether map should stop to help.

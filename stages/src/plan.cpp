@@ -12,8 +12,10 @@ Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpe
       collector_(context_),
       router_(context_, collector_),
       partition_(context_, router_),
-      map_(context_, std::move(feeds), engine.control(), shuffles() ? &partition_ : nullptr, collector_) {
+      map_(context_, std::move(feeds), engine, shuffles() ? &partition_ : nullptr, collector_) {
   engine.require(options.backend);
+  if (options.backend == Backend::cuda && !context_.device_program)
+    throw Error("cannot run on cuda: this job has no CUDA kernels");
   if (context_.shape.partitions && options.partitions > Classifier::max_own_partitions) {
     throw Error("a job with its own `partition` can have at most " + std::to_string(Classifier::max_own_partitions) +
                 " partitions");
@@ -33,6 +35,7 @@ void Plan::move_to(ResultData& result) {
                      [&](std::size_t bucket) { return classifier != nullptr ? classifier->partition_of(bucket) : 0; });
   Stats& stats = result.stats;
   stats.workers = context_.job.width();
+  stats.backend = map_.backend();
   stats.pairs = map_.pairs();
   stats.grouping =
       context_.options.grouping != Grouping::automatic ? context_.options.grouping : router_.grouping(stats.pairs);

@@ -9,6 +9,7 @@
 #include <octad/lines.hpp>
 #include <octad/loops.hpp>
 #include <octad/options.hpp>
+#include <octad/portable.hpp>
 #include <octad/result.hpp>
 #include <octad/run.hpp>
 #include <octad/runtime.hpp>

@@ -29,11 +29,18 @@ void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
   advance(unit);
 }
 
+void Router::add_run(Run run, Unit& unit) {
+  const std::lock_guard lock(mutex_);
+  if (given_runs_ == 0) merge_sort_.open(1);
+  sorted_ = true;
+  merge_sort_.add(0, given_runs_++, std::move(run), unit);
+}
+
 void Router::close(UnitId after, Unit& unit) {
   const std::lock_guard lock(mutex_);
   closed_ = true;
   map_end_ = after;
-  advance(unit);
+  given_runs_ != 0 ? merge_sort_.close(0, given_runs_, unit) : advance(unit);
 }
 
 void Router::fold_ended(UnitId folds, Unit& unit) {
@@ -95,7 +102,7 @@ std::shared_ptr<const Wave> Router::cut_wave() {
 }
 
 Grouping Router::grouping(std::size_t pairs) const {
-  const bool early_tables_did_most = pairs > tuning::min_reduction * rows_;
+  const bool early_tables_did_most = given_runs_ == 0 && pairs > tuning::min_reduction * rows_;
   return sorted_ && !early_tables_did_most ? Grouping::sort : Grouping::hash;
 }
 

@@ -26,6 +26,8 @@ class Router {
 
   void open(const Classifier& classifier);
   void add(Block block, const DistinctSketch* keys, Unit& unit);
+  /// Instead of blocks, for the only bucket.
+  void add_run(Run run, Unit& unit);
   /// No more blocks will come.
   void close(UnitId after, Unit& unit);
 
@@ -58,6 +60,7 @@ class Router {
   std::mutex mutex_;
   std::unique_ptr<Wave> wave_;
   std::size_t rows_ = 0;  // In all waves so far.
+  std::size_t given_runs_ = 0;
   DistinctSketch keys_;
   bool sketched_ = false;
   bool folded_ = false;

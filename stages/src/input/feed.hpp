@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "input/map_sink.hpp"
 #include "job_context.hpp"
-#include "map_output.hpp"
 
 namespace octad::detail {
 
-/// One of a job's inputs, as the map stage sees it. The stage has a lane for each worker that it may use; a lane is
+/// One of a job's inputs, as the map stage sees it. The stage has a lane for each worker and stream; a lane is
 /// one unit, which makes itself ready again until the feeds run out.
 class Feed {
  public:
@@ -25,7 +25,7 @@ class Feed {
   virtual ~Feed() = default;
 
   /// Maps one unit's worth.
-  virtual Step map_next(std::uint32_t lane, MapOutput& output, Unit& unit) = 0;
+  virtual Step map_next(std::uint32_t lane, MapSink& sink, Unit& unit) = 0;
   /// See `Call::interrupt`.
   virtual void interrupt() {}
 

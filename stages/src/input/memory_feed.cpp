@@ -14,21 +14,21 @@ MemoryFeed::MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, 
   for (const MemorySpec::Segment& segment : spec_.segments) segment_ends_.push_back(elements += segment.count);
   items_ = divide_up(elements, spec_.elements_per_item);
   const std::size_t most = spec_.lines ? tuning::max_unit_text : tuning::max_unit_items;
-  grains_.assign(context.job.width(), Grain::for_input(items_, context.job.width(), 1, most));
+  grains_.assign(context.lanes, Grain::for_input(items_, context.job.width(), 1, most));
 }
 
-Feed::Step MemoryFeed::map_next(std::uint32_t lane, MapOutput& output, Unit& unit) {
+Feed::Step MemoryFeed::map_next(std::uint32_t lane, MapSink& sink, Unit& unit) {
   Grain& grain = grains_[lane];
   const auto [first, last] = claim(claimed_, items_, grain.items());
   if (first == last) return Step::exhausted;
   const Instant start = Clock::now();
-  spec_.lines ? map_lines(first, last, output, unit) : map_items(first, last, output, unit);
+  spec_.lines ? map_lines(first, last, sink, unit) : map_items(first, last, sink, unit);
   grain.observe(last - first, Clock::now() - start);
   report(static_cast<double>(finished_ += last - first) / static_cast<double>(items_));
   return claimed_.load(std::memory_order_relaxed) == items_ ? Step::mapped_last : Step::mapped;
 }
 
-void MemoryFeed::map_items(std::size_t first, std::size_t last, MapOutput& output, Unit& unit) {
+void MemoryFeed::map_items(std::size_t first, std::size_t last, MapSink& sink, Unit& unit) {
   std::size_t element = first * spec_.elements_per_item;
   const std::size_t end = last == items_ ? segment_ends_.back() : last * spec_.elements_per_item;
   while (element < end) {
@@ -36,13 +36,13 @@ void MemoryFeed::map_items(std::size_t first, std::size_t last, MapOutput& outpu
     const MemorySpec::Segment& segment = spec_.segments[static_cast<std::size_t>(segment_end - segment_ends_.begin())];
     const std::byte* const data = segment.data + (segment.count - (*segment_end - element)) * spec_.element_size;
     const std::size_t count = std::min(end, *segment_end) - element;
-    map_stretch({data, count, element, spec_.elements_per_item}, output, unit);
+    map_stretch({data, count, element, spec_.elements_per_item}, sink, unit);
     element += count;
   }
 }
 
 // A unit has the lines that start among its bytes.
-void MemoryFeed::map_lines(std::size_t first, std::size_t last, MapOutput& output, Unit& unit) {
+void MemoryFeed::map_lines(std::size_t first, std::size_t last, MapSink& sink, Unit& unit) {
   const std::byte* const data = spec_.segments.front().data;
   const std::string_view text(reinterpret_cast<const char*>(data), items_);
   if (first != 0) {
@@ -51,14 +51,15 @@ void MemoryFeed::map_lines(std::size_t first, std::size_t last, MapOutput& outpu
     first = newline + 1;
   }
   const std::size_t end = std::min(text.find('\n', last - 1), items_ - 1) + 1;
-  map_stretch({data + first, end - first, first}, output, unit);
+  map_stretch({data + first, end - first, first}, sink, unit);
 }
 
-void MemoryFeed::map_stretch(Stretch stretch, MapOutput& output, Unit& unit) {
+void MemoryFeed::map_stretch(Stretch stretch, MapSink& sink, Unit& unit) {
   unit.moves(stretch.count * spec_.element_size);
-  if (!context().strict() || !spec_.stageable) return output.map(index(), stretch.first, stretch, unit);
+  DoubleBuffer* const store = sink.local_store();
+  if (store == nullptr || !spec_.stageable) return sink.map(index(), stretch.first, stretch, unit);
   while (stretch.count != 0 && !context().job.stopped()) {
-    const std::span<std::byte> half = output.input_halves().flip();
+    const std::span<std::byte> half = store->flip();
     Stretch staged = stretch;
     staged.data = half.data();
     staged.count = elements_that_fit(stretch, half.size());
@@ -66,7 +67,7 @@ void MemoryFeed::map_stretch(Stretch stretch, MapOutput& output, Unit& unit) {
       const Unit::Transfer timed(unit);
       std::memcpy(half.data(), stretch.data, staged.count * spec_.element_size);
     }
-    output.map(index(), staged.first, staged, unit);
+    sink.map(index(), staged.first, staged, unit);
     stretch.data += staged.count * spec_.element_size;
     stretch.first += staged.count;
     stretch.count -= staged.count;

@@ -15,12 +15,12 @@ class MemoryFeed final : public Feed {
  public:
   MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, std::size_t feeds);
 
-  Step map_next(std::uint32_t lane, MapOutput& output, Unit& unit) override;
+  Step map_next(std::uint32_t lane, MapSink& sink, Unit& unit) override;
 
  private:
-  void map_items(std::size_t first, std::size_t last, MapOutput& output, Unit& unit);
-  void map_lines(std::size_t first, std::size_t last, MapOutput& output, Unit& unit);
-  void map_stretch(Stretch stretch, MapOutput& output, Unit& unit);
+  void map_items(std::size_t first, std::size_t last, MapSink& sink, Unit& unit);
+  void map_lines(std::size_t first, std::size_t last, MapSink& sink, Unit& unit);
+  void map_stretch(Stretch stretch, MapSink& sink, Unit& unit);
   [[nodiscard]] std::size_t elements_that_fit(const Stretch& stretch, std::size_t half_bytes) const;
 
   MemorySpec spec_;

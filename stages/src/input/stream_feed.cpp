@@ -46,11 +46,11 @@ StreamFeed::StreamFeed(StreamSpec spec, Stage& map, std::shared_ptr<ControlThrea
       spec_(std::move(spec)),
       map_(map),
       control_(std::move(control)),
-      lanes_(context.job.width()) {}
+      lanes_(context.lanes) {}
 
 // The workers' side.
 
-Feed::Step StreamFeed::map_next(std::uint32_t lane_index, MapOutput& output, Unit& unit) {
+Feed::Step StreamFeed::map_next(std::uint32_t lane_index, MapSink& sink, Unit& unit) {
   Lane& lane = lanes_[lane_index];
   Lock lock(mutex_);
   if (lane.staging_area.size() == 0) prepare(lane_index, unit);
@@ -58,7 +58,7 @@ Feed::Step StreamFeed::map_next(std::uint32_t lane_index, MapOutput& output, Uni
     stitch_in_order(unit);
     Half* const empty = lane.find(Half::State::empty);
     if (Half* const half = lane.find(Half::State::stitched)) {
-      map_half(lane, *half, output, unit, lock);
+      map_half(lane, *half, sink, unit, lock);
       return Step::mapped;
     }
     if (!source_ && !opening_ && next_source_ < spec_.sources) {
@@ -101,7 +101,7 @@ void StreamFeed::stitch_in_order(const Unit& unit) {
   }
 }
 
-void StreamFeed::map_half(Lane& lane, Half& half, MapOutput& output, Unit& unit, Lock& lock) {
+void StreamFeed::map_half(Lane& lane, Half& half, MapSink& sink, Unit& unit, Lock& lock) {
   half.state = Half::State::mapping;
   ask_control_thread(lane);
   const Chunk chunk = half.stitched.chunk;
@@ -114,7 +114,7 @@ void StreamFeed::map_half(Lane& lane, Half& half, MapOutput& output, Unit& unit,
     const Unlocked unlocked(lock);
     const auto* const bytes = reinterpret_cast<const std::byte*>(chunk.bytes.data());
     const Instant start = Clock::now();
-    output.map(index(), half.turn, {bytes, chunk.bytes.size(), chunk.offset, 1, chunk.source, chunk.line}, unit);
+    sink.map(index(), half.turn, {bytes, chunk.bytes.size(), chunk.offset, 1, chunk.source, chunk.line}, unit);
     took = Clock::now() - start;
   }
   lane.grain.observe(std::max(chunk.bytes.size(), half.block.bytes.size()), took, tuning::stream_unit_time);

@@ -27,7 +27,7 @@ class StreamFeed final : public Feed {
   StreamFeed(StreamSpec spec, Stage& map, std::shared_ptr<ControlThread> control, JobContext& context,
              std::size_t index, std::size_t feeds);
 
-  Step map_next(std::uint32_t lane, MapOutput& output, Unit& unit) override;
+  Step map_next(std::uint32_t lane, MapSink& sink, Unit& unit) override;
   void interrupt() override;
 
  private:
@@ -66,7 +66,7 @@ class StreamFeed final : public Feed {
 
   void prepare(std::uint32_t lane, const Unit& unit);
   void stitch_in_order(const Unit& unit);
-  void map_half(Lane& lane, Half& half, MapOutput& output, Unit& unit, Lock& lock);
+  void map_half(Lane& lane, Half& half, MapSink& sink, Unit& unit, Lock& lock);
   void open_next(Lock& lock);
   [[nodiscard]] bool readable() const { return source_ && !source_->being_read; }
   [[nodiscard]] ByteStream& stream() const { return stream_of(source_->reader); }

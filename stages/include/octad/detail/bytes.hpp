@@ -5,20 +5,34 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <octad/detail/host_device.hpp>
+#include <string_view>
 
 namespace octad::detail {
 
 static_assert(std::endian::native == std::endian::little, "octad: only little-endian machines are supported");
 
 template <class Word = std::uint64_t>
-std::uint64_t load(const char* bytes) {
+OCTAD_FN std::uint64_t load(const char* bytes) {
   Word word;
   std::memcpy(&word, bytes, sizeof word);
   return word;
 }
 
+/// The first byte becomes the most significant.
+OCTAD_FN inline std::uint64_t big_endian(std::uint64_t word) {
+#ifdef __CUDA_ARCH__
+  const auto swapped = [](std::uint64_t half) {
+    return std::uint64_t{__byte_perm(static_cast<unsigned>(half), 0, 0x0123)};
+  };
+  return swapped(word) << 32 | swapped(word >> 32);
+#else
+  return __builtin_bswap64(word);
+#endif
+}
+
 /// Up to 7 bytes, padded with zeros. The lengths of words are unpredictable, so it does not branch on them.
-inline std::uint64_t load_few(const char* bytes, std::size_t size) {
+OCTAD_FN inline std::uint64_t load_few(const char* bytes, std::size_t size) {
   if (size == 0) return 0;
   static constexpr char zeros[8]{};
   const char* const sources[2]{zeros + 4, bytes};
@@ -28,7 +42,7 @@ inline std::uint64_t load_few(const char* bytes, std::size_t size) {
          byte(size / 2) | byte(size - 1);
 }
 
-inline void copy_bytes(char* to, const char* from, std::size_t size) {
+OCTAD_FN inline void copy_bytes(char* to, const char* from, std::size_t size) {
   if (size >= 16 && size <= 32) {
     std::memcpy(to, from, 16);
     std::memcpy(to + size - 16, from + size - 16, 16);
@@ -38,8 +52,8 @@ inline void copy_bytes(char* to, const char* from, std::size_t size) {
 }
 
 /// For 16 bytes or more.
-inline bool equal_bytes(const char* a, const char* b, std::size_t size) {
-  if (size > 32) return std::memcmp(a, b, size) == 0;
+OCTAD_FN inline bool equal_bytes(const char* a, const char* b, std::size_t size) {
+  if (size > 32) return std::string_view(a, size) == std::string_view(b, size);
   const auto difference = [&](std::size_t at) { return load(a + at) ^ load(b + at); };
   return (difference(0) | difference(8) | difference(size - 16) | difference(size - 8)) == 0;
 }
@@ -51,23 +65,23 @@ inline void prefetch(const void* address, std::size_t distance = 0) {
 }
 
 /// The two halves of a 128-bit product, folded together.
-inline std::uint64_t fold_product(std::uint64_t a, std::uint64_t b) {
+OCTAD_FN inline std::uint64_t fold_product(std::uint64_t a, std::uint64_t b) {
   const auto product = static_cast<__uint128_t>(a) * b;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 }
 
 /// Two rounds, so that keys which differ only in their high bits also fill a table evenly.
-inline std::uint64_t hash_word(std::uint64_t word, std::uint64_t seed) {
+OCTAD_FN inline std::uint64_t hash_word(std::uint64_t word, std::uint64_t seed) {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   return fold_product(fold_product(word ^ seed, golden_ratio), golden_ratio);
 }
 
-inline std::uint64_t hash_words(std::uint64_t low, std::uint64_t high, std::uint64_t seed) {
+OCTAD_FN inline std::uint64_t hash_words(std::uint64_t low, std::uint64_t high, std::uint64_t seed) {
   constexpr std::uint64_t fraction_of_pi = 0x243F6A8885A308D3;
   return fold_product(fold_product(low ^ seed, high ^ std::rotl(seed, 29)), fraction_of_pi);
 }
 
-inline std::uint64_t hash_bytes(const char* bytes, std::size_t size, std::uint64_t seed) {
+OCTAD_FN inline std::uint64_t hash_bytes(const char* bytes, std::size_t size, std::uint64_t seed) {
   if (size < 8) return hash_word(load_few(bytes, size) | std::uint64_t{size} << 56, seed);
   std::uint64_t state = seed ^ hash_word(size, 0);
   if (size <= 16) return hash_words(load(bytes), load(bytes + size - 8), state);

@@ -35,7 +35,7 @@ class MapOutlet : public Outlet {
 };
 
 template <class Job>
-std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key, std::uint64_t seed) {
+OCTAD_FN std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key, std::uint64_t seed) {
   if constexpr (Has_hash<Job>) {
     return hash_word(job.hash(from_stored(key)), seed);
   } else {
@@ -44,7 +44,7 @@ std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key, std::uin
 }
 
 template <class Job, class Value>
-[[gnu::always_inline]] inline void combine_into(const Job& job, Value& total, const Value& value) {
+[[gnu::always_inline]] OCTAD_FN inline void combine_into(const Job& job, Value& total, const Value& value) {
   if constexpr (std::is_move_assignable_v<Value>) {
     total = static_cast<Value>(job.combine(std::move(total), value));
   } else {
@@ -82,7 +82,8 @@ class Emitter {
   Emitter& operator=(const Emitter&) = delete;
   [[gnu::always_inline]] ~Emitter() { outlet_.direct_pairs += direct_pairs_; }
 
-  [[gnu::always_inline]] void operator()(const Key& key, const Value& value) {
+  // Both are constexpr only so that nvcc lets an OCTAD_FN `map` call them.
+  [[gnu::always_inline]] constexpr void operator()(const Key& key, const Value& value) {
     if constexpr (CanAdd<Job, Value>) {
       add(key, value);
     } else if constexpr (Has_combine<Job>) {
@@ -95,7 +96,7 @@ class Emitter {
 
   template <class X>
     requires Has_add<Job>
-  [[gnu::always_inline]] void operator()(const Key& key, const X& x) {
+  [[gnu::always_inline]] constexpr void operator()(const Key& key, const X& x) {
     if constexpr (CanAdd<Job, X>) {
       add(key, x);
     } else if constexpr (std::is_convertible_v<X, Value> && !requires(Job& job, Value& total) { job.add(total, x); }) {

@@ -43,7 +43,7 @@ inline constexpr bool all_leaves = Fields<std::remove_const_t<T>>::template all<
 
 /// Calls `visit` with the matching leaves of one or more trees, in order, until it returns true.
 template <class Visit, class T, class... More>
-bool any_leaf(Visit&& visit, T& first, More&... more) {
+OCTAD_FN bool any_leaf(Visit&& visit, T& first, More&... more) {
   if constexpr (shape_of<T> == Shape::leaf) {
     return visit(first, more...);
   } else if constexpr (shape_of<T> == Shape::array) {
@@ -60,7 +60,7 @@ bool any_leaf(Visit&& visit, T& first, More&... more) {
 }
 
 template <class T, class Visit>
-void for_each_leaf(T& tree, Visit&& visit) {
+OCTAD_FN void for_each_leaf(T& tree, Visit&& visit) {
   any_leaf([&](auto& leaf) { return visit(leaf), false; }, tree);
 }
 
@@ -80,7 +80,7 @@ inline constexpr bool has_strings = is_value<T> && !all_leaves<T, IsNoString>;
 
 /// The bytes that `tree` points at.
 template <class T>
-std::size_t string_bytes(const T& tree) {
+OCTAD_FN std::size_t string_bytes(const T& tree) {
   std::size_t bytes = 0;
   if constexpr (std::is_same_v<T, Text>) {
     bytes = tree.is_long() ? tree.long_view().size() : 0;
@@ -94,7 +94,7 @@ std::size_t string_bytes(const T& tree) {
 
 /// Copies what `tree` points at to just below `top`, which moves down, and points `tree` at the copies.
 template <class T>
-void own_strings(T& tree, std::byte*& top) {
+OCTAD_FN void own_strings(T& tree, std::byte*& top) {
   [[maybe_unused]] const auto copy = [&top](std::string_view text) {
     top -= text.size();
     char* const to = reinterpret_cast<char*>(top);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <octad/detail/chunk_items.hpp>
 #include <octad/detail/kernels.hpp>
 
 namespace octad::detail {
@@ -269,6 +270,12 @@ class JobKernels : public Kernels {
   decltype(order_by_key<Record>(KeyOfRecord{})) order_;
 };
 
+template <class Job, class Item>
+concept MapsWhole = requires(const Job& job, const Item& item, Emitter<Job>& emit) { job.map(item, emit); };
+template <class Job, class Item>
+concept CanMap =
+    MapsWhole<Job, Item> || (std::is_same_v<Item, Chunk> && HasItem<Job> && MapsWhole<Job, typename Job::Item>);
+
 /// Adds the map kernel, which also depends on the inputs.
 template <class Held, class... Access>
 class MapKernels final : public JobKernels<Held> {
@@ -282,16 +289,28 @@ class MapKernels final : public JobKernels<Held> {
     kernels[feed](this->job(), stretch, out);
   }
 
+  [[nodiscard]] std::unique_ptr<const DeviceProgram> device_program() const override {
+    if constexpr (requires { this->job().template device_program<Access...>(); }) {
+      return this->job().template device_program<Access...>();
+    } else {
+      return nullptr;
+    }
+  }
+
  private:
   template <class FeedAccess>
   static void map_items(const Job& job, const Stretch& stretch, MapOutlet& out) {
     Emitter<Job> emit(job, out);
-    FeedAccess::for_each(stretch, *out.stopped, [&](const typename FeedAccess::Item& item) { job.map(item, emit); });
+    using Item = typename FeedAccess::Item;
+    FeedAccess::for_each(stretch, *out.stopped, [&](const Item& item) {
+      if constexpr (MapsWhole<Job, Item>) {
+        job.map(item, emit);
+      } else {
+        map_items_of(job, item, emit);
+      }
+    });
   }
 };
-
-template <class Job, class Item>
-concept CanMap = requires(const Job& job, const Item& item, Emitter<Job>& emit) { job.map(item, emit); };
 
 template <class Job, class... Access>
 consteval bool check_job() {

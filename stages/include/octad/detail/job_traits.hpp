@@ -13,7 +13,7 @@ namespace octad::detail {
 // A member that is there but cannot be called must be an error, not a job without it. A name is ambiguous in
 // `WithDecoys` exactly if the job has it too, whatever its signature. A final job can only be asked directly.
 struct Decoys {
-  int combine, add, reduce, hash, partition, key_range;
+  int combine, add, reduce, hash, partition, key_range, prepare, side_data;
 };
 template <class Job>
 struct WithDecoys : Job, Decoys {};
@@ -27,6 +27,8 @@ OCTAD_DETECT_MEMBER(reduce);
 OCTAD_DETECT_MEMBER(hash);
 OCTAD_DETECT_MEMBER(partition);
 OCTAD_DETECT_MEMBER(key_range);
+OCTAD_DETECT_MEMBER(prepare);
+OCTAD_DETECT_MEMBER(side_data);
 #undef OCTAD_DETECT_MEMBER
 
 template <class Job>
@@ -67,7 +69,8 @@ template <class Key, class Output>
 class Out {
  public:
   Out(const Key& key, Appender& result) : key_(key), result_(result) {}
-  void operator()(Output output) const { result_.append(Pair<Key, Output>{key_, std::move(output)}); }
+  // Constexpr only so that nvcc lets an OCTAD_FN `reduce` call it.
+  constexpr void operator()(Output output) const { result_.append(Pair<Key, Output>{key_, std::move(output)}); }
 
  private:
   const Key& key_;

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <octad/detail/device/program.hpp>
 #include <octad/detail/emitter.hpp>
 #include <octad/detail/feed_spec.hpp>
 #include <octad/detail/row_order.hpp>
@@ -51,6 +53,8 @@ class Kernels {
   [[nodiscard]] virtual std::size_t key_range() const = 0;
 
   virtual void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const = 0;
+  /// None for a job that runs only on the CPU.
+  [[nodiscard]] virtual std::unique_ptr<const DeviceProgram> device_program() const = 0;
   /// Appends the array's totals as records.
   virtual void drain(const DenseArray& dense, Outlet& out) const = 0;
 

@@ -41,13 +41,13 @@ inline constexpr bool has_digits = all_leaves<T, HasDigits>;
 
 /// +0.0 for both zeros, and one positive NaN for all.
 template <std::floating_point T>
-T canonical(T number) {
+OCTAD_FN T canonical(T number) {
   if (number != number) return std::numeric_limits<T>::quiet_NaN();  // NOLINT(misc-redundant-expression)
   return number == 0 ? T{0} : number;
 }
 
 template <Scalar T>
-std::uint64_t ordered_word(T scalar) {
+OCTAD_FN std::uint64_t ordered_word(T scalar) {
   if constexpr (std::is_enum_v<T>) {
     return ordered_word(static_cast<std::underlying_type_t<T>>(scalar));
   } else if constexpr (std::is_floating_point_v<T>) {
@@ -61,7 +61,7 @@ std::uint64_t ordered_word(T scalar) {
 }
 
 template <class T>
-bool key_equal(const T& a, const T& b) {
+OCTAD_FN bool key_equal(const T& a, const T& b) {
   if constexpr (shape_of<T> != Shape::leaf) {
     return !any_leaf([](const auto& x, const auto& y) { return !key_equal(x, y); }, a, b);
   } else if constexpr (std::is_floating_point_v<T>) {
@@ -72,7 +72,7 @@ bool key_equal(const T& a, const T& b) {
 }
 
 template <class T>
-bool key_less(const T& a, const T& b) {
+OCTAD_FN bool key_less(const T& a, const T& b) {
   if constexpr (shape_of<T> != Shape::leaf) {
     bool less = false;
     any_leaf([&](const auto& x, const auto& y) { return (less = key_less(x, y)) || key_less(y, x); }, a, b);
@@ -85,7 +85,7 @@ bool key_less(const T& a, const T& b) {
 }
 
 template <class T>
-std::uint64_t key_hash(const T& key, std::uint64_t seed) {
+OCTAD_FN std::uint64_t key_hash(const T& key, std::uint64_t seed) {
   if constexpr (std::is_same_v<T, Text>) {
     return key.hash(seed);
   } else if constexpr (std::is_same_v<T, std::string_view>) {
@@ -107,11 +107,11 @@ std::uint64_t key_hash(const T& key, std::uint64_t seed) {
 
 inline constexpr std::size_t digit_bytes = 7;
 
-inline std::string_view view_of(std::string_view text) { return text; }
-inline std::string_view view_of(const Text& text) { return text.view(); }
+OCTAD_FN inline std::string_view view_of(std::string_view text) { return text; }
+OCTAD_FN inline std::string_view view_of(const Text& text) { return text.view(); }
 
 template <class T>
-std::size_t digit_count(const T& key) {
+OCTAD_FN std::size_t digit_count(const T& key) {
   std::size_t count = 0;
   for_each_leaf(key, [&]<class Leaf>(const Leaf& leaf) {
     ++count;
@@ -122,15 +122,15 @@ std::size_t digit_count(const T& key) {
 
 /// For a `depth` below the key's `digit_count`.
 template <class T>
-std::uint64_t key_digit(const T& key, std::size_t depth) {
+OCTAD_FN std::uint64_t key_digit(const T& key, std::size_t depth) {
   if constexpr (Scalar<T>) {
     return ordered_word(key);
   } else if constexpr (String<T>) {
     const std::string_view text = view_of(key);
     const char* const bytes = text.data() + depth * digit_bytes;
     const std::size_t rest = text.size() - depth * digit_bytes;
-    if (rest > digit_bytes) return (__builtin_bswap64(load(bytes)) & ~std::uint64_t{0xFF}) | (digit_bytes + 1);
-    return __builtin_bswap64(load_few(bytes, rest)) | rest;
+    if (rest > digit_bytes) return (big_endian(load(bytes)) & ~std::uint64_t{0xFF}) | (digit_bytes + 1);
+    return big_endian(load_few(bytes, rest)) | rest;
   } else {
     std::uint64_t digit = 0;
     const auto take = [&](const auto& leaf) {
@@ -151,7 +151,7 @@ template <class T>
 struct IsNoFloat : std::bool_constant<!std::is_floating_point_v<T>> {};
 
 template <class Key>
-Stored<Key> to_stored(const Key& key) {
+OCTAD_FN Stored<Key> to_stored(const Key& key) {
   Stored<Key> stored(key);
   if constexpr (!all_leaves<Key, IsNoFloat>) {
     for_each_leaf(stored, []<class Leaf>(Leaf& leaf) {
@@ -162,9 +162,9 @@ Stored<Key> to_stored(const Key& key) {
 }
 
 template <class Key>
-const Key& from_stored(const Key& key) {
+OCTAD_FN const Key& from_stored(const Key& key) {
   return key;
 }
-inline std::string_view from_stored(const Text& key) { return key.view(); }
+OCTAD_FN inline std::string_view from_stored(const Text& key) { return key.view(); }
 
 }  // namespace octad::detail

@@ -11,7 +11,7 @@ class Text {
  public:
   static constexpr std::size_t in_place = 15;
 
-  explicit Text(std::string_view text) {
+  OCTAD_FN explicit Text(std::string_view text) {
     const std::size_t size = text.size();
     if (size < 8) {
       low_ = load_few(text.data(), size);
@@ -25,28 +25,30 @@ class Text {
     }
   }
 
-  [[nodiscard]] bool is_long() const { return high_ >= long_flag; }
-  [[nodiscard]] std::string_view long_view() const { return {std::bit_cast<const char*>(low_), high_ - long_flag}; }
-  [[nodiscard]] std::string_view view() const {
+  [[nodiscard]] OCTAD_FN bool is_long() const { return high_ >= long_flag; }
+  [[nodiscard]] OCTAD_FN std::string_view long_view() const {
+    return {std::bit_cast<const char*>(low_), high_ - long_flag};
+  }
+  [[nodiscard]] OCTAD_FN std::string_view view() const {
     return is_long() ? long_view() : std::string_view(reinterpret_cast<const char*>(this), high_ >> size_shift);
   }
-  void point_at(const char* bytes) { low_ = std::bit_cast<std::uint64_t>(bytes); }
+  OCTAD_FN void point_at(const char* bytes) { low_ = std::bit_cast<std::uint64_t>(bytes); }
 
-  [[nodiscard]] std::uint64_t hash(std::uint64_t seed) const {
+  [[nodiscard]] OCTAD_FN std::uint64_t hash(std::uint64_t seed) const {
     return is_long() ? hash_bytes(long_view().data(), long_view().size(), seed) : hash_words(low_, high_, seed);
   }
 
-  friend bool operator==(const Text& a, const Text& b) {
+  OCTAD_FN friend bool operator==(const Text& a, const Text& b) {
     if (a.high_ != b.high_) return false;
     return a.low_ == b.low_ ||
            (a.is_long() && equal_bytes(a.long_view().data(), b.long_view().data(), a.long_view().size()));
   }
 
-  friend bool operator<(const Text& a, const Text& b) {
+  OCTAD_FN friend bool operator<(const Text& a, const Text& b) {
     if (a.is_long() || b.is_long()) return a.view() < b.view();
     // The size is the last byte, so it settles ties between the paddings.
-    if (a.low_ != b.low_) return __builtin_bswap64(a.low_) < __builtin_bswap64(b.low_);
-    return __builtin_bswap64(a.high_) < __builtin_bswap64(b.high_);
+    if (a.low_ != b.low_) return big_endian(a.low_) < big_endian(b.low_);
+    return big_endian(a.high_) < big_endian(b.high_);
   }
 
  private:

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <octad/octad.hpp>
+
+#include "text/decoder.hpp"
+#include "text/words.hpp"
+
+namespace octad::apps {
+
+// Counts the words in lines of `plain_text`.
+// clang-format off
+OCTAD_PORTABLE_JOB(PortableWordCount,
+  typedef Bytes Item;
+  typedef Bytes Key;
+  typedef ulong Value;
+
+  OCTAD_FUNCTION bool has_letter(Bytes line, ulong at) {
+    const uchar byte = at < size_of(line) ? byte_at(line, at) : ' ';
+    return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte >= 128;
+  }
+
+  OCTAD_MAP(Item line) {
+    for (ulong at = 0; at < size_of(line); ++at) {
+      const ulong start = at;
+      while (has_letter(line, at)) at += has_letter(line, at + 2) && byte_at(line, at + 1) == '\'' ? 2U : 1U;
+      if (at != start) emit(slice(line, start, at), 1);
+    }
+  }
+
+  OCTAD_COMBINE(Value a, Value b) { return a + b; }
+);
+// clang-format on
+
+struct WordCount : PortableWordCount {
+  std::string_view prepare(const Chunk& chunk, std::string& storage) const {
+    std::string decoded;
+    return storage = plain_text(decoder->decode(chunk, decoded));
+  }
+
+  using PortableWordCount::map;
+
+  /// On the CPU, vector code normalises the words as it finds them.
+  void map(const Chunk& chunk, auto& emit) const {
+    std::string decoded;
+    for_each_word(decoder->decode(chunk, decoded), [&](std::string_view word) { emit(word, 1); });
+  }
+
+  Decoder* decoder;
+};
+
+}  // namespace octad::apps

@@ -1,0 +1,33 @@
+// Every call of the CUDA runtime is made on the right device, and checked.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <octad/error.hpp>
+#include <string>
+
+namespace octad::detail {
+
+inline void check_cuda(cudaError_t result, const char* action) {
+  if (result == cudaSuccess) return;
+  cudaGetLastError();  // Or the next user of CUDA on this thread would take it for its own.
+  throw Error(std::string("CUDA cannot ") + action + ": " + cudaGetErrorString(result));
+}
+
+/// The thread may be the user's, so its current device is put back.
+cudaError_t on_device(int device, auto call) {
+  int previous = 0;
+  if (const cudaError_t result = cudaGetDevice(&previous); result != cudaSuccess) return result;
+  if (previous == device) return call();
+  if (const cudaError_t result = cudaSetDevice(device); result != cudaSuccess) return result;
+  const cudaError_t result = call();
+  const cudaError_t restored = cudaSetDevice(previous);
+  return result != cudaSuccess ? result : restored;
+}
+
+/// In a destructor, where there is no one to tell.
+inline void ignore_cuda(cudaError_t result) {
+  if (result != cudaSuccess) cudaGetLastError();
+}
+
+}  // namespace octad::detail

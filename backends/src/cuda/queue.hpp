@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "device.hpp"
+
+namespace octad::detail {
+
+std::unique_ptr<DeviceQueue> make_cuda_queue(int device);
+
+}  // namespace octad::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <octad/runtime.hpp>
+#include <string>
+#include <vector>
+
+#include "device_memory.hpp"
+
+namespace octad::detail {
+
+/// A runtime's devices of one kind. It looks for them on first use, since starting a driver can take a second.
+class DeviceSet {
+ public:
+  using Devices = std::vector<std::shared_ptr<DeviceMemory>>;
+
+  /// `chosen` is empty for all of them.
+  DeviceSet(Backend backend, std::vector<unsigned> chosen) : backend_(backend), chosen_(std::move(chosen)) {}
+
+  /// Empty if `status` says why.
+  const Devices& devices();
+  RuntimeInfo::BackendStatus status();
+
+ private:
+  Devices find() const;
+
+  Backend backend_;
+  std::vector<unsigned> chosen_;
+  std::mutex mutex_;
+  Devices devices_;
+  std::string detail_;  // Empty until it has looked.
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,33 @@
+// The same jobs on GPU streams. Link octad::cuda.
+#pragma once
+
+#include <octad/detail/device/strings.cuh>
+// It must come first.
+#include <octad/detail/device/cuda_program.hpp>
+#include <octad/octad.hpp>
+
+#ifdef __CUDACC__
+#include <octad/detail/device/launch.cuh>
+
+/// Compiles the kernels of a job with `using Item`, so that files which nvcc does not compile can run it too.
+#define OCTAD_CUDA_KERNELS(...)                                                                       \
+  template int ::octad::detail::launch_with_cuda<__VA_ARGS__, ::octad::detail::ItemsOf<__VA_ARGS__>>( \
+      const __VA_ARGS__&, const ::octad::detail::DeviceLaunch&, const ::octad::detail::DeviceArguments&)
+#endif
+
+namespace octad {
+
+namespace detail {
+inline const bool cuda_is_linked = link_cuda();
+}
+
+/// The same job, which `Backend::cuda`, `all` and `automatic` can also run on GPUs.
+template <class Job>
+detail::WithCuda<Job> with_cuda(const Job& job) {
+  static_assert(
+      std::is_trivially_copy_constructible_v<Job> && std::is_trivially_destructible_v<Job>,
+      "octad: a job is copied to the device as bytes; hold arrays as std::span, and name them in `side_data()`");
+  return {job};
+}
+
+}  // namespace octad

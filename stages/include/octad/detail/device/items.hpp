@@ -1,0 +1,157 @@
+// How each kind of input lies in a batch: `stage` writes it on the host, and `visit` reads one item's worth in a
+// kernel.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <octad/detail/access.hpp>
+#include <octad/detail/chunk_items.hpp>
+#include <octad/detail/device/program.hpp>
+#include <octad/detail/fields.hpp>
+#include <octad/pair.hpp>
+
+namespace octad::detail {
+
+/// Points each string of `tree` at `moved(string)`, an address.
+template <class T>
+OCTAD_FN void move_strings(T& tree, [[maybe_unused]] auto moved) {
+  if constexpr (std::is_same_v<T, Text>) {
+    if (tree.is_long()) tree.point_at(std::bit_cast<const char*>(moved(tree.long_view())));
+  } else if constexpr (has_strings<T>) {
+    for_each_leaf(tree, [&]<class Leaf>(Leaf& leaf) {
+      if constexpr (!IsNoString<std::remove_const_t<Leaf>>::value) {
+        const_cast<std::string_view&>(leaf) = {std::bit_cast<const char*>(moved(leaf)), leaf.size()};
+      }
+    });
+  }
+}
+
+template <class Key, class Value>
+OCTAD_FN void move_strings(Pair<Key, Value>& pair, auto moved) {
+  move_strings(pair.key, moved);
+  move_strings(pair.value, moved);
+}
+
+template <class T>
+OCTAD_FN void shift_strings(T& tree, std::uintptr_t distance) {
+  move_strings(tree,
+               [distance](std::string_view text) { return std::bit_cast<std::uintptr_t>(text.data()) + distance; });
+}
+
+template <class T>
+inline constexpr bool is_plain_item = is_value<T> && !has_strings<T>;
+template <class Key, class Value>
+inline constexpr bool is_plain_item<Pair<Key, Value>> = is_plain_item<Key> && is_plain_item<Value>;
+template <class T>
+inline constexpr bool is_device_item = is_value<T>;
+template <class Key, class Value>
+inline constexpr bool is_device_item<Pair<Key, Value>> = is_value<Value>;
+
+inline void stage_bytes(std::string_view bytes, BatchWriter& batch) {
+  if (!bytes.empty()) std::memcpy(batch.extend(bytes.size()), bytes.data(), bytes.size());
+}
+
+template <class T>
+struct ElementItems {
+  static_assert(is_device_item<T>, "octad: a device needs items that could be a Value, or the pairs of a Result");
+
+  static void stage(std::string_view bytes, BatchWriter& batch) {
+    batch.item_bytes = sizeof(T);
+    if constexpr (is_plain_item<T>) {
+      stage_bytes(bytes, batch);
+    } else {
+      auto* staged = reinterpret_cast<T*>(batch.extend(bytes.size()));
+      for (const T& item : std::span(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T))) {
+        move_strings(*::new (staged++) T(item),
+                     [&](std::string_view text) { return batch.strings.append(text).size() - text.size(); });
+      }
+    }
+  }
+
+  OCTAD_FN static void visit(const DeviceArguments& batch, std::size_t index, auto map) {
+    const T& item = reinterpret_cast<const T*>(batch.input)[index];
+    if constexpr (is_plain_item<T>) {
+      map(item);
+    } else {
+      T whole = item;
+      shift_strings(whole, std::bit_cast<std::uintptr_t>(batch.input + batch.input_bytes));
+      map(whole);
+    }
+  }
+};
+
+template <class T>
+struct BlockItems {
+  static_assert(is_plain_item<T>, "octad: a device needs blocks of trivially copyable elements without strings");
+
+  OCTAD_FN static void visit(const DeviceArguments& batch, std::size_t index, auto map) {
+    const std::size_t first = index * batch.elements_per_item;
+    const std::size_t size = std::min<std::size_t>(batch.elements_per_item, batch.input_bytes / sizeof(T) - first);
+    map(std::span(reinterpret_cast<const T*>(batch.input) + first, size));
+  }
+};
+
+/// The kernel finds the lines, so the host only copies.
+struct LineItems {
+  static void stage(std::string_view text, BatchWriter& batch) {
+    batch.item_bytes = line_share_bytes;
+    stage_bytes(text, batch);
+    batch.closed = !text.empty() && text.back() != '\n';
+  }
+
+  OCTAD_FN static void visit(const DeviceArguments& batch, std::size_t index, auto map) {
+    const auto* const text = reinterpret_cast<const char*>(batch.input);
+    const std::size_t size = batch.input_bytes;
+    const std::size_t share_end = std::min(size, (index + 1) * line_share_bytes);
+    std::size_t start = index * line_share_bytes;
+    while (start != 0 && start < share_end && text[start - 1] != '\n') ++start;
+    for (std::size_t end = start; start < share_end; start = ++end) {
+      while (end < size && text[end] != '\n') ++end;
+      const bool crlf = end < size && end > start && text[end - 1] == '\r';
+      map(std::string_view(text + start, end - start - (crlf ? 1 : 0)));
+    }
+  }
+};
+
+/// Of the chunks of a job with `using Item`.
+template <class Job>
+using ItemsOf = std::conditional_t<HasLineItems<Job>, LineItems, ElementItems<typename Job::Item>>;
+
+// Each overload stages one kind of input, and returns how it is read.
+
+inline ElementItems<std::size_t> stage_feed(IndexAccess, const auto& /*job*/, const Stretch& stretch,
+                                            BatchWriter& batch) {
+  batch.item_bytes = sizeof(std::size_t);
+  auto* const indices = reinterpret_cast<std::size_t*>(batch.extend(stretch.count * sizeof(std::size_t)));
+  for (std::size_t i = 0; i < stretch.count; ++i) indices[i] = stretch.first + i;
+  return {};
+}
+
+template <class T>
+ElementItems<T> stage_feed(ElementAccess<T>, const auto& /*job*/, const Stretch& stretch, BatchWriter& batch) {
+  ElementItems<T>::stage({text_of(stretch).data(), stretch.count * sizeof(T)}, batch);
+  return {};
+}
+
+// Only the last block of a feed is short, so it is the last of its batch.
+template <class T>
+BlockItems<T> stage_feed(BlockAccess<T>, const auto& /*job*/, const Stretch& stretch, BatchWriter& batch) {
+  batch.elements_per_item = std::min(stretch.elements_per_item, SIZE_MAX / sizeof(T));
+  batch.item_bytes = batch.elements_per_item * sizeof(T);
+  stage_bytes({text_of(stretch).data(), stretch.count * sizeof(T)}, batch);
+  return {};
+}
+
+inline LineItems stage_feed(LineAccess, const auto& /*job*/, const Stretch& stretch, BatchWriter& batch) {
+  LineItems::stage(text_of(stretch), batch);
+  return {};
+}
+
+template <HasItem Job>
+ItemsOf<Job> stage_feed(ChunkAccess, const Job& job, const Stretch& stretch, BatchWriter& batch) {
+  std::string storage;
+  ItemsOf<Job>::stage(prepared(job, {text_of(stretch), stretch.source, stretch.first, stretch.line}, storage), batch);
+  return {};
+}
+
+}  // namespace octad::detail

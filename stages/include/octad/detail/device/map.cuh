@@ -1,0 +1,144 @@
+// The map kernel. It needs no counting pass: a thread that finds the pool full notes how many of its item's pairs were
+// kept, and once the pool has been drained, maps that item again and skips as many.
+#pragma once
+
+#include <octad/detail/device/items.hpp>
+#include <octad/detail/device/tables.cuh>
+
+namespace octad::detail::simt {
+
+template <class Job>
+struct MapShared {
+  std::array<std::uint64_t, block_threads / warp_threads> warp_cursors;
+  SharedTable<Job> table;
+};
+
+/// The `emit` that `map` is given in a kernel.
+template <class Job>
+class Emitter {
+  using Key = KeyOfJob<Job>;
+  using Value = ValueOfJob<Job>;
+
+ public:
+  __device__ Emitter(const Job& job, const DeviceArguments& memory, const Pool<Job>& pool, ResumePoint start)
+      : job_(job), memory_(memory), pool_(pool), point_(start) {}
+
+  __device__ void operator()(const Key& key, const Value& value) {
+    if constexpr (CanAdd<Job, Value>) {
+      add(key, value);
+    } else {
+      put(
+          key, [&] { return value; }, [&](auto& total) { combine_into(job_, total, value); });
+    }
+  }
+
+  template <class X>
+    requires Has_add<Job>
+  __device__ void operator()(const Key& key, const X& x) {
+    if constexpr (CanAdd<Job, X>) {
+      add(key, x);
+    } else {
+      (*this)(key, static_cast<Value>(x));
+    }
+  }
+
+  /// Maps this thread's items until they end or the pool is full, and returns where to go on.
+  template <class Items>
+  __device__ ResumePoint map_items() {
+    for (; point_.item < memory_.last; point_ = {point_.item + grid_threads(), 0}) {
+      emitted_ = 0;
+      Items::visit(memory_, point_.item, [&](const auto& item) {
+        if (!refused_) job_.map(item, *this);
+      });
+      if (refused_) break;
+    }
+    if (kept_ != 0) atomic<in_device>(memory_.status->pairs).fetch_add(kept_, memory_order_relaxed);
+    return point_;
+  }
+
+ private:
+  template <class X>
+  __device__ void add(const Key& key, const X& x) {
+    const auto add_to = [&](Value& total) { job_.add(total, x); };
+    const auto first = [&] {
+      Value total{};
+      add_to(total);
+      return total;
+    };
+    put(key, first, add_to);
+  }
+
+  __device__ void put(const Key& key, auto first, auto update) {
+    if (refused_ || emitted_++ < point_.pairs || !in_range(key)) return;
+    refused_ = !keep(to_stored(key), first, update);
+    if (refused_) return;
+    ++point_.pairs;
+    ++kept_;
+  }
+
+  __device__ bool keep(const Stored<Key>& key, auto first, [[maybe_unused]] auto update) {
+    if constexpr (folds_on_device<Job>) {
+      if (memory_.keeping == Keeping::fold) {
+        const std::uint64_t hash = hash_of(job_, key, memory_.seed);
+        return shared<MapShared<Job>>().table.fold(key, hash, first, update) ||
+               fold_in_table(memory_, pool_, key, hash, first, update);
+      }
+    }
+    const Entry entry = pool_.copy({key, first()});
+    if (entry == no_entry) return false;
+    const std::uint32_t place = pool_.list(entry);
+    if (memory_.keeping == Keeping::list_in_order)
+      memory_.digits[place] = std::uint64_t{point_.item} << 32 | point_.pairs;
+    return true;
+  }
+
+  __device__ bool in_range([[maybe_unused]] const Key& key) {
+    if constexpr (Has_key_range<Job>) {
+      if (const auto index = static_cast<std::uint64_t>(key); index >= memory_.key_range) {
+        if (atomic<in_device>(memory_.status->rejects).exchange(1, memory_order_relaxed) == 0)
+          memory_.status->rejected_key = index;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  const Job& job_;
+  const DeviceArguments& memory_;
+  const Pool<Job>& pool_;
+  ResumePoint point_;
+  std::uint32_t emitted_ = 0;  // By this item.
+  std::uint64_t kept_ = 0;
+  bool refused_ = false;
+};
+
+template <class Job, class Items>
+__global__ void __launch_bounds__(block_threads)
+    map(const __grid_constant__ Job job, const __grid_constant__ DeviceArguments memory) {
+  auto& block = shared<MapShared<Job>>();
+  std::uint64_t& cursor = block.warp_cursors[threadIdx.x / warp_threads];
+  std::uint64_t& cursor_between_launches = memory.warp_cursors[thread_in_grid() / warp_threads];
+  const bool leads_warp = threadIdx.x % warp_threads == 0;
+  if (leads_warp) cursor = cursor_between_launches;
+  if constexpr (shared_slots<Job> != 0) block.table.clear();
+  __syncthreads();
+
+  Pool<Job> pool(memory, cursor);
+  ResumePoint& point = memory.resume_points[thread_in_grid()];
+  const ResumePoint start = memory.resuming ? point : ResumePoint{memory.first + thread_in_grid(), 0};
+  point = Emitter<Job>(job, memory, pool, start).template map_items<Items>();
+  __syncthreads();
+
+  if constexpr (shared_slots<Job> != 0) {
+    pool.open_reserve();
+    block.table.for_each([&](const RecordOf<Job>& record) {
+      fold_in_table(
+          memory, pool, record.key, hash_of(job, record.key, memory.seed), [&] { return record.value; },
+          [&](ValueOfJob<Job>& total) { combine_into(job, total, record.value); });
+    });
+    __syncthreads();
+  }
+  if (leads_warp) cursor_between_launches = cursor;
+}
+
+}  // namespace octad::detail::simt

@@ -1,0 +1,40 @@
+// The few words of CUDA that the kernels use.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuda/atomic>
+#include <octad/detail/device/program.hpp>
+
+namespace octad::detail::simt {
+
+using cuda::memory_order_acq_rel;
+using cuda::memory_order_acquire;
+using cuda::memory_order_relaxed;
+using cuda::memory_order_release;
+
+inline constexpr cuda::thread_scope in_block = cuda::thread_scope_block;
+inline constexpr cuda::thread_scope in_device = cuda::thread_scope_device;
+
+template <cuda::thread_scope scope, class Word>
+__device__ cuda::atomic_ref<Word, scope> atomic(Word& word) {
+  return cuda::atomic_ref<Word, scope>(word);
+}
+
+extern __shared__ __align__(64) std::byte shared_bytes[];  // NOLINT(modernize-avoid-c-arrays)
+
+/// The block's shared memory, uninitialised.
+template <class T>
+__device__ T& shared() {
+  return *reinterpret_cast<T*>(shared_bytes);
+}
+
+inline __device__ std::uint32_t thread_in_grid() { return blockIdx.x * block_threads + threadIdx.x; }
+inline __device__ std::uint32_t grid_threads() { return gridDim.x * block_threads; }
+
+/// Shares the numbers from `first` to `last` among the grid.
+__device__ void for_each_index(std::uint32_t first, std::uint32_t last, auto visit) {
+  for (std::uint32_t index = first + thread_in_grid(); index < last; index += grid_threads()) visit(index);
+}
+
+}  // namespace octad::detail::simt

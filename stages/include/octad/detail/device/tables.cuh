@@ -1,0 +1,114 @@
+// Hash grouping on a device: MapCG's insert-only table, and a small one in shared memory in front of it.
+// A key's first value comes from `first()`, and `update(total)` folds in a later one.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <octad/detail/device/pool.cuh>
+#include <octad/detail/emitter.hpp>
+
+namespace octad::detail::simt {
+
+template <cuda::thread_scope scope, class Job>
+__device__ void update_value(Node<Job>& node, auto update) {
+  using Value = ValueOfJob<Job>;
+  if constexpr (is_atomic_word<Value>) {
+    using Word = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
+    const auto word = atomic<scope>(reinterpret_cast<Word&>(node.record.value));
+    const auto updated = [&](Word bits) {
+      alignas(Value) std::array<std::byte, sizeof(Value)> value;
+      std::memcpy(value.data(), &bits, sizeof bits);
+      update(*reinterpret_cast<Value*>(value.data()));
+      std::memcpy(&bits, value.data(), sizeof bits);
+      return bits;
+    };
+    for (Word seen = word.load(memory_order_relaxed);
+         !word.compare_exchange_strong(seen, updated(seen), memory_order_relaxed);) {
+    }
+  } else {
+    // Since Volta, the threads of a warp make progress by themselves, so they can wait for each other.
+    const auto lock = atomic<scope>(node.lock);
+    while (lock.exchange(1, memory_order_acquire) != 0) {
+    }
+    update(node.record.value);
+    lock.store(0, memory_order_release);
+  }
+}
+
+/// A slot holds the hash's high half and the entry plus one. There are more slots than the pool has room for nodes.
+/// False: the key is new, and the pool is full.
+template <class Job>
+__device__ bool fold_in_table(const DeviceArguments& memory, const Pool<Job>& pool, const Stored<KeyOfJob<Job>>& key,
+                              std::uint64_t hash, auto first, auto update) {
+  const std::uint64_t tag = hash >> 32;
+  Entry fresh = no_entry;
+  for (std::uint64_t index = hash;; ++index) {
+    const auto slot = atomic<in_device>(memory.slots[index & memory.slot_mask]);
+    std::uint64_t seen = slot.load(memory_order_acquire);
+    if (seen == 0) {
+      if (fresh == no_entry) fresh = pool.copy({key, first()});
+      if (fresh == no_entry) return false;
+      if (slot.compare_exchange_strong(seen, tag << 32 | (fresh + 1), memory_order_acq_rel)) {
+        pool.list(fresh);
+        return true;
+      }
+    }
+    if (seen >> 32 != tag) continue;
+    if (Node<Job>& node = node_at<Job>(memory, static_cast<Entry>(seen) - 1); key_equal(node.record.key, key)) {
+      update_value<in_device>(node, update);
+      return true;
+    }
+  }
+}
+
+/// Holds the first keys that its block meets, which are likely the frequent ones, if they point at no strings.
+template <class Job>
+class SharedTable {
+ public:
+  /// By all the block's threads, like `for_each`.
+  __device__ void clear() {
+    for (std::size_t slot = threadIdx.x; slot < slots; slot += block_threads) states_[slot] = empty;
+  }
+
+  __device__ void for_each(auto visit) {
+    for (std::size_t slot = threadIdx.x; slot < slots; slot += block_threads) {
+      if (states_[slot] != empty) visit(node(slot).record);
+    }
+  }
+
+  /// False: the pair must go to the large table.
+  __device__ bool fold(const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first, auto update) {
+    if (string_bytes(key) != 0) return false;
+    const auto tag = static_cast<std::uint32_t>(hash >> 32) | first_tag;
+    for (std::size_t probe = 0; probe != probes; ++probe) {
+      const std::size_t slot = (hash + probe) & (slots - 1);
+      const auto state = atomic<in_block>(states_[slot]);
+      std::uint32_t seen = state.load(memory_order_acquire);
+      if (seen == empty && state.compare_exchange_strong(seen, being_written, memory_order_acquire)) {
+        ::new (&node(slot)) Node<Job>{{key, first()}};
+        state.store(tag, memory_order_release);
+        return true;
+      }
+      if (seen == being_written) return false;
+      if (seen == tag && key_equal(node(slot).record.key, key)) {
+        update_value<in_block>(node(slot), update);
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  static constexpr std::size_t slots = shared_slots<Job>;
+  static constexpr std::size_t probes = slots < 4 ? slots : 4;
+  static constexpr std::uint32_t empty = 0;
+  static constexpr std::uint32_t being_written = 1;
+  static constexpr std::uint32_t first_tag = 2;
+
+  __device__ Node<Job>& node(std::size_t slot) { return reinterpret_cast<Node<Job>*>(nodes_.data())[slot]; }
+
+  alignas(Node<Job>) std::array<std::byte, slots * sizeof(Node<Job>)> nodes_;
+  std::array<std::uint32_t, slots> states_;
+};
+
+}  // namespace octad::detail::simt

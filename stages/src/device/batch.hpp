@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <octad/detail/device/program.hpp>
+
+#include "arithmetic.hpp"
+#include "device_memory.hpp"
+#include "job_context.hpp"
+
+namespace octad::detail {
+
+/// One half of a stream's staging area: input of one feed, in pinned memory and then on the device.
+class Batch final : public BatchWriter {
+ public:
+  Batch(DeviceMemory& memory, std::size_t usual_bytes)
+      : pinned_(memory, Space::pinned), on_device_(memory, Space::device), usual_bytes_(usual_bytes) {}
+
+  std::byte* extend(std::size_t bytes) override {
+    std::byte* const start = pinned_.reserve(std::max(size_ + bytes, usual_bytes_), size_);
+    return start + std::exchange(size_, size_ + bytes);
+  }
+
+  void clear() {
+    size_ = 0;
+    strings.clear();
+    closed = false;
+  }
+
+  void send(DeviceQueue& queue) {
+    const std::size_t all = bytes();
+    std::ranges::copy(strings, pinned_.reserve<char>(all, size_) + size_);
+    queue.copy_in(on_device_.reserve(std::max(all, usual_bytes_)), pinned_.data(), all);
+    arrival_ = queue.mark();
+  }
+
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::size_t bytes() const { return size_ + strings.size(); }
+  [[nodiscard]] std::uint32_t items() const { return static_cast<std::uint32_t>((size_ - 1) / item_bytes + 1); }
+  [[nodiscard]] std::span<const std::byte> items_on_device() const { return on_device_.bytes().first(size_); }
+  [[nodiscard]] const DeviceEvent& arrival() const { return *arrival_; }
+
+  std::size_t feed = 0;
+  std::uint64_t position = 0;  ///< Of its first stretch.
+
+ private:
+  DeviceBuffer pinned_;
+  DeviceBuffer on_device_;
+  std::size_t usual_bytes_;
+  std::size_t size_ = 0;
+  std::shared_ptr<DeviceEvent> arrival_;
+};
+
+/// The same for the way back: records and their strings, on the device and then in pinned memory.
+struct Parcel {
+  explicit Parcel(DeviceMemory& memory) : on_device(memory, Space::device), pinned(memory, Space::pinned) {}
+
+  DeviceBuffer on_device;
+  DeviceBuffer pinned;
+  std::size_t rows = 0;
+  std::shared_ptr<DeviceEvent> arrival;
+};
+
+}  // namespace octad::detail

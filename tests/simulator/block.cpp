@@ -1,0 +1,156 @@
+#include "block.hpp"
+
+#include <cuda_runtime.h>
+#include <sanitizer/asan_interface.h>
+
+#include <array>
+#include <boost/context/fiber.hpp>
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <cstring>
+
+// NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays): CUDA's names, and the kernels' shared memory.
+dim3 threadIdx;
+dim3 blockIdx;
+dim3 blockDim;
+dim3 gridDim;
+
+namespace octad::detail::simt {
+alignas(64) std::byte shared_bytes[simulator::max_shared_bytes];
+}
+// NOLINTEND(readability-identifier-naming,modernize-avoid-c-arrays)
+
+namespace simulator {
+namespace {
+
+namespace context = boost::context;
+
+constexpr std::size_t stack_bytes = std::size_t{256} * 1024;
+
+struct Stack {
+  const void* bottom = nullptr;
+  std::size_t size = 0;
+};
+
+// AddressSanitizer must be told of each change of stack.
+#if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
+Stack arrive(void* fake_stack) {
+  Stack from;
+  __sanitizer_finish_switch_fiber(fake_stack, &from.bottom, &from.size);
+  return from;
+}
+void leave_for(const Stack& stack, void** fake_stack) {
+  __sanitizer_start_switch_fiber(fake_stack, stack.bottom, stack.size);
+}
+#else
+Stack arrive(void* /*fake_stack*/) { return {}; }
+void leave_for(const Stack& /*stack*/, void** /*fake_stack*/) {}
+#endif
+
+Stack switch_to(context::fiber& other, const Stack& stack) {
+  void* fake_stack = nullptr;
+  leave_for(stack, &fake_stack);
+  other = std::move(other).resume();
+  return arrive(fake_stack);
+}
+
+enum class State { ready, at_barrier, ended };
+
+/// It runs the kernel of one launch after another, and never ends.
+struct Thread {
+  context::fiber fiber;
+  context::fiber scheduler;
+  Stack stack;
+  Stack scheduler_stack;
+  State state = State::ended;
+};
+
+struct Block {
+  std::uint64_t next_random() { return (random = random * 6364136223846793005 + 1442695040888963407) >> 33; }
+
+  std::array<Thread, max_block_threads> threads;
+  const Launch* launch = nullptr;
+  Plant plant = Plant::nothing;
+  std::uint64_t random = 0;
+  std::uint64_t switch_mask = 0;
+};
+
+Block& running = *new Block;  // Never destroyed, which would unwind the fibers.
+
+void pause(State state) {
+  Thread& thread = running.threads[threadIdx.x];
+  thread.state = state;
+  thread.scheduler_stack = switch_to(thread.scheduler, thread.scheduler_stack);
+}
+
+void create(Thread& thread) {
+  context::protected_fixedsize_stack allocator(stack_bytes);
+  const context::stack_context stack = allocator.allocate();
+  thread.stack = {static_cast<char*>(stack.sp) - stack.size, stack.size};
+  thread.fiber = {std::allocator_arg, context::preallocated(stack.sp, stack.size, stack), allocator,
+                  [&thread](context::fiber&& scheduler) -> context::fiber {
+                    thread.scheduler = std::move(scheduler);
+                    thread.scheduler_stack = arrive(nullptr);
+                    for (;;) {
+                      running.launch->kernel();
+                      pause(State::ended);
+                    }
+                  }};
+}
+
+void poison_shared_memory(std::size_t bytes) {
+  std::byte* const shared = octad::detail::simt::shared_bytes;
+  ASAN_UNPOISON_MEMORY_REGION(shared, max_shared_bytes);
+  std::memset(shared, 0xA5, bytes);
+  ASAN_POISON_MEMORY_REGION(shared + bytes, max_shared_bytes - bytes);
+}
+
+// Until each has ended or is at a barrier.
+void run_in_random_order(std::array<unsigned, max_block_threads> ready, unsigned count) {
+  while (count != 0) {
+    unsigned& chosen = ready[running.next_random() * count >> 31];
+    Thread& thread = running.threads[chosen];
+    if (!thread.fiber) create(thread);
+    threadIdx = chosen;
+    switch_to(thread.fiber, thread.stack);
+    if (thread.state != State::ready) chosen = ready[--count];
+  }
+}
+
+}  // namespace
+
+bool run_block(const Launch& launch, unsigned block, std::uint64_t seed, Plant plant) {
+  gridDim = launch.blocks;
+  blockDim = launch.threads;
+  blockIdx = block;
+  running.launch = &launch;
+  running.plant = plant;
+  running.random = seed;
+  // Some blocks switch at every chance, and in others a thread gets far ahead.
+  running.switch_mask = (1U << running.next_random() % 5) - 1;
+  poison_shared_memory(launch.shared_bytes);
+
+  std::array<unsigned, max_block_threads> ready{};
+  for (unsigned thread = 0; thread < launch.threads; ++thread) ready[thread] = thread;
+  bool barriers_matched = true;
+  for (unsigned count = launch.threads; count != 0;) {
+    run_in_random_order(ready, count);
+    count = 0;
+    for (unsigned thread = 0; thread < launch.threads; ++thread) {
+      if (running.threads[thread].state == State::at_barrier) ready[count++] = thread;
+    }
+    barriers_matched = barriers_matched && count % launch.threads == 0;
+  }
+  return barriers_matched;
+}
+
+void barrier() {
+  if (!planted(Plant::missing_barrier)) pause(State::at_barrier);
+}
+
+void switch_point() {
+  if ((running.next_random() & running.switch_mask) == 0) pause(State::ready);
+}
+
+bool planted(Plant plant) { return running.plant == plant; }
+
+}  // namespace simulator
