@@ -31,3 +31,11 @@ add_executable(octad-microbench main.cpp predict/predict.cpp study_commands.cpp 
 target_link_libraries(octad-microbench PRIVATE octad_microbench benchmark::benchmark)
 octad_use_internals(octad-microbench core backends stages)
 octad_configure_program(octad-microbench INSTALL)
+
+if(octad_CUDA AND OCTAD_BUILD_TESTS)
+  add_executable(octad-gpu-peers)
+  octad_cuda_sources(octad-gpu-peers gpu_peers.cu)
+  target_link_libraries(octad-gpu-peers PRIVATE octad::cuda)
+  octad_use_internals(octad-gpu-peers backends core)
+  octad_configure_program(octad-gpu-peers)
+endif()

@@ -18,7 +18,7 @@ set(suites
     stages/sort
     stages/trace)
 if(OCTAD_BUILD_APPS)
-  list(APPEND suites apps/commands apps/words microbench/data_set microbench/program microbench/replay)
+  list(APPEND suites apps/commands apps/portable apps/words microbench/data_set microbench/program microbench/replay)
 endif()
 
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
@@ -31,11 +31,17 @@ octad_use_internals(octad_tests core backends stages)
 octad_configure(octad_tests)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
+function(octad_add_suite program suite)
+  add_test(NAME ${suite} COMMAND ${program} --source-file=*/${suite}_test.*)
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " SKIP_RETURN_CODE 77
+                                           ENVIRONMENT "TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/tsan.supp")
+endfunction()
 foreach(suite ${suites})
-  add_test(NAME ${suite} COMMAND octad_tests --source-file=*/${suite}_test.cpp)
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " ENVIRONMENT
-                                           "TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
+  octad_add_suite(octad_tests ${suite})
 endforeach()
+if(octad_CUDA)
+  add_subdirectory(device)
+endif()
 
 # What is only compiled: each public header alone, and jobs that must fail with one clear error.
 set(syntax_check ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -idirafter ${OCTAD_BOOST_INCLUDE_DIR})

@@ -27,7 +27,7 @@ Character look_up(char32_t code) {
   append_utf8(lower, static_cast<char32_t>(utf8proc_tolower(point)));
 
   Character character;
-  character.lower_bytes = static_cast<std::uint8_t>(lower.copy(character.lower, sizeof character.lower));
+  character.lower_bytes = static_cast<std::uint8_t>(lower.copy(character.lower.data(), character.lower.size()));
   character.role = letter       ? Character::Role::letter
                    : apostrophe ? Character::Role::apostrophe
                                 : Character::Role::separator;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,7 +11,7 @@ namespace octad::apps {
 struct alignas(8) Character {
   enum class Role : std::uint8_t { unknown, separator, letter, apostrophe };  ///< Marks and numbers count as letters.
 
-  char lower[4]{};  ///< In UTF-8.
+  std::array<char, 4> lower{};  ///< In UTF-8.
   std::uint8_t lower_bytes = 0;
   Role role = Role::unknown;
   bool may_normalise = false;  ///< NFC may change it, or join it to the character before.

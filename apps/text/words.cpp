@@ -121,7 +121,7 @@ bool WordScanner::try_add_words(std::string_view text, bool normalised) {
     if (character.role == Role::letter) {
       if (previous == Role::separator) add_edge();
       if (previous == Role::apostrophe) letters[end++] = '\'';
-      std::memcpy(letters + end, character.lower, sizeof character.lower);
+      std::memcpy(letters + end, character.lower.data(), sizeof character.lower);
       end += character.lower_bytes;
       previous = Role::letter;
     } else if (character.role == Role::apostrophe && previous == Role::letter) {

@@ -25,7 +25,7 @@ namespace octad::detail {
 ///
 /// A worker is a seat rather than a thread. The back end gives each seat a thread, which `serve`s it, and a thread
 /// that waits for its own call may sit in while that one is idle.
-class Scheduler {
+class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps cache lines apart.
  public:
   explicit Scheduler(std::span<const Worker> workers);
 

@@ -65,8 +65,10 @@ class HalvingSort {
     for (auto a = these.begin(), b = those.begin(); a != these.end();) {
       const std::size_t count = std::min({a->last - a->first, b->last - b->first, part_size_ / 2 + 1});
       swaps.push_back({{a->first, a->first + count}, b->first});
-      if ((a->first += count) == a->last) ++a;
-      if ((b->first += count) == b->last) ++b;
+      a->first += count;
+      b->first += count;
+      if (a->first == a->last) ++a;
+      if (b->first == b->last) ++b;
     }
     in_parallel(swaps.size(), [&](std::size_t i) {
       const auto& [piece, other] = swaps[i];

@@ -131,7 +131,7 @@ void run_blocks(Runtime& runtime, const BlockTransform& transform,
   }
   const std::size_t element_size = std::max(transform.input_size, transform.output_size);
   const std::size_t half_bytes = StoreLayout(local_store).stream_half;
-  require_fit("an element", element_size, half_bytes);
+  require_fit("an element", element_size, half_bytes);  // NOLINT(*-suspicious-call-argument)
   Budget budget(engine.buffer_pools());
   const auto staged = [&](std::size_t first, std::size_t last) {
     const StagingArea store({&budget, engine.scheduler()->current_worker()->node}, local_store);

@@ -15,3 +15,10 @@ endif()
 
 add_executable(requests requests.cpp)
 target_link_libraries(requests PRIVATE octad::octad)
+
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  find_package(octad REQUIRED COMPONENTS cuda)
+  add_executable(nearest nearest.cu)
+  target_link_libraries(nearest PRIVATE octad::cuda)
+endif()

@@ -92,9 +92,4 @@ Counts counts() {
   return machine.counts;
 }
 
-bool is_on_device(const void* address) {
-  const Memory& memory = Machine::instance().memory;
-  return memory.owner_of(address, 1) == memory.open_device();
-}
-
 }  // namespace simulator

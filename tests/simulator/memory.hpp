@@ -23,7 +23,6 @@ class Memory {
 
   /// Closes the device that was open; `nowhere` opens none.
   void open(int device);
-  [[nodiscard]] int open_device() const { return open_; }
 
  private:
   struct Buffer {

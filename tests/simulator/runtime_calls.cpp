@@ -131,7 +131,7 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   return call([&](Machine& machine) {
     const std::size_t used = machine.memory.used_by(current_device) + bytes;
     if (used > machine.settings.device_bytes) return cudaErrorMemoryAllocation;
-    machine.counts.peak_device_bytes = std::max(machine.counts.peak_device_bytes, used);
+
     return allocate(machine, current_device, memory, bytes);
   });
 }

@@ -30,7 +30,8 @@ using Owned = decltype(owned(std::declval<T>()));
 template <class Job>
 auto groups_of(const Job& job, const auto& items) {
   std::map<Owned<typename Job::Key>, std::vector<Owned<typename Job::Value>>> groups;
-  auto emit = [&](const typename Job::Key& key, const typename Job::Value& value) {
+  // Constexpr only so that nvcc lets an OCTAD_FN `map` call it.
+  auto emit = [&](const typename Job::Key& key, const typename Job::Value& value) constexpr {
     groups[owned(key)].push_back(owned(value));
   };
   for (const auto& item : items) job.map(item, emit);

@@ -16,11 +16,6 @@ constexpr std::array worker_counts{1U, 2U, 3U, 8U, 64U};
 
 enum class Staging { ordinary, tiny, strict };
 
-std::uint64_t first_seed() {
-  const char* const chosen = std::getenv("OCTAD_TEST_SEED");  // NOLINT(concurrency-mt-unsafe)
-  return chosen != nullptr ? std::stoull(chosen) * 1'000'000 : 0;
-}
-
 void for_each_staging(std::initializer_list<Staging> stagings, const std::function<void(Runtime&)>& check) {
   for (const unsigned workers : worker_counts) {
     for (const Staging staging : stagings) {
@@ -34,6 +29,11 @@ void for_each_staging(std::initializer_list<Staging> stagings, const std::functi
 }
 
 }  // namespace
+
+std::uint64_t first_seed() {
+  const char* const chosen = std::getenv("OCTAD_TEST_SEED");  // NOLINT(concurrency-mt-unsafe)
+  return chosen != nullptr ? std::stoull(chosen) * 1'000'000 : 0;
+}
 
 void shrink(Runtime& runtime) {
   detail::Tuning& sizes = engine_of(runtime).tuning();

@@ -8,6 +8,9 @@
 
 namespace octad::test {
 
+/// From $OCTAD_TEST_SEED.
+std::uint64_t first_seed();
+
 /// Shrinks the runtime's buffers, so that a few thousand records reach every path: full tables, several waves, long
 /// merges.
 void shrink(Runtime& runtime);

@@ -1,5 +1,7 @@
 #include "device.hpp"
 
+#include <utility>
+
 #include "cuda/calls.hpp"
 #include "cuda/queue.hpp"
 
@@ -39,7 +41,11 @@ class CudaDevice final : public Device {
   }
 
   void free(Space space, std::byte* memory) noexcept override {
-    ignore_cuda(on_device(number_, [&] { return space == Space::device ? cudaFree(memory) : cudaFreeHost(memory); }));
+    const auto release = [&] {
+      return (space == Space::device ? cudaFree : cudaFreeHost)(std::exchange(memory, nullptr));
+    };
+    ignore_cuda(on_device(number_, release));
+    if (memory != nullptr) ignore_cuda(release());  // Any current device will do, if it must.
   }
 
   std::unique_ptr<DeviceQueue> make_queue() override { return make_cuda_queue(number_); }

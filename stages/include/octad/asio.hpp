@@ -22,7 +22,7 @@ template <class Handler, class Value>
 struct Awaited {
   static auto tracked_executor(const Handler& handler) {
     return boost::asio::prefer(boost::asio::get_associated_executor(handler),
-                               boost::asio::execution::outstanding_work.tracked);
+                               boost::asio::execution::outstanding_work_t::tracked);
   }
 
   explicit Awaited(Handler waiting) : executor(tracked_executor(waiting)), handler(std::move(waiting)) {}
@@ -72,7 +72,7 @@ auto async_run(Runtime& runtime, Job job, Input&& input, RunOptions options, Tok
   auto feeds = detail::checked_input(std::forward<Input>(input));
   using Value = decltype(detail::submit(runtime, std::move(job), std::move(feeds), options).get());
   return boost::asio::async_initiate<Token, void(std::exception_ptr, Value)>(
-      detail::StartJob<Value>{&runtime}, token, std::move(job), std::move(feeds), std::move(options));
+      detail::StartJob<Value>{&runtime}, token, std::move(job), std::move(feeds), RunOptions(options));
 }
 
 }  // namespace octad

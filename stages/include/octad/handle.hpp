@@ -77,6 +77,7 @@ class [[nodiscard]] Handle : public detail::HandleBase {
   /// Waits, and gives up the value or rethrows the first exception.
   T get() {
     wait_for_value(outcome_ != nullptr);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): work that did not throw has filled it.
     if constexpr (!std::is_void_v<T>) return *std::move(*std::exchange(outcome_, nullptr));
   }
 

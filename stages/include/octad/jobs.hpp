@@ -25,7 +25,7 @@ struct MapOnly {
 
 template <class K, class V, class Map, class Combine>
 struct MapReduce : MapOnly<K, V, Map> {
-  V combine(V a, const V& b) const
+  [[nodiscard]] V combine(V a, const V& b) const
     requires std::is_invocable_r_v<V, const Combine&, V, const V&>
   {
     return static_cast<V>(combine_function(std::move(a), b));
@@ -36,7 +36,7 @@ struct MapReduce : MapOnly<K, V, Map> {
 
 template <class K, class V, class Map, class Reduce>
 struct MapGroup : MapOnly<K, V, Map> {
-  decltype(auto) reduce(const K& key, std::span<const V> values) const
+  [[nodiscard]] decltype(auto) reduce(const K& key, std::span<const V> values) const
     requires std::is_invocable_v<const Reduce&, const K&, std::span<const V>>
   {
     return reduce_function(key, values);

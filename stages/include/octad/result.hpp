@@ -46,10 +46,10 @@ class PairIterator {
 
   PairIterator() = default;
   explicit PairIterator(const ResultPage* page, std::size_t index = 0) : page_(page), index_(index) {}
-  operator PairIterator<const Element>() const  // NOLINT(google-explicit-constructor)
+  template <std::same_as<const Element> Constant>
     requires(!std::is_const_v<Element>)
-  {
-    return PairIterator<const Element>(page_, index_);
+  operator PairIterator<Constant>() const {  // NOLINT(google-explicit-constructor)
+    return PairIterator<Constant>(page_, index_);
   }
 
   pointer operator->() const { return reinterpret_cast<pointer>(page_->data) + index_; }

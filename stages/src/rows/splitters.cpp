@@ -80,6 +80,7 @@ void Splitters::search_root(std::span<const std::uint64_t> digits, std::uint32_t
 
 // Moves each of `edges` on, within its span, to the first whose digit is not below the entry's. It takes one step of
 // all the searches at a time, so that they overlap and nothing branches.
+// NOLINTNEXTLINE(readability-non-const-parameter): it misses the writes to `spans`.
 void Splitters::search(std::span<const SortEntry> entries, std::uint32_t* edges, std::uint32_t* spans) const {
   const std::uint64_t* const digits = digits_.data();
   std::uint32_t widest = 0;

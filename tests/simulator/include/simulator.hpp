@@ -27,15 +27,11 @@ struct Counts {
   std::uint64_t copies_queued_during_kernels = 0;  ///< To a device, while a kernel was queued and unfinished.
   std::vector<std::uint64_t> launches{};           ///< On each device.
   std::size_t live_objects = 0;                    ///< Buffers, streams and events.
-  std::size_t peak_device_bytes = 0;
 };
 
 /// Also forgets a fault, which otherwise fails every later call.
 void restart(const Settings& settings);
 Counts counts();
-
-/// For kernels: whether it lies in the running device's memory.
-bool is_on_device(const void* address);
 
 // For the stand-ins of CUDA's headers.
 

@@ -1,6 +1,7 @@
 // Loading, copying, comparing and hashing short runs of bytes, inline and without reading past their end.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -34,8 +35,8 @@ OCTAD_FN inline std::uint64_t big_endian(std::uint64_t word) {
 /// Up to 7 bytes, padded with zeros. The lengths of words are unpredictable, so it does not branch on them.
 OCTAD_FN inline std::uint64_t load_few(const char* bytes, std::size_t size) {
   if (size == 0) return 0;
-  static constexpr char zeros[8]{};
-  const char* const sources[2]{zeros + 4, bytes};
+  const char* const zeros = "\0\0\0\0\0\0\0";
+  const std::array sources{zeros + 4, bytes};
   const char* const four = sources[size / 4];
   const auto byte = [bytes](std::size_t at) { return load<std::uint8_t>(bytes + at) << (8 * at); };
   return load<std::uint32_t>(four) | load<std::uint32_t>(four + size - 4) << (8 * (size % 4)) | byte(0) |

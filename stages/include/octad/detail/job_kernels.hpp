@@ -178,7 +178,7 @@ class JobKernels : public Kernels {
       const bool has_right = right.ready();
       if (!has_left && !has_right) break;
       const bool from_right = has_left && has_right ? key_less(right.next->key, left.next->key) : has_right;
-      const Record* const heads[2]{left.next, right.next};  // No branch: which side wins is unpredictable.
+      const std::array heads{left.next, right.next};  // No branch: which side wins is unpredictable.
       folder.put(*heads[from_right]);
       left.next += static_cast<std::size_t>(!from_right);
       right.next += static_cast<std::size_t>(from_right);

@@ -1,0 +1,111 @@
+// Jobs of each shape that a device treats in its own way.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <octad/octad.hpp>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+namespace octad::test {
+
+/// Each item emits several pairs, so a pool fills in the middle of one.
+struct Sums {
+  using Item = std::uint32_t;
+  using Key = std::uint64_t;
+  using Value = std::uint64_t;
+  OCTAD_FN void map(Item item, auto& emit) const {
+    for (Item pair = 0; pair < item % 5; ++pair) emit(item + pair * spread, item);
+  }
+  OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
+
+  Key spread = 1;
+};
+
+/// Counts what stands before each comma, with std::string_view's own searches and comparisons.
+struct Fields {
+  using Key = std::string_view;
+  using Value = std::uint32_t;
+  OCTAD_FN static void map(std::string_view line, auto& emit) {
+    for (std::size_t comma = line.find(','); !line.starts_with("#"); comma = line.find(',')) {
+      emit(line.substr(0, comma), 1);
+      if (comma == std::string_view::npos) return;
+      line.remove_prefix(comma + 1);
+    }
+  }
+  OCTAD_FN static void map(const Pair<Key, Value>& pair, auto& emit) {
+    emit(pair.key.substr(0, pair.key.size() / 2), pair.value);
+  }
+  OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
+};
+
+/// Its key points at a temporary, and its value is too large for one atomic.
+struct Spans {
+  struct Value {
+    auto operator<=>(const Value&) const = default;
+    std::int64_t least = INT64_MAX;
+    std::int64_t most = INT64_MIN;
+    std::int64_t count = 0;
+  };
+  using Key = std::pair<std::string_view, std::int16_t>;
+  OCTAD_FN static void map(std::uint32_t item, auto& emit) {
+    std::array<char, 24> letters{};
+    for (char& letter : letters) letter = static_cast<char>('a' + item % 3);
+    emit({{letters.data(), item % letters.size()}, static_cast<std::int16_t>(item % 7 - 3)}, Value{item, item, 1});
+  }
+  OCTAD_FN static Value combine(Value a, Value b) {
+    return {std::min(a.least, b.least), std::max(a.most, b.most), a.count + b.count};
+  }
+};
+
+/// Has no `combine`, a key with its own order and hash, and values that are strings.
+struct Lists {
+  struct Key {
+    auto operator<=>(const Key&) const = default;
+    std::uint8_t tag;
+    std::uint32_t size;
+  };
+  using Value = std::string_view;
+  using Output = std::string_view;
+  OCTAD_FN static void map(std::string_view text, auto& emit) {
+    for (std::size_t cut = 0; cut <= text.size(); cut += 40) {
+      emit({static_cast<std::uint8_t>(cut), static_cast<std::uint32_t>(text.size())}, text.substr(cut));
+    }
+  }
+  OCTAD_FN static std::size_t hash(const Key& key) { return key.size * 256 + key.tag; }
+  OCTAD_FN static void reduce(const Key& /*key*/, std::span<const Value> values, auto& out) {
+    for (const Value value : values) out(value);
+  }
+};
+
+struct Negatives {
+  using Key = double;
+  using Value = std::uint32_t;
+  OCTAD_FN static void map(std::uint32_t item, auto& emit) { emit(item % 2 == 0 ? item / -4.0 : item / 4.0, item); }
+};
+
+/// Looks each number up in side data, and adds it to a dense key.
+struct Weights {
+  struct Value {
+    auto operator<=>(const Value&) const = default;
+    std::uint64_t sum;
+    std::uint64_t count;
+  };
+  using Key = int;
+  OCTAD_FN void map(std::size_t index, auto& emit) const {
+    emit(keys[index % keys.size()], weights[index % weights.size()]);
+  }
+  OCTAD_FN void map(std::span<const std::uint16_t> block, auto& emit) const {
+    for (const std::uint16_t number : block) map(number + block.size(), emit);
+  }
+  OCTAD_FN static void add(Value& total, std::uint8_t weight) { total = {total.sum + weight, total.count + 1}; }
+  OCTAD_FN static Value combine(Value a, Value b) { return {a.sum + b.sum, a.count + b.count}; }
+  static std::size_t key_range() { return 100; }
+  auto side_data() { return std::tie(keys, weights); }
+
+  std::span<const int> keys;
+  std::span<const std::uint8_t> weights;
+};
+
+}  // namespace octad::test

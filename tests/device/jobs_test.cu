@@ -1,0 +1,135 @@
+// These run on a GPU or on the simulator.
+#include <octad/cuda.cuh>
+// It must come first.
+#include <doctest/doctest.h>
+
+#include <numeric>
+
+#include "device/jobs.hpp"
+#include "device/setups.hpp"
+#include "support/folder.hpp"
+#include "support/model.hpp"
+
+OCTAD_CUDA_KERNELS(octad::test::Sums);
+
+namespace octad::test {
+namespace {
+
+std::vector<std::uint32_t> numbers(Setup& setup, std::size_t most) {
+  const std::size_t limit = std::array<std::size_t, 3>{3, 700, 1'000'000}.at(setup.below(3));
+  std::vector<std::uint32_t> drawn(setup.input_size(most));
+  for (std::uint32_t& number : drawn) number = static_cast<std::uint32_t>(setup.skewed(limit));
+  return drawn;
+}
+
+std::vector<std::string> strings(Setup& setup, std::size_t most, std::size_t fields) {
+  std::vector<std::string> drawn(setup.input_size(most));
+  for (std::string& text : drawn) {
+    for (std::size_t left = 1 + setup.below(fields); left != 0; --left)
+      text += string_for(setup.skewed(5000)) + (left > 1 ? "," : "");
+    if (setup.below(50) == 0) text.insert(text.begin(), '#');
+  }
+  return drawn;
+}
+
+std::vector<std::string_view> views_of(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
+
+template <class Job>
+void check_combined(Setup& setup, const Job& job, const auto& items) {
+  check_against_model(setup, with_cuda(job), items, [](const auto& values, auto out) {
+    out(std::accumulate(values.begin() + 1, values.end(), values.front(), Job::combine));
+  });
+}
+
+template <class Job>
+void check_listed(Setup& setup, const Job& job, const auto& items) {
+  check_against_model(setup, with_cuda(job), items, [](const auto& values, auto out) {
+    for (const auto& value : values) out(value);
+  });
+}
+
+void check_against_cpu(Setup& setup, const auto& job, const auto& input) {
+  auto pairs = pairs_of(run(setup.runtime, with_cuda(job), input, setup.options));
+  std::ranges::sort(pairs);
+  CHECK((pairs == pairs_of(run(setup.runtime, job, input, {.sorted = true}))));
+}
+
+TEST_CASE("a device sums integers as the serial model does") {
+  for_each_device_setup(
+      [](Setup& setup) { check_combined(setup, Sums{.spread = setup.below(2) << 40}, numbers(setup, 6000)); });
+}
+
+TEST_CASE("a device counts strings of any length") {
+  for_each_device_setup([](Setup& setup) {
+    std::vector<std::string> lines = strings(setup, 1500, 4);
+    if (setup.below(4) == 0) lines.insert(lines.end(), 2, std::string(50'000, 'x'));  // Larger than a tiny pool.
+    check_combined(setup, Fields{}, views_of(lines));
+  });
+}
+
+TEST_CASE("a device combines large values under compound keys") {
+  for_each_device_setup([](Setup& setup) { check_combined(setup, Spans{}, numbers(setup, 2000)); });
+}
+
+TEST_CASE("a device keeps every value of a job without combine, and in a stable job their order") {
+  for_each_device_setup([](Setup& setup) {
+    setup.options.stable = setup.below(2) == 0;
+    check_listed(setup, Lists{}, views_of(strings(setup, 600, 3)));
+    check_listed(setup, Negatives{}, numbers(setup, 4000));
+  });
+}
+
+TEST_CASE("a stable job's item may have more pairs than a pool holds") {
+  for_each_device_setup([](Setup& setup) {
+    setup.options.stable = true;
+    check_listed(setup, Lists{}, views_of({"a", std::string(2500, 'b'), "c"}));
+  });
+}
+
+TEST_CASE("a device finds the lines that the CPU finds") {
+  const Folder folder;
+  for_each_device_setup([&](Setup& setup) {
+    std::string text;
+    for (const std::string& line : strings(setup, 500, 3))
+      text += line + std::array{"\n", "\r\n", "\n\n", "\r\r\n"}.at(setup.below(4));
+    text += std::array{"", "last", "last\r"}.at(setup.below(3));
+    check_against_cpu(setup, Fields{}, concat(file_lines(folder.write("text", text)), text_lines(text)));
+  });
+}
+
+TEST_CASE("a device reads a result with strings") {
+  for_each_device_setup([](Setup& setup) {
+    check_against_cpu(setup, Fields{}, run(setup.runtime, Fields{}, views_of(strings(setup, 1500, 3))));
+  });
+}
+
+TEST_CASE("a device reads indices and blocks, and has the job's side data") {
+  for_each_device_setup([](Setup& setup) {
+    const std::vector<int> keys{0, 99, 7, 7, static_cast<int>(setup.below(100))};
+    std::vector<std::uint8_t> weights(1 + setup.below(300));
+    std::iota(weights.begin(), weights.end(), 1);
+    std::vector<std::uint16_t> data(setup.input_size(3000));
+    std::iota(data.begin(), data.end(), 0);
+    check_against_cpu(setup, Weights{keys, weights},
+                      concat(indices(setup.input_size(2000)), blocks(data, 1 + setup.below(40))));
+  });
+}
+
+TEST_CASE("a key outside the range is the same error on a device") {
+  for_each_device_setup([](Setup& setup) {
+    const std::vector<int> keys{3, -5};
+    const std::vector<std::uint8_t> weights{1};
+    CHECK_THROWS_WITH_AS(run(setup.runtime, with_cuda(Weights{keys, weights}), indices(10), setup.options),
+                         "the key -5 is outside the job's key_range of 100", Error);
+  });
+}
+
+TEST_CASE("one key can have many values on a device") {
+  for_each_device_setup([](Setup& setup) {
+    if (setup.options.sorted && setup.options.backend == Backend::cuda)
+      check_combined(setup, Sums{}, std::vector<std::uint32_t>(5000, 1));
+  });
+}
+
+}  // namespace
+}  // namespace octad::test

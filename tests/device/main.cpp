@@ -1,0 +1,15 @@
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include <iostream>
+#include <octad/cuda.cuh>
+
+int main(int count, char** arguments) {
+  constexpr int skipped = 77;
+  for (const auto& status : octad::Runtime().info().backends) {
+    if (status.backend != octad::Backend::cuda) continue;
+    std::cout << "cuda: " << status.detail << '\n';
+    if (!status.available) return skipped;
+  }
+  return doctest::Context(count, arguments).run();
+}
