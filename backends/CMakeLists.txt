@@ -26,8 +26,12 @@ if(octad_CUDA)
     target_link_libraries(octad_cuda PUBLIC octad_simulator)
   else()
     target_link_libraries(octad_cuda PUBLIC CUDA::cudart_static)
-    target_compile_options(octad_cuda INTERFACE
-      "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--pre-include=octad/detail/device/strings.cuh>")
+    set(for_users
+        --expt-relaxed-constexpr
+        -Xcompiler=-include,octad/detail/device/builtins.cuh
+        -Werror=cross-execution-space-call # By default nvcc only warns of a missing OCTAD_FN, and drops the call.
+        --fmad=false) # Rounds as the CPU does.
+    target_compile_options(octad_cuda INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${for_users}>")
     if(OCTAD_INSTALL)
       install(TARGETS octad_cuda EXPORT octad-cuda)
     endif()

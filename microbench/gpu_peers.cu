@@ -1,10 +1,9 @@
 // Times a sum by key on the first GPU, from host memory to host memory: octad, CUB, and a plain copy of the input.
 // Usage: octad-gpu-peers [ROWS]
-#include <octad/cuda.cuh>
-// It must come first.
 #include <cstdio>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <octad/cuda.cuh>
 #include <random>
 #include <vector>
 

@@ -35,17 +35,6 @@ double rounded(Limbs magnitude) {
 
 }  // namespace
 
-ExactSum& ExactSum::operator+=(const ExactSum& other) {
-  __uint128_t carry = 0;
-  for (std::size_t i = 0; i < limbs_.size(); ++i) {
-    carry += __uint128_t{limbs_[i]} + other.limbs_[i];
-    limbs_[i] = static_cast<std::uint64_t>(carry);
-    carry >>= 64;
-  }
-  non_finite_ += other.non_finite_;
-  return *this;
-}
-
 double ExactSum::value() const {
   if (std::isnan(non_finite_)) return std::numeric_limits<double>::quiet_NaN();
   if (non_finite_ != 0) return non_finite_;

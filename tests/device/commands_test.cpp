@@ -60,7 +60,7 @@ TEST_CASE("the commands name what keeps them from a device") {
   CHECK(shell.output_of("octad info").c_str() == doctest::Contains("cuda      simulated"));
   const std::array<std::array<const char*, 2>, 4> failures{{
       {"OCTAD_SIM_DEVICES=0 octad count --backend cuda odd", "no NVIDIA driver"},
-      {"OCTAD_SIM_FAIL=12 octad count --backend cuda odd", "CUDA cannot"},
+      {"OCTAD_SIM_FAIL=1 octad count --backend cuda odd", "CUDA cannot"},
       {"octad sort --backend cuda odd", "no CUDA kernels"},
       {"octad sort --binary u64 --backend cuda odd", "odd: its 9 bytes"},
   }};

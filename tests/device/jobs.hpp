@@ -51,7 +51,8 @@ struct Spans {
   using Key = std::pair<std::string_view, std::int16_t>;
   OCTAD_FN static void map(std::uint32_t item, auto& emit) {
     std::array<char, 24> letters{};
-    for (char& letter : letters) letter = static_cast<char>('a' + item % 3);
+    letters.fill(static_cast<char>('a' + item % 3));
+    std::copy_n("xyz", item % 4, letters.begin());
     emit({{letters.data(), item % letters.size()}, static_cast<std::int16_t>(item % 7 - 3)}, Value{item, item, 1});
   }
   OCTAD_FN static Value combine(Value a, Value b) {
@@ -63,17 +64,17 @@ struct Spans {
 struct Lists {
   struct Key {
     auto operator<=>(const Key&) const = default;
-    std::uint8_t tag;
+    std::array<std::uint8_t, 3> tag;
     std::uint32_t size;
   };
   using Value = std::string_view;
   using Output = std::string_view;
   OCTAD_FN static void map(std::string_view text, auto& emit) {
     for (std::size_t cut = 0; cut <= text.size(); cut += 40) {
-      emit({static_cast<std::uint8_t>(cut), static_cast<std::uint32_t>(text.size())}, text.substr(cut));
+      emit({{1, static_cast<std::uint8_t>(cut), 2}, static_cast<std::uint32_t>(text.size())}, text.substr(cut));
     }
   }
-  OCTAD_FN static std::size_t hash(const Key& key) { return key.size * 256 + key.tag; }
+  OCTAD_FN static std::size_t hash(const Key& key) { return key.size * 256 + key.tag[1]; }
   OCTAD_FN static void reduce(const Key& /*key*/, std::span<const Value> values, auto& out) {
     for (const Value value : values) out(value);
   }
@@ -83,6 +84,15 @@ struct Negatives {
   using Key = double;
   using Value = std::uint32_t;
   OCTAD_FN static void map(std::uint32_t item, auto& emit) { emit(item % 2 == 0 ? item / -4.0 : item / 4.0, item); }
+};
+
+struct Fractions {
+  using Key = std::uint32_t;
+  using Value = ExactSum;
+  OCTAD_FN static void map(std::uint32_t item, auto& emit) { emit(item % 50, 1.0 / (item + 3) * 0.7 - 0.1); }
+  OCTAD_FN static void add(ExactSum& total, double term) { total += term; }
+  OCTAD_FN static ExactSum combine(ExactSum a, const ExactSum& b) { return a += b; }
+  static double reduce(Key /*key*/, std::span<const ExactSum> total) { return total[0].value(); }
 };
 
 /// Looks each number up in side data, and adds it to a dense key.

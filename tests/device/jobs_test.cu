@@ -1,9 +1,8 @@
 // These run on a GPU or on the simulator.
-#include <octad/cuda.cuh>
-// It must come first.
 #include <doctest/doctest.h>
 
 #include <numeric>
+#include <octad/cuda.cuh>
 
 #include "device/jobs.hpp"
 #include "device/setups.hpp"
@@ -113,6 +112,10 @@ TEST_CASE("a device reads indices and blocks, and has the job's side data") {
     check_against_cpu(setup, Weights{keys, weights},
                       concat(indices(setup.input_size(2000)), blocks(data, 1 + setup.below(40))));
   });
+}
+
+TEST_CASE("a device's exact sums are the CPU's, to the last bit") {
+  for_each_device_setup([](Setup& setup) { check_against_cpu(setup, Fractions{}, numbers(setup, 1000)); });
 }
 
 TEST_CASE("a key outside the range is the same error on a device") {

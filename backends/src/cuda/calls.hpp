@@ -14,20 +14,27 @@ inline void check_cuda(cudaError_t result, const char* action) {
   throw Error(std::string("CUDA cannot ") + action + ": " + cudaGetErrorString(result));
 }
 
-/// The thread may be the user's, so its current device is put back.
+/// Where there is no one to tell.
+inline void ignore_cuda(cudaError_t result) {
+  if (result != cudaSuccess) cudaGetLastError();
+}
+
+/// The thread may be the user's, so its current device is put back, unless that one cannot be used.
 cudaError_t on_device(int device, auto call) {
   int previous = 0;
   if (const cudaError_t result = cudaGetDevice(&previous); result != cudaSuccess) return result;
   if (previous == device) return call();
   if (const cudaError_t result = cudaSetDevice(device); result != cudaSuccess) return result;
   const cudaError_t result = call();
-  const cudaError_t restored = cudaSetDevice(previous);
-  return result != cudaSuccess ? result : restored;
+  ignore_cuda(cudaSetDevice(previous));
+  return result;
 }
 
-/// In a destructor, where there is no one to tell.
-inline void ignore_cuda(cudaError_t result) {
-  if (result != cudaSuccess) cudaGetLastError();
+/// For destructors: `call` is made once, on another current device if it must be.
+void release_on_device(int device, auto call) noexcept {
+  bool called = false;
+  ignore_cuda(on_device(device, [&] { return called = true, call(); }));
+  if (!called) ignore_cuda(call());
 }
 
 }  // namespace octad::detail

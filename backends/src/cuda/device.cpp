@@ -1,7 +1,5 @@
 #include "device.hpp"
 
-#include <utility>
-
 #include "cuda/calls.hpp"
 #include "cuda/queue.hpp"
 
@@ -41,11 +39,7 @@ class CudaDevice final : public Device {
   }
 
   void free(Space space, std::byte* memory) noexcept override {
-    const auto release = [&] {
-      return (space == Space::device ? cudaFree : cudaFreeHost)(std::exchange(memory, nullptr));
-    };
-    ignore_cuda(on_device(number_, release));
-    if (memory != nullptr) ignore_cuda(release());  // Any current device will do, if it must.
+    release_on_device(number_, [&] { return space == Space::device ? cudaFree(memory) : cudaFreeHost(memory); });
   }
 
   std::unique_ptr<DeviceQueue> make_queue() override { return make_cuda_queue(number_); }

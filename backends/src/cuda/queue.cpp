@@ -9,19 +9,20 @@ namespace octad::detail {
 namespace {
 
 struct CudaEvent final : DeviceEvent {
-  CudaEvent() = default;
+  explicit CudaEvent(int number) : device(number) {}
   CudaEvent(const CudaEvent&) = delete;
   CudaEvent& operator=(const CudaEvent&) = delete;
   ~CudaEvent() override {
-    if (event != nullptr) ignore_cuda(cudaEventDestroy(event));
+    if (event != nullptr) release_on_device(device, [&] { return cudaEventDestroy(event); });
   }
 
   bool reached() override {
-    const cudaError_t result = cudaEventQuery(event);
+    const cudaError_t result = on_device(device, [&] { return cudaEventQuery(event); });
     if (result != cudaErrorNotReady) check_cuda(result, "finish a unit");
     return result == cudaSuccess;
   }
 
+  int device;
   cudaEvent_t event = nullptr;
 };
 
@@ -32,8 +33,8 @@ class CudaQueue final : public DeviceQueue {
   CudaQueue& operator=(const CudaQueue&) = delete;
   ~CudaQueue() override {
     if (stream_ == nullptr) return;
-    ignore_cuda(cudaStreamSynchronize(stream_));
-    ignore_cuda(cudaStreamDestroy(stream_));
+    release_on_device(device_, [&] { return cudaStreamSynchronize(stream_); });
+    release_on_device(device_, [&] { return cudaStreamDestroy(stream_); });
   }
 
   void open() {
@@ -76,7 +77,7 @@ class CudaQueue final : public DeviceQueue {
   }
 
   std::shared_ptr<DeviceEvent> mark() override {
-    auto marked = std::make_shared<CudaEvent>();
+    auto marked = std::make_shared<CudaEvent>(device_);
     call("create an event", [&] { return cudaEventCreateWithFlags(&marked->event, cudaEventDisableTiming); });
     call("record an event", [&] { return cudaEventRecord(marked->event, stream_); });
     return marked;
@@ -87,7 +88,9 @@ class CudaQueue final : public DeviceQueue {
          [&] { return cudaStreamWaitEvent(stream_, static_cast<const CudaEvent&>(event).event, 0); });
   }
 
-  void finish() override { check_cuda(cudaStreamSynchronize(stream_), "finish a stream"); }
+  void finish() override {
+    call("finish a stream", [&] { return cudaStreamSynchronize(stream_); });
+  }
 
  private:
   void call(const char* action, auto function) const { check_cuda(on_device(device_, function), action); }

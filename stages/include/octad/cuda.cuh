@@ -1,8 +1,10 @@
 // The same jobs on GPU streams. Link octad::cuda.
 #pragma once
 
-#include <octad/detail/device/strings.cuh>
-// It must come first.
+#if defined(__CUDA_ARCH__) && !defined(OCTAD_DEVICE_BUILTINS)
+#error "octad: link the CMake target octad::cuda, or pass nvcc the options that the documentation lists"
+#endif
+
 #include <octad/detail/device/cuda_program.hpp>
 #include <octad/octad.hpp>
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <octad/detail/host_device.hpp>
 
 namespace octad {
 
@@ -11,11 +12,11 @@ namespace octad {
 class ExactSum {
  public:
   ExactSum() = default;
-  explicit ExactSum(double term) { *this += term; }
+  OCTAD_FN explicit ExactSum(double term) { *this += term; }
 
-  ExactSum& operator+=(double term);
-  ExactSum& operator+=(const ExactSum& other);
-  friend ExactSum operator+(ExactSum a, const ExactSum& b) { return a += b; }
+  OCTAD_FN ExactSum& operator+=(double term);
+  OCTAD_FN ExactSum& operator+=(const ExactSum& other);
+  OCTAD_FN friend ExactSum operator+(ExactSum a, const ExactSum& b) { return a += b; }
 
   /// The nearest double, ties to even. Infinities and NaNs among the terms give what adding them would.
   [[nodiscard]] double value() const;
@@ -27,7 +28,18 @@ class ExactSum {
   double non_finite_ = 0;
 };
 
-inline ExactSum& ExactSum::operator+=(double term) {
+OCTAD_FN inline ExactSum& ExactSum::operator+=(const ExactSum& other) {
+  __uint128_t carry = 0;
+  for (std::size_t i = 0; i < limbs_.size(); ++i) {
+    carry += __uint128_t{limbs_[i]} + other.limbs_[i];
+    limbs_[i] = static_cast<std::uint64_t>(carry);
+    carry >>= 64;
+  }
+  non_finite_ += other.non_finite_;
+  return *this;
+}
+
+OCTAD_FN inline ExactSum& ExactSum::operator+=(double term) {
   constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;
   const auto bits = std::bit_cast<std::uint64_t>(term);
   const std::size_t exponent = bits >> 52 & 0x7FF;

@@ -28,6 +28,8 @@ extern dim3 gridDim;
 
 inline void __syncthreads() { simulator::barrier(); }
 
+inline void __nanosleep(unsigned /*nanoseconds*/) { simulator::switch_point(); }
+
 enum cudaError_t {
   cudaSuccess = 0,
   cudaErrorInvalidValue = 1,

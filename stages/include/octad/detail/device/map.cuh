@@ -80,7 +80,7 @@ class Emitter {
     if constexpr (folds_on_device<Job>) {
       if (memory_.keeping == Keeping::fold) {
         const std::uint64_t hash = hash_of(job_, key, memory_.seed);
-        return shared<MapShared<Job>>().table.fold(key, hash, first, update) ||
+        return shared<MapShared<Job>>().table.fold(memory_, key, hash, first, update) ||
                fold_in_table(memory_, pool_, key, hash, first, update);
       }
     }

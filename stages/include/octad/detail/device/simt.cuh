@@ -21,6 +21,19 @@ __device__ cuda::atomic_ref<Word, scope> atomic(Word& word) {
   return cuda::atomic_ref<Word, scope>(word);
 }
 
+/// Waits longer at each call, so that thousands of threads after one word do not starve the one that could succeed.
+class BackOff {
+ public:
+  __device__ void operator()() {
+    constexpr unsigned longest = 16384;
+    __nanosleep(nanoseconds_);
+    if (nanoseconds_ < longest) nanoseconds_ *= 2;
+  }
+
+ private:
+  unsigned nanoseconds_ = 8;
+};
+
 extern __shared__ __align__(64) std::byte shared_bytes[];  // NOLINT(modernize-avoid-c-arrays)
 
 /// The block's shared memory, uninitialised.

@@ -12,6 +12,7 @@ namespace octad::detail::simt {
 template <cuda::thread_scope scope, class Job>
 __device__ void update_value(Node<Job>& node, auto update) {
   using Value = ValueOfJob<Job>;
+  BackOff back_off;
   if constexpr (is_atomic_word<Value>) {
     using Word = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
     const auto word = atomic<scope>(reinterpret_cast<Word&>(node.record.value));
@@ -22,46 +23,54 @@ __device__ void update_value(Node<Job>& node, auto update) {
       std::memcpy(&bits, value.data(), sizeof bits);
       return bits;
     };
-    for (Word seen = word.load(memory_order_relaxed);
-         !word.compare_exchange_strong(seen, updated(seen), memory_order_relaxed);) {
+    for (;; back_off()) {
+      Word seen = word.load(memory_order_relaxed);
+      if (word.compare_exchange_strong(seen, updated(seen), memory_order_relaxed)) return;
     }
   } else {
     // Since Volta, the threads of a warp make progress by themselves, so they can wait for each other.
     const auto lock = atomic<scope>(node.lock);
-    while (lock.exchange(1, memory_order_acquire) != 0) {
-    }
+    while (lock.load(memory_order_relaxed) != 0 || lock.exchange(1, memory_order_acquire) != 0) back_off();
     update(node.record.value);
     lock.store(0, memory_order_release);
   }
 }
 
 /// A slot holds the hash's high half and the entry plus one. There are more slots than the pool has room for nodes.
+/// Returns the key's node. At an empty slot it calls `claim(slot)` instead, and ends with none if that returns 0; else
+/// that is what another thread has put there.
+template <class Job>
+__device__ Node<Job>* search_table(const DeviceArguments& memory, const Stored<KeyOfJob<Job>>& key, std::uint64_t hash,
+                                   auto claim) {
+  for (std::uint64_t index = hash;; ++index) {
+    const auto slot = atomic<in_device>(memory.slots[index & memory.slot_mask]);
+    std::uint64_t seen = slot.load(memory_order_acquire);
+    if (seen == 0) seen = claim(slot);
+    if (seen == 0) return nullptr;
+    if (seen >> 32 != hash >> 32) continue;
+    if (Node<Job>& node = node_at<Job>(memory, static_cast<Entry>(seen) - 1); key_equal(node.record.key, key))
+      return &node;
+  }
+}
+
 /// False: the key is new, and the pool is full.
 template <class Job>
 __device__ bool fold_in_table(const DeviceArguments& memory, const Pool<Job>& pool, const Stored<KeyOfJob<Job>>& key,
                               std::uint64_t hash, auto first, auto update) {
-  const std::uint64_t tag = hash >> 32;
   Entry fresh = no_entry;
-  for (std::uint64_t index = hash;; ++index) {
-    const auto slot = atomic<in_device>(memory.slots[index & memory.slot_mask]);
-    std::uint64_t seen = slot.load(memory_order_acquire);
-    if (seen == 0) {
-      if (fresh == no_entry) fresh = pool.copy({key, first()});
-      if (fresh == no_entry) return false;
-      if (slot.compare_exchange_strong(seen, tag << 32 | (fresh + 1), memory_order_acq_rel)) {
-        pool.list(fresh);
-        return true;
-      }
-    }
-    if (seen >> 32 != tag) continue;
-    if (Node<Job>& node = node_at<Job>(memory, static_cast<Entry>(seen) - 1); key_equal(node.record.key, key)) {
-      update_value<in_device>(node, update);
-      return true;
-    }
-  }
+  Node<Job>* const node = search_table<Job>(memory, key, hash, [&](const auto& slot) {
+    std::uint64_t seen = 0;
+    if (fresh == no_entry) fresh = pool.copy({key, first()});
+    if (fresh != no_entry && slot.compare_exchange_strong(seen, hash >> 32 << 32 | (fresh + 1), memory_order_acq_rel))
+      pool.list(fresh);
+    return seen;
+  });
+  if (node != nullptr) update_value<in_device>(*node, update);
+  return node != nullptr || fresh != no_entry;
 }
 
-/// Holds the first keys that its block meets, which are likely the frequent ones, if they point at no strings.
+/// Holds the first keys that its block meets, which are likely the frequent ones. A key with strings must be in the
+/// large table already, and borrows those.
 template <class Job>
 class SharedTable {
  public:
@@ -77,19 +86,27 @@ class SharedTable {
   }
 
   /// False: the pair must go to the large table.
-  __device__ bool fold(const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first, auto update) {
-    if (string_bytes(key) != 0) return false;
+  __device__ bool fold(const DeviceArguments& memory, const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first,
+                       auto update) {
     const auto tag = static_cast<std::uint32_t>(hash >> 32) | first_tag;
     for (std::size_t probe = 0; probe != probes; ++probe) {
       const std::size_t slot = (hash + probe) & (slots - 1);
       const auto state = atomic<in_block>(states_[slot]);
       std::uint32_t seen = state.load(memory_order_acquire);
-      if (seen == empty && state.compare_exchange_strong(seen, being_written, memory_order_acquire)) {
-        ::new (&node(slot)) Node<Job>{{key, first()}};
-        state.store(tag, memory_order_release);
-        return true;
+      if (seen == empty) {
+        const Node<Job>* owner = nullptr;
+        if (string_bytes(key) != 0) {
+          owner = search_table<Job>(memory, key, hash, [](const auto& /*slot*/) { return std::uint64_t{0}; });
+          if (owner == nullptr) return false;
+        }
+        if (state.compare_exchange_strong(seen, being_written, memory_order_acquire)) {
+          ::new (&node(slot)) Node<Job>{{owner != nullptr ? owner->record.key : key, first()}};
+          state.store(tag, memory_order_release);
+          return true;
+        }
       }
-      if (seen == being_written) return false;
+      // Or at the start of each launch, most threads would fall on one node of the large table.
+      while (seen == being_written) seen = state.load(memory_order_acquire);
       if (seen == tag && key_equal(node(slot).record.key, key)) {
         update_value<in_block>(node(slot), update);
         return true;
