@@ -1,8 +1,14 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
+octad_import_library(gumbo gumbo.h)
 octad_import_library(utf8proc utf8proc.h)
+octad_import_library(zstd zstd.h)
 if(octad_MISSING)
-  message(FATAL_ERROR "The octad command needs ${octad_MISSING}. On Debian or Ubuntu, `./run deps` installs it.")
+  message(FATAL_ERROR "The octad command needs ${octad_MISSING}. On Debian or Ubuntu, `./run deps` installs them.")
 endif()
 
 # All but the commands themselves, so that tests can reach it.
@@ -15,16 +21,47 @@ add_library(
   cli/settings.cpp
   cli/subcommand.cpp
   commands/sort_keys.cpp
+  groupby/measures.cpp
+  groupby/pairs.cpp
+  groupby/query.cpp
+  groupby/report.cpp
+  image/bmp.cpp
+  image/image.cpp
+  image/jpeg.cpp
+  image/png.cpp
+  image/pnm.cpp
+  io/compression.cpp
+  io/encoding.cpp
+  io/filter.cpp
   io/input_files.cpp
   io/output_file.cpp
+  jobs/product.cpp
+  numeric/clustering.cpp
+  numeric/matrix.cpp
+  numeric/products.cpp
+  numeric/regression.cpp
+  numeric/similarity.cpp
+  table/cell_scan.cpp
+  table/layout.cpp
+  table/load.cpp
+  table/number.cpp
+  table/row.cpp
+  table/sample.cpp
+  table/tables.cpp
+  text/automaton.cpp
   text/decoder.cpp
+  text/html.cpp
   text/unicode.cpp
   text/utf8.cpp
   text/vector_scan.cpp
   text/words.cpp)
-octad_vector_sources(text/vector_scan.cpp)
+octad_vector_sources(jobs/product.cpp table/cell_scan.cpp text/vector_scan.cpp)
 target_include_directories(octad_apps PUBLIC .)
-target_link_libraries(octad_apps PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json PRIVATE octad::hwy octad::utf8proc)
+target_include_directories(octad_apps SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
+target_link_libraries(
+  octad_apps
+  PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE FastFloat::fast_float JPEG::JPEG octad::gumbo octad::hwy octad::utf8proc octad::zstd PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(octad_apps PRIVATE OCTAD_VERSION="${PROJECT_VERSION}")
 octad_configure(octad_apps)
 if(octad_CUDA)
@@ -38,16 +75,34 @@ add_executable(
   main.cpp
   session.cpp
   commands/count.cpp
+  commands/ep.cpp
+  commands/groupby.cpp
+  commands/histogram.cpp
+  commands/index.cpp
   commands/info.cpp
+  commands/kmeans.cpp
+  commands/linreg.cpp
+  commands/match.cpp
+  commands/matmul.cpp
+  commands/nbody.cpp
+  commands/pageviews.cpp
   commands/ranking.cpp
+  commands/similarity.cpp
   commands/sort.cpp
   commands/wordcount.cpp)
 target_link_libraries(octad PRIVATE octad_apps)
 octad_configure_program(octad INSTALL)
 
-add_executable(example-requests examples/requests.cpp)
-target_link_libraries(example-requests PRIVATE octad::octad)
-octad_configure_program(example-requests)
+foreach(example join pagerank ratings requests service top_k)
+  add_executable(example-${example} examples/${example}.cpp)
+  target_link_libraries(example-${example} PRIVATE octad::octad)
+  octad_configure_program(example-${example})
+endforeach()
+target_include_directories(example-service SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # Asio 1.74 looks for clang's coroutines only where they used to be.
+  target_compile_definitions(example-service PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
+endif()
 
 if(octad_CUDA)
   add_executable(example-nearest)

@@ -3,35 +3,63 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "cli/report.hpp"
 
 namespace octad::apps {
 
+namespace {
+
+RunOptions run_options_of(const Settings& settings) {
+  RunOptions options = settings.run;
+  options.trace = settings.trace.has_value();
+  return options;
+}
+
+}  // namespace
+
 Session::Session(std::string command, Settings settings, std::vector<std::string> files)
-    : command_(std::move(command)),
-      settings_(std::move(settings)),
-      files_(std::move(files)),
+    : settings_(std::move(settings)),
+      files_(std::move(files), settings_.encoding),
       output_(settings_.output),
-      runtime_(settings_.runtime) {
+      runner_(settings_.runtime, run_options_of(settings_), std::move(command), !files_.interactive()) {
   // Now, so that a bad path fails before the work.
   if (settings_.stats_json) stats_file_.emplace(settings_.stats_json);
   if (settings_.trace) trace_file_.emplace(settings_.trace);
 }
 
-RunOptions Session::options_for(Order order) const {
-  RunOptions options = settings_.run;
-  options.sorted = order.sorted;
-  options.stable = order.stable;
-  options.trace = settings_.trace.has_value();
-  return options;
+void Session::print_pieces(std::size_t pieces, const std::function<void(std::size_t, std::string&)>& format) {
+  constexpr std::size_t pieces_per_worker = 8;
+  runner_.end_steps();
+  std::vector<std::string> texts(std::min(pieces, pieces_per_worker * runtime().workers()));
+  std::string round;
+  for (std::size_t first = 0; first < pieces; first += texts.size()) {
+    texts.resize(std::min(texts.size(), pieces - first));
+    parallel_for(runtime(), texts.size(),
+                 [&](std::size_t i) {
+                   std::string text = std::move(texts[i]);  // Away from its neighbours' cache line.
+                   text.clear();
+                   format(first + i, text);
+                   texts[i] = std::move(text);
+                 },
+                 {.grain = 1});
+    for (const std::string& text : texts) round += text;
+    if (!round.empty()) write_behind(round);
+  }
+  wait_for_writer();
+}
+
+void Session::print_json(const nlohmann::ordered_json& json) {
+  runner_.end_steps();
+  output_.write(json.dump() + '\n');
 }
 
 void Session::write_behind(std::string& text) {
   wait_for_writer();
   writing_.swap(text);
-  writer_ = spawn(runtime_, [this] { output_.write(writing_); });
+  writer_ = spawn(runtime(), [this] { output_.write(writing_); });
 }
 
 void Session::wait_for_writer() {
@@ -40,16 +68,16 @@ void Session::wait_for_writer() {
 }
 
 void Session::finish() {
-  if (stats_file_) stats_file_->write(stats_json(stats_) + "\n");
+  if (stats_file_) stats_file_->write(stats_json(runner_.stats()) + "\n");
   if (trace_file_) {
     std::ostringstream json;
-    trace_.write(json);
+    runner_.trace().write(json);
     trace_file_->write(json.view());
   }
   output_.commit();
   if (stats_file_) stats_file_->commit();
   if (trace_file_) trace_file_->commit();
-  if (settings_.stats) std::fputs(stats_table(stats_).c_str(), stderr);
+  if (settings_.stats) std::fputs(stats_table(runner_.stats()).c_str(), stderr);
 }
 
 }  // namespace octad::apps

@@ -1,24 +1,18 @@
 #pragma once
 
-#include <chrono>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
 #include <octad/octad.hpp>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "cli/progress_bar.hpp"
 #include "cli/settings.hpp"
 #include "io/input_files.hpp"
 #include "io/output_file.hpp"
+#include "runner.hpp"
 
 namespace octad::apps {
-
-/// What a command needs of its job's order.
-struct Order {
-  bool sorted = false;
-  bool stable = false;
-};
 
 /// One run of a command: its runtime, its files, and what the common options ask for.
 class Session {
@@ -26,21 +20,13 @@ class Session {
   Session(std::string command, Settings settings, std::vector<std::string> files);
 
   [[nodiscard]] const InputFiles& files() const { return files_; }
-  Runtime& runtime() { return runtime_; }
+  Runner& runner() { return runner_; }
+  Runtime& runtime() { return runner_.runtime(); }
   OutputFile& output() { return output_; }
 
-  /// Runs the command's main job: the one that the options, the statistics and the progress bar are about.
   template <class Job, class Input>
   auto run(const Job& job, Input input, Order order = {}) {
-    ProgressBar bar(command_);
-    auto handle = submit(runtime_, job, std::move(input), options_for(order));
-    if (bar.enabled() && !files_.interactive()) {
-      handle.on_progress(std::chrono::milliseconds(100), [&bar](double fraction) { bar.show(fraction); });
-    }
-    auto result = handle.get();
-    stats_ = result.stats();
-    trace_ = result.trace();
-    return result;
+    return runner_.run(job, std::move(input), order);
   }
 
   /// Writes what `format(pair, text)` appends for each pair, until it returns false. One buffer is written while the
@@ -55,25 +41,30 @@ class Session {
     output_.write(filling);
   }
 
+  /// For output that is slow to format: writes what `format(piece, text)` appends for each piece, which it calls on
+  /// many workers at once.
+  void print_pieces(std::size_t pieces, const std::function<void(std::size_t, std::string&)>& format);
+
+  /// Writes it on one line.
+  void print_json(const nlohmann::ordered_json& json);
+
   /// Puts the output in place, and reports on the main job.
   void finish();
+
+  int exit_status = 0;
 
  private:
   static constexpr std::size_t print_buffer_bytes = std::size_t{1} << 20;
 
-  [[nodiscard]] RunOptions options_for(Order order) const;
   void write_behind(std::string& text);
   void wait_for_writer();
 
-  std::string command_;
   Settings settings_;
   InputFiles files_;
   OutputFile output_;
   std::optional<OutputFile> stats_file_;
   std::optional<OutputFile> trace_file_;
-  Runtime runtime_;
-  Stats stats_;
-  Trace trace_;
+  Runner runner_;
   std::string writing_;
   Handle<void> writer_;
 };

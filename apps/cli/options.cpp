@@ -124,7 +124,13 @@ double parse_real(std::string_view text, double least, double most) {
 
 std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> parts(1);
-  for (const char letter : text) letter == ',' ? void(parts.emplace_back()) : parts.back().push_back(letter);
+  for (const char letter : text) {
+    if (letter == ',' && parts.back().ends_with('\\')) {
+      parts.back().back() = ',';
+    } else {
+      letter == ',' ? void(parts.emplace_back()) : parts.back().push_back(letter);
+    }
+  }
   return parts;
 }
 

@@ -26,6 +26,11 @@ struct Option {
 };
 using Options = std::vector<Option>;
 
+inline Options operator+(Options first, const Options& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 Option flag(std::string name, char letter, std::string help, bool& value);
 Option file_option(std::string name, char letter, std::string help, std::optional<std::string>& path);
 
@@ -38,7 +43,7 @@ std::uint64_t parse_number(std::string_view text, std::uint64_t least,
 /// Bytes, or a number with K, M, G or T, which are powers of 1024.
 std::size_t parse_size(std::string_view text, std::string_view least = "");
 double parse_real(std::string_view text, double least, double most);
-/// The parts between commas.
+/// The parts between commas; `\,` is a comma inside one.
 std::vector<std::string> split_list(std::string_view text);
 /// The index of `text` among `names`.
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);

@@ -15,7 +15,8 @@ class ProgressBar {
   ~ProgressBar() { wipe(); }
 
   [[nodiscard]] bool enabled() const { return enabled_; }
-  void show(double fraction);
+  /// With no fraction to show, it names the `activity`.
+  void show(double fraction, const char* activity = "reading");
   void wipe();
 
  private:

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "io/encoding.hpp"
+
 namespace octad::apps {
 namespace {
 
@@ -27,7 +29,7 @@ Options Settings::job_options() {
   };
 }
 
-Options Settings::options() {
+Options Settings::options(bool reads_text) {
   using Text = std::string_view;
   Options all = job_options();
   all.insert(all.end(),
@@ -40,6 +42,11 @@ Options Settings::options() {
                  file_option("stats-json", 0, "write the same as JSON", stats_json),
                  file_option("trace", 0, "write a Chrome trace of the units, for Perfetto", trace),
              });
+  const auto set_encoding = [this](Text text) {
+    if (!is_known_encoding(encoding = text)) throw std::invalid_argument("unknown; `iconv -l` lists the encodings");
+  };
+  if (reads_text)
+    all.push_back({"encoding", 0, "NAME", "of files without a byte order mark, as iconv names it", set_encoding});
   return all;
 }
 

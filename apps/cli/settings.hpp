@@ -23,11 +23,12 @@ struct Settings {
   /// Those that choose how a job runs.
   Options job_options();
   /// All of them.
-  Options options();
+  Options options(bool reads_text);
 
   RuntimeOptions runtime;
   RunOptions run;
   std::optional<std::string> output;
+  std::string encoding;
   bool stats = false;
   std::optional<std::string> stats_json;
   std::optional<std::string> trace;

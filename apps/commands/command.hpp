@@ -12,10 +12,14 @@ class Session;
 /// A command of `octad`: it has the common options, and works in a session.
 class Command : public Subcommand {
  public:
-  Options common_options() final { return settings_.options(); }
-  int run(std::vector<std::string> files) final;
+  Options common_options() final { return settings_.options(reads_text()); }
+  int run(std::vector<std::string> operands) final;
 
  private:
+  /// Whether it has `--encoding`.
+  [[nodiscard]] virtual bool reads_text() const { return true; }
+  /// Checks its options as a whole, and returns the files to read.
+  virtual std::vector<std::string> files_among(std::vector<std::string> operands) { return operands; }
   virtual void execute(Session& session) = 0;
 
   Settings settings_;
@@ -24,6 +28,17 @@ class Command : public Subcommand {
 std::unique_ptr<Subcommand> wordcount_command();
 std::unique_ptr<Subcommand> count_command();
 std::unique_ptr<Subcommand> sort_command();
+std::unique_ptr<Subcommand> match_command();
+std::unique_ptr<Subcommand> pageviews_command();
+std::unique_ptr<Subcommand> index_command();
+std::unique_ptr<Subcommand> groupby_command();
+std::unique_ptr<Subcommand> kmeans_command();
+std::unique_ptr<Subcommand> linreg_command();
+std::unique_ptr<Subcommand> ep_command();
+std::unique_ptr<Subcommand> nbody_command();
+std::unique_ptr<Subcommand> histogram_command();
+std::unique_ptr<Subcommand> matmul_command();
+std::unique_ptr<Subcommand> similarity_command();
 std::unique_ptr<Subcommand> info_command();
 
 }  // namespace octad::apps

@@ -39,6 +39,8 @@ class Info final : public Command {
             ""};
   }
 
+  [[nodiscard]] bool reads_text() const override { return false; }
+
   Options options() override { return {flag("json", 0, "as a JSON object", json_)}; }
 
   void execute(Session& session) override {

@@ -13,16 +13,49 @@
 namespace octad::apps {
 namespace {
 
+using TwoCounts = std::array<std::uint64_t, 2>;
+
+std::uint64_t first_of(std::uint64_t count) { return count; }
+std::uint64_t first_of(const TwoCounts& counts) { return counts[0]; }
+std::monostate rest_of(std::uint64_t /*count*/) { return {}; }
+std::uint64_t rest_of(const TwoCounts& counts) { return counts[1]; }
+
+void append_count(std::string& /*text*/, std::monostate /*none*/) {}
+void append_count(std::string& text, std::uint64_t count) {
+  const fmt::format_int digits(count);
+  text += '\t';
+  text.append(digits.data(), digits.size());
+}
+
 // No key with a lower count can be among the `top`.
-std::uint64_t least_count_in(const Counts& counts, std::uint64_t top) {
-  if (top == 0 || top >= counts.size()) return 0;
+std::uint64_t least_count_in(const auto& counts, std::uint64_t top) {
+  if (top == 0 || top >= counts.size()) return 1;
   std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> highest;
-  for (const auto& [key, count] : counts) {
+  for (const auto& pair : counts) {
+    const std::uint64_t count = first_of(pair.value);
     if (highest.size() == top && count <= highest.top()) continue;
     if (highest.size() == top) highest.pop();
     highest.push(count);
   }
   return highest.top();
+}
+
+template <class Value>
+void print_ranked(Session& session, Result<std::string_view, Value> counts, std::uint64_t top) {
+  using Rank = std::pair<std::uint64_t, std::string_view>;  // The count is inverted, to sort descending.
+  const auto by_rank =
+      map_only<Rank, decltype(rest_of(Value{}))>([least = least_count_in(counts, top)](const auto& pair, auto& emit) {
+        if (first_of(pair.value) >= least) emit({~first_of(pair.value), pair.key}, rest_of(pair.value));
+      });
+  const auto ranked = run(session.runtime(), by_rank, std::move(counts), {.sorted = true});
+  session.print(ranked, [left = top](const auto& pair, std::string& text) mutable {
+    if (left-- == 0) return false;
+    text += pair.key.second;
+    append_count(text, ~pair.key.first);
+    append_count(text, pair.value);
+    text += '\n';
+    return true;
+  });
 }
 
 }  // namespace
@@ -32,22 +65,10 @@ Option Ranking::top_option() {
           [this](std::string_view text) { top_ = parse_number(text, 0); }};
 }
 
-void Ranking::print(Session& session, Counts counts) const {
-  using Rank = std::pair<std::uint64_t, std::string_view>;  // The count is inverted, to sort descending.
-  const auto by_rank =
-      map_only<Rank, std::monostate>([least = least_count_in(counts, top_)](const auto& pair, auto& emit) {
-        if (pair.value >= least) emit({~pair.value, pair.key}, {});
-      });
-  const auto ranked = run(session.runtime(), by_rank, std::move(counts), {.sorted = true});
-  session.print(ranked, [left = top_](const auto& pair, std::string& text) mutable {
-    if (left-- == 0) return false;
-    const fmt::format_int count(~pair.key.first);
-    text += pair.key.second;
-    text += '\t';
-    text.append(count.data(), count.size());
-    text += '\n';
-    return true;
-  });
+void Ranking::print(Session& session, Counts counts) const { print_ranked(session, std::move(counts), top_); }
+
+void Ranking::print(Session& session, Result<std::string_view, TwoCounts> counts) const {
+  print_ranked(session, std::move(counts), top_);
 }
 
 }  // namespace octad::apps

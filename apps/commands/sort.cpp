@@ -14,20 +14,12 @@
 #include "devices.hpp"
 #include "jobs/sort_integers.hpp"
 #include "session.hpp"
+#include "text/raw_lines.hpp"
 
 namespace octad::apps {
 namespace {
 
 using Nothing = std::monostate;
-
-// Unlike `for_each_line`, it keeps a CR.
-void for_each_raw_line(std::string_view text, auto visit) {
-  while (!text.empty()) {
-    const std::size_t size = std::min(text.find('\n'), text.size());
-    visit(text.substr(0, size));
-    text.remove_prefix(std::min(size + 1, text.size()));
-  }
-}
 
 bool append_line(std::string_view line, std::string& text) {
   text += line;
@@ -41,6 +33,8 @@ class Sort final : public Command {
     return {"sort", "sort lines as `LC_ALL=C sort` does, or binary integers",
             "octad sort -t, -k2,2nr -o ranked.csv scores.csv"};
   }
+
+  [[nodiscard]] bool reads_text() const override { return false; }
 
   Options options() override {
     return {

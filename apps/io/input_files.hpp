@@ -11,15 +11,17 @@ namespace octad::apps {
 /// How much the input layer does to the bytes.
 enum class Content {
   binary,  ///< Nothing.
-  lines,   ///< Nothing, but a compressed file is refused.
-  text     ///< It also drops a byte order mark, and turns CR line ends into LF.
+  lines,   ///< It unpacks gzip and zstd.
+  text     ///< It also deals with encodings, byte order marks and CR line ends.
 };
 
 /// The files that a command was given. None, or "-", is standard input.
 class InputFiles {
  public:
   /// Throws for a file that is missing or a folder, before any work is spent on the others.
-  explicit InputFiles(std::vector<std::string> paths);
+  explicit InputFiles(std::vector<std::string> paths, std::string encoding = "");
+
+  [[nodiscard]] std::size_t size() const { return paths_.size(); }
 
   [[nodiscard]] auto chunks(Content content, Splitter splitter = whole_lines) const {
     return octad::chunks(paths_.size(), [this, content, splitter = std::move(splitter)](std::size_t index) {
@@ -27,14 +29,19 @@ class InputFiles {
     });
   }
 
+  [[nodiscard]] InputFiles only(std::size_t index) const { return InputFiles({paths_[index]}, encoding_); }
+  [[nodiscard]] const std::string& path(std::size_t index) const { return paths_[index]; }
+  /// For a message.
   [[nodiscard]] std::string name(std::size_t index) const;
   /// Whether someone may be typing the input.
   [[nodiscard]] bool interactive() const;
 
   [[nodiscard]] Reader open(std::size_t index, Content content) const;
+  [[nodiscard]] std::string read_whole(std::size_t index, Content content) const;
 
  private:
   std::vector<std::string> paths_;
+  std::string encoding_;
 };
 
 }  // namespace octad::apps

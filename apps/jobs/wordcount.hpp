@@ -37,10 +37,8 @@ struct WordCount : PortableWordCount {
     return storage = plain_text(decoder->decode(chunk, decoded));
   }
 
-  using PortableWordCount::map;
-
-  /// On the CPU, vector code normalises the words as it finds them.
-  void map(const Chunk& chunk, auto& emit) const {
+  /// Vector code normalises the words as it finds them.
+  void map_on_cpu(const Chunk& chunk, auto& emit) const {
     std::string decoded;
     for_each_word(decoder->decode(chunk, decoded), [&](std::string_view word) { emit(word, 1); });
   }

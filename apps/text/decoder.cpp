@@ -10,8 +10,8 @@
 namespace octad::apps {
 
 std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
-  std::string_view rest = chunk.bytes;
-  std::size_t valid = valid_utf8_prefix(rest);
+  const std::string_view rest = chunk.bytes;
+  const std::size_t valid = valid_utf8_prefix(rest);
   if (valid == rest.size()) return rest;
   {
     const auto lines = static_cast<std::uint64_t>(std::ranges::count(rest.substr(0, valid), '\n'));
@@ -19,13 +19,7 @@ std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
     const std::lock_guard lock(mutex_);
     first_invalid_ = std::min(place, first_invalid_.value_or(place));
   }
-  storage.clear();
-  for (; valid != rest.size(); valid = valid_utf8_prefix(rest)) {
-    storage += rest.substr(0, valid);
-    append_utf8(storage, from_windows_1252(rest[valid]));
-    rest.remove_prefix(valid + 1);
-  }
-  return storage += rest;
+  return storage = to_utf8(rest);
 }
 
 void Decoder::warn(const InputFiles& files) const {

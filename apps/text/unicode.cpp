@@ -54,4 +54,13 @@ std::string to_nfc(std::string_view text) {
   return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
 }
 
+std::string to_lower_nfc(std::string_view text) {
+  const std::string normal = to_nfc(text);
+  std::string lower;
+  for (text = normal; !text.empty(); text.remove_prefix(decode_utf8(text).bytes)) {
+    append_utf8(lower, static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(decode_utf8(text).code))));
+  }
+  return lower;
+}
+
 }  // namespace octad::apps

@@ -24,4 +24,7 @@ Character character_of(char32_t code);
 /// `text` is valid UTF-8.
 std::string to_nfc(std::string_view text);
 
+/// The same, in lower case too.
+std::string to_lower_nfc(std::string_view text);
+
 }  // namespace octad::apps

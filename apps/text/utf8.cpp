@@ -22,6 +22,16 @@ char32_t from_windows_1252(char byte) {
   return code < 0xA0 ? from_0x80[code - 0x80] : code;
 }
 
+std::string to_utf8(std::string_view text) {
+  std::string valid;
+  for (std::size_t size = valid_utf8_prefix(text); size != text.size(); size = valid_utf8_prefix(text)) {
+    valid += text.substr(0, size);
+    append_utf8(valid, from_windows_1252(text[size]));
+    text.remove_prefix(size + 1);
+  }
+  return valid += text;
+}
+
 std::size_t valid_utf8_prefix(std::string_view text) {
   constexpr std::size_t between_scans = 256;  // Text that is not ASCII tends to go on so.
   std::size_t at = 0;

@@ -36,4 +36,7 @@ char32_t from_windows_1252(char byte);
 /// The length of the longest prefix that is valid UTF-8.
 std::size_t valid_utf8_prefix(std::string_view text);
 
+/// Reads each byte that is not valid UTF-8 as Windows-1252.
+std::string to_utf8(std::string_view text);
+
 }  // namespace octad::apps

@@ -303,7 +303,9 @@ class MapKernels final : public JobKernels<Held> {
     Emitter<Job> emit(job, out);
     using Item = typename FeedAccess::Item;
     FeedAccess::for_each(stretch, *out.stopped, [&](const Item& item) {
-      if constexpr (MapsWhole<Job, Item>) {
+      if constexpr (Has_map_on_cpu<Job>) {
+        job.map_on_cpu(item, emit);
+      } else if constexpr (MapsWhole<Job, Item>) {
         job.map(item, emit);
       } else {
         map_items_of(job, item, emit);

@@ -113,9 +113,15 @@ struct LineItems {
   }
 };
 
-/// Of the chunks of a job with `using Item`.
+template <class Item>
+ElementItems<Item> items_like(const Item&);
+template <class T>
+BlockItems<T> items_like(std::span<const T>);
+LineItems items_like(std::string_view);
+
+/// Of a job with `using Item`.
 template <class Job>
-using ItemsOf = std::conditional_t<HasLineItems<Job>, LineItems, ElementItems<typename Job::Item>>;
+using ItemsOf = decltype(items_like(std::declval<typename Job::Item>()));
 
 // Each overload stages one kind of input, and returns how it is read.
 

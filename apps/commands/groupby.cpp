@@ -1,0 +1,78 @@
+#include "jobs/groupby.hpp"
+
+#include "commands/command.hpp"
+#include "groupby/report.hpp"
+#include "session.hpp"
+
+namespace octad::apps {
+namespace {
+
+class GroupByCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"groupby", "aggregate the rows of CSV tables by key",
+            "octad groupby -k city -a count,mean:price sales.csv"};
+  }
+
+  Options options() override {
+    const auto add_keys = [this](std::string_view text) {
+      for (const std::string& name : split_list(text)) query_.add_key(name);
+    };
+    const auto add_aggregates = [this](std::string_view text) {
+      for (const std::string& aggregate : split_list(text)) query_.add_aggregate(aggregate);
+    };
+    return Options{{"keys", 'k', "COL,...", "the columns to group by", add_keys},
+                   {"aggregates", 'a', "AGG,...", "count, or sum mean min max stddev median distinct, then :COL",
+                    add_aggregates}} +
+           dialect_.options();
+  }
+
+ private:
+  std::vector<std::string> files_among(std::vector<std::string> operands) override {
+    if (query_.keys.empty() || query_.aggregates.empty()) throw Error("groupby needs -k COL and -a AGG");
+    return operands;
+  }
+
+  void execute(Session& session) override { execute_from<0>(session); }
+
+  // The job whose values are just wide enough.
+  template <std::size_t width>
+  void execute_from(Session& session) const {
+    if constexpr (width < max_totals_width) {
+      if (width < query_.numeric.size()) return execute_from<width + 1>(session);
+    }
+    Tables tables(session.files(), dialect_, {query_.names});
+    print(session, tables.read([&](auto chunks) {
+      return session.run(GroupBy<width>{&query_, &tables}, chunks, {.sorted = true});
+    }));
+  }
+
+  void print(Session& session, const auto& pairs) const {
+    constexpr std::size_t pairs_in_piece = 2048;
+    std::vector starts{pairs.begin()};
+    std::size_t in_piece = 0;
+    for (auto pair = pairs.begin(); pair != pairs.end(); ++pair) {
+      if (++in_piece < pairs_in_piece || Report::group_size(query_, pair->key) != pair->key.size()) continue;
+      starts.push_back(pair);
+      in_piece = 0;
+    }
+    starts.push_back(pairs.end());
+
+    session.output().write(Report::header(query_));
+    session.print_pieces(starts.size() - 1, [&](std::size_t piece, std::string& text) {
+      Report report(query_, text);
+      for (auto pair = starts[piece]; pair != starts[piece + 1]; ++pair)
+        report.add(pair->key, pair->value.rows, pair->value.summaries);
+      report.end_group();
+    });
+  }
+
+  Query query_;
+  Dialect dialect_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> groupby_command() { return std::make_unique<GroupByCommand>(); }
+
+}  // namespace octad::apps

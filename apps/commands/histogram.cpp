@@ -1,0 +1,49 @@
+#include "jobs/histogram.hpp"
+
+#include <fmt/format.h>
+
+#include "commands/command.hpp"
+#include "devices.hpp"
+#include "image/image.hpp"
+#include "session.hpp"
+
+namespace octad::apps {
+namespace {
+
+class HistogramCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"histogram", "count each value of red, green and blue in a BMP, PNG, PPM or JPEG image",
+            "octad histogram photo.jpg", "IMAGE"};
+  }
+
+  Options options() override { return {}; }
+
+ private:
+  [[nodiscard]] bool reads_text() const override { return false; }
+
+  void execute(Session& session) override {
+    Pixels pixels;
+    for (std::size_t file = 0; file < session.files().size(); ++file) {
+      const std::string bytes = session.files().read_whole(file, Content::lines);
+      try {
+        Pixels more = decode_image(bytes);
+        pixels.empty() ? pixels.swap(more) : void(pixels.insert(pixels.end(), more.begin(), more.end()));
+      } catch (const std::runtime_error& error) {
+        throw Error(session.files().name(file) + ": " + error.what());
+      }
+    }
+    std::array<std::uint64_t, Histogram::key_range()> counts{};
+    for (const auto& [key, count] : session.run(on_devices(Histogram{}), std::move(pixels))) counts.at(key) = count;
+    std::string text;
+    for (std::size_t key = 0; key < counts.size(); ++key)
+      text += fmt::format("{}\t{}\t{}\n", "rgb"[key / 256], key % 256, counts[key]);
+    session.output().write(text);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> histogram_command() { return std::make_unique<HistogramCommand>(); }
+
+}  // namespace octad::apps

@@ -1,0 +1,94 @@
+#include "jobs/match.hpp"
+
+#include <fmt/format.h>
+
+#include "commands/command.hpp"
+#include "devices.hpp"
+#include "session.hpp"
+#include "text/automaton.hpp"
+
+namespace octad::apps {
+namespace {
+
+class MatchCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"match", "print the lines that hold a string, as `LC_ALL=C grep -aF` does",
+            "octad match -n -e ERROR -e FATAL server.log", "PATTERN [FILE...]"};
+  }
+
+  Options options() override {
+    return {flag("count", 'c', "only count the lines", only_counts_),
+            flag("ignore-case", 'i', "of ASCII letters", ignores_case_),
+            flag("line-number", 'n', "put its number before each line", numbers_),
+            flag("invert-match", 'v', "select the other lines", inverts_),
+            {"regexp", 'e', "PATTERN", "a string to find, instead of the first operand; may be repeated",
+             [this](std::string_view text) { add_patterns(std::string(text) + '\n'); }},
+            {"file", 'f', "FILE", "the same for each line of FILE", [this](std::string_view path) {
+               add_patterns(InputFiles({std::string(path)}).read_whole(0, Content::lines));
+             }}};
+  }
+
+ private:
+  [[nodiscard]] bool reads_text() const override { return false; }
+
+  void add_patterns(std::string_view lines) {
+    has_patterns_ = true;
+    for_each_raw_line(lines, [&](std::string_view line) { patterns_.emplace_back(line); });
+  }
+
+  std::vector<std::string> files_among(std::vector<std::string> operands) override {
+    if (!has_patterns_) {
+      if (operands.empty()) throw Error("match needs a PATTERN, -e or -f");
+      add_patterns(operands.front() + '\n');
+      operands.erase(operands.begin());
+    }
+    for (const std::string& path : operands) prefixes_.push_back((path == "-" ? "(standard input)" : path) + ':');
+    if (operands.size() <= 1) prefixes_ = {""};
+    return operands;
+  }
+
+  void execute(Session& session) override {
+    const Automaton automaton(patterns_, ignores_case_);
+    const bool is_plain_search = patterns_.size() == 1 && !ignores_case_ && !inverts_;
+    const Match job{{{}, automaton.classes, automaton.moves, automaton.start, inverts_, only_counts_},
+                    is_plain_search ? patterns_[0] : std::string_view()};
+    const auto found = session.run(on_devices(job), session.files().chunks(Content::lines), {.sorted = true});
+    session.exit_status = found.empty() ? 1 : 0;
+    only_counts_ ? print_counts(session, found) : print_lines(session, found);
+  }
+
+  void print_counts(Session& session, const Result<Match::Key, Match::Value>& found) const {
+    // grep does not count where nothing could be selected.
+    if (inverts_ ? !patterns_.empty() && std::ranges::all_of(patterns_, &std::string::empty) : patterns_.empty())
+      return;
+    std::vector<std::uint64_t> counts(prefixes_.size());
+    for (const auto& [file, count] : found) counts.at(Match::number_in(file)) = count;
+    for (std::size_t file = 0; file < counts.size(); ++file)
+      session.output().write(fmt::format("{}{}\n", prefixes_[file], counts[file]));
+  }
+
+  void print_lines(Session& session, const Result<Match::Key, Match::Value>& found) const {
+    session.print(found, [&](const auto& pair, std::string& text) {
+      const std::string_view place = pair.key.substr(0, Match::place_bytes);
+      text += prefixes_[Match::number_in(place.substr(0, Match::file_bytes))];
+      if (numbers_) text.append(fmt::format_int(Match::number_in(place.substr(Match::file_bytes))).c_str()) += ':';
+      text.append(pair.key.substr(place.size())) += '\n';
+      return true;
+    });
+  }
+
+  std::vector<std::string> patterns_;
+  std::vector<std::string> prefixes_;
+  bool has_patterns_ = false;
+  bool only_counts_ = false;
+  bool ignores_case_ = false;
+  bool numbers_ = false;
+  bool inverts_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> match_command() { return std::make_unique<MatchCommand>(); }
+
+}  // namespace octad::apps

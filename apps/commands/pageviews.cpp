@@ -1,0 +1,55 @@
+#include "jobs/pageviews.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/program.hpp"
+#include "commands/command.hpp"
+#include "commands/ranking.hpp"
+#include "devices.hpp"
+#include "session.hpp"
+
+namespace octad::apps {
+namespace {
+
+class PageViewsCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"pageviews", "count each path's views and visitors in a web server's log",
+            "octad pageviews --top 10 access.log access.log.1.gz"};
+  }
+
+  Options options() override { return {ranking_.top_option()}; }
+
+ private:
+  void execute(Session& session) override {
+    Decoder decoder;
+    auto visits = session.run(on_devices(Visits{&decoder}), session.files().chunks(Content::text));
+    decoder.warn(session.files());
+    auto pages = run_second(session, std::move(visits));
+
+    const auto skipped = std::ranges::find_if(pages, [](const auto& page) { return page.key.starts_with(no_request); });
+    if (skipped != pages.end() && pages.size() == 1) {
+      throw Error(fmt::format("{}: no line holds a request in Common or Combined Log Format", session.files().name(0)));
+    }
+    if (skipped != pages.end()) {
+      const std::uint64_t lines = std::exchange(skipped->value, {})[0];  // Without views, it is not ranked.
+      complain(fmt::format("warning: {} line{} without a request {} skipped", lines, lines == 1 ? "" : "s",
+                           lines == 1 ? "was" : "were"));
+    }
+    ranking_.print(session, std::move(pages));
+  }
+
+  static Result<PageViews::Key, PageViews::Value> run_second(Session& session,
+                                                             Result<Visits::Key, Visits::Value> visits) {
+    return octad::run(session.runtime(), on_devices(PageViews{}), std::move(visits),
+                      {.backend = session.runner().backend()});
+  }
+
+  Ranking ranking_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> pageviews_command() { return std::make_unique<PageViewsCommand>(); }
+
+}  // namespace octad::apps

@@ -1,0 +1,45 @@
+#include "numeric/similarity.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "commands/command.hpp"
+#include "session.hpp"
+#include "table/load.hpp"
+
+namespace octad::apps {
+namespace {
+
+class SimilarityCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"similarity", "rank the pairs of rows of a table without a header by their cosine",
+            "octad similarity --top 10 vectors.csv"};
+  }
+
+  Options options() override {
+    return Options{{"top", 0, "N", "print only the N most similar",
+                    [this](std::string_view text) { top_ = parse_number(text, 0); }}} +
+           dialect_.options(false);
+  }
+
+ private:
+  void execute(Session& session) override {
+    Matrix rows = load_matrix(session.runtime(), session.files(), dialect_, {.without_names = Selection::Rest::all},
+                              Missing::refused);
+    session.print(most_similar(session.runner(), std::move(rows), top_), [](const Similarity& pair, std::string& text) {
+      fmt::format_to(std::back_inserter(text), "{}\t{}\t{}\n", pair.first, pair.second, pair.cosine + 0.0);
+      return true;
+    });
+  }
+
+  std::uint64_t top_ = std::numeric_limits<std::uint64_t>::max();
+  Dialect dialect_{.has_header = false};
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> similarity_command() { return std::make_unique<SimilarityCommand>(); }
+
+}  // namespace octad::apps

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "groupby/pairs.hpp"
+#include "groupby/query.hpp"
+
+namespace octad::apps {
+
+/// One numeric column of one group, gathered from its pairs. Each aggregate is rounded once, at the end.
+class Measures {
+ public:
+  void clear();
+  /// In the order of their keys. `rows` is the pair's.
+  void add(const Detail& detail, const Summary& summary, std::uint64_t rows);
+  /// Nothing, if there were no numbers.
+  void append_to(std::string& text, Function function) const;
+
+  struct Part {
+    std::uint16_t scale = 0;
+    Summary numbers{};
+    __int128_t low_squares = 0;
+    __int128_t high_squares = 0;
+  };
+
+ private:
+  Part& part(std::uint16_t scale);
+  [[nodiscard]] bool is_whole() const;
+  bool append_quickly(std::string& text, Function function) const;
+
+  std::vector<Part> parts_;
+  std::uint64_t count_ = 0;
+  std::uint64_t values_seen_ = 0;
+  std::array<Number, 2> middles_{};
+};
+
+}  // namespace octad::apps

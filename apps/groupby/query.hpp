@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace octad::apps {
+
+enum class Function { count, sum, mean, min, max, stddev, median, distinct };
+
+/// What `groupby` was asked for. Columns are numbered by their place in `names`.
+struct Query {
+  struct Aggregate {
+    Function function;
+    std::size_t measure;  ///< Among `numeric`; for `distinct`, among `counted`.
+    std::string heading;
+  };
+
+  struct Measure {
+    std::size_t column;
+    bool needs_squares = false;
+    bool needs_values = false;
+  };
+
+  // These throw `std::invalid_argument`.
+  void add_key(const std::string& name);
+  void add_aggregate(std::string_view text);
+
+  std::vector<std::string> names;
+  std::vector<std::size_t> keys;
+  std::vector<Aggregate> aggregates;
+  std::vector<Measure> numeric;
+  std::vector<Measure> counted;
+};
+
+}  // namespace octad::apps

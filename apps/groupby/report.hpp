@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "groupby/measures.hpp"
+#include "groupby/query.hpp"
+
+namespace octad::apps {
+
+/// Turns the sorted pairs of whole groups into rows of CSV.
+class Report {
+ public:
+  Report(const Query& query, std::string& text)
+      : query_(query), text_(text), numeric_(query.numeric.size()), distinct_(query.counted.size()) {}
+
+  static std::string header(const Query& query);
+  /// The length of the part of `key` that is its group.
+  static std::size_t group_size(const Query& query, std::string_view key);
+
+  /// The key must last until the group ends.
+  void add(std::string_view key, std::uint64_t rows, std::span<const Summary> summaries);
+  void end_group();
+
+ private:
+  const Query& query_;
+  std::string& text_;
+  std::string_view group_;
+  std::uint64_t rows_ = 0;
+  std::vector<Measures> numeric_;
+  std::vector<std::uint64_t> distinct_;
+};
+
+}  // namespace octad::apps

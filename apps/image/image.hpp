@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "jobs/histogram.hpp"
+
+namespace octad::apps {
+
+using Pixel = Histogram::Item;
+/// In no particular order. Transparency, gamma and colour profiles are ignored.
+using Pixels = std::vector<Pixel>;
+
+/// Knows the format by its first bytes. Throws `std::runtime_error` for a file that is damaged or cut short.
+Pixels decode_image(std::string_view bytes);
+
+Pixels decode_bmp(std::string_view bytes);
+Pixels decode_jpeg(std::string_view bytes);
+Pixels decode_png(std::string_view bytes);
+Pixels decode_pnm(std::string_view bytes);
+
+[[noreturn]] void refuse_cut_short();
+
+/// Scales a sample from 0..`most` to 0..255.
+inline std::uint8_t as_byte(std::uint64_t sample, std::uint64_t most) {
+  return static_cast<std::uint8_t>((sample * 255 + most / 2) / most);
+}
+
+}  // namespace octad::apps

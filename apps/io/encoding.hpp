@@ -1,0 +1,14 @@
+#pragma once
+
+#include <octad/octad.hpp>
+#include <string>
+
+namespace octad::apps {
+
+bool is_known_encoding(const std::string& name);
+
+/// Text in UTF-8, without a byte order mark, whose lines end in LF or CRLF. A mark settles the encoding; without one it
+/// is `encoding`, and if that is empty the bytes are left for a `Decoder`.
+Reader as_text(Reader reader, const std::string& encoding);
+
+}  // namespace octad::apps

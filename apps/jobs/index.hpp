@@ -1,0 +1,30 @@
+#pragma once
+
+#include <octad/octad.hpp>
+
+#include "io/input_files.hpp"
+#include "text/decoder.hpp"
+#include "text/html.hpp"
+
+namespace octad::apps {
+
+/// Maps the index of a page to its links. Run with `.sorted`.
+struct LinkIndex {
+  using Key = std::pair<std::string_view, std::string_view>;
+  using Value = std::monostate;
+
+  void map(std::size_t page, auto& emit) const {
+    const std::string html = files->read_whole(page, Content::text);
+    std::string storage;
+    for (const std::string& link : links_in(decoder->decode({html, page}, storage)))
+      emit({link, files->path(page)}, {});
+  }
+
+  /// Keeps each pair once.
+  static Value combine(Value, Value) { return {}; }
+
+  const InputFiles* files;
+  Decoder* decoder;
+};
+
+}  // namespace octad::apps

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <octad/octad.hpp>
+#include <string>
+
+#include "text/raw_lines.hpp"
+
+namespace octad::apps {
+
+// Counts the lines that an `Automaton` selects, under a key that starts with the line's place. An item is a line with
+// its place before it, and a byte after it that keeps a CR from being taken for part of the line's end.
+// clang-format off
+OCTAD_PORTABLE_JOB(PortableMatch,
+  typedef Bytes Item;
+  typedef Bytes Key;
+  typedef ulong Value;
+  enum { file_bytes = 4, place_bytes = 11 };
+
+  OCTAD_PARAMETERS(
+    OCTAD_ARRAY(ushort) classes;
+    OCTAD_ARRAY(uint) moves;
+    uint start;
+    bool inverts;
+    bool only_counts;
+  )
+  OCTAD_SIDE_DATA(classes, moves)
+
+  OCTAD_MAP(Item framed) {
+    const ulong end = size_of(framed) - 1;
+    uint state = this->start;
+    for (ulong at = place_bytes; at < end && state != 0; ++at) state = this->moves[state + this->classes[byte_at(framed, at)]];
+    if ((state == 0) != this->inverts) emit(slice(framed, 0, this->only_counts ? (ulong)file_bytes : end), 1);
+  }
+
+  OCTAD_COMBINE(Value a, Value b) { return a + b; }
+);
+// clang-format on
+
+/// Run with `.sorted`.
+struct Match : PortableMatch {
+  /// Seven bits a byte, the most significant first, so that places sort and hold no LF.
+  static void append_digits(std::string& text, std::uint64_t number, unsigned digits) {
+    while (digits-- != 0) text += static_cast<char>(number >> 7 * digits | 0x80);
+  }
+
+  static std::uint64_t number_in(std::string_view digits) {
+    std::uint64_t number = 0;
+    for (const char digit : digits) number = number << 7 | (digit & 0x7F);
+    return number;
+  }
+
+  static void append_framed(std::string& text, std::size_t file, std::uint64_t number, std::string_view line) {
+    append_digits(text, file, file_bytes);
+    append_digits(text, number, place_bytes - file_bytes);
+    text.append(line) += '$';
+  }
+
+  static std::string_view prepare(const Chunk& chunk, std::string& storage) {
+    std::uint64_t number = chunk.line;
+    for_each_raw_line(chunk.bytes, [&](std::string_view line) {
+      append_framed(storage, chunk.source, number++, line);
+      storage += '\n';
+    });
+    return storage;
+  }
+
+  /// A search for `needed` passes over most lines far faster than the automaton.
+  void map_on_cpu(const Chunk& chunk, auto& emit) const {
+    std::string framed;
+    for_each_line_with(needed, chunk.bytes, [&](std::string_view line, std::uint64_t lines_before) {
+      framed.clear();
+      append_framed(framed, chunk.source, chunk.line + lines_before, line);
+      map(framed, emit);
+    });
+  }
+
+  std::string_view needed;  ///< By every line that is selected; it may be empty.
+};
+
+}  // namespace octad::apps

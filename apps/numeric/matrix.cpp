@@ -1,0 +1,29 @@
+#include "numeric/matrix.hpp"
+
+#include <fmt/compile.h>
+
+#include <array>
+#include <cmath>
+#include <octad/error.hpp>
+
+namespace octad::apps {
+
+void append_double(std::string& text, double number) {
+  std::array<char, 32> digits;
+  text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0));
+}
+
+void append_row(std::string& text, std::span<const double> row) {
+  for (const double cell : row) {
+    append_double(text, finite(cell));
+    text += ',';
+  }
+  text.back() = '\n';
+}
+
+double finite(double result) {
+  if (!std::isfinite(result)) throw Error("the numbers are too large: a result does not fit a double");
+  return result;
+}
+
+}  // namespace octad::apps

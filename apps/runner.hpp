@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <octad/octad.hpp>
+#include <string>
+#include <utility>
+
+#include "cli/progress_bar.hpp"
+
+namespace octad::apps {
+
+/// What a command needs of its job's order.
+struct Order {
+  bool sorted = false;
+  bool stable = false;
+};
+
+/// Runs an app's main job: the one that the options, the statistics and the progress bar are about.
+class Runner {
+ public:
+  Runner(const RuntimeOptions& machine, const RunOptions& options, std::string label, bool shows_progress)
+      : runtime_(machine),
+        options_(options),
+        bar_(std::move(label)),
+        shows_progress_(shows_progress && bar_.enabled()) {}
+
+  Runtime& runtime() { return runtime_; }
+  [[nodiscard]] Backend backend() const { return options_.backend; }
+  [[nodiscard]] const Stats& stats() const { return stats_; }
+  [[nodiscard]] const Trace& trace() const { return trace_; }
+
+  template <class Job, class Input>
+  auto run(const Job& job, Input input, Order order = {}) {
+    auto handle = submit(runtime_, job, std::move(input), options_for(order));
+    if (shows_progress_)
+      handle.on_progress(std::chrono::milliseconds(100), [this](double fraction) { bar_.show(fraction); });
+    auto result = handle.get();
+    bar_.wipe();
+    return recorded(std::move(result));
+  }
+
+  /// For a job that is run many times, of which the last is reported. The bar shows `done` until `end_steps`.
+  template <class Job, class Input>
+  auto run_step(const Job& job, Input input, double done, Order order = {}) {
+    if (shows_progress_) bar_.show(done, "working");
+    return recorded(octad::run(runtime_, job, std::move(input), options_for(order)));
+  }
+  void end_steps() { bar_.wipe(); }
+
+ private:
+  [[nodiscard]] RunOptions options_for(Order order) const {
+    RunOptions options = options_;
+    options.sorted = order.sorted;
+    options.stable = order.stable;
+    return options;
+  }
+
+  auto recorded(auto result) {
+    stats_ = result.stats();
+    trace_ = result.trace();
+    return result;
+  }
+
+  Runtime runtime_;
+  RunOptions options_;
+  ProgressBar bar_;
+  bool shows_progress_;
+  Stats stats_;
+  Trace trace_;
+};
+
+}  // namespace octad::apps

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <octad/octad.hpp>
+
+#include "io/input_files.hpp"
+#include "numeric/matrix.hpp"
+#include "table/layout.hpp"
+
+namespace octad::apps {
+
+enum class Missing { refused, as_nan };
+
+/// The selected columns of all the files' rows, in order.
+Matrix load_matrix(Runtime& runtime, const InputFiles& files, const Dialect& dialect, const Selection& selection,
+                   Missing missing);
+
+/// Drops the rows that hold a NaN.
+void drop_incomplete_rows(Matrix& matrix);
+
+}  // namespace octad::apps

@@ -1,0 +1,66 @@
+// Numbers as people write them in tables.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace octad::apps {
+
+/// What a column's commas mean.
+enum class Commas { unsettled, decimal, thousands };
+
+/// What this cell shows of them, if anything.
+Commas commas_shown_by(std::string_view cell);
+
+/// Exactly what a cell says: a whole number of some unit. Numbers of one scale add and compare as integers.
+struct Number {
+  /// Scales up to 9 count decimal places. This one holds every decimal that it can, so most columns need no other.
+  static constexpr std::uint16_t usual_scale = 9;
+  /// Whole numbers from 2^63, less that.
+  static constexpr std::uint16_t high_scale = 10;
+  /// The scales from here on are for doubles, in units of 2^(8 × (scale - first_binary_scale) - 1074).
+  static constexpr std::uint16_t first_binary_scale = 11;
+
+  /// Close to it, and never out of order.
+  [[nodiscard]] double roughly() const;
+
+  std::int64_t units = 0;
+  std::uint16_t scale = usual_scale;
+};
+
+/// These return nothing for a missing value, and throw `BadRow` for a cell that is no number.
+std::optional<Number> read_any_number(std::string_view cell, Commas commas);
+std::optional<double> read_double(std::string_view cell, Commas commas);
+
+/// A missing value is none.
+bool is_number(std::string_view cell, Commas commas);
+bool is_missing(std::string_view cell);
+
+inline constexpr std::array<std::int64_t, 10> powers_of_ten{1,       10,        100,        1'000,       10'000,
+                                                            100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+
+/// Reads a plain decimal of up to 9 digits and 9 places itself.
+inline std::optional<Number> read_number(std::string_view cell, Commas commas) {
+  const char* const end = cell.data() + cell.size();
+  const bool negative = cell.starts_with('-');
+  const char* next = cell.data() + static_cast<int>(negative);
+  std::uint64_t digits = 0;
+  const auto take_digits = [&] {
+    const char* const first = next;
+    for (; next != end && static_cast<unsigned char>(*next - '0') < 10; ++next)
+      digits = 10 * digits + static_cast<unsigned char>(*next - '0');
+    return static_cast<std::size_t>(next - first);
+  };
+  const std::size_t whole = take_digits();
+  const bool has_point = next != end && *next == (commas == Commas::decimal ? ',' : '.');
+  const std::size_t places = has_point ? (++next, take_digits()) : 0;
+  if (next != end || whole == 0 || whole > 9 || places > 9) [[unlikely]] {
+    return read_any_number(cell, commas);
+  }
+  return Number{static_cast<std::int64_t>(digits) * powers_of_ten[9 - places] * (1 - 2 * std::int64_t{negative})};
+}
+
+}  // namespace octad::apps

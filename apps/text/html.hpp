@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace octad::apps {
+
+/// The `href` of each `<a>` as an HTML5 parser reads it, without tabs, line ends and outer spaces; none is empty.
+std::vector<std::string> links_in(std::string_view html);
+
+}  // namespace octad::apps
