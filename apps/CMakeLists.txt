@@ -35,7 +35,7 @@ add_library(
   io/filter.cpp
   io/input_files.cpp
   io/output_file.cpp
-  jobs/product.cpp
+  jobs/in_vectors.cpp
   numeric/clustering.cpp
   numeric/matrix.cpp
   numeric/products.cpp
@@ -55,7 +55,9 @@ add_library(
   text/utf8.cpp
   text/vector_scan.cpp
   text/words.cpp)
-octad_vector_sources(jobs/product.cpp table/cell_scan.cpp text/vector_scan.cpp)
+octad_vector_sources(jobs/in_vectors.cpp table/cell_scan.cpp text/vector_scan.cpp)
+# So that it rounds alike on every CPU and device.
+set_source_files_properties(jobs/in_vectors.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(octad_apps PUBLIC .)
 target_include_directories(octad_apps SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
 target_link_libraries(

@@ -18,7 +18,8 @@ set(suites
     stages/sort
     stages/trace)
 if(OCTAD_BUILD_APPS)
-  list(APPEND suites apps/commands apps/portable apps/words microbench/data_set microbench/program microbench/replay)
+  list(APPEND suites apps/commands apps/groupby apps/image apps/input apps/number apps/numeric apps/portable apps/row
+       apps/text_apps apps/words microbench/data_set microbench/program microbench/replay)
 endif()
 
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
@@ -27,6 +28,11 @@ target_include_directories(octad_tests PRIVATE .)
 target_compile_definitions(octad_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
 target_link_libraries(octad_tests PRIVATE octad::octad octad::hwy doctest::doctest nlohmann_json::nlohmann_json
                                           $<TARGET_NAME_IF_EXISTS:octad_microbench>)
+if(OCTAD_BUILD_APPS)
+  find_package(JPEG REQUIRED)
+  find_package(PNG REQUIRED)
+  target_link_libraries(octad_tests PRIVATE JPEG::JPEG PNG::PNG)
+endif()
 octad_use_internals(octad_tests core backends stages)
 octad_configure(octad_tests)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

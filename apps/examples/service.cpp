@@ -6,6 +6,8 @@
 namespace asio = boost::asio;
 using Socket = asio::local::stream_protocol::socket;
 
+namespace {
+
 // Answers each line N with the number of primes below N. While a job runs, this thread is free to serve other clients.
 asio::awaitable<void> serve(octad::Runtime& runtime, Socket client) {
   const auto primes = octad::map_only<std::size_t, bool>([](std::size_t number, auto& emit) {
@@ -23,6 +25,8 @@ asio::awaitable<void> serve(octad::Runtime& runtime, Socket client) {
     co_await asio::async_write(client, asio::buffer(answer), asio::use_awaitable);
   }
 }
+
+}  // namespace
 
 int main() {
   octad::Runtime runtime;

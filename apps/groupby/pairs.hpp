@@ -44,7 +44,7 @@ struct Detail {
   enum class Kind : char {
     numbers,       ///< Of one scale.
     low_squares,   ///< The low 63 bits of their squares.
-    high_squares,  ///< The rest.
+    high_squares,  ///< The rest, negated: for the least integer it is 2^63.
     value,         ///< One number, in order.
     text           ///< One distinct cell, which follows.
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <octad/octad.hpp>
 
 namespace octad::apps {
@@ -27,6 +28,19 @@ OCTAD_PORTABLE_JOB(PortableHistogram,
 
 struct Histogram : PortableHistogram {
   static constexpr std::size_t key_range() { return 768; }
+
+  /// Neighbours tend to have the same values, so they count in two arrays, and neither waits for the other's store.
+  void map_on_cpu(std::span<const Item> pixels, auto& emit) const {
+    std::array<std::array<std::uint32_t, key_range()>, 2> counts{};
+    auto count_even = [&](Key key, Value /*one*/) { ++counts[0][key]; };
+    auto count_odd = [&](Key key, Value /*one*/) { ++counts[1][key]; };
+    for (; pixels.size() >= 2; pixels = pixels.subspan(2)) {
+      map(pixels[0], count_even);
+      map(pixels[1], count_odd);
+    }
+    for (const Item pixel : pixels) map(pixel, count_even);
+    for (Key key = 0; key < key_range(); ++key) emit(key, counts[0][key] + counts[1][key]);
+  }
 };
 
 }  // namespace octad::apps

@@ -20,7 +20,7 @@ OCTAD_CUDA_KERNELS(octad::apps::LineCount);
 OCTAD_CUDA_KERNELS(octad::apps::Match);
 OCTAD_CUDA_KERNELS(octad::apps::Moments);
 OCTAD_CUDA_KERNELS(octad::apps::PageViews);
-OCTAD_CUDA_KERNELS(octad::apps::PortableMoves);
+OCTAD_CUDA_KERNELS(octad::apps::Moves);
 OCTAD_CUDA_KERNELS(octad::apps::Product);
 OCTAD_CUDA_KERNELS(octad::apps::Visits);
 OCTAD_CUDA_KERNELS(octad::apps::WordCount);

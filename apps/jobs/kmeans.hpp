@@ -2,16 +2,18 @@
 
 #include <octad/octad.hpp>
 
+#include "jobs/in_vectors.hpp"
+
 namespace octad::apps {
 
-// Maps a point's index to its nearest centre, if that is not its cluster already. The centres lie in panels of eight,
+// Maps a point's index to its nearest centre, if that is not its cluster already. The centres lie in panels,
 // coordinate by coordinate, so that their distances are found side by side.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableMoves,
   typedef ulong Item;
   typedef ulong Key;
   typedef uint Value;
-  enum { panel = 8 };
+  enum { panel = 32 };
 
   OCTAD_PARAMETERS(
     OCTAD_ARRAY(double) points;
@@ -23,25 +25,43 @@ OCTAD_PORTABLE_JOB(PortableMoves,
   OCTAD_SIDE_DATA(points, clusters, panels)
 
   OCTAD_MAP(Item point) {
-    uint nearest = 0;
-    double least = 1.7976931348623157e308;
+    const uint own = this->clusters[point];
+    const bool has_own = own < this->centres;
+    uint nearest = has_own ? own : 0;
+    double least = has_own ? 0 : 1.7976931348623157e308;
+    for (ulong axis = 0; has_own && axis < this->dimensions; ++axis) {
+      const ulong row = (own / panel * this->dimensions + axis) * panel;
+      const double gap = this->points[point * this->dimensions + axis] - this->panels[row + own % panel];
+      least += gap * gap;
+    }
     for (uint first = 0; first < this->centres; first += panel) {
       double distances[panel] = {0};
       for (ulong axis = 0; axis < this->dimensions; ++axis) {
+        const double coordinate = this->points[point * this->dimensions + axis];
+        const ulong row = first * this->dimensions + axis * panel;
         for (uint lane = 0; lane < panel; ++lane) {
-          const double gap = this->points[point * this->dimensions + axis] - this->panels[first * this->dimensions + axis * panel + lane];
+          const double gap = coordinate - this->panels[row + lane];
           distances[lane] += gap * gap;
         }
       }
+      // Most points stay, so most panels need no closer look.
+      ulong rivals = 0;
+      for (uint lane = 0; lane < panel; ++lane) rivals += distances[lane] <= least ? 1 : 0;
+      if (rivals == (has_own && nearest - first < panel ? 1 : 0)) continue;
       for (uint lane = 0; lane < panel; ++lane) {
-        nearest = distances[lane] < least ? first + lane : nearest;
-        least = distances[lane] < least ? distances[lane] : least;
+        if (distances[lane] > least || (distances[lane] == least && first + lane > nearest)) continue;
+        nearest = first + lane;
+        least = distances[lane];
       }
     }
-    if (nearest != this->clusters[point]) emit(point, nearest);
+    if (nearest != own) emit(point, nearest);
   }
 );
 // clang-format on
+
+using Moves = InVectors<PortableMoves>;
+template <>
+bool Moves::map_in_vectors(std::uint64_t index, Emitted& pair) const;
 
 /// Makes those moves, and sums how they change each cluster's coordinates and, after them, its size. The sums are
 /// exact, so the points that stay need not be added again.

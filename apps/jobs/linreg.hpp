@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <octad/octad.hpp>
 #include <span>
 
@@ -9,39 +10,34 @@ namespace octad::apps {
 /// Sums what a least-squares line needs, from blocks of x, y, x, y... A block is summed in doubles and the blocks
 /// exactly, so the result does not depend on who had which.
 struct Moments {
-  enum Key { x, y, xx, xy, yy };
+  enum Key : std::size_t { x, y, xx, xy, yy, keys };
   using Value = ExactSum;
   using Item = std::span<const double>;
 
   static constexpr std::size_t block_cells = 1024;
 
   OCTAD_FN void map(Item cells, auto& emit) const {
-    // In lanes of x and y side by side, so that they are added in vectors, and several at a time.
-    constexpr std::size_t lanes = 4;
-    std::array<double, lanes> sums{};
-    std::array<double, lanes> squares{};
-    std::array<double, lanes> products{};
-    const auto add = [&](std::size_t at, std::size_t lane) {
-      const double own = cells[at + lane] - origin[lane % 2];
-      sums[lane] += own;
-      squares[lane] += own * own;
-      products[lane] += own * (cells[at + (lane ^ 1)] - origin[1 - lane % 2]);
+    std::array<double, keys> sums{};
+    const auto terms_at = [&](std::size_t at) {
+      const double dx = cells[at] - origin[0];
+      const double dy = cells[at + 1] - origin[1];
+      return std::array<double, keys>{dx, dy, dx * dx, dx * dy, dy * dy};
     };
+    // Two points at a time, so that each sum waits for its last addition half as often.
     std::size_t at = 0;
-    for (; at + lanes <= cells.size(); at += lanes) {
-      for (std::size_t lane = 0; lane < lanes; ++lane) add(at, lane);
+    for (; at + 4 <= cells.size(); at += 4) {
+#ifndef __CUDA_ARCH__
+      __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(&cells[at]) + 4096));
+#endif
+      for (std::size_t key = 0; key < keys; ++key) sums[key] += terms_at(at)[key] + terms_at(at + 2)[key];
     }
-    for (std::size_t lane = 0; at + lane < cells.size(); ++lane) add(at, lane);
-    emit(x, sums[0] + sums[2]);
-    emit(y, sums[1] + sums[3]);
-    emit(xx, squares[0] + squares[2]);
-    emit(xy, (products[0] + products[2] + products[1] + products[3]) / 2);
-    emit(yy, squares[1] + squares[3]);
+    for (std::size_t key = 0; key < keys; ++key)
+      emit(static_cast<Key>(key), sums[key] + (at < cells.size() ? terms_at(at)[key] : 0));
   }
 
   OCTAD_FN static void add(ExactSum& total, double term) { total += term; }
   OCTAD_FN static ExactSum combine(ExactSum a, const ExactSum& b) { return a += b; }
-  static std::size_t key_range() { return yy + 1; }
+  static std::size_t key_range() { return keys; }
 
   /// Among the points, so that a large offset cancels before anything is squared.
   std::array<double, 2> origin;

@@ -2,6 +2,8 @@
 
 #include <octad/octad.hpp>
 
+#include "jobs/in_vectors.hpp"
+
 namespace octad::apps {
 
 // Maps an index to one tile of a band of a matrix product. Both factors lie in panels, as wide as a tile, so that a
@@ -40,13 +42,8 @@ OCTAD_PORTABLE_JOB(PortableProduct,
 );
 // clang-format on
 
-struct Product : PortableProduct {
-  /// The same `map`, compiled for this CPU's vector instructions.
-  bool map_in_vectors(Item index, Pair<Key, Value>& tile) const;
-
-  void map_on_cpu(Item index, auto& emit) const {
-    if (Pair<Key, Value> tile; map_in_vectors(index, tile)) emit(tile.key, tile.value);
-  }
-};
+using Product = InVectors<PortableProduct>;
+template <>
+bool Product::map_in_vectors(std::uint64_t index, Emitted& pair) const;
 
 }  // namespace octad::apps

@@ -32,8 +32,8 @@ class Lloyd {
   /// False if no point moved.
   bool iterate() {
     const std::vector<double> panels = centres_in_panels();
-    const PortableMoves job{{},     points_.cells,   clusters_,
-                            panels, points_.columns, static_cast<std::uint32_t>(centres_.rows())};
+    const Moves job{
+        {{}, points_.cells, clusters_, panels, points_.columns, static_cast<std::uint32_t>(centres_.rows())}};
     const auto moves = runner_.run_step(on_devices(job), indices(points_.rows()), 0);
     if (moves.empty()) return false;
     transfer(moves);
@@ -56,7 +56,7 @@ class Lloyd {
 
   // The last panel is filled up with centres that no point is near.
   [[nodiscard]] std::vector<double> centres_in_panels() const {
-    constexpr std::size_t width = PortableMoves::panel;
+    constexpr std::size_t width = Moves::panel;
     std::vector<double> panels((centres_.rows() + width - 1) / width * width * centres_.columns,
                                std::numeric_limits<double>::infinity());
     for (std::size_t centre = 0; centre < centres_.rows(); ++centre) {

@@ -22,7 +22,7 @@ double typical(const Matrix& points, std::size_t column) {
 Line fit_line(Runner& runner, const Matrix& points) {
   if (points.rows() == 0) throw Error("no row has both x and y");
   const Moments job{{typical(points, 0), typical(points, 1)}};
-  std::array<long double, Moments::yy + 1> sums{};
+  std::array<long double, Moments::keys> sums{};
   for (const auto& [key, sum] : runner.run(on_devices(job), blocks(points.cells, Moments::block_cells)))
     sums.at(key) = finite(sum.value());
 

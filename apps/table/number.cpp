@@ -113,6 +113,20 @@ std::optional<Number> as_written(const Spelling& spelling) {
   return Number{static_cast<std::int64_t>(units - limit), Number::high_scale};
 }
 
+/// Digits with at most one point, of which up to 9 stand on each side, need no `Spelling`.
+std::optional<Number> plain_decimal(std::string_view text, Commas commas) {
+  const bool negative = !take_one_of(text, {"-"}).empty();
+  const std::string_view whole = take_digits(text);
+  const std::string_view fraction =
+      take_one_of(text, {commas == Commas::decimal ? "," : "."}).empty() ? "" : take_digits(text);
+  if (!text.empty() || whole.empty() || whole.size() > 9 || fraction.size() > Number::usual_scale) return std::nullopt;
+  std::int64_t units = 0;
+  for (const std::string_view part : {whole, fraction}) {
+    for (const char digit : part) units = 10 * units + (digit - '0');
+  }
+  return Number{(negative ? -units : units) * powers_of_ten.at(Number::usual_scale - fraction.size())};
+}
+
 Number as_binary(double number) {
   constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;
   const auto bits = std::bit_cast<std::uint64_t>(number);
@@ -151,7 +165,7 @@ Commas commas_shown_by(std::string_view cell) {
 }
 
 std::optional<Number> read_any_number(std::string_view cell, Commas commas) {
-  if (cell.empty()) return std::nullopt;
+  if (const std::optional<Number> number = plain_decimal(cell, commas)) return number;
   if (const std::optional<Spelling> spelling = spelling_of(cell, commas)) {
     if (const std::optional<Number> number = as_written(*spelling)) return number;
     const std::optional<double> plain = plain_double(cell, commas);

@@ -48,7 +48,7 @@ class Row {
   }
 
  private:
-  [[nodiscard]] std::string_view as_written(std::size_t index) const {
+  [[nodiscard, gnu::always_inline]] std::string_view as_written(std::size_t index) const {
     std::string_view written(text_ + (ends_[index] + 1U), text_ + ends_[index + 1]);
     if (index + 1 == size_ && written.ends_with('\r')) written.remove_suffix(1);
     return written;

@@ -25,15 +25,15 @@ class Record {
     return row_.cell(layout_.columns[column].cell, storage_);
   }
   [[nodiscard, gnu::always_inline]] std::optional<Number> number(std::size_t column) const {
-    return read(column, read_number);
+    return read<read_number>(column);
   }
-  [[nodiscard]] std::optional<double> real(std::size_t column) const { return read(column, read_double); }
+  [[nodiscard]] std::optional<double> real(std::size_t column) const { return read<read_double>(column); }
 
   [[noreturn]] void refuse(std::size_t column, std::string_view cause) const;
 
  private:
-  template <class T>
-  [[gnu::always_inline]] T read(std::size_t column, T (&parse)(std::string_view, Commas)) const {
+  template <auto parse>
+  [[nodiscard, gnu::always_inline]] decltype(parse({}, {})) read(std::size_t column) const {
     try {
       return parse(text(column), layout_.columns[column].commas);
     } catch (const BadRow& error) {

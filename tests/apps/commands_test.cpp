@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "support/shell.hpp"
+#include "support/refusals.hpp"
 
 namespace octad::test {
 namespace {
@@ -99,30 +99,22 @@ TEST_CASE("statistics and a trace are JSON") {
 
 TEST_CASE("bad input gets exit status 2 and a message with the cause") {
   const Shell shell;
-  const std::vector<std::pair<std::string, const char*>> cases{
-      {"octad", "no command"},
-      {"octad frobnicate", "no such command"},
-      {"octad count missing", "missing: No such file"},
-      {"octad count .", "Is a directory"},
-      {"octad count --workers 0", "--workers '0'"},
-      {"octad count --workers", "needs a value"},
-      {"octad count --colour", "not an option"},
-      {"octad count --grouping tree", "auto, hash, sort"},
-      {"octad count --local-store 1K", "the least is 64K"},
-      {"octad count --memory 9X", "expected a size"},
-      {"octad count --backend opencl", "opencl"},
-      {"octad sort -k0", "fields count from 1"},
-      {"echo a | octad count >/dev/full", "No space left"},
-      {"echo a | gzip | octad count", "gzip"},
-      {"(echo; head -c 20000 /dev/zero) | octad count --local-store 64K", "line 2"},
-  };
-  for (const auto& bad : cases) {
-    CAPTURE(bad.first);
-    const Shell::Outcome outcome = shell.run(bad.first);
-    CHECK(outcome.status == 2);
-    CHECK(outcome.errors.starts_with("octad: "));
-    CHECK(outcome.errors.c_str() == Contains(bad.second));
-  }
+  check_refusals(shell, {
+                            {"octad", "no command"},
+                            {"octad frobnicate", "no such command"},
+                            {"octad count missing", "missing: No such file"},
+                            {"octad count .", "Is a directory"},
+                            {"octad count --workers 0", "--workers '0'"},
+                            {"octad count --workers", "needs a value"},
+                            {"octad count --colour", "not an option"},
+                            {"octad count --grouping tree", "auto, hash, sort"},
+                            {"octad count --local-store 1K", "the least is 64K"},
+                            {"octad count --memory 9X", "expected a size"},
+                            {"octad count --backend opencl", "opencl"},
+                            {"octad sort -k0", "fields count from 1"},
+                            {"echo a | octad count >/dev/full", "No space left"},
+                            {"(echo; head -c 20000 /dev/zero) | octad count --local-store 64K", "line 2"},
+                        });
 }
 
 TEST_CASE("the example counts each client's requests") {

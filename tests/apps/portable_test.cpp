@@ -3,6 +3,10 @@
 #include <octad/octad.hpp>
 
 #include "jobs/count.hpp"
+#include "jobs/histogram.hpp"
+#include "jobs/kmeans.hpp"
+#include "jobs/match.hpp"
+#include "jobs/product.hpp"
 #include "jobs/sort_integers.hpp"
 #include "jobs/wordcount.hpp"
 #include "support/model.hpp"
@@ -16,6 +20,7 @@ namespace {
 constexpr std::string_view c_words = R"(
 #include <stdbool.h>
 typedef unsigned char uchar, Nothing;
+typedef unsigned short ushort;
 typedef unsigned uint;
 typedef unsigned long ulong;
 typedef struct { const uchar* data; ulong size; } Bytes;
@@ -27,6 +32,8 @@ Bytes slice(Bytes, ulong, ulong);
 #define OCTAD_COMBINE(a, b) Value combine(const struct Parameters* this, a, b)
 #define OCTAD_FUNCTION static
 #define OCTAD_PARAMETERS(...) struct Parameters { __VA_ARGS__ };
+#define OCTAD_ARRAY(Type) const Type*
+#define OCTAD_SIDE_DATA(...)
 #define OCTAD_PAIR(A, B) struct { A first; B second; }
 struct Parameters;
 )";
@@ -34,7 +41,8 @@ struct Parameters;
 TEST_CASE("the text of each portable job is C") {
   const Shell shell;
   for (const std::string_view text :
-       {apps::LineCount::text, apps::WordCount::text, apps::Integers::text, microbench::SyntheticJob::text}) {
+       {apps::LineCount::text, apps::WordCount::text, apps::Integers::text, apps::Histogram::text, apps::Moves::text,
+        apps::Match::text, apps::Product::text, microbench::SyntheticJob::text}) {
     shell.write("job.c", std::string(c_words).append(text) + '\n');
     CHECK_NOTHROW(static_cast<void>(shell.output_of("cc -std=c99 -pedantic-errors -fsyntax-only job.c")));
   }

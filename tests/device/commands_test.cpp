@@ -4,7 +4,7 @@
 #include <array>
 #include <random>
 
-#include "support/shell.hpp"
+#include "support/refusals.hpp"
 
 namespace octad::test {
 namespace {
@@ -54,21 +54,40 @@ TEST_CASE("the commands print the same on a device") {
   }
 }
 
+TEST_CASE("the papers' apps print the same on a device") {
+  const Shell shell;
+  std::string table;
+  std::string log;
+  for (int row = 0; row < 150; ++row) {
+    for (int cell = 0; cell < 7; ++cell)
+      table += std::to_string((row * 31 + cell) * (row + 7 * cell) % 1009 + 1) + (cell < 6 ? ".25," : "\n");
+    log += std::to_string(row % 7) + " - - [now] \"GET /" + std::string(static_cast<std::size_t>(row % 30), 'p') +
+           " HTTP/1.1\" 200 1\r\n";
+  }
+  shell.write("table", table);
+  shell.write("log", log + "no request");
+  shell.write("image", "P6 30 30 255\n" + table);
+  for (const std::string command :
+       {"match -n pppp log log", "match -civ -e P -e 3 log", "pageviews log", "histogram image",
+        "similarity --top 99 table", "matmul table square", "kmeans -k 5 --no-header table",
+        "linreg -x 1 -y 2 --no-header table", "nbody --steps 3 --dt 0.1 --softening 1 --no-header table"}) {
+    CAPTURE(command);
+    const std::string start = "head -7 table >square; octad " + command;
+    CHECK((shell.output_of(start + " --backend cuda") == shell.output_of(start + " --backend cpu")));
+  }
+  CHECK(shell.output_of("octad ep --backend cuda").c_str() == doctest::Contains(R"("verified":true)"));
+}
+
 TEST_CASE("the commands name what keeps them from a device") {
   const Shell shell;
   shell.write("odd", "123456789");
   CHECK(shell.output_of("octad info").c_str() == doctest::Contains("cuda      simulated"));
-  const std::array<std::array<const char*, 2>, 4> failures{{
-      {"OCTAD_SIM_DEVICES=0 octad count --backend cuda odd", "no NVIDIA driver"},
-      {"OCTAD_SIM_FAIL=1 octad count --backend cuda odd", "CUDA cannot"},
-      {"octad sort --backend cuda odd", "no CUDA kernels"},
-      {"octad sort --binary u64 --backend cuda odd", "odd: its 9 bytes"},
-  }};
-  for (const auto& [command, cause] : failures) {
-    const Shell::Outcome outcome = shell.run(command);
-    CHECK(outcome.status == 2);
-    CHECK(outcome.errors.c_str() == doctest::Contains(cause));
-  }
+  check_refusals(shell, {
+                            {"OCTAD_SIM_DEVICES=0 octad count --backend cuda odd", "no NVIDIA driver"},
+                            {"OCTAD_SIM_FAIL=1 octad count --backend cuda odd", "CUDA cannot"},
+                            {"octad sort --backend cuda odd", "no CUDA kernels"},
+                            {"octad sort --binary u64 --backend cuda odd", "odd: its 9 bytes"},
+                        });
 }
 
 TEST_CASE("the micro-benchmark is verified on a device") {

@@ -27,6 +27,13 @@ class Shell : public Folder {
     return {WEXITSTATUS(status), read(".out"), read(".errors")};
   }
 
+  /// The message of a command that fails cleanly; else what it did.
+  [[nodiscard]] std::string refusal_of(const std::string& command) const {
+    const Outcome outcome = run(command);
+    return outcome.status == 2 && outcome.errors.starts_with("octad: ") ? outcome.errors
+                                                                        : "status " + std::to_string(outcome.status);
+  }
+
   /// Throws unless the command succeeds.
   [[nodiscard]] std::string output_of(const std::string& command) const {
     const Outcome outcome = run(command);

@@ -35,7 +35,8 @@ class MapOutlet : public Outlet {
 };
 
 template <class Job>
-OCTAD_FN std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key, std::uint64_t seed) {
+[[gnu::always_inline]] OCTAD_FN inline std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key,
+                                                             std::uint64_t seed) {
   if constexpr (Has_hash<Job>) {
     return hash_word(job.hash(from_stored(key)), seed);
   } else {
@@ -70,7 +71,8 @@ template <class Value>
 }
 
 /// The `emit` that `map` is given. Its own failures stop the job rather than throw through the user's code.
-template <class Job>
+/// The one for a dense array is a type of its own, so that its loop calls nothing and keeps all it needs in registers.
+template <class Job, bool to_array = false>
 class Emitter {
   using Key = KeyOfJob<Job>;
   using Value = ValueOfJob<Job>;
@@ -80,7 +82,10 @@ class Emitter {
   Emitter(const Job& job, MapOutlet& outlet) : job_(job), outlet_(outlet), batch_(outlet), dense_(outlet.dense) {}
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
-  [[gnu::always_inline]] ~Emitter() { outlet_.direct_pairs += direct_pairs_; }
+  [[gnu::always_inline]] ~Emitter() {
+    outlet_.direct_pairs += direct_pairs_;
+    if (stray_key_ != 0) outlet_.reject_key(stray_key_, std::is_signed_v<Key>);
+  }
 
   // Both are constexpr only so that nvcc lets an OCTAD_FN `map` call them.
   [[gnu::always_inline]] constexpr void operator()(const Key& key, const Value& value) {
@@ -119,18 +124,28 @@ class Emitter {
   }
 
   [[gnu::always_inline]] void fold(const Key& key, auto first, auto update) {
-    if constexpr (Has_key_range<Job> && !has_strings<Value>) {
-      if (const auto index = static_cast<std::uint64_t>(key); index < dense_.size) [[likely]] {
-        ++direct_pairs_;
-        Value* const total = reinterpret_cast<Value*>(dense_.values) + index;
-        if (dense_.present[index]) [[likely]] {
-          return update(*total);
-        }
-        ::new (total) Value(first());
-        dense_.present[index] = true;
-        return;
-      }
+    if constexpr (to_array) {
+      fold_in_array(static_cast<std::uint64_t>(key), first, update);
+    } else {
+      fold_by_hash(key, first, update);
     }
+  }
+
+  [[gnu::always_inline]] void fold_in_array(std::uint64_t index, auto first, auto update) {
+    if (index >= dense_.size) [[unlikely]] {
+      stray_key_ = index;
+      return;
+    }
+    ++direct_pairs_;
+    Value* const total = reinterpret_cast<Value*>(dense_.values) + index;
+    if (dense_.present[index]) [[likely]] {
+      return update(*total);
+    }
+    ::new (total) Value(first());
+    dense_.present[index] = true;
+  }
+
+  [[gnu::always_inline]] void fold_by_hash(const Key& key, auto first, auto update) {
     if (!in_range(key)) return;
     if constexpr (Has_add<Job>) {
       if (outlet_.table != nullptr) return fold_in_table(to_stored(key), first, update);
@@ -182,6 +197,7 @@ class Emitter {
   Appender batch_;
   DenseArray dense_;
   std::uint64_t direct_pairs_ = 0;
+  std::uint64_t stray_key_ = 0;  // An array is never empty, so 0 is in range.
 };
 
 }  // namespace octad::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <octad/detail/access.hpp>
 #include <octad/detail/chunk_items.hpp>
 #include <octad/detail/kernels.hpp>
 
@@ -207,9 +208,9 @@ class JobKernels : public Kernels {
  protected:
   [[nodiscard]] const Job& job() const { return job_; }
 
- private:
   static constexpr bool is_dense = Has_key_range<Job> && Has_combine<Job> && !has_strings<Value>;
 
+ private:
   struct KeyOfRecord {
     const Stored<Key>& operator()(const Record& record) const { return record.key; }
   };
@@ -276,6 +277,12 @@ template <class Job, class Item>
 concept CanMap =
     MapsWhole<Job, Item> || (std::is_same_v<Item, Chunk> && HasItem<Job> && MapsWhole<Job, typename Job::Item>);
 
+template <class Job, class Access>
+concept MapsRuns = std::is_same_v<Access, ElementAccess<typename Access::Item>> &&
+                   requires(const Job& job, std::span<const typename Access::Item> items, Emitter<Job>& emit) {
+                     job.map_on_cpu(items, emit);
+                   };
+
 /// Adds the map kernel, which also depends on the inputs.
 template <class Held, class... Access>
 class MapKernels final : public JobKernels<Held> {
@@ -285,7 +292,11 @@ class MapKernels final : public JobKernels<Held> {
   using JobKernels<Held>::JobKernels;
 
   void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const override {
-    constexpr std::array kernels{&map_items<Access>...};
+    if constexpr (JobKernels<Held>::is_dense) {
+      constexpr std::array to_array{&map_items<Access, true>...};
+      if (out.dense.size != 0) return to_array[feed](this->job(), stretch, out);
+    }
+    constexpr std::array kernels{&map_items<Access, false>...};
     kernels[feed](this->job(), stretch, out);
   }
 
@@ -298,19 +309,23 @@ class MapKernels final : public JobKernels<Held> {
   }
 
  private:
-  template <class FeedAccess>
+  template <class FeedAccess, bool to_array>
   static void map_items(const Job& job, const Stretch& stretch, MapOutlet& out) {
-    Emitter<Job> emit(job, out);
+    Emitter<Job, to_array> emit(job, out);
     using Item = typename FeedAccess::Item;
-    FeedAccess::for_each(stretch, *out.stopped, [&](const Item& item) {
-      if constexpr (Has_map_on_cpu<Job>) {
-        job.map_on_cpu(item, emit);
-      } else if constexpr (MapsWhole<Job, Item>) {
-        job.map(item, emit);
-      } else {
-        map_items_of(job, item, emit);
-      }
-    });
+    if constexpr (MapsRuns<Job, FeedAccess>) {
+      job.map_on_cpu(std::span(reinterpret_cast<const Item*>(stretch.data), stretch.count), emit);
+    } else {
+      FeedAccess::for_each(stretch, *out.stopped, [&](const Item& item) {
+        if constexpr (Has_map_on_cpu<Job>) {
+          job.map_on_cpu(item, emit);
+        } else if constexpr (MapsWhole<Job, Item>) {
+          job.map(item, emit);
+        } else {
+          map_items_of(job, item, emit);
+        }
+      });
+    }
   }
 };
 

@@ -85,7 +85,7 @@ OCTAD_FN bool key_less(const T& a, const T& b) {
 }
 
 template <class T>
-OCTAD_FN std::uint64_t key_hash(const T& key, std::uint64_t seed) {
+[[gnu::always_inline]] OCTAD_FN inline std::uint64_t key_hash(const T& key, std::uint64_t seed) {
   if constexpr (std::is_same_v<T, Text>) {
     return key.hash(seed);
   } else if constexpr (std::is_same_v<T, std::string_view>) {

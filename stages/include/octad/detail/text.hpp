@@ -11,7 +11,8 @@ class Text {
  public:
   static constexpr std::size_t in_place = 15;
 
-  OCTAD_FN explicit Text(std::string_view text) {
+  // Inline by force, like the hash and ==: in a large file, g++ runs out of its allowance before it comes to them.
+  [[gnu::always_inline]] OCTAD_FN explicit Text(std::string_view text) {
     const std::size_t size = text.size();
     if (size < 8) {
       low_ = load_few(text.data(), size);
@@ -34,11 +35,11 @@ class Text {
   }
   OCTAD_FN void point_at(const char* bytes) { low_ = std::bit_cast<std::uint64_t>(bytes); }
 
-  [[nodiscard]] OCTAD_FN std::uint64_t hash(std::uint64_t seed) const {
+  [[nodiscard, gnu::always_inline]] OCTAD_FN std::uint64_t hash(std::uint64_t seed) const {
     return is_long() ? hash_bytes(long_view().data(), long_view().size(), seed) : hash_words(low_, high_, seed);
   }
 
-  OCTAD_FN friend bool operator==(const Text& a, const Text& b) {
+  [[gnu::always_inline]] OCTAD_FN friend bool operator==(const Text& a, const Text& b) {
     if (a.high_ != b.high_) return false;
     return a.low_ == b.low_ ||
            (a.is_long() && equal_bytes(a.long_view().data(), b.long_view().data(), a.long_view().size()));

@@ -1,0 +1,77 @@
+#include "table/number.hpp"
+
+#include <doctest/doctest.h>
+
+#include <random>
+
+#include "support/setups.hpp"
+#include "table/row.hpp"
+
+namespace octad::test {
+namespace {
+
+using apps::Commas;
+
+TEST_CASE("numbers are read however they are spelled") {
+  const auto check = [](Commas commas, std::string_view cell, double expected) {
+    CAPTURE(cell);
+    CHECK(apps::read_double(cell, commas) == expected);
+    CHECK(apps::read_number(cell, commas).value_or(apps::Number{}).roughly() == expected);
+  };
+  for (const std::string_view cell :
+       {"1234.5", " +1234.50\t", "1.2345e3", "12345E-1", "1 234.5", "1'234.5", "001234.5"})
+    check(Commas::unsettled, cell, 1234.5);
+  for (const std::string_view cell : {"-.5", "\u22120.5", "-5e-1"}) check(Commas::unsettled, cell, -0.5);
+  for (const std::string_view cell : {"1234,5", "1.234,5", "1\u202F234,5", "1,2345e3"})
+    check(Commas::decimal, cell, 1234.5);
+  for (const std::string_view cell : {"1,234,567", "12,34,567", "1234567."}) check(Commas::thousands, cell, 1234567);
+  check(Commas::unsettled, "1.234", 1.234);
+  check(Commas::decimal, "1.234", 1234);
+  check(Commas::unsettled, "18446744073709551615", 0x1p64);
+  check(Commas::unsettled, "4.9e-324", 4.9e-324);
+}
+
+TEST_CASE("what is missing is left out, and what is no number is refused") {
+  for (const std::string_view cell : {"", " ", "NA", "n/a", " Null", "NaN"}) {
+    CHECK_FALSE(apps::read_number(cell, Commas::unsettled).has_value());
+    CHECK_FALSE(apps::read_double(cell, Commas::unsettled).has_value());
+  }
+  for (const std::string_view cell :
+       {".", "-", "1.2.3", "1e", "inf", "0x10", "5%", "1 2", "1,23", "--1", "1e999", "1./"}) {
+    CAPTURE(cell);
+    CHECK_THROWS_AS(apps::read_number(cell, Commas::thousands), apps::BadRow);
+    CHECK_THROWS_AS(apps::read_double(cell, Commas::thousands), apps::BadRow);
+  }
+}
+
+TEST_CASE("only a cell that can be read one way settles what commas mean") {
+  for (const std::string_view cell : {"1,5", "1.234,5", "0,123", "1234,567", "1.234.567"})
+    CHECK(apps::commas_shown_by(cell) == Commas::decimal);
+  for (const std::string_view cell : {"1,234.5", "1,234,567"}) CHECK(apps::commas_shown_by(cell) == Commas::thousands);
+  for (const std::string_view cell : {"1,234", "1.234", "1.5", "7", "a,b"})
+    CHECK(apps::commas_shown_by(cell) == Commas::unsettled);
+}
+
+TEST_CASE("the quick way to read a short decimal agrees with the general one") {
+  const auto outcome = [](auto read) -> std::string {
+    try {
+      const std::optional<apps::Number> number = read();
+      return number ? std::to_string(number->units) + '/' + std::to_string(number->scale) : "missing";
+    } catch (const apps::BadRow&) {
+      return "refused";
+    }
+  };
+  constexpr std::string_view alphabet = "0123456789012345678901234567899..,-/: e\xAE";
+  std::mt19937_64 random(first_seed());
+  for (int trial = 0; trial < 20'000; ++trial) {
+    std::string cell(random() % 11, ' ');
+    for (char& byte : cell) byte = alphabet[random() % alphabet.size()];
+    const auto commas = static_cast<Commas>(random() % 3);
+    CAPTURE(cell);
+    REQUIRE(outcome([&] { return apps::read_number(cell, commas); }) ==
+            outcome([&] { return apps::read_any_number(' ' + cell, commas); }));
+  }
+}
+
+}  // namespace
+}  // namespace octad::test

@@ -1,0 +1,70 @@
+#include <doctest/doctest.h>
+
+#include <random>
+
+#include "support/refusals.hpp"
+#include "support/setups.hpp"
+
+namespace octad::test {
+namespace {
+
+TEST_CASE("match prints what grep does, and exits as it does") {
+  const Shell shell;
+  std::mt19937_64 random(first_seed());
+  std::string text(20'000, ' ');
+  for (char& byte : text) byte = std::string_view("aabbcAB\n\r\xE9\0", 11)[random() % 11];
+  shell.write("a", text);
+  shell.write("b", "abc\n\nlast ab");
+  shell.write("patterns", "abab\nbAb\ncc\r\nbabb");
+  for (const std::string arguments :
+       {"ab a", "-n abc a b", "-in ABa a", "-v a a b", "-c aab a b /dev/null", "-nf patterns a", "-civ -f patterns a",
+        "-e aaba -e ab -e b a", "-n '' b", "-c zz a", "zz a", "-f /dev/null b", "-vf /dev/null b", "ab b - <b"}) {
+    CAPTURE(arguments);
+    const Shell::Outcome ours = shell.run("octad match --workers 3 " + arguments);
+    const Shell::Outcome theirs = shell.run("grep -aF " + arguments);
+    CHECK(ours.status == theirs.status);
+    CHECK((ours.out == theirs.out));
+  }
+}
+
+TEST_CASE("pageviews counts views and distinct clients, and says what it skipped") {
+  const Shell shell;
+  shell.write("log", R"(10.0.0.1 - - [01/Jan/2020:00:00:00 +0000] "GET /b?x=1 HTTP/1.1" 200 5
+10.0.0.1 - some one [01/Jan/2020:00:00:01 +0000] "POST /b HTTP/1.0" 200 5 "-" "say \"GET /c\""
+::1 - - [01/Jan/2020:00:00:02 +0000] "GET /b" 200 5
+10.0.0.2 - - [01/Jan/2020:00:00:03 +0000] "GET /z y HTTP/1.1" 404 -
+10.0.0.2 - - [01/Jan/2020:00:00:04 +0000] "HEAD /a HTTP/2.0" 304 -
+10.0.0.3 - - [01/Jan/2020:00:00:05 +0000] "\x16\x03 \x01" 400 -
+10.0.0.3 - - [01/Jan/2020:00:00:06 +0000] "GET /cut
+)");
+  const Shell::Outcome outcome = shell.run("octad pageviews log");
+  CHECK(outcome.out == "/b\t3\t2\n/a\t1\t1\n/z y\t1\t1\n");
+  CHECK(outcome.errors == "octad: warning: 2 lines without a request were skipped\n");
+  CHECK(shell.output_of("octad pageviews --top 2 log") == "/b\t3\t2\n/a\t1\t1\n");
+  CHECK(shell.output_of("octad pageviews").empty());
+  check_refusals(shell, {{"echo hello | octad pageviews", "no line holds a request"}});
+}
+
+TEST_CASE("index lists each link once for each page under a folder") {
+  const Shell shell;
+  shell.write("site/a.html",
+              "<a href=x><A HREF=' x'><a href=''><a name=n><link href=no><!-- <a href=no> --><a href='q?a&amp;\nb'>");
+  shell.write("site/sub/B.HTM", "<textarea><a href=no></textarea><template><a href=x></template><a href=caf\xE9>");
+  shell.write("site/notes.txt", "<a href=no>");
+  shell.write("empty/notes.txt", "");
+  CHECK(shell.output_of("octad index site") ==
+        "café\tsite/sub/B.HTM\nq?a&b\tsite/a.html\nx\tsite/a.html\nx\tsite/sub/B.HTM\n");
+  CHECK(shell.output_of("echo '<a href=no>' | octad index empty").empty());
+}
+
+TEST_CASE("the examples give the answers that are known for them") {
+  const Shell shell;
+  CHECK(shell.output_of("example-join") == "1 bakery flour\n1 bakery yeast\n3 school chalk\n");
+  CHECK(shell.output_of("example-top_k") == "0: 99990 99980 99970\n1: 99991 99981 99971\n");
+  CHECK(shell.output_of("example-pagerank") == "0 0.3725\n1 0.1958\n2 0.3941\n3 0.0375\n");
+  CHECK(shell.output_of("printf '1:7_5,8_3\\n2:7_5\\n' | example-ratings") == "3 1\n5 2\n");
+  CHECK(shell.output_of("example-service") == "25\n9592\n");
+}
+
+}  // namespace
+}  // namespace octad::test
