@@ -36,6 +36,7 @@ add_library(
   io/input_files.cpp
   io/output_file.cpp
   jobs/in_vectors.cpp
+  jobs/linreg.cpp
   numeric/clustering.cpp
   numeric/matrix.cpp
   numeric/products.cpp

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <octad/octad.hpp>
 #include <span>
 
@@ -18,22 +17,24 @@ struct Moments {
 
   OCTAD_FN void map(Item cells, auto& emit) const {
     std::array<double, keys> sums{};
-    const auto terms_at = [&](std::size_t at) {
+    for (std::size_t at = 0; at < cells.size(); at += 2) {
       const double dx = cells[at] - origin[0];
       const double dy = cells[at + 1] - origin[1];
-      return std::array<double, keys>{dx, dy, dx * dx, dx * dy, dy * dy};
-    };
-    // Two points at a time, so that each sum waits for its last addition half as often.
-    std::size_t at = 0;
-    for (; at + 4 <= cells.size(); at += 4) {
-#ifndef __CUDA_ARCH__
-      __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(&cells[at]) + 4096));
-#endif
-      for (std::size_t key = 0; key < keys; ++key) sums[key] += terms_at(at)[key] + terms_at(at + 2)[key];
+      sums = {sums[x] + dx, sums[y] + dy, sums[xx] + dx * dx, sums[xy] + dx * dy, sums[yy] + dy * dy};
     }
-    for (std::size_t key = 0; key < keys; ++key)
-      emit(static_cast<Key>(key), sums[key] + (at < cells.size() ? terms_at(at)[key] : 0));
+    for (std::size_t key = 0; key < keys; ++key) emit(static_cast<Key>(key), sums[key]);
   }
+
+  /// Two points at a time, in vectors, and so as fast as memory delivers them.
+  void map_on_cpu(Item cells, auto& emit) const {
+    std::array<double, keys> sums{};
+    const std::size_t paired = cells.size() / 4 * 4;
+    sum_in_vectors(cells.first(paired), sums);
+    for (std::size_t key = 0; key < keys; ++key) emit(static_cast<Key>(key), sums[key]);
+    if (paired != cells.size()) map(cells.subspan(paired), emit);
+  }
+
+  void sum_in_vectors(Item cells, std::array<double, keys>& sums) const;
 
   OCTAD_FN static void add(ExactSum& total, double term) { total += term; }
   OCTAD_FN static ExactSum combine(ExactSum a, const ExactSum& b) { return a += b; }
