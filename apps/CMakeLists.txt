@@ -57,6 +57,8 @@ add_library(
   text/vector_scan.cpp
   text/words.cpp)
 octad_vector_sources(jobs/in_vectors.cpp table/cell_scan.cpp text/vector_scan.cpp)
+# It defines a function that <cassert> declares otherwise.
+set_source_files_properties(text/html.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # So that it rounds alike on every CPU and device.
 set_source_files_properties(jobs/in_vectors.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(octad_apps PUBLIC .)

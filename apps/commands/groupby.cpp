@@ -41,7 +41,7 @@ class GroupByCommand final : public Command {
     if constexpr (width < max_totals_width) {
       if (width < query_.numeric.size()) return execute_from<width + 1>(session);
     }
-    Tables tables(session.files(), dialect_, {query_.names});
+    Tables tables(session.files(), dialect_, {.names = query_.names, .only_text = query_.only_text()});
     print(session, tables.read([&](auto chunks) {
       return session.run(GroupBy<width>{&query_, &tables}, chunks, {.sorted = true});
     }));

@@ -27,6 +27,12 @@ std::size_t place_of(std::vector<T>& all, const auto& wanted, auto projection, T
 
 void Query::add_key(const std::string& name) { keys.push_back(place_of(names, name, std::identity{}, name)); }
 
+std::vector<std::string> Query::only_text() const {
+  std::vector<std::string> texts = names;
+  for (const Measure& measure : numeric) std::erase(texts, names[measure.column]);
+  return texts;
+}
+
 void Query::add_aggregate(std::string_view text) {
   const std::size_t colon = text.find(':');
   const auto function = static_cast<Function>(parse_choice(text.substr(0, colon), function_names));

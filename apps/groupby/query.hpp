@@ -27,6 +27,9 @@ struct Query {
   void add_key(const std::string& name);
   void add_aggregate(std::string_view text);
 
+  /// The names of the columns that are not read as numbers.
+  [[nodiscard]] std::vector<std::string> only_text() const;
+
   std::vector<std::string> names;
   std::vector<std::size_t> keys;
   std::vector<Aggregate> aggregates;

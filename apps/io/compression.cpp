@@ -77,14 +77,14 @@ class Zstd final : public Filter {
   bool between_frames_ = false;
 };
 
+}  // namespace
+
 void refuse_other_archives(Reader& reader) {
   struct Format {
     std::string_view start;
     std::string_view advice;
   };
-  constexpr std::array formats{Format{"\xFD"
-                                      "7zXZ\0"sv,
-                                      "xz data; pipe it through `xzcat`"},
+  constexpr std::array formats{Format{"\3757zXZ\0"sv, "xz data; pipe it through `xzcat`"},
                                Format{"PK\3\4"sv, "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
                                Format{"\xD0\xCF\x11\xE0"sv, "an Office document; save it as CSV or text"}};
   const std::string_view head = reader.peek(10);
@@ -95,14 +95,11 @@ void refuse_other_archives(Reader& reader) {
     throw Error(reader.name() + ": this is bzip2 data; pipe it through `bzcat`");
 }
 
-}  // namespace
-
 Reader unpacked(Reader reader) {
   const std::string_view head = reader.peek(4);
   if (head.starts_with("\x1F\x8B\x08")) return filtered(std::move(reader), std::make_unique<Gzip>());
   const bool skippable_frame = head.ends_with("\x2A\x4D\x18") && (head.front() & 0xF0) == 0x50;  // From pzstd.
   if (head == "\x28\xB5\x2F\xFD" || skippable_frame) return filtered(std::move(reader), std::make_unique<Zstd>());
-  refuse_other_archives(reader);
   return reader;
 }
 

@@ -4,7 +4,10 @@
 
 namespace octad::apps {
 
-/// Unpacks gzip and zstd, which it knows by their first bytes, and refuses other archives by name.
+/// Unpacks gzip and zstd, which it knows by their first bytes.
 Reader unpacked(Reader reader);
+
+/// Throws, with advice, for those that would be misread as text.
+void refuse_other_archives(Reader& reader);
 
 }  // namespace octad::apps

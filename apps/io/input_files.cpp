@@ -36,7 +36,9 @@ Reader InputFiles::open(std::size_t index, Content content) const {
   Reader reader = paths_[index] == "-" ? Reader(name(index), STDIN_FILENO) : Reader(paths_[index]);
   if (content == Content::binary) return reader;
   reader = unpacked(std::move(reader));
-  return content == Content::text ? as_text(std::move(reader), encoding_) : std::move(reader);
+  if (content == Content::lines) return reader;
+  refuse_other_archives(reader);
+  return as_text(std::move(reader), encoding_);
 }
 
 std::string InputFiles::read_whole(std::size_t index, Content content) const {

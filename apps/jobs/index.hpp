@@ -16,8 +16,12 @@ struct LinkIndex {
   void map(std::size_t page, auto& emit) const {
     const std::string html = files->read_whole(page, Content::text);
     std::string storage;
-    for (const std::string& link : links_in(decoder->decode({html, page}, storage)))
-      emit({link, files->path(page)}, {});
+    try {
+      for (const std::string& link : links_in(decoder->decode({html, page}, storage)))
+        emit({link, files->path(page)}, {});
+    } catch (const std::runtime_error& error) {
+      throw Error(files->name(page) + ": " + error.what());
+    }
   }
 
   /// Keeps each pair once.

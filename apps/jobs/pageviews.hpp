@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <octad/octad.hpp>
 
@@ -20,15 +21,10 @@ struct Visits {
 
   OCTAD_FN static void map(std::string_view line, auto& emit) {
     if (line.empty()) return;
-    const std::string_view request = request_in(line);
-    const std::size_t space = request.find(' ');
-    if (space == none || space == 0 || space + 1 == request.size() || !is_method(request.substr(0, space))) {
-      const char path = no_request;
-      return emit({{&path, 1}, {}}, 1);
-    }
-    std::string_view target = request.substr(space + 1);
-    target = target.substr(0, target.rfind(" HTTP/"));
-    emit({target.substr(0, target.find('?')), line.substr(0, line.find(' '))}, 1);
+    const std::string_view target = target_of(request_in(line));
+    const char skipped = no_request;
+    if (target.empty()) return emit({{&skipped, 1}, {}}, 1);
+    emit({target.substr(0, target.find('?')), client_in(line)}, 1);
   }
 
   OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
@@ -41,6 +37,25 @@ struct Visits {
     std::size_t end = 0;
     while (end < rest.size() && rest[end] != '"') end += rest[end] == '\\' ? 2U : 1U;
     return end < rest.size() ? rest.substr(0, end) : std::string_view();
+  }
+
+  /// Empty if it has none.
+  OCTAD_FN static std::string_view target_of(std::string_view request) {
+    const std::size_t space = request.find(' ');
+    if (space == none || space == 0 || !is_method(request.substr(0, space)) || request.find('\t') != none) return {};
+    const std::string_view rest = request.substr(0, request.rfind(" HTTP/")).substr(space);
+    return rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
+  }
+
+  /// Apache's vhost_combined has one more field in front: the server's host:port.
+  OCTAD_FN static std::string_view client_in(std::string_view line) {
+    const std::string_view fields = line.substr(line.find_first_not_of(' '));
+    const std::string_view first = fields.substr(0, fields.find(' '));
+    std::size_t count = 1;
+    for (const char byte : fields.substr(0, fields.find(" ["))) count += byte == ' ' ? 1U : 0U;
+    if (count < 4 || first.find(':') == none || first.find(':') != first.rfind(':')) return first;
+    const std::string_view rest = fields.substr(first.size() + 1);
+    return rest.substr(0, rest.find(' '));
   }
 
   OCTAD_FN static bool is_method(std::string_view word) {

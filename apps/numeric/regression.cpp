@@ -1,6 +1,7 @@
 #include "numeric/regression.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "devices.hpp"
 #include "jobs/linreg.hpp"
@@ -17,10 +18,28 @@ double typical(const Matrix& points, std::size_t column) {
   return sample[sample.size() / 2];
 }
 
+/// The power of two to divide a column by, if its squares might leave a double's range; else 0.
+int excess_of(const Matrix& points, std::size_t column) {
+  constexpr int safe_exponent = 300;
+  int exponent = 0;
+  std::frexp(typical(points, column), &exponent);
+  return std::abs(exponent) > safe_exponent ? exponent : 0;
+}
+
+Line fit_rescaled(Runner& runner, Matrix points, std::array<int, 2> excess) {
+  for (std::size_t cell = 0; cell < points.cells.size(); ++cell)
+    points.cells[cell] = finite(std::ldexp(points.cells[cell], -excess[cell % 2]));
+  const Line line = fit_line(runner, points);
+  return {finite(std::ldexp(line.slope, excess[1] - excess[0])), finite(std::ldexp(line.intercept, excess[1])),
+          line.r2};
+}
+
 }  // namespace
 
 Line fit_line(Runner& runner, const Matrix& points) {
   if (points.rows() == 0) throw Error("no row has both x and y");
+  if (const std::array excess{excess_of(points, 0), excess_of(points, 1)}; excess != std::array{0, 0})
+    return fit_rescaled(runner, points, excess);
   const Moments job{{typical(points, 0), typical(points, 1)}};
   std::array<long double, Moments::keys> sums{};
   for (const auto& [key, sum] : runner.run(on_devices(job), blocks(points.cells, Moments::block_cells)))

@@ -29,6 +29,10 @@ std::vector<std::size_t> cells_named(const std::string& name, const Names& heade
   return cells;
 }
 
+bool may_be_number(std::string_view cell) {
+  return is_number(cell, Commas::thousands) || is_number(cell, Commas::decimal);
+}
+
 /// One way to read the file: a separator, and the row that gives the columns.
 struct Reading {
   Reading(Sample cut, const Dialect& dialect, const Selection& selection) : sample(std::move(cut)) {
@@ -44,27 +48,34 @@ struct Reading {
                                 [&](const std::string& name) { return cells_named(name, header).empty(); });
   }
 
-  // Titles have fewer cells than the header, so only a row with more than all before it can be one.
+  // Titles have fewer cells than the header, so only a row with more than all before it can be one. If the names do not
+  // settle it, it is the last such row above the numbers.
   [[nodiscard]] std::size_t find_header(const Selection& selection) const {
+    std::optional<std::size_t> lone_name;  // It may yet be a title.
     std::size_t fullest = 0;
     std::size_t most = 0;
+    bool among_numbers = false;
     for (std::size_t index = 0; index < sample.rows.size(); ++index) {
       const SampledRow& row = sample.rows[index];
+      among_numbers =
+          among_numbers || (index != 0 && row.filled() > 1 && std::ranges::any_of(row.cells, may_be_number));
       if (row.filled() <= most) continue;
-      if (!selection.names.empty() && holds(row.cells, selection)) return index;
-      if (!is_labelled_by(sample.rows[fullest], row)) fullest = index;
       most = row.filled();
+      if (!among_numbers) fullest = index;
+      if (selection.names.empty() || !holds(row.cells, selection)) continue;
+      if (most > 1) return index;
+      lone_name = index;
     }
-    return fullest;
+    return lone_name.value_or(fullest);
   }
 
-  // A column of row labels often has no name.
-  static bool is_labelled_by(const SampledRow& header, const SampledRow& row) {
-    return trimmed(header.cells.front()).empty() && header.filled() + 1 == row.filled();
+  // Commas that the user has called decimal marks separate numbers only if nothing else gives the named columns.
+  [[nodiscard]] auto merit(const Dialect& dialect) const {
+    const auto has_comma = [](const std::string& cell) { return cell.find(',') != std::string::npos; };
+    const bool cuts_numbers = sample.separator == ',' && dialect.commas == Commas::decimal && !dialect.has_header &&
+                              std::ranges::none_of(sample.rows[first].cells, has_comma);
+    return std::tuple(has_columns, names.size() > 1 && !cuts_numbers, cuts_numbers ? 0 : sample.regularity(first));
   }
-
-  // With names to go by, one column of decimal commas beats two columns that only some rows have.
-  [[nodiscard]] auto merit() const { return std::tuple(has_columns, names.size() > 1, sample.regularity(first)); }
 
   Sample sample;
   std::size_t first = 0;
@@ -79,7 +90,7 @@ std::optional<Reading> best_reading(Reader& reader, const Dialect& dialect, cons
     Sample sample(reader, separator);
     if (sample.rows.empty()) return std::nullopt;
     Reading reading(std::move(sample), dialect, selection);
-    if (!best || reading.merit() > best->merit()) best = std::move(reading);
+    if (!best || reading.merit(dialect) > best->merit(dialect)) best = std::move(reading);
   }
   return best;
 }
@@ -110,16 +121,14 @@ class ColumnFinder {
   }
 
   [[nodiscard]] std::vector<Layout::Column> numeric() const {
-    if (dialect_.has_header &&
-        std::ranges::all_of(names_, [](const std::string& name) { return is_number(name, Commas::unsettled); })) {
-      throw Error(place_ + ": the first row holds only numbers; give --no-header, or name the columns");
-    }
     std::vector<Layout::Column> columns;
     for (std::size_t cell = 0; cell < names_.size(); ++cell) {
       if (!trimmed(names_[cell]).empty() && is_mostly_numeric(cell)) columns.push_back(at(cell));
     }
     if (columns.empty())
       throw Error(fmt::format("{}: no column holds numbers; the columns are {}", place_, listed(names_)));
+    if (dialect_.has_header && looks_like_data(columns))
+      throw Error(place_ + ": the header holds numbers; give --no-header, or name the columns");
     return columns;
   }
 
@@ -131,13 +140,41 @@ class ColumnFinder {
     return {names_[cell], cell, commas};
   }
 
+  /// Its points are read as decimal ones, though they may separate thousands, as other columns' would.
+  [[nodiscard]] bool is_doubtful(const Layout::Column& column) const {
+    bool has_point = false;
+    for (const SampledRow& row : data_) {
+      if (column.cell >= row.cells.size() || row.cells[column.cell].find('.') == std::string::npos) continue;
+      if (!is_number(row.cells[column.cell], Commas::decimal)) return false;
+      has_point = true;
+    }
+    for (std::size_t cell = 0; has_point && column.commas == Commas::unsettled && cell < names_.size(); ++cell) {
+      if (at(cell).commas == Commas::decimal) return true;
+    }
+    return false;
+  }
+
  private:
+  // Names may be numbers that rise, such as years beside a label, or a count from 0.
+  [[nodiscard]] bool looks_like_data(const std::vector<Layout::Column>& columns) const {
+    if (!std::ranges::all_of(columns, may_be_number, &Layout::Column::name)) return false;
+    std::string_view last;
+    for (const Layout::Column& column : columns) {
+      const std::string_view name = trimmed(column.name);
+      if (name.find_first_not_of("0123456789") != std::string::npos ||
+          std::pair(name.size(), name) <= std::pair(last.size(), last))
+        return true;
+      last = name;
+    }
+    return columns.size() == names_.size() && trimmed(names_.front()) != "0";
+  }
+
   // A mistyped cell should be an error, not drop its column.
   [[nodiscard]] bool is_mostly_numeric(std::size_t cell) const {
     std::ptrdiff_t lead = 0;
     for (const SampledRow& row : data_) {
       if (cell >= row.cells.size() || is_missing(row.cells[cell])) continue;
-      lead += is_number(row.cells[cell], Commas::thousands) || is_number(row.cells[cell], Commas::decimal) ? 1 : -1;
+      lead += may_be_number(row.cells[cell]) ? 1 : -1;
     }
     return lead > 0;
   }
@@ -182,6 +219,11 @@ Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& sele
       fmt::format("{}: line {}", reader.name(), 1 + std::ranges::count(reader.peek(first.start), '\n'));
   if (first.unclosed) throw Error(place + ": a quote is not closed");
 
+  const bool wants_rows = selection.names.empty() && !dialect.has_header && !dialect.separator;
+  if (wants_rows && first.width() == 1 && trimmed(first.cells.front()).find(' ') != std::string::npos) {
+    throw Error(place + ": if spaces separate the cells, give -d ' '; if they separate thousands, give -d ';'");
+  }
+
   Layout layout{.separator = reading->sample.separator,
                 .data_start = dialect.has_header ? first.end : first.start,
                 .fewest_cells = first.width(),
@@ -196,6 +238,15 @@ Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& sele
   for (const Layout::Column& column : layout.columns)
     layout.fewest_cells = std::max(layout.fewest_cells, column.cell + 1);
   layout.most_cells = std::max(layout.most_cells, layout.fewest_cells);
+  for (std::size_t column = 0; column < layout.columns.size() && layout.warning.empty(); ++column) {
+    const bool is_text =
+        column < selection.names.size() && std::ranges::count(selection.only_text, selection.names[column]) != 0;
+    if (is_text || !finder.is_doubtful(layout.columns[column])) continue;
+    layout.warning = fmt::format(
+        "{}: the points in column {} were read as decimal marks, though another column has decimal commas; "
+        "if they separate thousands, give --decimal ,",
+        reader.name(), shown(layout.columns[column].name));
+  }
   return layout;
 }
 

@@ -26,6 +26,7 @@ struct Selection {
 
   std::vector<std::string> names{};
   Rest without_names = Rest::none;
+  std::vector<std::string> only_text{};  ///< Those of `names` that are not read as numbers.
 };
 
 struct Layout {
@@ -40,6 +41,7 @@ struct Layout {
   std::size_t fewest_cells = 0;   ///< In a row.
   std::size_t most_cells = 0;     ///< But for empty ones.
   std::vector<Column> columns{};  ///< As selected; none in a file without rows.
+  std::string warning{};
 };
 
 /// It only peeks at `reader`. Throws if the columns are not there.

@@ -50,7 +50,8 @@ class Row {
  private:
   [[nodiscard, gnu::always_inline]] std::string_view as_written(std::size_t index) const {
     std::string_view written(text_ + (ends_[index] + 1U), text_ + ends_[index + 1]);
-    if (index + 1 == size_ && written.ends_with('\r')) written.remove_suffix(1);
+    // Python writes CR CR LF on Windows, unless told not to.
+    while (index + 1 == size_ && written.ends_with('\r')) written.remove_suffix(1);
     return written;
   }
 

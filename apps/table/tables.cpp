@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cli/program.hpp"
+
 namespace octad::apps {
 namespace {
 
@@ -61,6 +63,13 @@ void Tables::note_bad_row(const Chunk& data, std::size_t start, const char* caus
   std::tuple bad(data.source, line, fmt::format("{}: line {}: {}", files_.name(data.source), line, cause));
   const std::lock_guard lock(mutex_);
   if (!first_bad_row_ || bad < *first_bad_row_) first_bad_row_ = std::move(bad);
+}
+
+void Tables::warn() const {
+  decoder_.warn(files_);
+  for (const Layout& layout : layouts_) {
+    if (!layout.warning.empty()) complain("warning: " + layout.warning);
+  }
 }
 
 void Tables::throw_for_bad_row() const {

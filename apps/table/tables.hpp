@@ -58,7 +58,7 @@ class Tables {
     try {
       auto result = run_job(chunks(files_.size(), [this](std::size_t index) { return open(index); }));
       throw_for_bad_row();
-      decoder_.warn(files_);
+      warn();
       return result;
     } catch (const Error&) {
       throw_for_bad_row();
@@ -94,6 +94,7 @@ class Tables {
   static void check_shape(const Row& row, const Layout& layout);
   void note_bad_row(const Chunk& data, std::size_t start, const char* cause);
   void throw_for_bad_row() const;
+  void warn() const;
 
   const InputFiles& files_;
   Dialect dialect_;

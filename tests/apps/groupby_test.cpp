@@ -86,6 +86,8 @@ TEST_CASE("a table is read however it was saved") {
   }
   CHECK(grouped("x\n1,5\n1,5\n", "-k x -a sum:x") == "\"1,5\",3\n");
   CHECK(grouped("a;1,5\na;2\n", "--no-header -k 1 -a sum:2") == "a,3.5\n");
+  CHECK(grouped("Region\nRegion,x\r\r\nN,1\nN,2\n", "-k region -a count") == "N,2\n");
+  CHECK(grouped("k,x\r\r\na,1\r\r\n", "-k k -a sum:x") == "a,1\n");
   CHECK(grouped("", "-k k -a count").empty());
 }
 
@@ -94,6 +96,15 @@ TEST_CASE("each file has its own header, separator and commas") {
   shell.write("a", "k,x\na,1.5");
   shell.write("b", "X;K\n2,5;a\n");
   CHECK(shell.output_of("octad groupby -k k -a sum:x a /dev/null b") == "k,sum(x)\na,4\n");
+}
+
+TEST_CASE("points that may separate thousands, beside decimal commas, get a warning") {
+  const Shell shell;
+  shell.write("table", "code;price;units\n1.100;1,5;1.200\n");
+  const Shell::Outcome outcome = shell.run("octad groupby -k code -a sum:units table");
+  CHECK(outcome.out == "code,sum(units)\n1.100,1.2\n");
+  CHECK(outcome.errors.starts_with("octad: warning: table: the points in column 'units'"));
+  CHECK(shell.run("octad groupby -k code -a sum:price table").errors.empty());
 }
 
 TEST_CASE("groupby names the first bad row, and why") {

@@ -84,6 +84,28 @@ TEST_CASE("kmeans takes the numeric columns, and leaves no cluster empty that it
                          {"printf 'x\\n1\\n2\\n3o\\n' | octad kmeans -k 1", "line 4"}});
 }
 
+TEST_CASE("where no columns are named, no row of data is taken for the header") {
+  const Shell shell;
+  const auto on = [](const std::string& table) { return "printf '" + table + "' | octad kmeans -k 1"; };
+  for (const std::string table : {R"(,,x\na,b,1\nc,d,3)", R"(x\n1,5\n2,5)", R"(name,2020\na,1\nb,3)", R"(0\n1\n3)"}) {
+    CAPTURE(table);
+    CHECK(json::parse(shell.output_of(on(table))).at("centers").get<Numbers>() == Numbers{{2}});
+  }
+  CHECK(json::parse(shell.output_of(on(R"(1,5\n2,5)") + " --no-header --decimal ,")).at("centers").get<Numbers>() ==
+        Numbers{{2}});
+  check_refusals(shell, {{on(R"(x,y,\n1,2,\n3,4,note\n5,6,)"), "line 3"},
+                         {on(R"(x,y\na,1,2\nb,3,4)"), "line 2"},
+                         {on(R"(5.1,3.5,setosa\n4.9,3.0,setosa)"), "--no-header"},
+                         {"echo 255 128 100 | octad similarity", "-d ' '"}});
+}
+
+TEST_CASE("linreg's squares do not underflow") {
+  const json line = json::parse(
+      Shell().output_of("printf 'x,y\\n1e-200,1e-170\\n2e-200,5e-170\\n3e-200,2e-170' | octad linreg -x x -y y"));
+  CHECK(line.at("slope") == Approx(0.5e30));
+  CHECK(line.at("r2") == Approx(3.0 / 52));
+}
+
 TEST_CASE("linreg gives the published line of Anscombe's first set, also far from the origin") {
   const Numbers anscombe{{10, 8.04}, {8, 6.95}, {13, 7.58},  {9, 8.81}, {11, 8.33}, {14, 9.96},
                          {6, 7.24},  {4, 4.26}, {12, 10.84}, {7, 4.82}, {5, 5.68}};

@@ -41,8 +41,9 @@ TEST_CASE("pageviews counts views and distinct clients, and says what it skipped
   CHECK(outcome.out == "/b\t3\t2\n/a\t1\t1\n/z y\t1\t1\n");
   CHECK(outcome.errors == "octad: warning: 2 lines without a request were skipped\n");
   CHECK(shell.output_of("octad pageviews --top 2 log") == "/b\t3\t2\n/a\t1\t1\n");
+  CHECK(shell.output_of("sed 's/^/ host:80 /' log | octad pageviews") == outcome.out);
   CHECK(shell.output_of("octad pageviews").empty());
-  check_refusals(shell, {{"echo hello | octad pageviews", "no line holds a request"}});
+  check_refusals(shell, {{"echo 'a - - [b] \"GET  HTTP/1.1\"' | octad pageviews", "no line holds a request"}});
 }
 
 TEST_CASE("index lists each link once for each page under a folder") {
@@ -55,6 +56,16 @@ TEST_CASE("index lists each link once for each page under a folder") {
   CHECK(shell.output_of("octad index site") ==
         "café\tsite/sub/B.HTM\nq?a&b\tsite/a.html\nx\tsite/a.html\nx\tsite/sub/B.HTM\n");
   CHECK(shell.output_of("echo '<a href=no>' | octad index empty").empty());
+}
+
+TEST_CASE("index reads pages that trip its parser, or names them") {
+  const Shell shell;
+  shell.write("a", "<table><svg><title><![CDATA[x]]> </title></svg></table><a href=u>");
+  shell.write("b", "<svg><a xlink:href=x href=y></svg>");
+  shell.write("c", "<a href=v><table><math><th><mi><select></table>");
+  CHECK(shell.output_of("octad index a b c") == "u\ta\nv\tc\ny\tb\n");
+  check_refusals(shell, {{"seq 3000 | sed 's/.*/<p><font size=&>x/' >fonts; octad index fonts",
+                          "fonts: the page has too many unclosed tags"}});
 }
 
 TEST_CASE("the examples give the answers that are known for them") {

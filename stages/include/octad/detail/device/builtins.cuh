@@ -5,7 +5,8 @@
 
 #define OCTAD_DEVICE_BUILTINS
 
-#ifdef __CUDA_ARCH__
+// nvcc defines the second also when it has the host compiler build what it has already preprocessed.
+#if defined(__CUDACC__) && defined(__CUDA_ARCH__)
 
 // The C library's inline wrappers use the same built-ins, and must keep them.
 #include <string.h>
