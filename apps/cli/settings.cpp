@@ -43,7 +43,8 @@ Options Settings::options(bool reads_text) {
                  file_option("trace", 0, "write a Chrome trace of the units, for Perfetto", trace),
              });
   const auto set_encoding = [this](Text text) {
-    if (!is_known_encoding(encoding = text)) throw std::invalid_argument("unknown; `iconv -l` lists the encodings");
+    encoding = text;
+    if (!is_known_encoding(encoding)) throw std::invalid_argument("unknown; `iconv -l` lists the encodings");
   };
   if (reads_text)
     all.push_back({"encoding", 0, "NAME", "of files without a byte order mark, as iconv names it", set_encoding});

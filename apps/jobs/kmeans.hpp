@@ -8,6 +8,7 @@ namespace octad::apps {
 
 // Maps a point's index to its nearest centre, if that is not its cluster already. The centres lie in panels,
 // coordinate by coordinate, so that their distances are found side by side.
+// NOLINTBEGIN(modernize-*): it is C.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableMoves,
   typedef ulong Item;
@@ -58,6 +59,7 @@ OCTAD_PORTABLE_JOB(PortableMoves,
   }
 );
 // clang-format on
+// NOLINTEND(modernize-*)
 
 using Moves = InVectors<PortableMoves>;
 template <>

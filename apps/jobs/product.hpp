@@ -8,6 +8,7 @@ namespace octad::apps {
 
 // Maps an index to one tile of a band of a matrix product. Both factors lie in panels, as wide as a tile, so that a
 // tile's sums stay in registers. The tiles of a group share rows, which stay in the cache as the columns go by.
+// NOLINTBEGIN(modernize-*): it is C.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableProduct,
   enum { tile_rows = 4, tile_columns = 8, group_tiles = 16 };
@@ -41,6 +42,7 @@ OCTAD_PORTABLE_JOB(PortableProduct,
   }
 );
 // clang-format on
+// NOLINTEND(modernize-*)
 
 using Product = InVectors<PortableProduct>;
 template <>

@@ -23,7 +23,7 @@ class DeviceSet {
   RuntimeInfo::BackendStatus status();
 
  private:
-  Devices find() const;
+  [[nodiscard]] Devices find() const;
 
   Backend backend_;
   std::vector<unsigned> chosen_;

@@ -135,7 +135,8 @@ void time_sort(Contest& contest, std::size_t size, std::mt19937_64& random) {
       "sort", [&] { return serial::sort(integers); },
       [&](Runner& runner) {
         const auto sorted = runner.run(apps::PortableIntegers{}, std::span(integers), {.sorted = true});
-        return static_cast<double>(std::next(sorted.begin(), std::ssize(integers) / 2)->key);
+        const auto median = std::next(sorted.begin(), std::ssize(integers) / 2);
+        return static_cast<double>(median->key);
       });
 }
 

@@ -73,7 +73,7 @@ void check_image(const std::string& file, const Colours& expected) {
 
 TEST_CASE("each format gives its pixels, and is refused wherever it is cut") {
   const Colours one_red_two_blue{{0xFF0000, 1}, {0x0000FF, 2}};
-  check_image(bitmap(3, 1, 1, 0, "\x60"), one_red_two_blue);
+  check_image(bitmap(3, 1, 1, 0, {0b0110'0000}), one_red_two_blue);
   check_image(bitmap(1, -3, 4, 0, "\x10...\0...\x10"s), one_red_two_blue);
   check_image(bitmap(3, 1, 8, 1, "\1\0\2\1\0\1"s), one_red_two_blue);
   check_image(bitmap(3, 1, 4, 2, "\0\3\x10\x10\0\1"s), one_red_two_blue);

@@ -81,7 +81,7 @@ TEST_CASE("kmeans takes the numeric columns, and leaves no cluster empty that it
                          {"octad kmeans -k 1 --init-rows 3 points", "row 3 has a missing value"},
                          {"octad kmeans -k 2 --init-rows 0 points", "names 1 rows"},
                          {"printf '1,2\\n3,4\\n' | octad kmeans -k 1", "--no-header"},
-                         {"printf 'x\\n1\\n2\\n3o\\n' | octad kmeans -k 1", "line 4"}});
+                         {R"(printf 'x\n1\n2\n3o\n' | octad kmeans -k 1)", "line 4"}});
 }
 
 TEST_CASE("where no columns are named, no row of data is taken for the header") {
@@ -101,7 +101,7 @@ TEST_CASE("where no columns are named, no row of data is taken for the header") 
 
 TEST_CASE("linreg's squares do not underflow") {
   const json line = json::parse(
-      Shell().output_of("printf 'x,y\\n1e-200,1e-170\\n2e-200,5e-170\\n3e-200,2e-170' | octad linreg -x x -y y"));
+      Shell().output_of(R"(printf 'x,y\n1e-200,1e-170\n2e-200,5e-170\n3e-200,2e-170' | octad linreg -x x -y y)"));
   CHECK(line.at("slope") == Approx(0.5e30));
   CHECK(line.at("r2") == Approx(3.0 / 52));
 }
@@ -121,7 +121,7 @@ TEST_CASE("linreg gives the published line of Anscombe's first set, also far fro
     CHECK(line.at("intercept") == Approx(3.0001 - 0.5001 * offset).epsilon(1e-4));
     CHECK(line.at("r2") == Approx(0.6665).epsilon(1e-4));
   }
-  check_refusals(shell, {{"printf 'x,y\\n0.1,1\\n0.1,2\\n0.1,3' | octad linreg -x x -y y", "x is constant"},
+  check_refusals(shell, {{R"(printf 'x,y\n0.1,1\n0.1,2\n0.1,3' | octad linreg -x x -y y)", "x is constant"},
                          {"octad linreg -x x -y y", "no row"}});
 }
 

@@ -14,8 +14,8 @@ using Indices = std::vector<std::uint32_t>;
 
 Indices drain(PriorityQueue& queue, unsigned pool, Level least = Level::map) {
   Indices indices;
-  for (auto unit = queue.pop(pool, least); unit.has_value(); unit = queue.pop(pool, least))
-    indices.push_back(unit->index);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the loop checks it.
+  while (const auto unit = queue.pop(pool, least)) indices.push_back(unit->index);
   return indices;
 }
 

@@ -113,10 +113,10 @@ TEST_CASE("the simulator exposes a missing barrier, a missing event wait and a n
   const std::string expected = shell.output_of("octad count --backend cpu text");
   for (const std::string plant : {"", "missing-barrier", "missing-event-wait", "non-atomic-insert"}) {
     CAPTURE(plant);
+    const std::string settings = "OCTAD_SIM_PLANT=" + plant + " OCTAD_SIM_SEED=";
     int caught = 0;
     for (const std::string seed : {"1", "2", "3"}) {
-      const Shell::Outcome outcome =
-          shell.run("OCTAD_SIM_PLANT=" + plant + " OCTAD_SIM_SEED=" + seed + " octad count --backend cuda text");
+      const Shell::Outcome outcome = shell.run(settings + seed + " octad count --backend cuda text");
       caught += outcome.status != 0 || outcome.out != expected;
     }
     CHECK((caught != 0) == !plant.empty());

@@ -41,7 +41,7 @@ OCTAD_FN void shift_strings(T& tree, std::uintptr_t distance) {
 template <class T>
 inline constexpr bool is_plain_item = is_value<T> && !has_strings<T>;
 template <class Key, class Value>
-inline constexpr bool is_plain_item<Pair<Key, Value>> = is_plain_item<Key> && is_plain_item<Value>;
+inline constexpr bool is_plain_item<Pair<Key, Value>> = is_plain_item<std::pair<Key, Value>>;
 template <class T>
 inline constexpr bool is_device_item = is_value<T>;
 template <class Key, class Value>

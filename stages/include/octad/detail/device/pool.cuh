@@ -24,7 +24,7 @@ class Pool {
   __device__ Pool(const DeviceArguments& memory, std::uint64_t& cursor) : memory_(memory), cursor_(cursor) {}
 
   /// A copy of `record` and its strings, or `no_entry` if the pool is full.
-  __device__ Entry copy(const RecordOf<Job>& record) const {
+  [[nodiscard]] __device__ Entry copy(const RecordOf<Job>& record) const {
     const std::size_t bytes = node_bytes<Job>(string_bytes(record.key) + string_bytes(record.value));
     Entry entry = allocate(bytes / granule_bytes);
     if (entry == no_entry && may_use_reserve_) entry = allocate_in_reserve(bytes / granule_bytes);
@@ -37,7 +37,7 @@ class Pool {
   }
 
   /// Makes a node part of what will be drained, and returns its place in the list, which has room for all.
-  __device__ std::uint32_t list(Entry entry) const {
+  __device__ std::uint32_t list(Entry entry) const {  // NOLINT(modernize-use-nodiscard): the table needs no place.
     const std::uint32_t place = atomic<in_device>(memory_.status->entries).fetch_add(1, memory_order_relaxed);
     memory_.entries[place] = entry;
     return place;
@@ -47,7 +47,7 @@ class Pool {
   __device__ void open_reserve() { may_use_reserve_ = true; }
 
  private:
-  __device__ Entry allocate(std::uint64_t granules) const {
+  [[nodiscard]] __device__ Entry allocate(std::uint64_t granules) const {
     const std::uint64_t block = memory_.warp_block_granules;
     if (granules > block / 4) return take(granules);
     const std::uint64_t cursor = atomic<in_block>(cursor_).fetch_add(granules, memory_order_relaxed);
@@ -61,14 +61,14 @@ class Pool {
     return fresh;
   }
 
-  __device__ Entry take(std::uint64_t granules) const {
+  [[nodiscard]] __device__ Entry take(std::uint64_t granules) const {
     const std::uint64_t first = atomic<in_device>(memory_.status->pool_top).fetch_add(granules, memory_order_relaxed);
     if (first + granules <= memory_.pool_granules) return static_cast<Entry>(first);
     atomic<in_device>(memory_.status->largest_refusal).fetch_max(granules, memory_order_relaxed);
     return no_entry;
   }
 
-  __device__ Entry allocate_in_reserve(std::uint64_t granules) const {
+  [[nodiscard]] __device__ Entry allocate_in_reserve(std::uint64_t granules) const {
     return memory_.pool_granules +
            atomic<in_device>(memory_.status->reserve_top).fetch_add(static_cast<Entry>(granules), memory_order_relaxed);
   }
