@@ -39,6 +39,13 @@ class Runner {
     return recorded(std::move(result));
   }
 
+  /// For a job that reads the main one's result, which may keep half of the memory.
+  template <class Job, class Input>
+  auto run_next(const Job& job, Input input, RunOptions options) {
+    options.memory = options_.memory / 2;
+    return octad::run(runtime_, job, std::move(input), options);
+  }
+
   /// For a job that is run many times, of which the last is reported. The bar shows `done` until `end_steps`.
   template <class Job, class Input>
   auto run_step(const Job& job, Input input, double done, Order order = {}) {

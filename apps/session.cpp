@@ -30,25 +30,34 @@ Session::Session(std::string command, Settings settings, std::vector<std::string
   if (settings_.trace) trace_file_.emplace(settings_.trace);
 }
 
-void Session::print_pieces(std::size_t pieces, const std::function<void(std::size_t, std::string&)>& format) {
-  constexpr std::size_t pieces_per_worker = 8;
+void Session::print_pieces(std::size_t pieces, const PieceFormat& format) {
   runner_.end_steps();
-  std::vector<std::string> texts(std::min(pieces, pieces_per_worker * runtime().workers()));
-  std::string round;
-  for (std::size_t first = 0; first < pieces; first += texts.size()) {
-    texts.resize(std::min(texts.size(), pieces - first));
-    parallel_for(runtime(), texts.size(),
-                 [&](std::size_t i) {
-                   std::string text = std::move(texts[i]);  // Away from its neighbours' cache line.
-                   text.clear();
-                   format(first + i, text);
-                   texts[i] = std::move(text);
-                 },
-                 {.grain = 1});
-    for (const std::string& text : texts) round += text;
-    if (!round.empty()) write_behind(round);
+  for (std::size_t first = 0; first < pieces; first += pieces_in_round()) {
+    print_round(std::min(pieces_in_round(), pieces - first),
+                [&](std::size_t piece, std::string& text) { format(first + piece, text); });
   }
   wait_for_writer();
+}
+
+// A round's text is in memory three times, and may be longer than its pairs.
+std::size_t Session::pieces_in_round() {
+  constexpr std::size_t pieces_per_worker = 8;
+  const std::size_t for_workers = pieces_per_worker * runtime().workers();
+  return settings_.run.memory != 0 ? std::min(for_workers, settings_.run.memory / 16 / piece_bytes) : for_workers;
+}
+
+void Session::print_round(std::size_t pieces, const PieceFormat& format) {
+  pieces_.resize(pieces);
+  parallel_for(runtime(), pieces,
+               [&](std::size_t piece) {
+                 std::string text = std::move(pieces_[piece]);  // Away from its neighbours' cache line.
+                 text.clear();
+                 format(piece, text);
+                 pieces_[piece] = std::move(text);
+               },
+               {.grain = 1});
+  for (const std::string& text : pieces_) round_ += text;
+  if (!round_.empty()) write_behind(round_);
 }
 
 void Session::print_json(const nlohmann::ordered_json& json) {

@@ -17,6 +17,8 @@ namespace octad::apps {
 /// One run of a command: its runtime, its files, and what the common options ask for.
 class Session {
  public:
+  using PieceFormat = std::function<void(std::size_t, std::string&)>;
+
   Session(std::string command, Settings settings, std::vector<std::string> files);
 
   [[nodiscard]] const InputFiles& files() const { return files_; }
@@ -43,7 +45,23 @@ class Session {
 
   /// For output that is slow to format: writes what `format(piece, text)` appends for each piece, which it calls on
   /// many workers at once.
-  void print_pieces(std::size_t pieces, const std::function<void(std::size_t, std::string&)>& format);
+  void print_pieces(std::size_t pieces, const PieceFormat& format);
+
+  /// Likewise for pairs with string keys, of which a piece is `format(first, last, text)`. It cuts them only where
+  /// `starts_group(pair)`, and a few pieces at a time, since they may be on disk.
+  void print_groups(const auto& pairs, auto starts_group, auto format) {
+    for (auto pair = pairs.begin(); pair != pairs.end();) {
+      std::vector cuts{pair};
+      while (pair != pairs.end() && cuts.size() <= pieces_in_round()) {
+        for (std::size_t bytes = 0; pair != pairs.end() && (bytes < piece_bytes || !starts_group(*pair)); ++pair)
+          bytes += sizeof *pair + pair->key.size();
+        cuts.push_back(pair);
+      }
+      print_round(cuts.size() - 1,
+                  [&](std::size_t piece, std::string& text) { format(cuts[piece], cuts[piece + 1], text); });
+    }
+    wait_for_writer();
+  }
 
   /// Writes it on one line.
   void print_json(const nlohmann::ordered_json& json);
@@ -55,7 +73,10 @@ class Session {
 
  private:
   static constexpr std::size_t print_buffer_bytes = std::size_t{1} << 20;
+  static constexpr std::size_t piece_bytes = std::size_t{1} << 17;
 
+  [[nodiscard]] std::size_t pieces_in_round();
+  void print_round(std::size_t pieces, const PieceFormat& format);
   void write_behind(std::string& text);
   void wait_for_writer();
 
@@ -65,6 +86,8 @@ class Session {
   std::optional<OutputFile> stats_file_;
   std::optional<OutputFile> trace_file_;
   Runner runner_;
+  std::vector<std::string> pieces_;
+  std::string round_;
   std::string writing_;
   Handle<void> writer_;
 };

@@ -9,6 +9,7 @@ octad_add_layer(
     device/stream.cpp
     device/trial.cpp
     exact_sum.cpp
+    grouping/block.cpp
     grouping/classifier.cpp
     grouping/router.cpp
     grouping/wave.cpp
@@ -40,7 +41,13 @@ octad_add_layer(
     rows/splitters.cpp
     rows/transfer.cpp
     run.cpp
+    shuffle.cpp
     sort.cpp
+    spill/pile_inlet.cpp
+    spill/piles.cpp
+    spill/result_file.cpp
+    spill/spill_stage.cpp
+    spill/temp_file.cpp
     tasks.cpp)
 octad_vector_sources(src/input/newlines.cpp src/rows/integer_split.cpp)
 target_link_libraries(octad_stages PRIVATE octad::hwy_contrib octad::hwy)

@@ -16,6 +16,7 @@ set(suites
     stages/merge_schedule
     stages/reduce
     stages/sort
+    stages/spill
     stages/trace)
 if(OCTAD_BUILD_APPS)
   list(APPEND suites apps/commands apps/groupby apps/image apps/input apps/number apps/numeric apps/portable apps/row

@@ -34,7 +34,7 @@ Options Settings::options(bool reads_text) {
   Options all = job_options();
   all.insert(all.end(),
              {
-                 {"memory", 0, "SIZE", "size tables and buffers for this much; not yet a hard limit",
+                 {"memory", 0, "SIZE", "use about this much at most, and temporary files beyond it",
                   [this](Text text) { run.memory = parse_size(text, "32M"); }},
                  {"tmpdir", 0, "DIR", "where temporary files go", [this](Text text) { runtime.tmpdir = text; }},
                  file_option("output", 'o', "replace FILE once the whole output is written", output),

@@ -48,21 +48,11 @@ class GroupByCommand final : public Command {
   }
 
   void print(Session& session, const auto& pairs) const {
-    constexpr std::size_t pairs_in_piece = 2048;
-    std::vector starts{pairs.begin()};
-    std::size_t in_piece = 0;
-    for (auto pair = pairs.begin(); pair != pairs.end(); ++pair) {
-      if (++in_piece < pairs_in_piece || Report::group_size(query_, pair->key) != pair->key.size()) continue;
-      starts.push_back(pair);
-      in_piece = 0;
-    }
-    starts.push_back(pairs.end());
-
     session.output().write(Report::header(query_));
-    session.print_pieces(starts.size() - 1, [&](std::size_t piece, std::string& text) {
+    const auto starts_group = [&](const auto& pair) { return Report::group_size(query_, pair.key) == pair.key.size(); };
+    session.print_groups(pairs, starts_group, [&](auto first, auto last, std::string& text) {
       Report report(query_, text);
-      for (auto pair = starts[piece]; pair != starts[piece + 1]; ++pair)
-        report.add(pair->key, pair->value.rows, pair->value.summaries);
+      for (; first != last; ++first) report.add(first->key, first->value.rows, first->value.summaries);
       report.end_group();
     });
   }

@@ -41,8 +41,8 @@ class PageViewsCommand final : public Command {
 
   static Result<PageViews::Key, PageViews::Value> run_second(Session& session,
                                                              Result<Visits::Key, Visits::Value> visits) {
-    return octad::run(session.runtime(), on_devices(PageViews{}), std::move(visits),
-                      {.backend = session.runner().backend()});
+    return session.runner().run_next(on_devices(PageViews{}), std::move(visits),
+                                     {.backend = session.runner().backend()});
   }
 
   Ranking ranking_;

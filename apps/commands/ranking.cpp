@@ -29,7 +29,8 @@ void append_count(std::string& text, std::uint64_t count) {
 
 // No key with a lower count can be among the `top`.
 std::uint64_t least_count_in(const auto& counts, std::uint64_t top) {
-  if (top == 0 || top >= counts.size()) return 1;
+  constexpr std::uint64_t most_in_heap = 1 << 18;  // It lies outside the bound on memory.
+  if (top == 0 || top >= counts.size() || top > most_in_heap) return 1;
   std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> highest;
   for (const auto& pair : counts) {
     const std::uint64_t count = first_of(pair.value);
@@ -47,7 +48,7 @@ void print_ranked(Session& session, Result<std::string_view, Value> counts, std:
       map_only<Rank, decltype(rest_of(Value{}))>([least = least_count_in(counts, top)](const auto& pair, auto& emit) {
         if (first_of(pair.value) >= least) emit({~first_of(pair.value), pair.key}, rest_of(pair.value));
       });
-  const auto ranked = run(session.runtime(), by_rank, std::move(counts), {.sorted = true});
+  const auto ranked = session.runner().run_next(by_rank, std::move(counts), {.sorted = true});
   session.print(ranked, [left = top](const auto& pair, std::string& text) mutable {
     if (left-- == 0) return false;
     text += pair.key.second;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <filesystem>
 #include <memory>
 #include <octad/runtime.hpp>
 
@@ -24,6 +26,9 @@ class Engine {
   [[nodiscard]] const std::shared_ptr<BufferPools>& buffer_pools() const { return buffer_pools_; }
   [[nodiscard]] const std::shared_ptr<ControlThread>& control() const { return control_; }
   Tuning& tuning() { return tuning_; }
+  [[nodiscard]] const std::filesystem::path& tmpdir() const { return tmpdir_; }
+  /// With a bound on memory, and no more workers than that has room for.
+  RunOptions bounded(RunOptions options);
 
   DeviceSet& devices(Backend backend) { return backend == Backend::cuda ? cuda_ : opencl_; }
   /// Of each job on each device.
@@ -34,6 +39,8 @@ class Engine {
   void require(Backend backend);
 
  private:
+  std::size_t default_memory();
+
   WorkerPools workers_;
   Tuning tuning_;
   std::shared_ptr<BufferPools> buffer_pools_;
@@ -41,6 +48,9 @@ class Engine {
   DeviceSet cuda_;
   DeviceSet opencl_;
   unsigned streams_;
+  std::filesystem::path tmpdir_;
+  std::atomic<std::size_t> default_memory_ = 0;
+  std::atomic<Instant> memory_polled_{};
 };
 
 }  // namespace octad::detail

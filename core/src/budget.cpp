@@ -1,17 +1,22 @@
 #include "budget.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace octad::detail {
 
-Buffer::Buffer(Memory memory, std::size_t bytes)
-    : memory_(memory), allocation_((*memory.budget->pools_)[memory.node].allocate(bytes)) {
-  Budget& budget = *memory.budget;
-  const std::size_t used = budget.used_.fetch_add(size(), std::memory_order_relaxed) + size();
-  std::size_t peak = budget.peak();
-  while (peak < used && !budget.peak_.compare_exchange_weak(peak, used, std::memory_order_relaxed)) {
+BufferPool::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
+  const std::size_t spare = limit_ - std::min(limit_, used() + bytes);
+  const BufferPool::Allocation allocation = (*pools_)[node].allocate(bytes, spare / pools_->size());
+  const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
+  std::size_t most = peak();
+  while (most < used && !peak_.compare_exchange_weak(most, used, std::memory_order_relaxed)) {
   }
+  return allocation;
 }
+
+Buffer::Buffer(Memory memory, std::size_t bytes)
+    : memory_(memory), allocation_(memory.budget->allocate(memory.node, bytes)) {}
 
 Buffer::~Buffer() {
   if (memory_.budget == nullptr) return;

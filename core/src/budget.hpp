@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
@@ -16,7 +17,9 @@ using BufferPools = std::vector<BufferPool>;  // One for each NUMA node.
 /// Counts the memory of one call. Every intermediate buffer is charged to one, which must outlive it.
 class Budget {
  public:
-  explicit Budget(std::shared_ptr<BufferPools> pools) : pools_(std::move(pools)) {}
+  /// Nothing is refused at the `limit`, but the pools give up idle memory rather than grow past it.
+  explicit Budget(std::shared_ptr<BufferPools> pools, std::size_t limit = SIZE_MAX)
+      : pools_(std::move(pools)), limit_(limit) {}
 
   [[nodiscard]] std::size_t used() const { return used_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::size_t peak() const { return peak_.load(std::memory_order_relaxed); }
@@ -24,7 +27,10 @@ class Budget {
  private:
   friend class Buffer;
 
+  BufferPool::Allocation allocate(unsigned node, std::size_t bytes);
+
   std::shared_ptr<BufferPools> pools_;
+  std::size_t limit_;
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> peak_ = 0;
 };

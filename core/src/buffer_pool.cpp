@@ -49,7 +49,7 @@ void unmap_slab(Slab* slab) {
 
 BufferPool::~BufferPool() { close(); }
 
-BufferPool::Allocation BufferPool::allocate(std::size_t bytes) {
+BufferPool::Allocation BufferPool::allocate(std::size_t bytes, std::size_t spare) {
   if (bytes <= tuning::min_slab_buffer / 2) {
     void* data = ::operator new(bytes, alignment, std::nothrow);
     if (data == nullptr) out_of_memory(bytes);
@@ -59,19 +59,20 @@ BufferPool::Allocation BufferPool::allocate(std::size_t bytes) {
   std::unique_lock lock(mutex_);
   Allocation allocation;
   if (bytes <= slab_bytes / 2) {
-    allocation = allocate_part(std::bit_ceil(bytes), lock);
+    allocation = allocate_part(std::bit_ceil(bytes), spare, lock);
   } else {
-    Slab& slab = take_slab(round_up(bytes, slab_bytes), lock);
+    Slab& slab = take_slab(round_up(bytes, slab_bytes), spare, lock);
     allocation = {slab.data, slab.size, &slab};
   }
   ASAN_UNPOISON_MEMORY_REGION(allocation.data, allocation.size);
   return allocation;
 }
 
-BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::unique_lock<std::mutex>& lock) {
+BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::size_t spare,
+                                                 std::unique_lock<std::mutex>& lock) {
   Slabs& slabs = partly_free(size);
   if (slabs.empty()) {
-    Slab& fresh = take_slab(slab_bytes, lock);
+    Slab& fresh = take_slab(slab_bytes, spare, lock);
     fresh.free_buffers = all_buffers(size);
     slabs.push_front(fresh);
   }
@@ -82,7 +83,7 @@ BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::unique_l
   return {slab.data + index * size, size, &slab};
 }
 
-Slab& BufferPool::take_slab(std::size_t size, std::unique_lock<std::mutex>& lock) {
+Slab& BufferPool::take_slab(std::size_t size, std::size_t spare, std::unique_lock<std::mutex>& lock) {
   Slabs& idle = size == slab_bytes ? idle_ : idle_large_;
   const auto fits = [size](const Slab& slab) { return slab.size >= size && slab.size <= size + size / 2; };
   if (const auto found = std::find_if(idle.begin(), idle.end(), fits); found != idle.end()) {
@@ -95,6 +96,11 @@ Slab& BufferPool::take_slab(std::size_t size, std::unique_lock<std::mutex>& lock
   Slabs outgrown;
   if (size > tuning::kept_bytes / 2) outgrown.swap(idle_large_);
   for (const Slab& slab : outgrown) idle_bytes_ -= slab.size;
+  while (idle_bytes_ > spare) {
+    Slabs& others = idle_large_.empty() ? idle_ : idle_large_;
+    idle_bytes_ -= others.front().size;
+    outgrown.splice(outgrown.end(), others, others.begin());
+  }
   lock.unlock();
   outgrown.clear_and_dispose(unmap_slab);
   Slab* slab = map_slab(size);

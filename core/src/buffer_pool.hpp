@@ -35,7 +35,8 @@ class BufferPool {
   BufferPool& operator=(const BufferPool&) = delete;
   ~BufferPool();
 
-  Allocation allocate(std::size_t bytes);
+  /// If it has to take more from the system, it first gives back idle memory until no more than `spare` is left.
+  Allocation allocate(std::size_t bytes, std::size_t spare);
   void release(const Allocation& allocation) noexcept;
 
   /// `schedule` is called when the pool comes to hold a surplus, and should have `trim` called a while later.
@@ -51,8 +52,8 @@ class BufferPool {
   using Slabs = boost::intrusive::list<Slab>;
   static constexpr std::size_t size_classes = std::bit_width(tuning::slab_bytes / tuning::min_slab_buffer) - 1;
 
-  Allocation allocate_part(std::size_t size, std::unique_lock<std::mutex>& lock);
-  Slab& take_slab(std::size_t size, std::unique_lock<std::mutex>& lock);
+  Allocation allocate_part(std::size_t size, std::size_t spare, std::unique_lock<std::mutex>& lock);
+  Slab& take_slab(std::size_t size, std::size_t spare, std::unique_lock<std::mutex>& lock);
   void keep_slab(Slab& slab) noexcept;
   void request_trim() noexcept;
   Slabs& partly_free(std::size_t size);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <octad/options.hpp>
+#include <vector>
 
 #include "budget.hpp"
 #include "call.hpp"
@@ -17,24 +20,32 @@ class Job : public Call {
  public:
   Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<BufferPools> pools, const RunOptions& options);
 
-  bool run_unit(const Worker& worker) final { return run_unit(worker, Level::map); }
+  bool run_unit(const Worker& worker) final;
   [[nodiscard]] std::size_t ready_units() const final { return queue_.size(); }
 
-  /// Runs a ready unit that is at least as urgent as `least`, also from inside another. This is the back-pressure:
+  /// Runs a ready unit that is at least as urgent as `least`, from inside `outer`. This is the back-pressure:
   /// a producer that is ahead does its consumers' work instead of waiting for them, so it cannot deadlock.
-  bool run_unit(const Worker& worker, Level least);
+  bool run_unit(const Unit& outer, Level least);
 
   /// Makes a unit ready. Idle workers learn of it at the next `announce`.
   void push(Stage& stage, std::uint32_t index, Level level, unsigned pool);
   void announce();
+  /// From inside a unit, and for one at a time: makes a unit ready when all others have ended.
+  void when_idle(Stage& stage, std::uint32_t index);
 
   Recorder& recorder() { return recorder_; }
   [[nodiscard]] const std::shared_ptr<Budget>& budget() const { return budget_; }
 
  private:
+  bool run_next(const Worker& worker, unsigned slot, Level least);
+
   std::shared_ptr<Budget> budget_;
   PriorityQueue queue_;
   Recorder recorder_;
+  std::atomic<std::size_t> unfinished_units_ = 1;  // One more while no unit waits for them.
+  WorkUnit idle_unit_;
+  std::mutex slots_mutex_;
+  std::vector<unsigned> free_slots_;  // Only for a job that is narrower than its runtime.
 };
 
 /// A unit while it runs: where, and the means to account for it.
@@ -53,12 +64,15 @@ class Unit {
     Activity outer_;
   };
 
-  Unit(Job& job, const Worker& worker, const WorkUnit& work);
+  Unit(Job& job, const Worker& worker, unsigned slot, const WorkUnit& work);
   Unit(const Unit&) = delete;
   Unit& operator=(const Unit&) = delete;
 
   [[nodiscard]] Job& job() const { return job_; }
   [[nodiscard]] const Worker& worker() const { return worker_; }
+  /// Which worker's tables and scratch memory are this unit's. Where a job may use only some workers at a time, they
+  /// pass theirs on, so that there are no more than that many.
+  [[nodiscard]] unsigned slot() const { return slot_; }
   [[nodiscard]] Memory memory() const { return {job_.budget().get(), worker_.node}; }
   [[nodiscard]] UnitId id() const { return event_.id; }
 
@@ -91,6 +105,7 @@ class Unit {
 
   Job& job_;
   const Worker& worker_;
+  unsigned slot_;
   Meter& meter_;
   UnitEvent event_;
   Activity outer_;

@@ -110,6 +110,34 @@ inline constexpr std::size_t pivot_sample = 512;
 /// Sorting a range moves it in blocks of this size. A worker has one open for each bucket, and they should stay in L2.
 inline constexpr std::size_t sort_block_bytes = 512;
 
+// Spilling.
+
+/// Reading how much memory is available takes longer than a small job, so the answer is kept this long.
+inline constexpr Duration memory_poll_time = 100ms;
+/// The default bound is at least this, however little is available.
+inline constexpr std::size_t min_default_memory = 32 * MiB;
+/// A record may always be this long, or an eighth of the bound.
+inline constexpr std::size_t min_record_limit = 4 * MiB;
+/// A pile has about this much or more of each spilled block: less costs more in system calls than another split.
+inline constexpr std::size_t min_pile_slice_bytes = 4 * KiB;
+inline constexpr std::size_t min_piles = 16;
+/// Larger blocks would make long units.
+inline constexpr std::size_t max_spill_block_bytes = 16 * MiB;
+/// Samples for each pile. One that comes out too large costs a pass through the disk, so these are many.
+inline constexpr std::size_t pile_oversampling = 64;
+/// A hash bucket's scratch memory: labels, sort entries and slots for each record, and copies of its bytes.
+inline constexpr std::size_t scratch_bytes_per_row = 48;
+inline constexpr std::size_t scratch_copies = 3;
+/// A result's file is mapped in windows that grow between these sizes.
+inline constexpr std::size_t min_window_bytes = 16 * MiB;
+inline constexpr std::size_t max_window_bytes = 1024 * MiB;
+/// Each time its readers have passed this much, it lets go of the last few regions that they were in.
+inline constexpr std::size_t resident_result_bytes = 4 * MiB;
+inline constexpr std::size_t result_region_bytes = 16 * MiB;
+inline constexpr std::size_t recent_result_regions = 8;
+/// A fault maps this much around it, so no page of a result counts for less.
+inline constexpr std::size_t fault_around_bytes = 64 * KiB;
+
 // Devices. These are judgements: none has been tuned on hardware.
 
 /// One worker cannot copy into pinned memory as fast as the bus takes it.
@@ -152,6 +180,12 @@ struct Tuning {
   std::size_t run_bytes = 0;     ///< The most that one quick-sort, merge-sort or reduce unit takes.
   std::size_t fold_bytes = 0;    ///< Uncombined pairs that may pile up in a job that has `combine`.
   MergeOrder merge_order = MergeOrder::balanced;
+
+  /// A job takes one worker for each so much of its bound. With less, its buffers would be too small to pay.
+  std::size_t worker_bytes = 4 * MiB;
+  std::size_t spill_block_bytes = 0;  ///< What is cut into piles, and written, at a time.
+  std::size_t overflow_bytes = 0;     ///< A job that uses more while it maps spills. Grouping may double it.
+  std::size_t group_bytes = 0;        ///< Spilled records that are grouped at one time.
 
   std::size_t device_batch_bytes = 8 * MiB;   ///< Long enough to hide the launch of a copy.
   std::size_t device_pool_bytes = 256 * MiB;  ///< Of one stream, if the device has the room.

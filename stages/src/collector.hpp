@@ -1,45 +1,79 @@
 #pragma once
 
 #include <atomic>
+#include <compare>
 #include <cstddef>
+#include <memory>
 #include <mutex>
-#include <octad/detail/function_ref.hpp>
 #include <octad/result.hpp>
 #include <vector>
 
 #include "job_context.hpp"
 #include "rows/chain.hpp"
+#include "spill/piles.hpp"
+#include "spill/result_file.hpp"
 
 namespace octad::detail {
 
-/// Gathers the parts of a job's result, in whatever order they are finished.
+/// Gathers the parts of a job's result, in whatever order they are finished, in memory or on disk.
 class Collector {
  public:
+  /// Where a part belongs.
+  struct Place {
+    std::size_t own_partition = 0;
+    std::size_t batch = 0;  ///< From 1, in a job that has spilled its records.
+    std::size_t bucket = 0;
+    Sequence sequence{};
+    auto operator<=>(const Place&) const = default;
+  };
+
   explicit Collector(JobContext& context) : context_(context) {}
 
   /// Runs the reduce kernel over records whose equal keys are neighbours, and adds what it gives.
   void reduce(const Slices& records, std::size_t bytes, std::size_t bucket, std::size_t part, Unit& unit);
-  void add(Chain pairs, std::size_t groups, std::size_t bucket, const Sequence& sequence);
+  void reduce(Inlet& records, std::size_t rows, std::size_t bytes, const Place& place, Unit& unit);
+  /// Of a `part` of a bucket that starts with `records`.
+  [[nodiscard]] Place place_of(Rows records, std::size_t bucket, std::size_t part) const;
+  void add(Chain pairs, std::size_t groups, const Place& place, Unit& unit);
+
+  /// While there are `piles`, slices go to them unreduced.
+  void divert_to(Piles* piles) { diverted_ = piles; }
+  /// What follows comes after all so far, and is this `share` of the job's records.
+  void begin_batch(double share);
 
   /// For the progress: how many buckets there are, and that one more is finished.
   void expect(std::size_t buckets) { buckets_ = buckets; }
   void finish_bucket();
 
-  void move_to(ResultData& result, FunctionRef<std::size_t(std::size_t)> partition_of_bucket);
+  /// With the groups and partitions of its statistics.
+  void move_to(ResultData& result);
 
  private:
+  class Output;
+
   struct Part {
-    std::size_t bucket = 0;
-    Sequence sequence{};
+    Place place;
     Chain pairs;
+    ResultPage spilled{};  ///< Instead.
   };
 
+  [[nodiscard]] bool must_spill(std::size_t bytes) const;
+  [[nodiscard]] std::size_t partitions() const;
+  [[nodiscard]] std::vector<std::size_t> partition_of_each_part() const;
+
   JobContext& context_;
+  Piles* diverted_ = nullptr;
+  std::size_t batch_ = 0;
+  double share_before_ = 0;
+  double share_ = 1;
   std::size_t buckets_ = 1;
   std::atomic<std::size_t> finished_buckets_ = 0;
+
   std::mutex mutex_;
   std::vector<Part> parts_;
   std::size_t groups_ = 0;
+  std::size_t kept_bytes_ = 0;
+  std::unique_ptr<ResultFile> file_;
 };
 
 }  // namespace octad::detail

@@ -15,8 +15,8 @@ std::vector<FeedSpec> feed_of(MemorySpec spec, const void* data, std::size_t cou
 
 std::vector<FeedSpec> feed_of(const std::shared_ptr<const ResultData>& result, const RowType& pair) {
   MemorySpec spec{.element_size = pair.size, .stageable = pair.stageable, .owner = result};
-  for (const ResultPage& page : (result ? *result : ResultData::none()).pages)
-    spec.segments.push_back({page.data, page.count});
+  for (const ResultPage& page : (result ? *result : ResultData::none()).pages())
+    spec.segments.push_back({page.data, page.count, page.file != nullptr ? &page : nullptr});
   return {std::move(spec)};
 }
 

@@ -21,29 +21,45 @@ Workspace::Workspace(const Kernels& kernels, Memory memory, std::uint64_t seed, 
 }
 
 std::span<std::byte> Workspace::grow(std::size_t kept, std::size_t needed) {
-  if (needed > values_.size()) values_.reserve(memory_, std::max(2 * needed, tuning::min_page_bytes), kept);
+  const std::size_t ample = needed > tuning::max_page_bytes ? most_values_ : 2 * needed;
+  if (needed > values_.size()) values_.reserve(memory_, std::max({needed, ample, tuning::min_page_bytes}), kept);
   return values_.bytes();
 }
 
-JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& requested, const Tuning& sizes,
+JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& requested, Engine& engine,
                        Progress& report)
     : job(running),
       kernels(typed),
       shape(typed.shape()),
       options(requested),
-      tuning(sizes.within(requested.memory, running.width())),
+      tmpdir(engine.tmpdir()),
+      tuning(engine.tuning().within(requested.memory, running.width())),
       device_program(requested.backend != Backend::cpu ? typed.device_program() : nullptr),
       lanes(running.width() + (device_program ? tuning::max_streams : 0)),
       seed(fresh_seed(this)),
       progress(report),
+      partitions(requested.partitions),
       workspaces_(running.scheduler().workers()) {
   if (strict()) require_fit("a record", shape.record.size, StoreLayout(tuning.local_store).merge_half);
 }
 
 Workspace& JobContext::workspace(const Unit& unit) {
-  auto& workspace = workspaces_[unit.worker().id];
+  auto& workspace = workspaces_[unit.slot()];
   if (!workspace) workspace = std::make_unique<Workspace>(kernels, unit.memory(), seed, tuning.local_store);
   return *workspace;
+}
+
+void JobContext::drop_workspaces() {
+  for (auto& workspace : workspaces_) workspace.reset();
+}
+
+void JobContext::find_partitions(Rows records, std::span<std::uint64_t> numbers) const {
+  kernels.partition(records, partitions, numbers.data());
+  for (const std::uint64_t number : numbers) {
+    if (number < partitions) continue;
+    throw Error("the job's partition returned " + std::to_string(number) + ", but there are " +
+                std::to_string(partitions) + " partitions");
+  }
 }
 
 void JobContext::reject_key(std::uint64_t key, bool is_signed) const {

@@ -3,12 +3,14 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <octad/detail/kernels.hpp>
 #include <octad/options.hpp>
 #include <optional>
 #include <vector>
 
+#include "engine.hpp"
 #include "job.hpp"
 #include "rows/hash_table.hpp"
 #include "rows/row_sorter.hpp"
@@ -49,6 +51,8 @@ class Workspace final : public ValueSpool {
   Workspace(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t local_store);
 
   std::span<std::byte> grow(std::size_t kept, std::size_t needed) override;
+  /// The most that the values of one key can take in the next reduce, so that many need not be moved again and again.
+  void expect_values(std::size_t bytes) { most_values_ = bytes; }
 
   // The local store's double buffers; empty but in strict emulation.
   [[nodiscard]] DoubleBuffer input() const { return store_ ? store_->input() : DoubleBuffer{}; }
@@ -67,25 +71,31 @@ class Workspace final : public ValueSpool {
  private:
   Memory memory_;
   Buffer values_;
+  std::size_t most_values_ = 0;
   std::optional<StagingArea> store_;
 };
 
 /// What the stages of one job share.
 class JobContext {
  public:
-  JobContext(Job& running, const Kernels& typed, const RunOptions& requested, const Tuning& sizes, Progress& report);
+  JobContext(Job& running, const Kernels& typed, const RunOptions& requested, Engine& engine, Progress& report);
 
   Workspace& workspace(const Unit& unit);
+  /// While no other unit runs.
+  void drop_workspaces();
   [[nodiscard]] bool strict() const { return tuning.local_store != 0; }
   /// Throws for a key outside the job's `key_range`.
   [[noreturn]] void reject_key(std::uint64_t key, bool is_signed) const;
+  /// The job's own `partition` of each record. Throws for one that is out of range.
+  void find_partitions(Rows records, std::span<std::uint64_t> numbers) const;
   /// How many records fill `run_bytes`, if `rows` of them take `bytes` with their strings.
   [[nodiscard]] std::size_t rows_in_run(std::size_t rows, std::size_t bytes) const;
 
   Job& job;
   const Kernels& kernels;
   const JobShape shape;
-  const RunOptions options;
+  const RunOptions options;  ///< Its `memory` is never 0.
+  const std::filesystem::path& tmpdir;
   const Tuning tuning;
   /// None for a job that will stay on the CPU.
   const std::unique_ptr<const DeviceProgram> device_program;
@@ -94,6 +104,9 @@ class JobContext {
   /// New for each job: keys that arrive in the order of an earlier job's hashes must not cluster.
   const std::uint64_t seed;
   Progress& progress;
+  /// Of the records that are being grouped; 0: to be chosen.
+  std::size_t partitions;
+  std::atomic<std::uint64_t> spilled_bytes = 0;
   /// Set before the first partition unit.
   const Classifier* classifier = nullptr;
 

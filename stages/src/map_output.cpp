@@ -9,12 +9,12 @@
 
 namespace octad::detail {
 
-MapOutput::MapOutput(JobContext& context, PartitionStage* partition, Collector& collector, Memory memory)
+MapOutput::MapOutput(JobContext& context, Shuffle* shuffle, Collector& collector, Memory memory)
     : context_(context),
-      partition_(partition),
+      shuffle_(shuffle),
       collector_(collector),
       memory_(memory),
-      block_(memory, partition != nullptr ? context.shape.record : context.shape.pair) {
+      block_(memory, shuffle != nullptr ? context.shape.record : context.shape.pair) {
   stopped = &context.job.stop_flag();
   key_range = context.kernels.key_range();
   if (context.strict()) {
@@ -132,7 +132,7 @@ bool MapOutput::fails_trial(const HashTable& early) {
   if (tried_ || early.bytes() < context_.tuning.table_bytes / tuning::trial_fraction) return false;
   tried_ = true;
   if ((absorbed_ - early.size()) * tuning::most_keys_per_repeat >= early.size()) return false;
-  return rest_factor_ == tuning::min_rest || partition_->distinct_keys() > early.size() * tuning::trial_fraction;
+  return rest_factor_ == tuning::min_rest || shuffle_->distinct_keys() > early.size() * tuning::trial_fraction;
 }
 
 void MapOutput::drain_table() {
@@ -160,7 +160,7 @@ void MapOutput::write(Rows records) {
   {
     std::optional<Unit::Transfer> timed;
     if (context_.strict()) timed.emplace(*unit_);
-    if (partition_ != nullptr) {
+    if (shuffle_ != nullptr) {
       block_.write(records);
     } else {
       const Slice slice{records};
@@ -176,13 +176,13 @@ void MapOutput::ship() {
   Chain block = block_.take();
   if (block.rows == 0) return;
   ++sequence_.back();
-  if (partition_ == nullptr) {
+  if (shuffle_ == nullptr) {
     const std::size_t pairs = block.rows;
-    return collector_.add(std::move(block), pairs, 0, sequence_);
+    return collector_.add(std::move(block), pairs, {.sequence = sequence_}, *unit_);
   }
-  partition_->accept(std::move(block), sequence_, undrained_bytes_, *unit_);
+  shuffle_->accept(std::move(block), sequence_, undrained_bytes_, *unit_);
   Job& job = context_.job;
-  while (partition_->backed_up() && !job.stopped() && job.run_unit(unit_->worker(), Level::partition)) {
+  while (shuffle_->backed_up() && !job.stopped() && job.run_unit(*unit_, Level::partition)) {
   }
 }
 

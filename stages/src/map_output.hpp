@@ -9,9 +9,9 @@
 #include "collector.hpp"
 #include "input/map_sink.hpp"
 #include "job_context.hpp"
-#include "partition_stage.hpp"
 #include "rows/chain.hpp"
 #include "rows/hash_table.hpp"
+#include "shuffle.hpp"
 
 namespace octad::detail {
 
@@ -19,8 +19,8 @@ namespace octad::detail {
 /// them, and leave in blocks.
 class MapOutput final : public MapOutlet, public MapSink {
  public:
-  /// With no `partition` stage, the pairs are the result.
-  MapOutput(JobContext& context, PartitionStage* partition, Collector& collector, Memory memory);
+  /// With no `shuffle`, the pairs are the result.
+  MapOutput(JobContext& context, Shuffle* shuffle, Collector& collector, Memory memory);
 
   /// Runs the job's `map`.
   void map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) override;
@@ -49,7 +49,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   void ship();
 
   JobContext& context_;
-  PartitionStage* partition_;
+  Shuffle* shuffle_;
   Collector& collector_;
   Memory memory_;
   Unit* unit_ = nullptr;

@@ -9,15 +9,15 @@
 
 namespace octad::detail {
 
-MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, PartitionStage* partition,
+MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Shuffle* shuffle,
                    Collector& collector)
     : Stage(UnitKind::map),
       context_(context),
-      partition_(partition),
+      shuffle_(shuffle),
       collector_(collector),
       lanes_(context.lanes),
       first_stream_(context.job.width()),
-      squad_(context, engine, partition),
+      squad_(context, engine, shuffle),
       trial_(context),
       outputs_(context.job.scheduler().workers()) {
   for (FeedSpec& feed : feeds) {
@@ -61,8 +61,8 @@ void MapStage::execute(std::uint32_t index, Unit& unit) {
 }
 
 MapOutput& MapStage::output_of(const Unit& unit) {
-  auto& output = outputs_[unit.worker().id];
-  if (!output) output = std::make_unique<MapOutput>(context_, partition_, collector_, unit.memory());
+  auto& output = outputs_[unit.slot()];
+  if (!output) output = std::make_unique<MapOutput>(context_, shuffle_, collector_, unit.memory());
   return *output;
 }
 
@@ -152,7 +152,7 @@ void MapStage::drain(std::uint32_t worker, Unit& unit) {
   if (--unfinished_ != 0) return;
   context_.progress.set_mapped(1);
   std::erase(drains_, 0);
-  if (partition_ != nullptr) partition_->close(context_.job.recorder().join(std::move(drains_)), unit);
+  if (shuffle_ != nullptr) shuffle_->close(context_.job.recorder().join(std::move(drains_)), unit);
 }
 
 }  // namespace octad::detail

@@ -13,7 +13,7 @@
 #include "input/feed.hpp"
 #include "job_context.hpp"
 #include "map_output.hpp"
-#include "partition_stage.hpp"
+#include "shuffle.hpp"
 
 namespace octad::detail {
 
@@ -22,9 +22,8 @@ namespace octad::detail {
 /// that took part drains that worker's output.
 class MapStage final : public Stage {
  public:
-  /// With no `partition` stage, the pairs are the result.
-  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, PartitionStage* partition,
-           Collector& collector);
+  /// With no `shuffle`, the pairs are the result.
+  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Shuffle* shuffle, Collector& collector);
 
   void start();
   void interrupt();
@@ -52,14 +51,14 @@ class MapStage final : public Stage {
   void drain(std::uint32_t worker, Unit& unit);
 
   JobContext& context_;
-  PartitionStage* partition_;
+  Shuffle* shuffle_;
   Collector& collector_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   std::vector<Lane> lanes_;
   std::uint32_t first_stream_;  // Its lane, which first opens them all.
   Squad squad_;
   Trial trial_;                                      // Of lane 0.
-  std::vector<std::unique_ptr<MapOutput>> outputs_;  // Of each worker.
+  std::vector<std::unique_ptr<MapOutput>> outputs_;  // Of each slot.
   std::atomic<std::size_t> unfinished_ = 0;          // Lanes, then drains.
   UnitId lanes_end_ = 0;
   std::vector<UnitId> drains_;

@@ -1,20 +1,18 @@
 #include "partition_stage.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
-#include "rows/transfer.hpp"
 #include "scheduler.hpp"
 
 namespace octad::detail {
 namespace {
 
 std::size_t bytes_to_hold(const JobContext& context) {
+  if (context.options.stable) return PartitionStage::hold_all;  // So that they can be spilled with their places.
   if (!Classifier::samples(context)) return context.tuning.block_bytes / 2;
   // What cannot be folded stays in memory anyway, and a sample of all of it is right for any order of input.
-  return context.shape.combines && !context.options.stable ? context.tuning.fold_bytes
-                                                           : std::numeric_limits<std::size_t>::max();
+  return context.shape.combines ? context.tuning.fold_bytes : PartitionStage::hold_all;
 }
 
 Block whole_page(Page page, std::size_t bytes, Memory memory) {
@@ -27,8 +25,11 @@ Block whole_page(Page page, std::size_t bytes, Memory memory) {
 
 }  // namespace
 
-PartitionStage::PartitionStage(JobContext& context, Router& router)
-    : Stage(UnitKind::partition), context_(context), router_(router), hold_bytes_(bytes_to_hold(context)) {}
+PartitionStage::PartitionStage(JobContext& context, Router& router, std::size_t least_held)
+    : Stage(UnitKind::partition),
+      context_(context),
+      router_(router),
+      hold_bytes_(std::max(least_held, bytes_to_hold(context))) {}
 
 void PartitionStage::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
   Unpartitioned input{std::move(records), sequence, unit.id()};
@@ -111,47 +112,11 @@ void PartitionStage::execute(std::uint32_t ticket, Unit& unit) {
     unit.follows(classifier_unit_);
     unit.moves(2 * input.records.bytes);
     DistinctSketch sketch;
-    router_.add(partition(input, sketch, unit), classifier_->sketches() ? &sketch : nullptr, unit);
+    Block block = sort_by_bucket(input.records, *classifier_, sketch, context_, unit);
+    block.sequence = input.sequence;
+    router_.add(std::move(block), classifier_->sketches() ? &sketch : nullptr, unit);
   }
   finish_one(unit);
-}
-
-// A counting sort: one pass to size the buckets, and one to fill them.
-Block PartitionStage::partition(const Unpartitioned& input, DistinctSketch& sketch, Unit& unit) {
-  const RowType& record = context_.shape.record;
-  const std::size_t buckets = classifier_->buckets();
-  const Slices slices = input.records.slices();
-  Workspace& workspace = context_.workspace(unit);
-  const std::span labels = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), input.records.rows);
-  const std::span counts = workspace.counts.scratch<std::size_t>(unit.memory(), 2 * buckets);
-  const std::span string_bytes = counts.last(buckets);
-  std::ranges::fill(counts, 0);
-
-  const auto for_each_piece = [&](auto visit) {
-    SliceInlet in(slices, record.size, unit, workspace.input());
-    std::uint32_t* label = labels.data();
-    for (Rows piece = in.next(); piece.count != 0; label += piece.count, piece = in.next()) visit(piece, label);
-  };
-  for_each_piece([&](Rows piece, std::uint32_t* label) {
-    classifier_->classify(piece, label, sketch);
-    for (const std::uint32_t bucket : std::span(label, piece.count)) ++counts[bucket];
-    if (record.copy != nullptr) context_.kernels.measure(piece, label, string_bytes.data());
-  });
-
-  Buffer index;
-  const std::span starts = index.scratch<Block::Start>(unit.memory(), buckets + 1);
-  starts[0] = {};
-  for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
-    const std::size_t bytes = counts[bucket] * record.size + round_up(string_bytes[bucket], record.alignment);
-    starts[bucket + 1] = {starts[bucket].rows + counts[bucket], starts[bucket].bytes + bytes};
-  }
-  Buffer page(unit.memory(), starts.back().bytes);
-  const std::span rooms = workspace.rooms.scratch<Room>(unit.memory(), buckets);
-  for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
-    rooms[bucket] = {page.data() + starts[bucket].bytes, page.data() + starts[bucket + 1].bytes};
-  }
-  for_each_piece([&](Rows piece, const std::uint32_t* label) { context_.kernels.scatter(piece, label, rooms.data()); });
-  return {Page(std::move(page), 0), std::move(index), input.sequence, unit.id()};
 }
 
 void PartitionStage::finish_one(Unit& unit) {

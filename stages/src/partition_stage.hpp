@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "grouping/classifier.hpp"
@@ -17,7 +19,16 @@ namespace octad::detail {
 /// needed, and for sorted output, where their ranges lie.
 class PartitionStage final : public Stage {
  public:
-  PartitionStage(JobContext& context, Router& router);
+  static constexpr std::size_t hold_all = SIZE_MAX;
+
+  struct Unpartitioned {
+    Chain records;
+    Sequence sequence{};
+    UnitId producer = 0;
+  };
+
+  /// It sees at least `least_held` bytes before it begins, unless it is closed first.
+  PartitionStage(JobContext& context, Router& router, std::size_t least_held);
 
   /// The same worker has `bytes_to_follow` more on hand.
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit);
@@ -25,6 +36,9 @@ class PartitionStage final : public Stage {
   void accept_run(Chain records, Unit& unit);
   /// Map has ended, with the units that `after` stands for.
   void close(UnitId after, Unit& unit);
+  /// Between calls of `accept`: whether blocks have been passed on, and else, all of them back.
+  [[nodiscard]] bool has_begun() const { return classifier_ != nullptr; }
+  std::vector<Unpartitioned> withdraw() { return std::exchange(held_, {}); }
   /// Whether map should stop to help.
   [[nodiscard]] bool backed_up() const;
 
@@ -33,15 +47,8 @@ class PartitionStage final : public Stage {
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
-  struct Unpartitioned {
-    Chain records;
-    Sequence sequence{};
-    UnitId producer = 0;
-  };
-
   void begin(double fraction_seen, Unit& unit);
   void dispatch(Unpartitioned input, Unit& unit);
-  Block partition(const Unpartitioned& input, DistinctSketch& sketch, Unit& unit);
   void finish_one(Unit& unit);
 
   JobContext& context_;

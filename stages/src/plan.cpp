@@ -8,11 +8,10 @@ namespace octad::detail {
 
 Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
            Progress& progress)
-    : context_(job, kernels, options, engine.tuning(), progress),
+    : context_(job, kernels, options, engine, progress),
       collector_(context_),
-      router_(context_, collector_),
-      partition_(context_, router_),
-      map_(context_, std::move(feeds), engine, shuffles() ? &partition_ : nullptr, collector_) {
+      shuffle_(context_, collector_),
+      map_(context_, std::move(feeds), engine, shuffles() ? &shuffle_ : nullptr, collector_) {
   engine.require(options.backend);
   if (options.backend == Backend::cuda && !context_.device_program)
     throw Error("cannot run on cuda: this job has no CUDA kernels");
@@ -30,16 +29,14 @@ bool Plan::shuffles() const {
 }
 
 void Plan::move_to(ResultData& result) {
-  const Classifier* const classifier = context_.classifier;
-  collector_.move_to(result,
-                     [&](std::size_t bucket) { return classifier != nullptr ? classifier->partition_of(bucket) : 0; });
+  collector_.move_to(result);
   Stats& stats = result.stats;
   stats.workers = context_.job.width();
   stats.backend = map_.backend();
   stats.pairs = map_.pairs();
   stats.grouping =
-      context_.options.grouping != Grouping::automatic ? context_.options.grouping : router_.grouping(stats.pairs);
-  stats.partitions = classifier != nullptr ? classifier->partitions() : 1;
+      context_.options.grouping != Grouping::automatic ? context_.options.grouping : shuffle_.grouping(stats.pairs);
+  stats.spilled_bytes = context_.spilled_bytes;
   stats.peak_bytes = context_.job.budget()->peak();
   context_.job.recorder().summarise(stats);
   result.trace = context_.job.recorder().take_trace();

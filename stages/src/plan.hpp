@@ -7,14 +7,13 @@
 
 #include "collector.hpp"
 #include "engine.hpp"
-#include "grouping/router.hpp"
 #include "job_context.hpp"
 #include "map_stage.hpp"
-#include "partition_stage.hpp"
+#include "shuffle.hpp"
 
 namespace octad::detail {
 
-/// A job's stages, linked: map → partition → router → either route → collector. It holds all intermediate data.
+/// A job's stages, linked: map → shuffle → collector. It holds all intermediate data.
 class Plan {
  public:
   Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
@@ -29,8 +28,7 @@ class Plan {
 
   JobContext context_;
   Collector collector_;
-  Router router_;
-  PartitionStage partition_;
+  Shuffle shuffle_;
   MapStage map_;
 };
 

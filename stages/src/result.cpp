@@ -14,7 +14,7 @@ std::span<const ResultPage> ResultData::pages_of(std::size_t partition) const {
   if (partition >= stats.partitions) {
     throw Error("there is no partition " + std::to_string(partition) + " among " + std::to_string(stats.partitions));
   }
-  return std::ranges::equal_range(pages, partition, {}, &ResultPage::partition);
+  return std::ranges::equal_range(pages(), partition, {}, &ResultPage::partition);
 }
 
 }  // namespace octad::detail

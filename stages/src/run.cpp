@@ -45,7 +45,7 @@ std::shared_ptr<const ResultData> run_job(Runtime& runtime, const Kernels& kerne
                                           const RunOptions& options) {
   Engine& engine = engine_of(runtime);
   const std::shared_ptr<const Kernels> borrowed(std::shared_ptr<void>(), &kernels);
-  MapReduceJob job(engine, borrowed, std::move(feeds), options);
+  MapReduceJob job(engine, borrowed, std::move(feeds), engine.bounded(options));
   std::shared_ptr<const ResultData> result = job.result();
   engine.scheduler()->run(job);
   return result;
@@ -54,7 +54,8 @@ std::shared_ptr<const ResultData> run_job(Runtime& runtime, const Kernels& kerne
 SubmittedJob submit_job(Runtime& runtime, std::unique_ptr<const Kernels> kernels, std::vector<FeedSpec>&& feeds,
                         const RunOptions& options) {
   Engine& engine = engine_of(runtime);
-  const auto job = std::make_shared<MapReduceJob>(engine, std::move(kernels), std::move(feeds), options);
+  const auto job =
+      std::make_shared<MapReduceJob>(engine, std::move(kernels), std::move(feeds), engine.bounded(options));
   SubmittedJob submitted{std::make_shared<Submission>(job, engine.control()), job->result()};
   engine.scheduler()->submit(job);
   return submitted;

@@ -14,16 +14,16 @@ using detail::KiB;
 
 constexpr std::array worker_counts{1U, 2U, 3U, 8U, 64U};
 
-enum class Staging { ordinary, tiny, strict };
+enum class Staging { ordinary, tiny, strict, spilling };
 
-void for_each_staging(std::initializer_list<Staging> stagings, const std::function<void(Runtime&)>& check) {
+void for_each_staging(std::initializer_list<Staging> stagings, const std::function<void(Runtime&, Staging)>& check) {
   for (const unsigned workers : worker_counts) {
     for (const Staging staging : stagings) {
       CAPTURE(workers);
       CAPTURE(staging);
       Runtime runtime({.workers = workers, .local_store = staging == Staging::strict ? 64 * KiB : 0});
-      if (staging == Staging::tiny) shrink(runtime);
-      check(runtime);
+      if (staging == Staging::tiny || staging == Staging::spilling) shrink(runtime);
+      check(runtime, staging);
     }
   }
 }
@@ -43,6 +43,7 @@ void shrink(Runtime& runtime) {
   sizes.bucket_bytes = 8 * KiB;
   sizes.run_bytes = 2 * KiB;
   sizes.fold_bytes = 32 * KiB;
+  sizes.worker_bytes = 16 * KiB;
 }
 
 std::size_t Setup::input_size(std::size_t most) {
@@ -54,11 +55,13 @@ std::size_t Setup::input_size(std::size_t most) {
 void for_each_setup(const std::function<void(Setup&)>& check) {
   constexpr std::array<std::size_t, 6> partition_counts{0, 0, 0, 1, 7, 256};
   std::uint64_t seed = first_seed();
-  for_each_staging({Staging::ordinary, Staging::tiny, Staging::strict}, [&](Runtime& runtime) {
+  for_each_staging({Staging::ordinary, Staging::tiny, Staging::strict, Staging::spilling}, [&](Runtime& runtime, Staging staging) {
     for (const Grouping grouping : {Grouping::automatic, Grouping::hash, Grouping::sort}) {
       for (const bool sorted : {false, true}) {
         Setup setup{runtime, {.grouping = grouping, .sorted = sorted}, std::mt19937_64(++seed)};
         setup.options.partitions = partition_counts.at(setup.below(partition_counts.size()));
+        if (staging == Staging::spilling) setup.options.memory = (128 + setup.below(512)) * KiB;
+        CAPTURE(setup.options.memory);
         CAPTURE(grouping);
         CAPTURE(sorted);
         CAPTURE(seed);
@@ -71,7 +74,7 @@ void for_each_setup(const std::function<void(Setup&)>& check) {
 
 void for_each_runtime(const std::function<void(Setup&)>& check) {
   std::uint64_t seed = first_seed();
-  for_each_staging({Staging::ordinary, Staging::tiny}, [&](Runtime& runtime) {
+  for_each_staging({Staging::ordinary, Staging::tiny}, [&](Runtime& runtime, Staging /*staging*/) {
     Setup setup{runtime, {}, std::mt19937_64(++seed)};
     CAPTURE(seed);
     check(setup);

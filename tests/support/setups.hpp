@@ -28,7 +28,7 @@ struct Setup {
   std::size_t input_size(std::size_t most);
 };
 
-/// Calls `check` for 1 to 64 workers × the groupings × ordinary, tiny and strict staging × sorted or not, each with a
+/// Calls `check` for 1 to 64 workers × the groupings × ordinary, tiny, strict and spilling staging × sorted or not, each with a
 /// seed and a number of partitions of its own. $OCTAD_TEST_SEED changes all the seeds.
 void for_each_setup(const std::function<void(Setup&)>& check);
 

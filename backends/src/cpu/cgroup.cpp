@@ -32,6 +32,20 @@ std::optional<unsigned> quota_of(const fs::path& group, bool version_2) {
   return static_cast<unsigned>(std::min<std::int64_t>((quota - 1) / period + 1, std::numeric_limits<int>::max()));
 }
 
+std::optional<std::size_t> memory_left_in(const fs::path& group, bool version_2) {
+  std::size_t limit = 0;
+  if (!(open_numbers(group / (version_2 ? "memory.max" : "memory.limit_in_bytes")) >> limit)) return std::nullopt;
+  std::size_t used = 0;
+  open_numbers(group / (version_2 ? "memory.current" : "memory.usage_in_bytes")) >> used;
+  const std::string prefix = version_2 ? "" : "total_";
+  std::ifstream details = open_numbers(group / "memory.stat");
+  std::string name;
+  for (std::size_t bytes = 0; details >> name >> bytes;) {
+    if (name == prefix + "active_file" || name == prefix + "inactive_file") used -= std::min(used, bytes);
+  }
+  return limit - std::min(limit, used);
+}
+
 /// Calls `visit(folder, version_2)` for this process's groups of a `controller`, and their ancestors.
 void for_each_group(const fs::path& root, const std::string& controller, auto visit) {
   std::ifstream groups(root / "proc/self/cgroup");
@@ -66,9 +80,7 @@ std::size_t available_memory(const fs::path& root) {
     if (std::size_t kib = 0; word == "MemAvailable:" && summary >> kib) least = kib * 1024;
   }
   for_each_group(root, "memory", [&](const fs::path& group, bool version_2) {
-    if (std::size_t limit = 0; open_numbers(group / (version_2 ? "memory.max" : "memory.limit_in_bytes")) >> limit) {
-      least = std::min(least, limit);
-    }
+    least = std::min(least, memory_left_in(group, version_2).value_or(least));
   });
   return least;
 }

@@ -17,7 +17,7 @@ struct RunOptions {
   std::size_t partitions = 0;  ///< 0: chosen from the input and the caches.
   int priority = 0;            ///< Higher runs first, from the next unit on.
   unsigned max_workers = 0;    ///< 0: all.
-  std::size_t memory = 0;      ///< Bytes that tables and uncombined pairs are sized for; 0: no limit.
+  std::size_t memory = 0;      ///< Bytes of intermediate data before spilling; 0: from free memory and the cgroup.
   bool trace = false;          ///< Keep an event for each unit.
 };
 

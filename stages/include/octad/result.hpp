@@ -15,12 +15,19 @@ namespace octad {
 
 namespace detail {
 
+class ResultFile;
+
 /// Pairs that lie side by side; never none.
 struct ResultPage {
   std::byte* data = nullptr;
   std::size_t count = 0;
   std::size_t partition = 0;
+  ResultFile* file = nullptr;  ///< If it has been spilled.
+  std::size_t bytes = 0;       ///< In the file.
 };
+
+/// A reader has come to a spilled page. Reads it in, and lets go of those that were read a while ago.
+void turn_to(const ResultPage& page);
 
 struct ResultData {
   /// Those of a `Result` that was default-constructed or moved from.
@@ -28,7 +35,13 @@ struct ResultData {
   /// Throws if there is no such partition.
   [[nodiscard]] std::span<const ResultPage> pages_of(std::size_t partition) const;
 
-  std::vector<ResultPage> pages;  // By partition.
+  /// By partition.
+  [[nodiscard]] std::span<const ResultPage> pages() const {
+    return std::span(pages_and_end).first(pages_and_end.size() - 1);
+  }
+
+  std::vector<ResultPage> pages_and_end =
+      std::vector<ResultPage>(1);  // The empty last one is for iterators to look at.
   std::size_t size = 0;
   Stats stats;
   Trace trace;
@@ -56,7 +69,9 @@ class PairIterator {
   reference operator*() const { return *operator->(); }
 
   PairIterator& operator++() {
-    if (++index_ == page_->count) *this = PairIterator(page_ + 1);
+    if (++index_ != page_->count) return *this;
+    *this = PairIterator(page_ + 1);
+    if (page_->file != nullptr) turn_to(*page_);
     return *this;
   }
   PairIterator operator++(int) {
@@ -108,10 +123,10 @@ class Result {
   Result& operator=(Result&&) noexcept = default;
   ~Result() = default;
 
-  [[nodiscard]] iterator begin() { return iterator(data().pages.data()); }
-  [[nodiscard]] iterator end() { return iterator(data().pages.data() + data().pages.size()); }
-  [[nodiscard]] const_iterator begin() const { return const_iterator(data().pages.data()); }
-  [[nodiscard]] const_iterator end() const { return const_iterator(data().pages.data() + data().pages.size()); }
+  [[nodiscard]] iterator begin() { return iterator(data().pages().data()); }
+  [[nodiscard]] iterator end() { return iterator(&data().pages_and_end.back()); }
+  [[nodiscard]] const_iterator begin() const { return const_iterator(data().pages().data()); }
+  [[nodiscard]] const_iterator end() const { return const_iterator(&data().pages_and_end.back()); }
   [[nodiscard]] std::size_t size() const { return data().size; }
   [[nodiscard]] bool empty() const { return size() == 0; }
 

@@ -33,7 +33,7 @@ DeviceRoute Squad::route() const {
   const bool may_sort = options.sorted ? options.grouping != Grouping::hash
                                        : options.grouping == Grouping::sort && !context_.shape.map_only();
   const bool only_runs = options.backend == shape.backend && options.partitions <= 1 && !context_.shape.partitions;
-  if (may_sort && only_runs) return {.sorts = true, .runs_to = partition_};
+  if (may_sort && only_runs) return {.sorts = true, .runs_to = shuffle_};
   // The host will sort these again, so sorting them here pays only by combining them.
   return {.sorts = shape.folds};
 }

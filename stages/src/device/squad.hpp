@@ -12,9 +12,9 @@ namespace octad::detail {
 /// The streams of one job, on all its devices.
 class Squad {
  public:
-  /// With no `partition` stage, the pairs are the result.
-  Squad(JobContext& context, Engine& engine, PartitionStage* partition)
-      : context_(context), engine_(engine), partition_(partition) {}
+  /// With no `shuffle`, the pairs are the result.
+  Squad(JobContext& context, Engine& engine, Shuffle* shuffle)
+      : context_(context), engine_(engine), shuffle_(shuffle) {}
 
   /// If the CPU has a share of the job, a device that cannot start is left out.
   void open(Unit& unit);
@@ -28,7 +28,7 @@ class Squad {
 
   JobContext& context_;
   Engine& engine_;
-  PartitionStage* partition_;
+  Shuffle* shuffle_;
   std::vector<std::unique_ptr<Station>> stations_;
   std::vector<std::unique_ptr<Stream>> streams_;
 };

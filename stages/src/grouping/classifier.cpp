@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <octad/error.hpp>
-#include <string>
 
 #include "rows/sampling.hpp"
 
@@ -29,24 +27,32 @@ bool Classifier::samples(const JobContext& context) {
 
 Classifier::Classifier(JobContext& context, const Slices& seen, std::size_t rows, std::size_t bytes, Unit& unit)
     : context_(context),
+      own_partitions_(context.shape.partitions),
       sketches_(context.options.grouping == Grouping::hash ||
-                (context.options.grouping == Grouping::automatic && !context.shape.map_only())) {
+                (context.options.grouping == Grouping::automatic && !context.shape.map_only())),
+      seed_(context.seed) {
   const RunOptions& options = context.options;
   const std::size_t wanted = wanted_buckets(context, rows, bytes);
-  partitions_ = options.partitions != 0 ? options.partitions : wanted;
+  partitions_ = context.partitions != 0 ? context.partitions : wanted;
   // Sort grouping shares a large partition out as runs and merges instead, as in the paper.
   const std::size_t parts = options.grouping == Grouping::sort ? 1 : divide_up(wanted, partitions_);
-  splits_ = own_partitions() ? parts : std::min(partitions_ * parts, tuning::max_chosen_buckets);
-  if (options.sorted && splits_ > 1) choose_ranges(seen, unit);
-  if (options.partitions == 0 && !own_partitions()) partitions_ = splits_;
+  splits_ = own_partitions_ ? parts : std::min(partitions_ * parts, tuning::max_chosen_buckets);
+  if (options.sorted && splits_ > 1) choose_ranges(seen, tuning::oversampling, unit);
+  if (context.partitions == 0 && !own_partitions_) partitions_ = splits_;
+  if (own_partitions_) context.partitions = partitions_;
 }
 
-void Classifier::choose_ranges(const Slices& seen, Unit& unit) {
+// With the job's seed, a pile's keys would all fall into a few buckets when it is grouped.
+Classifier::Classifier(JobContext& context, std::size_t piles, const Slices& sample, Unit& unit)
+    : context_(context), splits_(piles), seed_(hash_word(piles, context.seed)) {
+  if (!sample.empty()) choose_ranges(sample, tuning::pile_oversampling, unit);
+}
+
+void Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Unit& unit) {
   const RowType& record = context_.shape.record;
-  std::size_t rows = 0;
-  for (const Slice& slice : seen) rows += slice.rows.count;
+  const std::size_t rows = rows_in(seen);
   RowSorter& sorter = context_.workspace(unit).sorter;
-  const std::span<SortEntry> sample = sorter.entries(Splitters::sample_size(rows, splits_));
+  const std::span<SortEntry> sample = sorter.entries(std::min(rows, splits_ * oversampling));
   auto slice = seen.begin();
   for (std::size_t i = 0, before = 0; i < sample.size(); ++i) {
     const std::size_t position = sample_position(rows, sample.size(), i);
@@ -68,7 +74,7 @@ void Classifier::choose_ranges(const Slices& seen, Unit& unit) {
 }
 
 std::size_t Classifier::partition_of(std::size_t bucket) const {
-  if (own_partitions()) return bucket / splits_;
+  if (own_partitions_) return bucket / splits_;
   return static_cast<std::size_t>(static_cast<__uint128_t>(bucket) * partitions_ / splits_);
 }
 
@@ -83,7 +89,7 @@ void Classifier::classify_batch(Rows rows, std::uint32_t* buckets, DistinctSketc
   std::array<std::uint64_t, Kernels::max_batch> storage;
   const std::span words(storage.data(), rows.count);
   const std::size_t splits = splits_;
-  if (sketches_ || !ranges_) context_.kernels.hash(rows, context_.seed, words.data());
+  if (sketches_ || !ranges_) context_.kernels.hash(rows, seed_, words.data());
   if (sketches_) {
     for (const std::uint64_t hash : words) sketch.add(hash);
   }
@@ -92,15 +98,9 @@ void Classifier::classify_batch(Rows rows, std::uint32_t* buckets, DistinctSketc
   } else {
     for (std::size_t i = 0; i < words.size(); ++i) buckets[i] = static_cast<std::uint32_t>(scale_to(splits, words[i]));
   }
-  if (!own_partitions()) return;
-  context_.kernels.partition(rows, partitions_, words.data());
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i] >= partitions_) {
-      throw Error("the job's partition returned " + std::to_string(words[i]) + ", but there are " +
-                  std::to_string(partitions_) + " partitions");
-    }
-    buckets[i] += static_cast<std::uint32_t>(words[i] * splits);
-  }
+  if (!own_partitions_) return;
+  context_.find_partitions(rows, words);
+  for (std::size_t i = 0; i < words.size(); ++i) buckets[i] += static_cast<std::uint32_t>(words[i] * splits);
 }
 
 }  // namespace octad::detail

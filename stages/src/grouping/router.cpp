@@ -80,6 +80,7 @@ bool Router::worth_folding() const {
 bool Router::should_sort() const {
   const RunOptions& options = context_.options;
   if (context_.shape.map_only() && !options.sorted) return false;
+  if (!folded_ && !tables_fit()) return true;
   if (options.grouping != Grouping::automatic) return options.grouping == Grouping::sort;
   if (!options.sorted || folded_) return false;
   // The ranges missed, and a table's keys are sorted by one worker.
@@ -89,6 +90,17 @@ bool Router::should_sort() const {
     if (wave_->rows(bucket) > fair) return true;
   }
   return rows_ < tuning::min_reduction * distinct_keys();
+}
+
+// Sorting takes a large bucket a run at a time, but a table and its scratch memory take it whole.
+bool Router::tables_fit() const {
+  if (context_.shape.combines && !context_.options.sorted) return true;  // A hot key is folded, and hashes are even.
+  for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
+    const std::size_t scratch =
+        wave_->rows(bucket) * tuning::scratch_bytes_per_row + wave_->bytes(bucket) * tuning::scratch_copies;
+    if (scratch > context_.options.memory / 2 / context_.job.width()) return false;
+  }
+  return true;
 }
 
 std::shared_ptr<const Wave> Router::cut_wave() {

@@ -47,6 +47,7 @@ class Router {
   [[nodiscard]] bool fills_runs() const;
   [[nodiscard]] bool worth_folding() const;
   [[nodiscard]] bool should_sort() const;
+  [[nodiscard]] bool tables_fit() const;
   std::shared_ptr<const Wave> cut_wave();
 
   JobContext& context_;

@@ -8,10 +8,7 @@ namespace octad::detail {
 void Wave::add(Block block) {
   const auto* const starts = block.starts.as<const Block::Start>();
   blocks_.push_back(std::move(block));
-  for (std::size_t i = 0; i < starts_.size(); ++i) {
-    starts_[i].rows += starts[i].rows;
-    starts_[i].bytes += starts[i].bytes;
-  }
+  for (std::size_t i = 0; i < starts_.size(); ++i) starts_[i] += starts[i];
 }
 
 void Wave::seal(bool last, Recorder& recorder, std::array<UnitId, 2> after) {

@@ -4,25 +4,11 @@
 #include <memory>
 #include <vector>
 
+#include "grouping/block.hpp"
 #include "job_context.hpp"
 #include "rows/chain.hpp"
 
 namespace octad::detail {
-
-/// What a partition unit makes: one page that holds each bucket's records in turn, each followed by their strings.
-/// A bucket is a slice of every block, so no buffer is kept open for each worker and bucket.
-struct Block {
-  /// What comes before a bucket.
-  struct Start {
-    std::size_t rows = 0;
-    std::size_t bytes = 0;
-  };
-
-  Page page;
-  Buffer starts;  ///< For each bucket, and one past the last.
-  Sequence sequence{};
-  UnitId producer = 0;
-};
 
 /// Blocks that are grouped together. They return to the pool when the last unit that reads them ends.
 class Wave {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <octad/detail/access.hpp>
+#include <octad/result.hpp>
 #include <string_view>
 #include <utility>
 
@@ -35,6 +36,7 @@ void MemoryFeed::map_items(std::size_t first, std::size_t last, MapSink& sink, U
     const auto segment_end = std::ranges::upper_bound(segment_ends_, element);
     const MemorySpec::Segment& segment = spec_.segments[static_cast<std::size_t>(segment_end - segment_ends_.begin())];
     const std::byte* const data = segment.data + (segment.count - (*segment_end - element)) * spec_.element_size;
+    if (segment.spilled != nullptr && data == segment.data) turn_to(*segment.spilled);
     const std::size_t count = std::min(end, *segment_end) - element;
     map_stretch({data, count, element, spec_.elements_per_item}, sink, unit);
     element += count;

@@ -8,12 +8,14 @@
 
 namespace octad::detail {
 
-Stitcher::Stitcher(std::string name, std::size_t source, Splitter splitter, std::size_t store_limit)
+Stitcher::Stitcher(std::string name, std::size_t source, Splitter splitter, const JobContext& context)
     : name_(std::move(name)),
       source_(source),
       splitter_(std::move(splitter)),
-      strict_(store_limit != 0 && store_limit < max_record),
-      limit_(strict_ ? store_limit : max_record) {}
+      strict_(context.strict()),
+      limit_(std::min(strict_ ? context.tuning.read_bytes
+                              : std::max(context.options.memory / 8 / MiB * MiB, tuning::min_record_limit),
+                      max_record)) {}
 
 Stitcher::Stitched Stitcher::stitch(const Block& block, Memory memory) {
   newlines_ += block.newlines;
@@ -68,7 +70,11 @@ std::size_t Stitcher::split(std::string_view bytes) const {
 
 void Stitcher::refuse(std::string_view before) const {
   const std::string place = name_ + ": line " + std::to_string(line_ + count_newlines(before)) + ": ";
-  if (!strict_) throw Error(place + "a record is longer than " + std::to_string(max_record / MiB) + " MiB");
+  const std::string too_long = place + "a record is longer than " + std::to_string(limit_ / MiB) + " MiB";
+  if (limit_ == max_record) throw Error(too_long);
+  if (!strict_)
+    throw Error(too_long + "; allow more memory, to take records of up to " + std::to_string(max_record / MiB) +
+                " MiB");
   throw Error(place + "a record does not fit its buffer of " + std::to_string(limit_) +
               " bytes in the local store; use a larger store, or none");
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "budget.hpp"
+#include "job_context.hpp"
 
 namespace octad::detail {
 
@@ -30,8 +31,7 @@ class Stitcher {
     Buffer overflow;  ///< Holds the chunk if it did not fit the block's headroom.
   };
 
-  /// `store_limit` is the longest record that a local store takes, or 0.
-  Stitcher(std::string name, std::size_t source, Splitter splitter, std::size_t store_limit);
+  Stitcher(std::string name, std::size_t source, Splitter splitter, const JobContext& context);
 
   /// The chunk is empty while a record goes on.
   Stitched stitch(const Block& block, Memory memory);

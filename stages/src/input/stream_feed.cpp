@@ -129,8 +129,7 @@ void StreamFeed::open_next(Lock& lock) {
   {
     const Unlocked unlocked(lock);
     Source source = spec_.open(source_index);
-    const std::size_t store_limit = context().strict() ? context().tuning.read_bytes : 0;
-    Stitcher stitcher(source.reader.name(), source_index, std::move(source.splitter), store_limit);
+    Stitcher stitcher(source.reader.name(), source_index, std::move(source.splitter), context());
     opened = std::make_shared<OpenSource>(OpenSource{std::move(source.reader), std::move(stitcher), source_index});
   }
   source_ = std::move(opened);

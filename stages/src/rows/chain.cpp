@@ -9,6 +9,12 @@
 
 namespace octad::detail {
 
+std::size_t rows_in(const Slices& slices) {
+  std::size_t rows = 0;
+  for (const Slice& slice : slices) rows += slice.rows.count;
+  return rows;
+}
+
 void Chain::append(Chain later) {
   std::ranges::move(later.pages, std::back_inserter(pages));
   rows += later.rows;
@@ -53,6 +59,10 @@ void ChainWriter::write(Rows rows) {
     room.rows += count * type_.size;
     rows = {rows.data + count * type_.size, rows.count - count};
   }
+}
+
+void ChainWriter::write(const Slices& slices) {
+  for (const Slice& slice : slices) write(slice.rows);
 }
 
 void ChainWriter::count_written() noexcept {

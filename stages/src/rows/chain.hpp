@@ -44,6 +44,8 @@ struct Slice {
 };
 using Slices = std::vector<Slice>;
 
+std::size_t rows_in(const Slices& slices);
+
 /// Rows in order, on any number of pages.
 struct Chain {
   void append(Chain later);
@@ -68,6 +70,7 @@ class ChainWriter final : public Outlet {
   bool make_room(std::size_t bytes) override;
   /// Appends copies of stageable rows.
   void write(Rows rows);
+  void write(const Slices& slices);
 
   [[nodiscard]] const RowType& type() const { return type_; }
   [[nodiscard]] std::size_t bytes() const { return chain_.bytes + (counted_.size() - room.size()); }

@@ -61,6 +61,8 @@ void ChainOutlet::drain() {
 
 Chain ChainOutlet::finish() {
   drain();
+  room = {};
+  half_ = nullptr;
   return writer_.take();
 }
 

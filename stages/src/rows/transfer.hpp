@@ -39,6 +39,8 @@ class ChainOutlet final : private Outlet {
       : writer_(unit.memory(), type, expected_bytes), unit_(unit), halves_(type.stageable ? halves : DoubleBuffer{}) {}
 
   Outlet& outlet() { return halves_.half_bytes() != 0 ? static_cast<Outlet&>(*this) : writer_; }
+  [[nodiscard]] std::size_t bytes() const { return writer_.bytes(); }
+  /// What has been written since the last call.
   Chain finish();
 
  private:

@@ -14,11 +14,14 @@ struct Source;
 
 namespace detail {
 
+struct ResultPage;
+
 /// Items that are in memory, or need none.
 struct MemorySpec {
   struct Segment {
     const std::byte* data = nullptr;
     std::size_t count = 0;
+    const ResultPage* spilled = nullptr;  ///< If that is what it is.
   };
 
   std::vector<Segment> segments{};

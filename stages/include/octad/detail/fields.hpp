@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <octad/detail/text.hpp>
 #include <string_view>
 #include <tuple>
@@ -107,6 +109,23 @@ OCTAD_FN void own_strings(T& tree, std::byte*& top) {
     for_each_leaf(tree, [&]<class Leaf>(Leaf& leaf) {
       if constexpr (!IsNoString<std::remove_const_t<Leaf>>::value) {
         const_cast<std::string_view&>(leaf) = {copy(leaf), leaf.size()};
+      }
+    });
+  }
+}
+
+/// What `tree` points at has moved by `distance` bytes, which may wrap around.
+template <class T>
+void move_strings(T& tree, [[maybe_unused]] std::uintptr_t distance) {
+  [[maybe_unused]] const auto moved = [&](std::string_view text) {
+    return std::bit_cast<const char*>(std::bit_cast<std::uintptr_t>(text.data()) + distance);
+  };
+  if constexpr (std::is_same_v<T, Text>) {
+    if (tree.is_long()) tree.point_at(moved(tree.long_view()));
+  } else if constexpr (has_strings<T>) {
+    for_each_leaf(tree, [&]<class Leaf>(Leaf& leaf) {
+      if constexpr (!IsNoString<std::remove_const_t<Leaf>>::value) {
+        const_cast<std::string_view&>(leaf) = {moved(leaf), leaf.size()};
       }
     });
   }

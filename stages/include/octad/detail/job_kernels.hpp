@@ -61,6 +61,7 @@ class JobKernels : public Kernels {
     return {.record = row_type<Stored<Key>, Value>(),
             .pair = row_type<Key, Reduced<Job>>(),
             .value_size = sizeof(Value),
+            .value_has_strings = has_strings<Value>,
             .combines = Has_combine<Job>,
             .adds = Has_add<Job>,
             .reduces = Has_reduce<Job>,

@@ -18,6 +18,7 @@ struct JobShape {
   RowType record;  ///< Between the stages.
   RowType pair;    ///< In the result.
   std::size_t value_size = 0;
+  bool value_has_strings = false;
   bool combines = false;
   bool adds = false;
   bool reduces = false;

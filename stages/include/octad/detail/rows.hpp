@@ -111,6 +111,8 @@ struct RowType {
   bool stageable = true;
   /// Appends rows with their strings. None if there are no strings.
   void (*copy)(Rows, Outlet&) = nullptr;
+  /// Points rows at strings that have moved. None if there are no strings.
+  void (*relocate)(std::byte* rows, std::size_t count, std::uintptr_t distance) = nullptr;
   /// None for rows that are stageable.
   void (*destroy)(Rows) = nullptr;
 };
@@ -127,6 +129,12 @@ constexpr RowType row_type() {
     type.copy = [](Rows rows, Outlet& outlet) {
       Appender out(outlet);
       for (const Row& row : rows.as<Row>()) out.append(row);
+    };
+    type.relocate = [](std::byte* rows, std::size_t count, std::uintptr_t distance) {
+      for (Row& row : std::span(reinterpret_cast<Row*>(rows), count)) {
+        move_strings(row.key, distance);
+        move_strings(row.value, distance);
+      }
     };
   }
   return type;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+
+#include "grouping/classifier.hpp"
+#include "job_context.hpp"
+#include "rows/chain.hpp"
+#include "rows/distinct_sketch.hpp"
+
+namespace octad::detail {
+
+/// What a partition unit makes: one page that holds each bucket's records in turn, each followed by their strings.
+/// A bucket is a slice of every block, so no buffer is kept open for each worker and bucket.
+struct Block {
+  /// What comes before a bucket.
+  struct Start {
+    void operator+=(const Start& other) { *this = {rows + other.rows, bytes + other.bytes}; }
+
+    std::size_t rows = 0;
+    std::size_t bytes = 0;
+  };
+
+  Page page;
+  Buffer starts;  ///< For each bucket, and one past the last.
+  Sequence sequence{};
+  UnitId producer = 0;
+};
+
+/// Keeps the order within each bucket. If the classifier sketches, the keys are added to `sketch`.
+Block sort_by_bucket(const Chain& records, const Classifier& classifier, DistinctSketch& sketch, JobContext& context,
+                     Unit& unit);
+
+}  // namespace octad::detail

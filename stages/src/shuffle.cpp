@@ -1,0 +1,72 @@
+#include "shuffle.hpp"
+
+#include <utility>
+
+namespace octad::detail {
+
+Shuffle::Shuffle(JobContext& context, Collector& collector)
+    : Stage(UnitKind::partition),
+      context_(context),
+      collector_(collector),
+      in_memory_(std::in_place, context, collector, 0),
+      spilled_(context, collector) {}
+
+void Shuffle::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
+  std::unique_lock lock(mutex_);
+  if (!spills(records, unit)) return in_memory_->partition.accept(std::move(records), sequence, bytes_to_follow, unit);
+  lock.unlock();
+  piles_->add(std::move(records), sequence, unit);
+}
+
+void Shuffle::accept_run(Chain records, Unit& unit) {
+  std::unique_lock lock(mutex_);
+  if (!spills(records, unit)) return in_memory_->partition.accept_run(std::move(records), unit);
+  lock.unlock();
+  piles_->add(std::move(records), {}, unit);
+}
+
+bool Shuffle::spills(const Chain& records, Unit& unit) {
+  if (!piles_ && context_.job.budget()->used() > context_.tuning.overflow_bytes) overflow(records, unit);
+  return piles_ != nullptr;
+}
+
+// Records that are already in tables, runs and merges are left to finish, and the collector passes them on in place of
+// reducing them. So no stage has to know of the disk.
+void Shuffle::overflow(const Chain& records, Unit& unit) {
+  PartitionStage& partition = in_memory_->partition;
+  std::vector<PartitionStage::Unpartitioned> held = partition.withdraw();
+  // A stable job's blocks are too small to cut, and are first put in order as one pile.
+  const std::size_t count = context_.options.stable ? 1 : Piles::most(context_, records.rows, records.bytes);
+  Slices sample;
+  if (context_.options.sorted && count > 1) {
+    records.add_slices_to(sample);
+    for (const auto& block : held) block.records.add_slices_to(sample);
+  }
+  piles_ = std::make_unique<Piles>(context_, count, sample, unit);
+  collector_.divert_to(piles_.get());
+  if (partition.has_begun()) partition.close(unit.id(), unit);
+  unwritten_ = held.size();
+  for (auto& block : held) unit.push(*this, withdrawn_.issue(std::move(block)), Level::partition);
+}
+
+void Shuffle::close(UnitId after, Unit& unit) {
+  piles_ ? context_.job.when_idle(*this, all_written) : in_memory_->partition.close(after, unit);
+}
+
+void Shuffle::execute(std::uint32_t ticket, Unit& unit) {
+  if (ticket == all_written) {
+    collector_.divert_to(nullptr);
+    in_memory_.reset();
+    return spilled_.start(std::move(piles_), unit);
+  }
+  PartitionStage::Unpartitioned block = withdrawn_.redeem(ticket);
+  unit.follows(block.producer);
+  piles_->add(std::move(block.records), block.sequence, unit);
+  --unwritten_;
+}
+
+Grouping Shuffle::grouping(std::size_t pairs) const {
+  return in_memory_ ? in_memory_->router.grouping(pairs) : spilled_.grouping();
+}
+
+}  // namespace octad::detail

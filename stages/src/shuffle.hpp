@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "collector.hpp"
+#include "grouping/grouper.hpp"
+#include "job_context.hpp"
+#include "spill/piles.hpp"
+#include "spill/spill_stage.hpp"
+#include "tickets.hpp"
+
+namespace octad::detail {
+
+/// Where map's blocks go: to be grouped in memory, or once that is full, all of them to piles on disk.
+class Shuffle final : public Stage {
+ public:
+  Shuffle(JobContext& context, Collector& collector);
+
+  // As in `PartitionStage`.
+  void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit);
+  void accept_run(Chain records, Unit& unit);
+  void close(UnitId after, Unit& unit);
+  [[nodiscard]] bool backed_up() const { return unwritten_ != 0 || in_memory_->partition.backed_up(); }
+  [[nodiscard]] std::size_t distinct_keys() const { return in_memory_->partition.distinct_keys(); }
+
+  /// As in `Router`.
+  [[nodiscard]] Grouping grouping(std::size_t pairs) const;
+  void execute(std::uint32_t ticket, Unit& unit) override;
+
+ private:
+  static constexpr std::uint32_t all_written = UINT32_MAX;  // No ticket.
+
+  bool spills(const Chain& records, Unit& unit);
+  void overflow(const Chain& records, Unit& unit);
+
+  JobContext& context_;
+  Collector& collector_;
+  std::mutex mutex_;
+  std::optional<Grouper> in_memory_;
+  std::unique_ptr<Piles> piles_;
+  Tickets<PartitionStage::Unpartitioned> withdrawn_;
+  std::atomic<std::size_t> unwritten_ = 0;  // Of those.
+  SpillStage spilled_;
+};
+
+}  // namespace octad::detail

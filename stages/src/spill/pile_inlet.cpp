@@ -1,0 +1,38 @@
+#include "spill/pile_inlet.hpp"
+
+#include <octad/error.hpp>
+#include <string>
+#include <utility>
+
+namespace octad::detail {
+
+PileInlet::PileInlet(const JobContext& context, const Piles& piles, const Piles::Batch& pile, Unit& unit)
+    : piles_(piles), pile_(pile), unit_(unit), keeps_all_(context.shape.value_has_strings) {
+  const std::size_t needed = pile.rows * context.shape.value_size + (keeps_all_ ? pile.bytes : 0);
+  if (needed > context.options.memory / 4 * 3) {
+    throw Error("the " + std::to_string(pile.rows) +
+                " values of one key do not fit in memory for one call of reduce: they take " + std::to_string(needed) +
+                " bytes of the " + std::to_string(context.options.memory) +
+                " allowed; allow more memory, or give the job a combine");
+  }
+  first_ = read_next();
+  // The halves never move, so even a `<` that lets other keys into the pile leaves no pointer dangling.
+  if (keeps_all_) return;
+  for (Piles::Staging& half : halves_) half.records.reserve(unit.memory(), piles.largest_block());
+}
+
+Rows PileInlet::next() { return std::exchange(begun_, true) ? read_next() : first_; }
+
+Rows PileInlet::read_next() {
+  Piles::Staging& half = halves_[pieces_ % halves_.size()];
+  Slices slices;
+  while (slices.empty()) {
+    if (unit_.job().stopped()) throw Cancelled();
+    if (block_ == piles_.blocks()) return {};
+    slices = piles_.read(block_++, pile_, pile_, half, unit_);
+  }
+  if (pieces_++ == 0 || keeps_all_) kept_.push_back(std::move(half.records));
+  return slices.front().rows;
+}
+
+}  // namespace octad::detail

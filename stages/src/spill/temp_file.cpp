@@ -1,0 +1,65 @@
+#include "spill/temp_file.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <octad/error.hpp>
+
+namespace octad::detail {
+namespace {
+
+Descriptor open_unnamed(const std::filesystem::path& folder, const std::string& subject) {
+  const int unnamed = static_cast<int>(
+      TEMP_FAILURE_RETRY(open(folder.c_str(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)));
+  if (unnamed >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return {unnamed, subject};
+  std::string name = folder / ".octad-XXXXXX";
+  Descriptor named(mkostemp(name.data(), O_CLOEXEC), subject);
+  if (unlink(name.c_str()) != 0) throw_errno(subject);
+  return named;
+}
+
+std::uint64_t file_size_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+}  // namespace
+
+TempFile::TempFile(const std::filesystem::path& folder)
+    : name_("a temporary file in " + folder.string()),
+      descriptor_(open_unnamed(folder, "cannot make " + name_)),
+      size_limit_(file_size_limit()) {}
+
+void TempFile::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  // The write itself would raise SIGXFSZ, which kills a program that does not expect it.
+  if (offset + bytes.size() > size_limit_) throw Error("cannot write " + name_ + ": File too large");
+  while (!bytes.empty()) {
+    const ssize_t written =
+        TEMP_FAILURE_RETRY(pwrite(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));
+    if (written == 0) errno = ENOSPC;
+    if (written <= 0) throw_errno("cannot write " + name_);
+    offset += static_cast<std::uint64_t>(written);
+    bytes = bytes.subspan(static_cast<std::size_t>(written));
+  }
+}
+
+void TempFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t got = TEMP_FAILURE_RETRY(pread(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));
+    if (got == 0) errno = EIO;
+    if (got <= 0) throw_errno("cannot read " + name_);
+    offset += static_cast<std::uint64_t>(got);
+    bytes = bytes.subspan(static_cast<std::size_t>(got));
+  }
+}
+
+void TempFile::read_ahead(std::uint64_t offset, std::size_t bytes) const {
+  if (bytes != 0)
+    posix_fadvise(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(bytes), POSIX_FADV_WILLNEED);
+}
+
+}  // namespace octad::detail

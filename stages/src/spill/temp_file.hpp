@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "descriptor.hpp"
+
+namespace octad::detail {
+
+/// A file without a name, which is gone with the process however that ends. Any thread may read or write any part.
+///
+/// The system's file cache is the other half of its double buffer: a write returns while the disk is still at work,
+/// and `read_ahead` starts a read that a later call finds done.
+class TempFile {
+ public:
+  explicit TempFile(const std::filesystem::path& folder);
+
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  void read_ahead(std::uint64_t offset, std::size_t bytes) const;
+
+  [[nodiscard]] int descriptor() const { return descriptor_.get(); }
+  /// For a message.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  void close() { descriptor_ = {}; }
+
+ private:
+  std::string name_;
+  Descriptor descriptor_;
+  std::uint64_t size_limit_;
+};
+
+}  // namespace octad::detail
