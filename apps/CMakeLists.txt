@@ -35,6 +35,7 @@ add_library(
   io/filter.cpp
   io/input_files.cpp
   io/output_file.cpp
+  io/temporary_name.cpp
   jobs/in_vectors.cpp
   jobs/linreg.cpp
   numeric/clustering.cpp

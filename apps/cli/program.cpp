@@ -8,6 +8,9 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <stdexcept>
+
+#include "io/temporary_name.hpp"
 
 namespace octad::apps {
 namespace {
@@ -19,6 +22,29 @@ void reserve_standard_descriptors() {
   }
 }
 
+/// Reports the exception that is being handled, without allocating.
+void complain_of_exception() {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    complain("out of memory");
+  } catch (const std::length_error&) {  // A container was asked for more than can be addressed.
+    complain("out of memory");
+  } catch (const std::exception& error) {
+    complain(error.what());
+  } catch (...) {
+    std::abort();
+  }
+}
+
+// Even a destructor may allocate, as that of a JSON value does, and then nothing can catch its failure.
+[[noreturn]] void end_without_unwinding() {
+  TemporaryName::remove_all();
+  if (!std::current_exception()) std::abort();
+  complain_of_exception();
+  _exit(2);
+}
+
 }  // namespace
 
 void complain(std::string_view message) {
@@ -28,14 +54,13 @@ void complain(std::string_view message) {
 int run_program(const std::function<int()>& body) noexcept {
   reserve_standard_descriptors();
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, and can be reported.
+  std::set_terminate(end_without_unwinding);
   // hwloc's plugins find only I/O devices, and take 9 ms to load.
   setenv("HWLOC_PLUGINS_PATH", "", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far.
   try {
     return body();
-  } catch (const std::bad_alloc&) {
-    complain("out of memory");
-  } catch (const std::exception& error) {
-    complain(error.what());
+  } catch (const std::exception&) {
+    complain_of_exception();
   }
   return 2;
 }

@@ -18,7 +18,9 @@ class Transcoder final : public Filter {
  public:
   explicit Transcoder(std::string encoding)
       : encoding_(std::move(encoding)), converter_(iconv_open("UTF-8", encoding_.c_str())) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) throw Error("cannot convert from " + encoding_);
+    if (reinterpret_cast<std::intptr_t>(converter_) != -1) return;
+    if (errno == ENOMEM) throw std::bad_alloc();
+    throw Error("cannot convert from " + encoding_);
   }
   ~Transcoder() override { iconv_close(converter_); }
 

@@ -8,9 +8,7 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <octad/error.hpp>
-#include <random>
 #include <system_error>
 
 namespace octad::apps {
@@ -31,9 +29,19 @@ std::optional<fs::path> final_target(fs::path path) {
   return path;
 }
 
-fs::path temporary_beside(const fs::path& target) {
-  std::random_device random;
-  return folder_of(target) / fmt::format(".octad-{:08x}{:08x}", random(), random());
+int uninterrupted(auto call) {
+  int result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
+int open_file(const char* path, int flags, mode_t mode = 0) {
+  return uninterrupted([&] { return open(path, flags | O_CLOEXEC, mode); });
+}
+
+// Some file systems have no way to do it.
+bool synced(int descriptor) {
+  return uninterrupted([&] { return fsync(descriptor); }) == 0 || errno == EINVAL;
 }
 
 }  // namespace
@@ -41,6 +49,7 @@ fs::path temporary_beside(const fs::path& target) {
 OutputFile::OutputFile(const std::optional<std::string>& path) {
   if (!path || *path == "-") return;
   name_ = *path;
+  descriptor_ = -1;
   struct stat status {};
   const bool exists = stat(name_.c_str(), &status) == 0;
   if (!exists && errno != ENOENT) fail();
@@ -50,35 +59,43 @@ OutputFile::OutputFile(const std::optional<std::string>& path) {
     target_ = *target;
     open_replacement();
   } else {
-    descriptor_ = open(name_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    descriptor_ = open_file(name_.c_str(), O_WRONLY | O_APPEND);
   }
   if (descriptor_ < 0) fail();
   owned_ = true;
 }
 
 void OutputFile::open_replacement() {
-  descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
-  if (descriptor_ >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return;
-  // This file system has no unnamed files. Until it has the old file's mode, nobody else may open it.
-  temporary_ = temporary_beside(target_);
+  const fs::path folder = folder_of(target_);
+  if (access("/proc/self/fd", X_OK) == 0) {  // Only through it can an unnamed file get a name.
+    descriptor_ = open_file(folder.c_str(), O_TMPFILE | O_WRONLY, new_file_mode);
+    if (descriptor_ >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return;
+  }
+  // It has to have a name, then. Until it has the old file's mode, nobody else may open it.
   const mode_t mode = access(target_.c_str(), F_OK) == 0 ? S_IRUSR | S_IWUSR : new_file_mode;
-  descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+  temporary_.create(folder, [&](const char* name) {
+    descriptor_ = open_file(name, O_CREAT | O_EXCL | O_WRONLY, mode);
+    return descriptor_ >= 0;
+  });
 }
 
 OutputFile::~OutputFile() {
   if (owned_) close(descriptor_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (folder_ >= 0) close(folder_);
 }
 
 void OutputFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written >= 0) {
+    if (written > 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (written == 0) {  // A device at its end.
+      fail(ENOSPC);
     } else if (errno == EAGAIN) {
       pollfd writable{descriptor_, POLLOUT, 0};
       poll(&writable, 1, -1);
     } else if (errno == EPIPE) {  // The parent had SIGPIPE ignored; end as silently as it would have.
+      TemporaryName::remove_all();
       _exit(128 + SIGPIPE);
     } else if (errno != EINTR) {
       fail();
@@ -87,12 +104,20 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  if (target_.empty()) return;
+  if (target_.empty()) return check_delayed_writes();
   keep_owner_and_mode();
-  if (fsync(descriptor_) != 0) fail();
-  if (temporary_.empty()) name_replacement();
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
+  if (!synced(descriptor_)) fail();
+  // Now, while a failure still leaves the old file. A folder that may be written but not read cannot be synced.
+  folder_ = open_file(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY);
+  if (folder_ < 0 && errno != EACCES) fail();
+  put_in_place();
+  if (folder_ >= 0 && !synced(folder_)) fail(errno, "it was written, but may not survive a crash: ");
+}
+
+// NFS reports a full disk only when a descriptor of the file is closed.
+void OutputFile::check_delayed_writes() const {
+  const int copy = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+  if (copy >= 0 && close(copy) != 0 && errno != EINTR) fail();
 }
 
 void OutputFile::keep_owner_and_mode() {
@@ -105,13 +130,21 @@ void OutputFile::keep_owner_and_mode() {
   if (fchmod(descriptor_, old.st_mode & (same_owner ? ALLPERMS : ACCESSPERMS)) != 0 && errno != EPERM) fail();
 }
 
-void OutputFile::name_replacement() {
-  const fs::path name = temporary_beside(target_);
-  const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
-  if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
-  temporary_ = name;
+// A link cannot replace a file. So where there is one, the new file has a name of its own for an instant.
+void OutputFile::put_in_place() {
+  if (!temporary_.exists()) {
+    const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
+    const auto link_as = [&](const char* name) {
+      return uninterrupted([&] { return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW); }) == 0;
+    };
+    if (link_as(target_.c_str())) return;
+    if (errno != EEXIST || !temporary_.create(folder_of(target_), link_as)) fail();
+  }
+  if (!temporary_.rename_to(target_)) fail();
 }
 
-void OutputFile::fail() const { throw Error(name_ + ": " + std::generic_category().message(errno)); }
+void OutputFile::fail(int error, std::string_view context) const {
+  throw Error(fmt::format("{}: {}{}", name_, context, std::generic_category().message(error)));
+}
 
 }  // namespace octad::apps

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cerrno>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "io/temporary_name.hpp"
 
 namespace octad::apps {
 
@@ -22,14 +25,17 @@ class OutputFile {
  private:
   void open_replacement();
   void keep_owner_and_mode();
-  void name_replacement();
-  [[noreturn]] void fail() const;
+  void check_delayed_writes() const;
+  void put_in_place();
+  [[noreturn]] void fail(int error = errno, std::string_view context = "") const;
 
   std::string name_ = "standard output";
   int descriptor_ = 1;
   bool owned_ = false;
-  std::filesystem::path target_;     // Of a replacement.
-  std::filesystem::path temporary_;  // The replacement's name, while it has one of its own.
+  // Of a replacement.
+  std::filesystem::path target_;
+  TemporaryName temporary_;
+  int folder_ = -1;
 };
 
 }  // namespace octad::apps

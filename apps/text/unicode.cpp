@@ -50,6 +50,7 @@ std::string to_nfc(std::string_view text) {
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), static_cast<utf8proc_ssize_t>(text.size()),
                    &bytes, static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bytes, std::free);
+  if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
   if (size < 0) throw Error(std::string("cannot normalise the text: ") + utf8proc_errmsg(size));
   return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
 }
