@@ -21,7 +21,7 @@ set(suites
 if(OCTAD_BUILD_APPS)
   list(APPEND suites apps/commands apps/groupby apps/image apps/input apps/number apps/numeric apps/portable apps/row
        apps/text_apps apps/words microbench/data_set microbench/program microbench/replay)
-  list(APPEND suites apps/output)
+  list(APPEND suites apps/output apps/prefixes)
 endif()
 
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)

@@ -41,6 +41,29 @@ void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, au
   for (const SortEntry& entry : from) to[counts[bin_of(entry)]++] = entry;
 }
 
+bool all_tied(Entries entries) {
+  return std::ranges::all_of(entries, [&](const SortEntry& entry) { return entry.digit == entries.front().digit; });
+}
+
+/// The first depth, from `depth` on, at which the rows differ; `end` if they are equal. What the least and the greatest
+/// share, all do.
+std::size_t first_untied(const RowOrder& order, Entries entries, std::size_t depth, std::size_t end) {
+  std::array extremes{entries.front(), entries.front()};
+  for (const SortEntry& entry : entries.subspan(1)) {
+    if (order.less(entry.row, extremes[0].row)) {
+      extremes[0] = entry;
+    } else if (order.less(extremes[1].row, entry.row)) {
+      extremes[1] = entry;
+    }
+  }
+  if (extremes[0].row == extremes[1].row) return end;
+  for (; depth != end; ++depth) {
+    order.load_digits(extremes, depth);
+    if (!all_tied(extremes)) break;
+  }
+  return depth;
+}
+
 }  // namespace
 
 Entries RowSorter::entries(const std::byte* rows, std::size_t count, std::size_t row_size) {
@@ -111,9 +134,18 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
   });
 }
 
+// Comparisons cross a long common prefix far faster than digits do. They start from a key's first byte, though, so they
+// are tried only once the digits have cost as much.
 void RowSorter::descend(Group tied) {
-  if (++tied.depth == order_.digit_count(tied.entries.front().row)) return;  // The keys are equal.
-  order_.load_digits(tied.entries, tied.depth);
+  constexpr std::size_t digits_per_comparison = 3;
+  const std::size_t end = order_.digit_count(tied.entries.front().row);
+  const std::size_t long_tie = tied.depth + tied.depth / 4 + digits_per_comparison;
+  do {
+    if (++tied.depth == long_tie && long_tie + 2 * digits_per_comparison < end)
+      tied.depth = first_untied(order_, tied.entries, tied.depth, end);
+    if (tied.depth == end) return;  // The keys are equal.
+    order_.load_digits(tied.entries, tied.depth);
+  } while (all_tied(tied.entries));
   unsorted_.push_back(tied);
 }
 

@@ -8,6 +8,23 @@
 #include "tuning.hpp"
 
 namespace octad::detail {
+namespace {
+
+/// The digit that the trie's second level holds. It skips a long prefix of all the splitters: two comparisons show that
+/// a row lies between the first and the last, and so has that prefix too.
+std::size_t second_depth(const RowOrder& order, std::span<const SortEntry> splitters) {
+  constexpr std::size_t worth_skipping = 8;
+  if (splitters.size() < 2) return 1;
+  std::array extremes{splitters.front(), splitters.back()};
+  std::size_t depth = 0;
+  for (const std::size_t last = order.digit_count(extremes[0].row) - 1; depth != last; ++depth) {
+    order.load_digits(extremes, depth);
+    if (extremes[0].digit != extremes[1].digit) break;
+  }
+  return depth >= worth_skipping ? depth : 1;
+}
+
+}  // namespace
 
 std::size_t Splitters::sample_size(std::size_t rows, std::size_t ranges) {
   return std::min(rows, ranges * tuning::oversampling);
@@ -41,12 +58,13 @@ Splitters::Node Splitters::build_node(std::size_t first, std::size_t last, std::
     edges_.push_back({static_cast<std::uint32_t>(rank), {first_bucket_[rank], first_bucket_[rank]}});
   }
   const Node node{begin, static_cast<std::uint32_t>(edges_.size() - 1)};
+  const std::size_t next_depth = depth == 0 ? second_depth(order_, splitters_) : depth + 1;
   for (std::size_t edge = node.begin; edge < node.end; ++edge) {
     const std::size_t rank = edges_[edge].rank;
     edges_[edge].buckets[1] = first_bucket_[rank + 1] - 1;
     edges_[edge].settles = order_.digit_count(splitters_[rank].row) == depth + 1;
-    if (edges_[edge].settles || depth + 1 == max_depth) continue;
-    const Node child = build_node(rank, edges_[edge + 1].rank, depth + 1);
+    if (edges_[edge].settles || (depth + 1) % max_depth == 0) continue;
+    const Node child = build_node(rank, edges_[edge + 1].rank, next_depth);
     edges_[edge].child = child;
   }
   return node;
@@ -131,14 +149,19 @@ void Splitters::descend(std::span<SortEntry> entries, std::uint32_t* edges, std:
   std::array<std::uint32_t, batch> origins;
   std::array<std::uint32_t, batch> spans;
   std::iota(origins.begin(), origins.end(), 0);
-  for (std::size_t depth = 1; !entries.empty(); ++depth) {
+  const auto is_outside = [&](const std::byte* row) {
+    return order_.less(row, splitters_.front().row) || order_.less(splitters_.back().row, row);
+  };
+  const std::size_t second = root_.end == 1 ? second_depth(order_, splitters_) : 1;
+  for (std::size_t depth = second; !entries.empty(); ++depth) {
+    const bool skips = depth == second && second != 1;
     std::size_t tied = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Edge& edge = edges_[edges[i]];
       const bool on_edge = digits_[edges[i]] == entries[i].digit;
       buckets[origins[i]] = edge.buckets[std::size_t{on_edge}];
       if (edge.settles || !on_edge) continue;
-      if (edge.child.end == 0) {
+      if (edge.child.end == 0 || (skips && is_outside(entries[i].row))) {
         buckets[origins[i]] = bucket_past_trie(edges[i], entries[i].row);
         continue;
       }
