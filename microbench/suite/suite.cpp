@@ -7,6 +7,7 @@
 #include "bench.hpp"
 #include "commands.hpp"
 #include "suite/parts.hpp"
+#include "suite/unlucky.hpp"
 
 namespace octad::microbench {
 namespace {
@@ -25,7 +26,7 @@ void time_job(benchmark::State& state, Bench* bench, const Workload& workload) {
 class Suite final : public apps::Subcommand {
  public:
   [[nodiscard]] Help help() const override {
-    return {"suite", "run Google Benchmark on the presets, and on the runtime's parts",
+    return {"suite", "run Google Benchmark on the presets, the runtime's parts and unlucky input",
             "octad-microbench suite --benchmark_filter=part/ --benchmark_format=json", "[--benchmark_...]"};
   }
   apps::Options options() override { return {}; }
@@ -55,6 +56,7 @@ class Suite final : public apps::Subcommand {
       }
     }
     register_parts();
+    register_unlucky();
     if (benchmark::RunSpecifiedBenchmarks() == 0) throw Error("no benchmark matches --benchmark_filter");
     benchmark::Shutdown();
     return 0;

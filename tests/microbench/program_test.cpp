@@ -56,6 +56,14 @@ TEST_CASE("a recorded trace can be replayed") {
   }
 }
 
+TEST_CASE("the suite compares unlucky input with random input") {
+  const auto report = nlohmann::json::parse(
+      test::Shell().output_of("octad-microbench suite --benchmark_filter=unlucky/text32/hash/combine/fed_back "
+                              "--benchmark_min_time=0.001 --benchmark_format=json"));
+  REQUIRE(report["benchmarks"].size() == 1);
+  CHECK(report["benchmarks"][0]["wall_ratio"] > 0);
+}
+
 TEST_CASE("the suite's parts run") {
   const auto report = nlohmann::json::parse(test::Shell().output_of(
       "octad-microbench suite --benchmark_filter=part/ --benchmark_min_time=0.001 --benchmark_format=json"));
