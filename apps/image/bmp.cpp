@@ -83,8 +83,11 @@ class Bitmap {
 
   // Pixels that the runs skip have the palette's first colour.
   [[nodiscard]] Pixels decode_runs() const {
-    constexpr std::size_t most_pixels = std::size_t{1} << 31;
-    if (palette_.empty() || width_ * height_ > most_pixels) refuse("its header is damaged");
+    // Skipping costs no bytes, so without a limit a damaged size would fill the memory. Two bytes draw up to 255
+    // pixels.
+    constexpr std::size_t most_skipped = std::size_t{1} << 26;
+    if (palette_.empty()) refuse("its header is damaged");
+    if (width_ * height_ > most_skipped + 128 * bytes_.size()) refuse("its header gives far more pixels than it holds");
     Pixels pixels;
     std::size_t column = 0;
     std::size_t row = 0;

@@ -7,6 +7,7 @@
 #include <octad/error.hpp>
 #include <queue>
 #include <stdexcept>
+#include <utility>
 
 namespace octad::microbench {
 namespace {
@@ -22,16 +23,37 @@ struct RecordedUnit {
   double end = 0;
 };
 
+// The library's conversions would wrap, truncate or overflow in silence.
+template <class Whole>
+Whole whole_in(const nlohmann::json& number) {
+  if (!number.is_number_unsigned() || !std::in_range<Whole>(number.get<std::uint64_t>()))
+    throw std::invalid_argument("an id, a level or a count is no whole number, or out of range");
+  return number.get<Whole>();
+}
+
+std::vector<std::uint64_t> ids_in(const nlohmann::json& list) {
+  std::vector<std::uint64_t> ids;
+  for (const auto& id : list.get_ref<const nlohmann::json::array_t&>()) ids.push_back(whole_in<std::uint64_t>(id));
+  return ids;
+}
+
+// Within these bounds, no sum or rate of a replay overflows.
+double amount_in(const nlohmann::json& number) {
+  const auto amount = number.get<double>();
+  if (amount < 0 || amount > 1e18) throw std::invalid_argument("a time or a size is negative, or too large");
+  return amount < 1e-9 ? 0 : amount;
+}
+
 std::vector<RecordedUnit> units_in(const nlohmann::json& trace) {
   std::vector<RecordedUnit> units;
   for (const auto& event : trace.at("traceEvents")) {
     if (event.at("ph") != "X") continue;
     const auto& args = event.at("args");
-    const double start = event.at("ts").get<double>() * microsecond;
-    const UnitGraph::Node node{event.at("name"), event.at("dur").get<double>() * microsecond, args.at("bytes"),
-                               args.at("level")};
-    if (node.seconds < 0 || node.bytes < 0) throw std::invalid_argument("a unit's time or bytes are negative");
-    units.push_back({node, args.at("id"), args.at("after"), event.at("tid"), start, start + node.seconds});
+    const double start = amount_in(event.at("ts")) * microsecond;
+    const UnitGraph::Node node{event.at("name"), amount_in(event.at("dur")) * microsecond, amount_in(args.at("bytes")),
+                               whole_in<int>(args.at("level"))};
+    units.push_back({node, whole_in<std::uint64_t>(args.at("id")), ids_in(args.at("after")),
+                     whole_in<unsigned>(event.at("tid")), start, start + node.seconds});
   }
   if (units.empty()) throw std::invalid_argument("it holds no units");
   std::ranges::stable_sort(units, {}, &RecordedUnit::start);
@@ -74,17 +96,18 @@ std::vector<UnitGraph::Node> in_order_of_dependence(std::vector<RecordedUnit> un
 }
 
 UnitGraph graph_of(const nlohmann::json& trace) {
-  if (trace.at("otherData").value("streams", 0) != 0)
+  if (trace.at("otherData").value("streams", 0.0) != 0)
     throw Error("this job ran on a device, and only workers can be replayed");
   std::vector<RecordedUnit> units = units_in(trace);
   subtract_nested_time(units);
   UnitGraph graph;
-  graph.recorded_seconds = trace.at("otherData").at("microseconds").get<double>() * microsecond;
-  graph.recorded_workers = trace.at("otherData").at("workers");
+  graph.recorded_seconds = amount_in(trace.at("otherData").at("microseconds")) * microsecond;
+  graph.recorded_workers = whole_in<unsigned>(trace.at("otherData").at("workers"));
   const double span = std::ranges::max_element(units, {}, &RecordedUnit::end)->end - units.front().start;
   graph.serial_seconds = std::max(graph.recorded_seconds - span, 0.0);
   std::vector<RecordedUnit> joins;
-  for (const auto& join : trace.at("joins")) joins.push_back({.id = join.at("id"), .after = join.at("after")});
+  for (const auto& join : trace.at("joins"))
+    joins.push_back({.id = whole_in<std::uint64_t>(join.at("id")), .after = ids_in(join.at("after"))});
   units.insert(units.begin(), joins.begin(), joins.end());
   graph.nodes = in_order_of_dependence(std::move(units));
   return graph;
@@ -97,7 +120,7 @@ UnitGraph UnitGraph::read(Reader reader) {
     return Error(reader.name() + ": not a trace that --trace wrote: " + cause.what());
   };
   std::string text;
-  std::vector<char> buffer(std::size_t{1} << 20);
+  std::string buffer(std::size_t{64} << 10, '\0');
   while (const std::size_t bytes = reader.read(buffer)) text.append(buffer.data(), bytes);
   try {
     return graph_of(nlohmann::json::parse(text));

@@ -86,6 +86,11 @@ TEST_CASE("each format gives its pixels, and is refused wherever it is cut") {
   check_image(grey_jpeg(), {{0x404040, 256}});
 }
 
+TEST_CASE("runs may skip pixels, but a few bytes cannot claim gigabytes of them") {
+  CHECK((colours_of(bitmap(300, 200, 8, 1, "\2\1\0\1"s)) == Colours{{0xFF0000, 59'998}, {0x0000FF, 2}}));
+  CHECK_THROWS_WITH(colours_of(bitmap(66, 27'312'673, 8, 1, "\2\1\0\1"s)), doctest::Contains("far more pixels"));
+}
+
 TEST_CASE("histogram counts each channel's values") {
   const Shell shell;
   std::string file = "P6 1001 99 255\n";

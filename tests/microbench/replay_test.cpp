@@ -62,5 +62,23 @@ TEST_CASE("a trace that is empty, cut short or circular is refused") {
   CHECK_THROWS_AS(graph_in(unit_event(1, 0, 1, "2") + "," + unit_event(2, 1, 1, "1")), Error);
 }
 
+TEST_CASE("a trace whose numbers are out of range is refused") {
+  const std::string event = unit_event(1, 2, 3, "");
+  for (const auto& [key, wrong] : {std::pair("id", "1e20"),
+                                   {"id", "0.5"},
+                                   {"tid", "-1"},
+                                   {"level", "4294967296"},
+                                   {"dur", "-1"},
+                                   {"dur", "1e308"},
+                                   {"bytes", "1e308"}}) {
+    std::string changed = event;
+    const std::string label = '"' + std::string(key) + "\": ";
+    changed.replace(changed.find(label) + label.size(), 1, wrong);
+    CAPTURE(changed);
+    CHECK_THROWS_AS(graph_in(changed), Error);
+  }
+  CHECK_THROWS_AS(graph_in(event + "," + unit_event(2, 9, 1, "1.5")), Error);
+}
+
 }  // namespace
 }  // namespace octad::microbench
