@@ -60,6 +60,9 @@ endforeach()
 if(octad_CUDA)
   add_subdirectory(device)
 endif()
+if(OCTAD_BUILD_APPS AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_subdirectory(fuzz EXCLUDE_FROM_ALL)
+endif()
 
 # What is only compiled: each public header alone, and jobs that must fail with one clear error.
 set(syntax_check ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -idirafter ${OCTAD_BOOST_INCLUDE_DIR})

@@ -1,0 +1,53 @@
+# The parsers alone: the rest of the library would take minutes to instrument.
+set(parsers
+    apps/cli/options.cpp
+    apps/groupby/pairs.cpp
+    apps/groupby/query.cpp
+    apps/image/bmp.cpp
+    apps/image/image.cpp
+    apps/image/jpeg.cpp
+    apps/image/png.cpp
+    apps/image/pnm.cpp
+    apps/io/compression.cpp
+    apps/io/encoding.cpp
+    apps/io/filter.cpp
+    apps/table/layout.cpp
+    apps/table/number.cpp
+    apps/table/row.cpp
+    apps/table/sample.cpp
+    apps/text/automaton.cpp
+    apps/text/unicode.cpp
+    apps/text/utf8.cpp
+    apps/text/words.cpp
+    microbench/predict/replay.cpp
+    microbench/predict/unit_graph.cpp
+    stages/src/input/byte_stream.cpp)
+set(apart apps/commands/sort_keys.cpp apps/table/cell_scan.cpp apps/text/html.cpp apps/text/vector_scan.cpp)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+list(TRANSFORM apart PREPEND ${PROJECT_SOURCE_DIR}/)
+set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
+add_library(octad_parsers STATIC ${parsers} ${apart})
+foreach(folder apps microbench core/include backends/include stages/include)
+  target_include_directories(octad_parsers PUBLIC ${PROJECT_SOURCE_DIR}/${folder})
+endforeach()
+target_link_libraries(
+  octad_parsers
+  PUBLIC fmt::fmt octad::utf8proc
+  PRIVATE FastFloat::fast_float JPEG::JPEG nlohmann_json::nlohmann_json octad::gumbo octad::hwy octad::zstd PNG::PNG
+          ZLIB::ZLIB)
+octad_use_internals(octad_parsers core backends stages)
+octad_configure(octad_parsers)
+# clang-tidy sees these sources where they belong.
+set_target_properties(octad_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(octad-fuzz files.cpp main.cpp options.cpp tables.cpp text.cpp)
+target_link_libraries(octad-fuzz PRIVATE octad_parsers)
+target_link_options(octad-fuzz PRIVATE -fsanitize=fuzzer)
+target_include_directories(octad-fuzz PRIVATE ..)
+# The models need no coverage: it would only slow them down.
+target_compile_options(octad-fuzz PRIVATE -fno-sanitize-coverage=trace-cmp)
+octad_configure_program(octad-fuzz)
