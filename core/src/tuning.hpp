@@ -105,6 +105,8 @@ inline constexpr unsigned max_radix_bits = 11;
 inline constexpr unsigned spare_radix_bits = 4;
 /// Up to this many workers, integers are halved by vector code. More would need too many passes through memory.
 inline constexpr unsigned max_halving_workers = 16;
+/// vqsort cannot be interrupted, and takes some milliseconds for this many.
+inline constexpr std::size_t max_vector_sort_items = 512 * KiB;
 /// Leaves the halves within a few percent of each other.
 inline constexpr std::size_t pivot_sample = 512;
 /// Sorting a range moves it in blocks of this size. A worker has one open for each bucket, and they should stay in L2.
