@@ -43,6 +43,7 @@ void MergeSortStage::take_step(std::size_t bucket, Schedule::Step step, Unit& un
   merge->node = step.node;
   merge->left = std::move(step.left);
   merge->right = std::move(right);
+  merge->cuts = Cuts(parts);
   merge->parts.resize(parts);
   merge->producers.resize(parts);
   merge->unfinished_parts = parts;
@@ -84,8 +85,8 @@ Chain MergeSortStage::merge_part(const Merge& merge, std::size_t part, Unit& uni
   const std::size_t rows = merge.left.rows() + merge.right.rows();
   const std::size_t first = share_start(rows, merge.parts.size(), part);
   const std::size_t last = share_start(rows, merge.parts.size(), part + 1);
-  const std::size_t left_first = taken_from_left(merge, first);
-  const std::size_t left_last = taken_from_left(merge, last);
+  const std::size_t left_first = merge.cuts.before(part, [&] { return taken_from_left(merge, first); });
+  const std::size_t left_last = merge.cuts.before(part + 1, [&] { return taken_from_left(merge, last); });
   if (left_last < left_first || last - left_last < first - left_first) throw Error("the keys' < is not a strict order");
   const Slices left = merge.left.slices(left_first, left_last);
   const Slices right = merge.right.slices(first - left_first, last - left_last);

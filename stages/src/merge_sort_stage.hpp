@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "grouping/cuts.hpp"
 #include "grouping/merge_schedule.hpp"
 #include "grouping/run.hpp"
 #include "job_context.hpp"
@@ -42,6 +43,7 @@ class MergeSortStage final : public Stage {
     Schedule::Node node;
     Run left;
     Run right;
+    mutable Cuts cuts;  // In the left run.
     std::vector<Chain> parts;
     std::vector<UnitId> producers;
     std::atomic<std::size_t> unfinished_parts = 0;

@@ -16,8 +16,9 @@ void ReduceStage::start(std::size_t bucket, Run run, Unit& unit) {
     parts = std::clamp(share, parts, run.rows());
   }
   const auto shared = std::make_shared<const Run>(std::move(run));
+  const auto cuts = std::make_shared<Cuts>(parts);
   for (std::size_t part = 0; part < parts; ++part) {
-    unit.push(*this, tickets_.issue({shared, bucket, part, parts}), Level::reduce);
+    unit.push(*this, tickets_.issue({shared, cuts, bucket, part, parts}), Level::reduce);
   }
 }
 
@@ -27,8 +28,8 @@ std::size_t ReduceStage::part_start(const Work& work, std::size_t part) const {
   const std::size_t start = share_start(run.rows(), work.parts, part);
   if (start == 0 || context_.shape.map_only()) return start;
   const std::byte* const before = run[start - 1];
-  return first_not(start, run.rows(),
-                   [&](std::size_t row) { return !context_.kernels.order().less(before, run[row]); });
+  const auto same_key = [&](std::size_t row) { return !context_.kernels.order().less(before, run[row]); };
+  return work.cuts->before(part, [&] { return first_not(start, run.rows(), same_key); });
 }
 
 void ReduceStage::execute(std::uint32_t ticket, Unit& unit) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "collector.hpp"
+#include "grouping/cuts.hpp"
 #include "grouping/run.hpp"
 #include "job_context.hpp"
 #include "tickets.hpp"
@@ -25,6 +26,7 @@ class ReduceStage final : public Stage {
  private:
   struct Work {
     std::shared_ptr<const Run> run;
+    std::shared_ptr<Cuts> cuts;
     std::size_t bucket = 0;
     std::size_t part = 0;
     std::size_t parts = 1;
