@@ -5,11 +5,13 @@ octad_add_layer(
     budget.cpp
     buffer_pool.cpp
     call.cpp
+    home_process.cpp
     job.cpp
     priority_queue.cpp
     recorder.cpp
     scheduler.cpp
     scheduler_calls.cpp
+    spare_errors.cpp
     staging_area.cpp
     trace.cpp
     tuning.cpp)

@@ -4,7 +4,6 @@
 
 #include <utility>
 // Asio 1.74 needs <utility> first.
-#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
@@ -17,10 +16,18 @@ namespace octad::detail {
 
 namespace asio = boost::asio;
 
+// Posting allocates, but cancelling a wait does not. So what must not fail to be posted waits for a timer that never
+// expires, and is posted by cancelling that.
+constexpr auto end_of_time = asio::steady_timer::time_point::max();
+
 struct ControlThread::Loop {
+  Loop() {
+    running.async_wait([this](const auto& /*error*/) { io.stop(); });
+  }
+
   asio::io_context io{1};
-  asio::executor_work_guard<asio::io_context::executor_type> busy{io.get_executor()};
-  asio::steady_timer first_timer{io};  // Makes Asio open its descriptors now, where a failure can be reported.
+  // It also makes Asio open its descriptors now, where a failure can be reported.
+  asio::steady_timer running{io, end_of_time};
 };
 
 // Asio makes a descriptor that it waits on non-blocking, which would break the other users of an inherited pipe or
@@ -29,7 +36,9 @@ class ControlThread::EpollWatch final : public Watch, public std::enable_shared_
  public:
   explicit EpollWatch(std::shared_ptr<Loop> loop) : loop_(std::move(loop)), epoll_(loop_->io) {
     Descriptor epoll(epoll_create1(EPOLL_CLOEXEC), "cannot wait for a pipe");
-    epoll_.assign(epoll.get());
+    boost::system::error_code error;
+    epoll_.assign(epoll.get(), error);
+    if (error) throw Error("cannot wait for a pipe: " + error.message());
     epoll.release();
   }
 
@@ -45,16 +54,21 @@ class ControlThread::EpollWatch final : public Watch, public std::enable_shared_
                       });
   }
 
-  void abandon() override {
-    asio::post(loop_->io, [self = shared_from_this()] {
+  void prepare_to_abandon(ControlThread& control) {
+    post_abandonment_ = control.prepare([weak = weak_from_this()] {
+      const auto self = weak.lock();
+      if (!self) return;
       self->abandoned_ = true;
       self->epoll_.cancel();
     });
   }
 
+  void abandon() noexcept override { post_abandonment_(); }
+
  private:
   std::shared_ptr<Loop> loop_;
   asio::posix::stream_descriptor epoll_;
+  Handler post_abandonment_;
   bool abandoned_ = false;
 };
 
@@ -62,7 +76,10 @@ std::shared_ptr<ControlThread::Loop> ControlThread::loop() {
   const std::lock_guard lock(mutex_);
   if (loop_ || stopped_) return loop_;
   try {
+    errno = 0;
     auto loop = std::make_shared<Loop>();
+    // Asio does not check that epoll took its own descriptors, without which nothing could wake the thread.
+    if (errno == ENOSPC || errno == ENOMEM) throw_errno("cannot start the control thread");
     thread_ = start_thread("octad-control", [loop] { loop->io.run(); });
     loop_ = std::move(loop);
   } catch (const boost::system::system_error& error) {
@@ -79,7 +96,7 @@ void ControlThread::stop() {
     loop = std::move(loop_);
   }
   if (!loop) return;
-  asio::post(loop->io, [&io = loop->io] { io.stop(); });
+  loop->running.cancel();
   if (thread_.get_id() == std::this_thread::get_id()) {
     thread_.detach();  // A completion handler is destroying the runtime.
   } else {
@@ -91,6 +108,27 @@ void ControlThread::post(Handler handler) {
   if (const auto running = loop()) asio::post(running->io, std::move(handler));
 }
 
+ControlThread::Handler ControlThread::prepare(Handler handler) {
+  struct Prepared {
+    explicit Prepared(std::shared_ptr<Loop> running) : loop(std::move(running)), timer(loop->io, end_of_time) {}
+
+    std::shared_ptr<Loop> loop;
+    asio::steady_timer timer;
+  };
+  auto running = loop();
+  if (!running) return [] {};
+  const auto prepared = std::make_shared<Prepared>(std::move(running));
+  const auto posted = std::make_shared<bool>(false);  // Destroying the timer cancels it too.
+  prepared->timer.async_wait([posted, handler = std::move(handler)](const auto& /*error*/) {
+    if (*posted) handler();
+  });
+  return [prepared, posted] {
+    if (*posted) return;
+    *posted = true;
+    prepared->timer.cancel();
+  };
+}
+
 void ControlThread::after(Duration delay, Handler handler) {
   const auto running = loop();
   if (!running) return;
@@ -98,6 +136,10 @@ void ControlThread::after(Duration delay, Handler handler) {
   timer->async_wait([timer, handler = std::move(handler)](const auto& /*error*/) { handler(); });
 }
 
-std::shared_ptr<ControlThread::Watch> ControlThread::make_watch() { return std::make_shared<EpollWatch>(loop()); }
+std::shared_ptr<ControlThread::Watch> ControlThread::make_watch() {
+  auto watch = std::make_shared<EpollWatch>(loop());
+  watch->prepare_to_abandon(*this);
+  return watch;
+}
 
 }  // namespace octad::detail

@@ -21,8 +21,8 @@ class ControlThread {
     virtual ~Watch() = default;
     /// On the control thread only. `handler` runs exactly once, early if the watch is abandoned.
     virtual void when_readable(int descriptor, Handler handler) = 0;
-    /// From any thread: ends the wait, and all later ones.
-    virtual void abandon() = 0;
+    /// From one thread at a time: ends the wait, and all later ones.
+    virtual void abandon() noexcept = 0;
   };
 
   ControlThread() = default;
@@ -30,12 +30,12 @@ class ControlThread {
   ControlThread& operator=(const ControlThread&) = delete;
   ~ControlThread() { stop(); }
 
-  /// So that a later `post` can only fail for lack of memory.
-  void start() { loop(); }
   /// Runs what was posted, drops the timers, and ends the thread. Later handlers are dropped.
   void stop();
 
   void post(Handler handler);
+  /// Takes now the memory that `post` would. The function returned posts `handler`, once, and cannot fail.
+  Handler prepare(Handler handler);
   void after(Duration delay, Handler handler);
   std::shared_ptr<Watch> make_watch();
 

@@ -10,6 +10,7 @@ namespace octad::detail {
 
 Call::Call(std::shared_ptr<Scheduler> scheduler, int priority, unsigned max_workers)
     : scheduler_(std::move(scheduler)), priority_(priority) {
+  scheduler_->home().require();
   if (const Call* parent = scheduler_->current_call()) {
     priority_ = std::max(priority_, parent->priority_);
     cap_ = parent->cap_;
@@ -20,7 +21,8 @@ Call::Call(std::shared_ptr<Scheduler> scheduler, int priority, unsigned max_work
 unsigned Call::width() const { return cap_ ? cap_->limit : scheduler_->workers(); }
 
 Interest::Interest(const Call& awaited) : awaited_(awaited) {
-  if (awaited.prerequisites_.empty()) return;
+  // What has stopped waits for no prerequisite. So a handle's destructor needs no memory here.
+  if (awaited.prerequisites_.empty() || awaited.stopped() || awaited.concluding_) return;
   std::set<std::shared_ptr<const Call>> found;
   std::vector<const Call*> unvisited{&awaited};
   while (!unvisited.empty()) {

@@ -37,7 +37,12 @@ void PriorityQueue::PoolQueue::push(const WorkUnit& unit) {
   const auto level = static_cast<std::size_t>(unit.level);
   Fifo& queue = fifo(level);
   ++size_;  // First, so that it never counts too few.
-  if (!queue.push(unit)) throw std::bad_alloc();
+  try {
+    if (!queue.push(unit)) throw std::bad_alloc();
+  } catch (...) {
+    --size_;
+    throw;
+  }
   mask_ |= 1U << level;
 }
 

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "checkpoint.hpp"
 #include "tuning.hpp"
 
 namespace octad::detail {
@@ -62,6 +63,15 @@ Call* Scheduler::current_call() const {
 const Worker* Scheduler::current_worker() const {
   const Frame* frame = Frame::of(*this);
   return frame != nullptr ? &frame->worker : nullptr;
+}
+
+bool unit_stopped() {
+  const Scheduler::Frame* frame = Scheduler::Frame::innermost;
+  return frame != nullptr && frame->call != nullptr && frame->call->stopped();
+}
+
+void checkpoint() {
+  if (unit_stopped()) std::rethrow_exception(cancelled());
 }
 
 // The lock is held for tens of nanoseconds, and sleeping on it would take microseconds.

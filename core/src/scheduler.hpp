@@ -14,6 +14,8 @@
 
 #include "call.hpp"
 #include "clock.hpp"
+#include "home_process.hpp"
+#include "spare_errors.hpp"
 #include "worker.hpp"
 
 namespace octad::detail {
@@ -31,6 +33,7 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
 
   [[nodiscard]] unsigned workers() const { return static_cast<unsigned>(seats_.size()); }
   [[nodiscard]] unsigned pools() const { return pools_; }
+  [[nodiscard]] const HomeProcess& home() const { return home_; }
   /// The call whose unit this thread is running, if any.
   [[nodiscard]] Call* current_call() const;
   /// The worker that this thread is, if any.
@@ -84,12 +87,12 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
 
   /// A thread's stay in a seat. Nested calls stack them.
   class Frame;
+  friend bool unit_stopped();
 
   struct MoreUrgent {
     bool operator()(const Call& a, const Call& b) const { return a.priority() > b.priority(); }
   };
 
-  static std::exception_ptr cancelled() noexcept;
   Lock acquire();
   static void relock(Lock& lock);
 
@@ -127,6 +130,7 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
 
   std::vector<Seat> seats_;
   unsigned pools_ = 1;
+  HomeProcess home_;
 
   alignas(cache_line) std::mutex mutex_;
   boost::intrusive::multiset<Call, boost::intrusive::compare<MoreUrgent>> ready_;  // Equals in order of arrival.

@@ -8,14 +8,6 @@
 
 namespace octad::detail {
 
-std::exception_ptr Scheduler::cancelled() noexcept {
-  try {
-    return std::make_exception_ptr(Cancelled());
-  } catch (...) {
-    return std::current_exception();
-  }
-}
-
 void Scheduler::run(Call& call) {
   {
     Lock lock = acquire();
@@ -51,6 +43,8 @@ void Scheduler::submit(const std::shared_ptr<Call>& call, std::span<const std::s
     }
   } catch (...) {
     mark_stopped(*call, std::current_exception());
+    retire_settled(lock);
+    throw;  // Or those that come after it would only say that they were cancelled.
   }
   if (call->blockers_ == 0) offer(*call);
   settle(*call);

@@ -1,3 +1,4 @@
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/error.hpp>
 #include <octad/handle.hpp>
 #include <utility>
@@ -8,6 +9,8 @@
 namespace octad::detail {
 namespace {
 
+bool inherited(const Submission& submission) { return submission.call->scheduler().home().left(); }
+
 void wait_for(Submission& submission) {
   submission.call->scheduler().wait(*submission.call);
   const std::lock_guard after_last_report(submission.reporting);
@@ -15,6 +18,7 @@ void wait_for(Submission& submission) {
 
 Submission& required(const std::shared_ptr<Submission>& submission) {
   if (!submission) throw Error("this handle is empty: it was moved from, or never given work");
+  submission->call->scheduler().home().require();
   return *submission;
 }
 
@@ -26,7 +30,11 @@ void report_later(const std::shared_ptr<Submission>& submission, Duration interv
     const std::lock_guard lock(watched->reporting);
     if (watched->call->done()) return;
     report(watched->call->progress());
-    report_later(watched, interval, report);
+    try {
+      report_later(watched, interval, report);
+    } catch (const std::bad_alloc&) {
+      return;  // The reports end; the work can do without them.
+    }
   });
 }
 
@@ -39,12 +47,12 @@ HandleBase& HandleBase::operator=(HandleBase&& other) noexcept {
 }
 
 HandleBase::~HandleBase() {
-  if (!submission_) return;
+  if (!submission_ || inherited(*submission_)) return;
   cancel();
   wait_for(*submission_);
 }
 
-bool HandleBase::done() const { return !submission_ || submission_->call->done(); }
+bool HandleBase::done() const { return !submission_ || submission_->call->done() || inherited(*submission_); }
 
 double HandleBase::progress() const {
   if (!submission_) return 0;
@@ -58,7 +66,7 @@ void HandleBase::cancel() {
 
 void HandleBase::on_progress(std::chrono::milliseconds interval, std::function<void(double)> report) {
   required(submission_);
-  report_later(submission_, interval, std::move(report));
+  as_library([&] { report_later(submission_, interval, std::move(report)); });
 }
 
 HandleBase::operator Event() const {
@@ -69,17 +77,16 @@ HandleBase::operator Event() const {
 
 void HandleBase::wait_for_value(bool has_value) {
   Submission& submission = required(submission_);
-  wait_for(submission);
-  if (submission.call->error()) std::rethrow_exception(submission.call->error());
+  as_library([&] {
+    wait_for(submission);
+    if (submission.call->error()) std::rethrow_exception(submission.call->error());
+  });
   if (!has_value) throw Error("get() has already given up this handle's value");
 }
 
 void when_done(HandleBase& handle, std::function<void()> handler) {
   const Submission& submission = required(handle.submission_);
-  submission.control->start();
-  submission.call->scheduler().when_done(
-      *submission.call,
-      [control = submission.control, handler = std::move(handler)]() mutable { control->post(std::move(handler)); });
+  submission.call->scheduler().when_done(*submission.call, submission.control->prepare(std::move(handler)));
 }
 
 }  // namespace octad::detail

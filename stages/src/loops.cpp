@@ -2,6 +2,7 @@
 #include <array>
 #include <atomic>
 #include <cstring>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/error.hpp>
 #include <octad/loops.hpp>
 #include <string>
@@ -110,7 +111,7 @@ void run_loop(Runtime& runtime, std::size_t count, FunctionRef<void(std::size_t,
               const LoopOptions& options, unsigned max_workers) {
   if (count == 0) return;
   const std::shared_ptr<Scheduler>& scheduler = engine_of(runtime).scheduler();
-  Loop loop(scheduler, count, body, options, max_workers);
+  Loop loop = as_library([&] { return Loop(scheduler, count, body, options, max_workers); });
   scheduler->run(loop);
 }
 
@@ -134,7 +135,8 @@ void run_blocks(Runtime& runtime, const BlockTransform& transform,
   require_fit("an element", element_size, half_bytes);  // NOLINT(*-suspicious-call-argument)
   Budget budget(engine.buffer_pools());
   const auto staged = [&](std::size_t first, std::size_t last) {
-    const StagingArea store({&budget, engine.scheduler()->current_worker()->node}, local_store);
+    const Memory memory{&budget, engine.scheduler()->current_worker()->node};
+    const StagingArea store = as_library([&] { return StagingArea(memory, local_store); });
     run_staged(transform, kernel, {first, last}, half_bytes / element_size, store);
   };
   run_loop(runtime, transform.input_count, staged, options);

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/tasks.hpp>
 #include <utility>
 
@@ -16,7 +17,7 @@ class Task final : public Call {
 
   bool run_unit(const Worker& /*worker*/) override {
     if (taken_.exchange(true)) return false;
-    std::exchange(body_, nullptr)->run();
+    as_user([this] { std::exchange(body_, nullptr)->run(); });
     return false;
   }
 

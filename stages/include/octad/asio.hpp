@@ -50,13 +50,15 @@ template <class Value>
 struct StartJob {
   template <class Handler, class Job, class Input>
   void operator()(Handler handler, Job job, Input input, RunOptions options) const {
-    const auto awaited = std::make_shared<Awaited<Handler, Value>>(std::move(handler));
+    const auto awaited = as_library([&] { return std::make_shared<Awaited<Handler, Value>>(std::move(handler)); });
     try {
       awaited->handle = detail::submit(*runtime, std::move(job), std::move(input), options);
-      when_done(awaited->handle, [awaited] { boost::asio::dispatch(awaited->executor, awaited->completion()); });
+      const auto complete = [awaited] { boost::asio::dispatch(awaited->executor, awaited->completion()); };
+      as_library([&] { when_done(awaited->handle, complete); });
     } catch (...) {
       awaited->error = std::current_exception();
-      boost::asio::post(awaited->executor, awaited->completion());
+      awaited->handle = {};  // The handler may free what the job borrows.
+      as_library([&] { boost::asio::post(awaited->executor, awaited->completion()); });
     }
   }
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <octad/detail/access.hpp>
 #include <octad/detail/job_traits.hpp>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/result.hpp>
 #include <string>
 #include <string_view>
@@ -58,7 +59,7 @@ Input<Access...> to_input(Input<Access...> input) {
 template <class T>
 auto checked_input(T&& input) {
   if constexpr (requires { to_input(std::forward<T>(input)); }) {
-    return to_input(std::forward<T>(input));
+    return as_library([&] { return to_input(std::forward<T>(input)); });
   } else {
     static_assert(never<T>,
                   "octad: an input is a contiguous range such as a std::vector, a Result, or what indices, blocks, "

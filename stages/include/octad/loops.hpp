@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <octad/detail/fields.hpp>
 #include <octad/detail/function_ref.hpp>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/inputs.hpp>
 #include <octad/options.hpp>
 #include <octad/runtime.hpp>
@@ -60,7 +61,7 @@ T parallel_reduce(Runtime& runtime, std::size_t count, T identity, Term&& term, 
   T total = identity;
   for (std::size_t first = 0; first < count;) {
     const std::size_t last = first + std::min(count - first, tree.leaf * detail::ReductionTree::leaves_in_round);
-    std::vector<std::optional<T>> leaves((last - first - 1) / tree.leaf + 1);
+    auto leaves = detail::as_library([&] { return std::vector<std::optional<T>>((last - first - 1) / tree.leaf + 1); });
     const auto fold_leaf = [&](std::size_t leaf) {
       const std::size_t begin = first + leaf * tree.leaf;
       const std::size_t end = begin + std::min(tree.leaf, last - begin);

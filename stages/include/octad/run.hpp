@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <octad/detail/job_kernels.hpp>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/handle.hpp>
 #include <octad/inputs.hpp>
 #include <octad/options.hpp>
@@ -39,7 +40,8 @@ consteval bool can_run() {
 template <class Job, class... Access>
 auto run(Runtime& runtime, const Job& job, Input<Access...> input, const RunOptions& options) {
   if constexpr (can_run<Job, Access...>()) {
-    return ResultOf<Job>(run_job(runtime, MapKernels<const Job&, Access...>(job), std::move(input.feeds), options));
+    const MapKernels<const Job&, Access...> kernels(job);
+    return ResultOf<Job>(as_library([&] { return run_job(runtime, kernels, std::move(input.feeds), options); }));
   } else {
     return NoResult();
   }
@@ -48,11 +50,13 @@ auto run(Runtime& runtime, const Job& job, Input<Access...> input, const RunOpti
 template <class Job, class... Access>
 auto submit(Runtime& runtime, Job job, Input<Access...> input, const RunOptions& options) {
   if constexpr (can_run<Job, Access...>()) {
-    auto outcome = std::make_shared<Outcome<ResultOf<Job>>>();
-    auto kernels = std::make_unique<const MapKernels<Job, Access...>>(std::move(job));
-    SubmittedJob submitted = submit_job(runtime, std::move(kernels), std::move(input.feeds), options);
-    outcome->emplace(std::move(submitted.result));
-    return Handle<ResultOf<Job>>(std::move(submitted.submission), std::move(outcome));
+    return as_library([&] {
+      auto outcome = std::make_shared<Outcome<ResultOf<Job>>>();
+      auto kernels = std::make_unique<const MapKernels<Job, Access...>>(std::move(job));
+      SubmittedJob submitted = submit_job(runtime, std::move(kernels), std::move(input.feeds), options);
+      outcome->emplace(std::move(submitted.result));
+      return Handle<ResultOf<Job>>(std::move(submitted.submission), std::move(outcome));
+    });
   } else {
     return Handle<NoResult>();
   }

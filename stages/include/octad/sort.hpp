@@ -7,6 +7,7 @@
 #include <functional>
 #include <iterator>
 #include <new>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/detail/row_order.hpp>
 #include <octad/inputs.hpp>
 #include <octad/options.hpp>
@@ -98,7 +99,7 @@ void sort_with(Runtime& runtime, Range& range, MakeOrder make_order, std::option
     sort_range(runtime, reinterpret_cast<std::byte*>(std::ranges::data(range)), count, movable<T>, order, plain,
                options);
   } else {  // Sort the indices instead.
-    std::vector<std::size_t> indices(count);
+    auto indices = as_library([count] { return std::vector<std::size_t>(count); });
     for (std::size_t i = 0; i < count; ++i) indices[i] = i;
     const auto first = std::ranges::begin(range);
     const auto order = make_order.template operator()<std::size_t>(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/handle.hpp>
 #include <octad/runtime.hpp>
 #include <type_traits>
@@ -49,9 +50,11 @@ std::shared_ptr<Submission> submit_task(Runtime& runtime, std::unique_ptr<TaskBo
 template <class Function>
 [[nodiscard]] auto spawn(Runtime& runtime, Function function, const TaskOptions& options = {}) {
   using T = std::remove_cvref_t<std::invoke_result_t<Function&>>;
-  auto outcome = std::make_shared<detail::Outcome<T>>();
-  auto body = std::make_unique<detail::TypedTask<Function, T>>(std::move(function), outcome);
-  return Handle<T>(detail::submit_task(runtime, std::move(body), options), std::move(outcome));
+  return detail::as_library([&] {
+    auto outcome = std::make_shared<detail::Outcome<T>>();
+    auto body = std::make_unique<detail::TypedTask<Function, T>>(std::move(function), outcome);
+    return Handle<T>(detail::submit_task(runtime, std::move(body), options), std::move(outcome));
+  });
 }
 
 }  // namespace octad

@@ -8,11 +8,20 @@
 #include <algorithm>
 #include <cerrno>
 #include <memory>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/error.hpp>
 #include <utility>
 
 namespace octad {
 namespace detail {
+namespace {
+
+template <class... Arguments>
+std::unique_ptr<ByteStream> make_stream(Arguments&&... arguments) {
+  return as_library([&] { return std::make_unique<ByteStream>(std::forward<Arguments>(arguments)...); });
+}
+
+}  // namespace
 
 // Without O_NONBLOCK, opening a named pipe would wait for its writer, where no cancellation could reach it.
 ByteStream::ByteStream(const std::filesystem::path& path)
@@ -74,7 +83,7 @@ std::size_t ByteStream::read(std::span<char> buffer) {
 std::size_t ByteStream::read_next(std::span<char> buffer) {
   std::size_t bytes = 0;
   if (kind_ == Kind::function) {
-    bytes = function_(buffer);
+    bytes = as_user([&] { return function_(buffer); });
     if (bytes > buffer.size()) throw Error(name_ + ": its read function claims more bytes than the buffer holds");
   } else {
     ssize_t got = -1;
@@ -129,17 +138,19 @@ double ByteStream::fraction_read() const {
 
 }  // namespace detail
 
-Reader::Reader(const std::filesystem::path& path) : stream_(std::make_unique<detail::ByteStream>(path)) {}
-Reader::Reader(std::string name, int descriptor)
-    : stream_(std::make_unique<detail::ByteStream>(std::move(name), descriptor)) {}
-Reader::Reader(std::string name, Function read)
-    : stream_(std::make_unique<detail::ByteStream>(std::move(name), std::move(read))) {}
+Reader::Reader(const std::filesystem::path& path) : stream_(detail::make_stream(path)) {}
+Reader::Reader(std::string name, int descriptor) : stream_(detail::make_stream(std::move(name), descriptor)) {}
+Reader::Reader(std::string name, Function read) : stream_(detail::make_stream(std::move(name), std::move(read))) {}
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
 
 const std::string& Reader::name() const { return stream_->name(); }
-std::string_view Reader::peek(std::size_t bytes) { return stream_->peek(bytes); }
-std::size_t Reader::read(std::span<char> buffer) { return stream_->read(buffer); }
+std::string_view Reader::peek(std::size_t bytes) {
+  return detail::as_library([&] { return stream_->peek(bytes); });
+}
+std::size_t Reader::read(std::span<char> buffer) {
+  return detail::as_library([&] { return stream_->read(buffer); });
+}
 
 }  // namespace octad

@@ -1,6 +1,7 @@
 #include "input/stream_feed.hpp"
 
 #include <algorithm>
+#include <octad/detail/out_of_memory.hpp>
 #include <utility>
 
 #include "input/newlines.hpp"
@@ -13,6 +14,14 @@ using Kind = ByteStream::Kind;
 
 // The front of each half is kept for the end of the block before.
 std::size_t headroom_of(std::size_t half_bytes) { return half_bytes / 8; }
+
+Source open_as_user(const StreamSpec& spec, std::size_t index) {
+  Source source = as_user([&] { return spec.open(index); });
+  source.splitter = [split = std::move(source.splitter)](std::string_view bytes) {
+    return as_user([&] { return split(bytes); });
+  };
+  return source;
+}
 
 /// Drops a lock for the length of a scope.
 class Unlocked {
@@ -128,7 +137,7 @@ void StreamFeed::open_next(Lock& lock) {
   std::shared_ptr<OpenSource> opened;
   {
     const Unlocked unlocked(lock);
-    Source source = spec_.open(source_index);
+    Source source = open_as_user(spec_, source_index);
     Stitcher stitcher(source.reader.name(), source_index, std::move(source.splitter), context());
     opened = std::make_shared<OpenSource>(OpenSource{std::move(source.reader), std::move(stitcher), source_index});
   }

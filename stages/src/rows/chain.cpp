@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <iterator>
+#include <octad/detail/out_of_memory.hpp>
 
 #include "tuning.hpp"
 
@@ -32,12 +33,21 @@ Slices Chain::slices() const {
 }
 
 bool ChainWriter::make_room(std::size_t bytes) {
+  try {
+    as_library([&] { add_page(bytes); });
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+  return true;
+}
+
+void ChainWriter::add_page(std::size_t bytes) {
   count_written();
   Buffer buffer(memory_, std::max(bytes, next_page_bytes()));
   const Room fresh{buffer.data(), buffer.data() + buffer.size()};
   chain_.pages.emplace_back(std::move(buffer), 0, type_.destroy);
   room = counted_ = fresh;
-  return true;
 }
 
 // Falling sizes up to the expected end, and rising ones past it, so that the last page wastes little.
@@ -75,6 +85,7 @@ void ChainWriter::count_written() noexcept {
 }
 
 Chain ChainWriter::take() {
+  throw_if_failed();
   count_written();
   room = counted_ = {};
   expected_bytes_ = chain_.bytes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <octad/detail/rows.hpp>
 #include <utility>
 #include <vector>
@@ -68,6 +69,10 @@ class ChainWriter final : public Outlet {
   ~ChainWriter() { count_written(); }
 
   bool make_room(std::size_t bytes) override;
+  /// Repeats a failure of `make_room`, which the user's code may have been in the way of, and swallowed.
+  void throw_if_failed() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
   /// Appends copies of stageable rows.
   void write(Rows rows);
   void write(const Slices& slices);
@@ -78,6 +83,7 @@ class ChainWriter final : public Outlet {
   Chain take();
 
  private:
+  void add_page(std::size_t bytes);
   void count_written() noexcept;
   [[nodiscard]] std::size_t next_page_bytes() const;
 
@@ -86,6 +92,7 @@ class ChainWriter final : public Outlet {
   std::size_t expected_bytes_;
   Chain chain_;
   Room counted_;  // The room as `chain_` last accounted for it.
+  std::exception_ptr failure_;
 };
 
 }  // namespace octad::detail

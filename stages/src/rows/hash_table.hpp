@@ -25,7 +25,10 @@ class HashTable {
 
   Table& view() { return table_; }
   /// In order of first sight.
-  [[nodiscard]] Rows records() const { return {table_.records, table_.size}; }
+  [[nodiscard]] Rows records() const {
+    strings_.throw_if_failed();
+    return {table_.records, table_.size};
+  }
   [[nodiscard]] std::size_t size() const { return table_.size; }
   /// What its keys take, with their share of the slots.
   [[nodiscard]] std::size_t bytes() const;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <octad/error.hpp>
 
+#include "spare_errors.hpp"
 #include "tuning.hpp"
 
 namespace octad::detail {
@@ -36,7 +36,7 @@ Rows SliceInlet::cut_piece() {
 }
 
 Rows SliceInlet::next() {
-  if (unit_.job().stopped()) throw Cancelled();
+  if (unit_.job().stopped()) std::rethrow_exception(cancelled());
   const Rows piece = std::exchange(upcoming_, cut_piece());
   if (halves_.half_bytes() == 0 || piece.count == 0) return piece;
   const Unit::Transfer timed(unit_);
