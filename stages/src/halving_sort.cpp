@@ -1,9 +1,11 @@
 #include "halving_sort.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <octad/loops.hpp>
 #include <vector>
 
+#include "checkpoint.hpp"
 #include "grain.hpp"
 #include "rows/sampling.hpp"
 
@@ -16,9 +18,14 @@ class HalvingSort {
       : runtime_(runtime), integers_(integers), part_size_(part_size), options_(options) {}
 
   void sort(Claim range) const {
-    if (range.last - range.first <= part_size_ + part_size_ / 2) return integers_.sort(range.first, range.last);
-    const std::size_t middle = split(range, pivot_of(range));
-    if (middle == range.first) return integers_.sort(range.first, range.last);  // Nearly all are equal.
+    const std::size_t leaf_size = std::min(part_size_ + part_size_ / 2, tuning::max_vector_sort_items);
+    if (range.last - range.first <= leaf_size) return integers_.sort(range.first, range.last);
+    const std::int64_t pivot = pivot_of(range);
+    const std::size_t middle = split(range, pivot);
+    if (middle == range.first) {  // Nearly all are the least.
+      if (!all_equal(range)) sort({split(range, pivot + 1), range.last});
+      return;
+    }
     in_parallel(2, [&](std::size_t half) { sort(half == 0 ? Claim{range.first, middle} : Claim{middle, range.last}); });
   }
 
@@ -38,6 +45,16 @@ class HalvingSort {
     std::ranges::sort(sample);
     const auto equals = std::ranges::equal_range(sample, sample[sample.size() / 2]);
     return sample.end() - equals.end() > equals.begin() - sample.begin() ? *equals.end() : equals.front();
+  }
+
+  [[nodiscard]] bool all_equal(Claim range) const {
+    for (std::size_t first = range.first; first + 1 < range.last; first += tuning::max_unit_items) {
+      checkpoint();
+      const std::size_t last = std::min(first + tuning::max_unit_items, range.last - 1);
+      const std::span bytes(integers_.at(first), integers_.at(last));
+      if (std::memcmp(bytes.data(), integers_.at(first + 1), bytes.size()) != 0) return false;
+    }
+    return true;
   }
 
   // Each stripe is split by itself. Then what lies on the wrong side of the middle is swapped, a piece for a piece.
@@ -63,7 +80,8 @@ class HalvingSort {
   void swap_all(std::vector<Claim> these, std::vector<Claim> those) const {
     std::vector<std::pair<Claim, std::size_t>> swaps;
     for (auto a = these.begin(), b = those.begin(); a != these.end();) {
-      const std::size_t count = std::min({a->last - a->first, b->last - b->first, part_size_ / 2 + 1});
+      const std::size_t count =
+          std::min({a->last - a->first, b->last - b->first, part_size_ / 2 + 1, tuning::max_vector_sort_items});
       swaps.push_back({{a->first, a->first + count}, b->first});
       a->first += count;
       b->first += count;

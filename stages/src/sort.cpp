@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/loops.hpp>
 #include <octad/sort.hpp>
 #include <vector>
@@ -39,8 +40,9 @@ class RangeSort {
     if (plain_ && movable_.size > 2 && shares > 1 && runtime_.workers() <= tuning::max_halving_workers) {
       return halving_sort(runtime_, {elements_, movable_.size, *plain_}, count_, shares, options_);
     }
-    // Vector code splits a range in two for less than a splitter costs, so it is left all that it can do alone.
-    const std::size_t for_cache = plain_ ? 0 : bytes / engine_.tuning().bucket_bytes;
+    // Vector code splits a range in two for less than a splitter costs, so it is left all that one unit may do.
+    const std::size_t for_cache =
+        plain_ ? count_ / tuning::max_vector_sort_items : bytes / engine_.tuning().bucket_bytes;
     const std::size_t ranges =
         std::min({std::max(for_cache, shares), tuning::max_buckets, count_ / tuning::oversampling});
     if (ranges <= 1) return in_parallel(1, [&](std::size_t) { sort_in_place(0, count_); });
@@ -50,6 +52,7 @@ class RangeSort {
       in_parallel(stripes_.size(), [&](std::size_t stripe) { scatter(stripes_[stripe]); });
       in_parallel(1, [&](std::size_t) { plan(); });
       in_parallel(stripes_.size(), [&](std::size_t stripe) { permute(stripe); });
+      permuted_ = true;
       in_parallel(completed_.size(), [&](std::size_t bucket) { sort_bucket(bucket); });
     } catch (...) {
       restore();
@@ -141,7 +144,6 @@ class RangeSort {
   void plan() noexcept {
     distributor_->scatter(first_worker_, count_ - tail_buckets_.size(), tail_buckets_);
     distributor_->plan();
-    planned_ = true;
   }
 
   void permute(std::size_t stripe) {
@@ -170,13 +172,7 @@ class RangeSort {
 
   // After an exception or a cancellation, the range gets all its elements back, in some order.
   void restore() noexcept {
-    const std::array<std::uint32_t, batch> first_bucket{};
-    for (Stripe& stripe : stripes_) {
-      for (; stripe.first != stripe.last; stripe.first += batch)
-        distributor_->scatter(first_worker_, stripe.first, first_bucket);
-    }
-    if (!planned_) plan();
-    distributor_->permute(first_worker_, 0, distributor_->slots());
+    if (!permuted_) return distributor_->put_back();
     for (std::size_t bucket = 0; bucket < completed_.size(); ++bucket) {
       if (completed_[bucket] == 0) distributor_->complete(bucket);
     }
@@ -198,7 +194,7 @@ class RangeSort {
   unsigned first_worker_ = 0;  // Its open blocks serve whatever one thread does alone.
   std::vector<Stripe> stripes_;
   std::vector<std::uint32_t> tail_buckets_;
-  bool planned_ = false;
+  bool permuted_ = false;
   std::vector<char> completed_;
 };
 
@@ -206,7 +202,7 @@ class RangeSort {
 
 void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
                 std::optional<PlainIntegers> plain, const SortOptions& options) {
-  if (count > 1) RangeSort(runtime, elements, count, movable, order, plain, options).run();
+  if (count > 1) as_library([&] { RangeSort(runtime, elements, count, movable, order, plain, options).run(); });
 }
 
 }  // namespace octad::detail

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "checkpoint.hpp"
 #include "tuning.hpp"
 
 namespace octad::detail {
@@ -39,6 +40,7 @@ void BlockDistributor::scatter(unsigned worker, std::size_t first, std::span<con
     const int shift = std::countr_zero(block_);
     for (std::size_t slot = first >> shift; slot < (first + moved) >> shift; ++slot) {
       slots_[slot].link = std::exchange(open.first_empty_slot, slot);
+      slots_[slot].state.store(State::empty, std::memory_order_relaxed);
     }
     const std::uint32_t bucket = buckets[moved - 1];
     first += moved;
@@ -97,6 +99,10 @@ void BlockDistributor::permute(unsigned worker, std::size_t first_slot, std::siz
   for (std::size_t start = first_slot; start < last_slot; ++start) {
     bool carrying = take(start, hand);
     for (std::size_t slot = start; carrying; std::swap(hand, other_hand)) {
+      if (unit_stopped()) {  // A chain can run through the whole range.
+        workers_[worker].dropped = hand;
+        return;
+      }
       slot = slots_[slot].link;
       if (const std::size_t next = slots_[slot].link; next < slots_.size()) {
         prefetch(&slots_[next]);
@@ -106,7 +112,15 @@ void BlockDistributor::permute(unsigned worker, std::size_t first_slot, std::siz
       // Only this block is bound for the slot, but another worker may be just taking the old one out.
       while (slots_[slot].state.load(std::memory_order_acquire) != State::empty) std::this_thread::yield();
       movable_.relocate(hand, block_, element(slot * block_));
+      slots_[slot].state.store(State::at_rest, std::memory_order_relaxed);
     }
+  }
+}
+
+void BlockDistributor::empty_open_blocks(std::size_t bucket, FunctionRef<void(std::byte*, std::size_t)> take_over) {
+  if (buckets_[bucket].has_overflow) take_over(overflow_.data() + bucket * block_bytes(), block_);
+  for (const OpenBlocks& open : workers_) {
+    if (!open.rooms.empty()) take_over(open.blocks.data() + bucket * block_bytes(), held_in(open.rooms[bucket]));
   }
 }
 
@@ -124,9 +138,28 @@ void BlockDistributor::complete(std::size_t bucket) noexcept {
       count -= taken;
     }
   };
-  if (own.has_overflow) fill(overflow_.data() + bucket * block_bytes(), block_);
+  empty_open_blocks(bucket, fill);
+}
+
+// The gaps are the empty slots and, once the last elements are scattered, the end of the range past the last slot.
+void BlockDistributor::put_back() noexcept {
+  std::size_t next = 0;
+  const auto is_taken = [this](std::size_t slot) {
+    return slot < slots_.size() && slots_[slot].state.load(std::memory_order_relaxed) != State::empty;
+  };
+  const auto fill = [&](std::byte* from, std::size_t count) {
+    while (count != 0) {
+      while (is_taken(next / block_)) next += block_;
+      const std::size_t taken = std::min(count, block_ - next % block_);
+      movable_.relocate(from, taken, element(next));
+      from += taken * movable_.size;
+      next += taken;
+      count -= taken;
+    }
+  };
+  for (std::size_t bucket = 0; bucket < bucket_count(); ++bucket) empty_open_blocks(bucket, fill);
   for (const OpenBlocks& open : workers_) {
-    if (!open.rooms.empty()) fill(open.blocks.data() + bucket * block_bytes(), held_in(open.rooms[bucket]));
+    if (open.dropped != nullptr) fill(open.dropped, block_);
   }
 }
 

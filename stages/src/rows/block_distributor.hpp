@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <octad/detail/function_ref.hpp>
 #include <octad/sort.hpp>
 #include <span>
 #include <vector>
@@ -17,7 +18,8 @@ namespace octad::detail {
 ///   plan      gives each full block a slot that lies wholly inside its bucket;
 ///   permute   moves the blocks there, along the chains and cycles of that permutation;
 ///   complete  fills a bucket's gaps from the open blocks.
-/// Only `prepare` can fail, so the range can always be made whole again by finishing the steps.
+/// Only `prepare` can fail, so the range can always be made whole again: by `put_back` or, once all
+/// blocks are permuted, by completing the buckets.
 class BlockDistributor {
  public:
   /// In elements. A block is a power of two of them.
@@ -33,16 +35,19 @@ class BlockDistributor {
   /// Takes the elements from `first` on. A worker finishes one block of the range before it starts on another.
   void scatter(unsigned worker, std::size_t first, std::span<const std::uint32_t> buckets) noexcept;
   void plan() noexcept;
-  /// Any number of workers may be at it, each for its own slots.
+  /// Any number of workers may be at it, each for its own slots. Returns early if the unit's call has stopped.
   void permute(unsigned worker, std::size_t first_slot, std::size_t last_slot) noexcept;
   void complete(std::size_t bucket) noexcept;
+  /// Instead of the remaining steps, if no bucket is complete: fills the gaps from the open blocks, in no order.
+  void put_back() noexcept;
 
   [[nodiscard]] std::size_t start_of(std::size_t bucket) const { return buckets_[bucket].start; }
 
  private:
   static constexpr std::size_t none = ~std::size_t{0};
 
-  enum class State : std::uint8_t { empty, full, being_emptied };  // A block that has arrived leaves it `empty`.
+  /// Elements are `at_rest` before they are scattered, and once their block has arrived.
+  enum class State : std::uint8_t { at_rest, empty, full, being_emptied };
 
   struct Slot {
     /// A full one's bucket, then its destination. An empty one's successor among its worker's.
@@ -61,12 +66,14 @@ class BlockDistributor {
     Buffer blocks;  // One for each bucket, and two to carry blocks in.
     std::vector<Room> rooms;
     std::size_t first_empty_slot = none;
+    std::byte* dropped = nullptr;  // The block that it was carrying when the call was stopped.
   };
 
   [[nodiscard]] std::byte* element(std::size_t index) const { return elements_ + index * movable_.size; }
   [[nodiscard]] std::size_t block_bytes() const { return block_ * movable_.size; }
   [[nodiscard]] std::size_t bucket_count() const { return buckets_.size() - 1; }
   [[nodiscard]] std::size_t held_in(const Room& room) const { return block_ - room.size() / movable_.size; }
+  void empty_open_blocks(std::size_t bucket, FunctionRef<void(std::byte*, std::size_t)> take_over);
   bool take(std::size_t slot, std::byte* hand) noexcept;
 
   std::byte* elements_;

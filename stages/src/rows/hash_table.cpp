@@ -5,6 +5,7 @@
 #include <bit>
 #include <octad/error.hpp>
 
+#include "checkpoint.hpp"
 #include "tuning.hpp"
 
 namespace octad::detail {
@@ -44,12 +45,13 @@ void HashTable::reserve(std::size_t keys) {
 void HashTable::rebuild_slots(std::size_t keys) {
   const std::size_t count = std::max(std::bit_ceil(keys * tuning::slots_per_key), tuning::min_slots);
   const std::span<std::uint32_t> slots = slots_.scratch<std::uint32_t>(memory_, count);
-  std::ranges::fill(slots, 0);
+  in_stretches(slots, [](std::span<std::uint32_t> some) { std::ranges::fill(some, 0); });
   table_.slots = slots.data();
   table_.mask = static_cast<std::uint32_t>(count - 1);
 
   std::array<std::uint64_t, Kernels::max_batch> hashes;
   for (std::size_t first = 0; first < size(); first += hashes.size()) {
+    checkpoint();
     const std::size_t batch = std::min(size() - first, hashes.size());
     kernels_.hash({table_.records + first * record_size_, batch}, table_.seed, hashes.data());
     for (std::size_t i = 0; i < batch; ++i) prefetch(&slots[table_.probe(hashes[i]).slot]);

@@ -15,6 +15,7 @@ class Integers {
   /// Ascends in the wanted order.
   [[nodiscard]] std::int64_t rank(std::size_t index) const;
   /// Moves those whose rank is below `pivot` to the front, and returns where they end. Not for 2 bytes.
+  /// If the unit's call stops, it leaves them in any order.
   [[nodiscard]] std::size_t split(std::size_t first, std::size_t last, std::int64_t pivot) const;
   /// With Highway's vqsort.
   void sort(std::size_t first, std::size_t last) const;

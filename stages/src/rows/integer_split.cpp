@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "checkpoint.hpp"
 #include "rows/integer_sort.hpp"
 #include "tuning.hpp"
 
@@ -68,7 +69,12 @@ std::size_t split(std::byte* bytes, std::size_t count, T flip, T pivot) {
     low += lows;
     high -= lanes - lows;
   };
-  while (unread != unread_end) {
+  for (std::size_t batches = 1; unread != unread_end; ++batches) {
+    if (batches % tuning::max_unit_items == 0 && unit_stopped()) {  // What was set aside fills the room at both ends.
+      std::copy(aside.data() + (unread - low), aside.data() + ends, keys + (unread_end - keys));
+      std::copy(aside.data(), aside.data() + (unread - low), low);
+      return 0;
+    }
     const bool from_front = unread - low <= high - unread_end;
     const T* const next = from_front ? std::exchange(unread, unread + batch) : unread_end -= batch;
     const std::size_t ahead = from_front ? tuning::piece_bytes : -tuning::piece_bytes;

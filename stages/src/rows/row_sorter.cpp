@@ -7,6 +7,7 @@
 #include <numeric>
 #include <octad/error.hpp>
 
+#include "checkpoint.hpp"
 #include "rows/sampling.hpp"
 #include "tuning.hpp"
 
@@ -38,7 +39,9 @@ void for_each_clump(Entries entries, auto bin_of, auto visit) {
 
 void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, auto bin_of) {
   std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
-  for (const SortEntry& entry : from) to[counts[bin_of(entry)]++] = entry;
+  in_stretches(from, [=](Entries some) {
+    for (const SortEntry& entry : some) to[counts[bin_of(entry)]++] = entry;
+  });
 }
 
 bool all_tied(Entries entries) {
@@ -49,13 +52,15 @@ bool all_tied(Entries entries) {
 /// share, all do.
 std::size_t first_untied(const RowOrder& order, Entries entries, std::size_t depth, std::size_t end) {
   std::array extremes{entries.front(), entries.front()};
-  for (const SortEntry& entry : entries.subspan(1)) {
-    if (order.less(entry.row, extremes[0].row)) {
-      extremes[0] = entry;
-    } else if (order.less(extremes[1].row, entry.row)) {
-      extremes[1] = entry;
+  in_stretches(entries.subspan(1), [&](Entries some) {
+    for (const SortEntry& entry : some) {
+      if (order.less(entry.row, extremes[0].row)) {
+        extremes[0] = entry;
+      } else if (order.less(extremes[1].row, entry.row)) {
+        extremes[1] = entry;
+      }
     }
-  }
+  });
   if (extremes[0].row == extremes[1].row) return end;
   for (; depth != end; ++depth) {
     order.load_digits(extremes, depth);
@@ -68,7 +73,10 @@ std::size_t first_untied(const RowOrder& order, Entries entries, std::size_t dep
 
 Entries RowSorter::entries(const std::byte* rows, std::size_t count, std::size_t row_size) {
   const Entries all = entries(count);
-  for (std::size_t i = 0; i < count; ++i) all[i].row = rows + i * row_size;
+  in_stretches(all, [&rows, row_size](Entries some) {
+    for (std::size_t i = 0; i < some.size(); ++i) some[i].row = rows + i * row_size;
+    rows += some.size() * row_size;
+  });
   return all;
 }
 
@@ -77,11 +85,12 @@ void RowSorter::sort(Entries entries) {
   if (entries.size() > std::numeric_limits<Counts::value_type>::max()) throw Error("too many rows for one sort");
   spare_.scratch<SortEntry>(memory_, entries.size());
   const bool by_digits = order_.by_digits();
-  if (by_digits) order_.load_digits(entries, 0);
+  if (by_digits) load_digits({entries});
   unsorted_.assign(1, {entries});
   while (!unsorted_.empty()) {
     const Group group = unsorted_.back();
     unsorted_.pop_back();
+    if (group.entries.size() > tuning::insertion_rows) checkpoint();
     by_digits ? sort_by_digit(group) : sort_by_comparison(group.entries);
   }
 }
@@ -121,17 +130,24 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
   Counts high_counts;
   std::fill_n(low_counts.begin(), bins, 0);
   std::fill_n(high_counts.begin(), bins, 0);
-  for (const SortEntry& entry : entries) {
-    ++low_counts[low(entry)];
-    ++high_counts[high(entry)];
-  }
+  in_stretches(entries, [&](Entries some) {
+    for (const SortEntry& entry : some) {
+      ++low_counts[low(entry)];
+      ++high_counts[high(entry)];
+    }
+  });
   const Entries spare(spare_.as<SortEntry>(), entries.size());
   distribute(entries, spare.data(), std::span(low_counts).first(bins), low);
   distribute(spare, entries.data(), std::span(high_counts).first(bins), high);
   for_each_clump(entries, prefix, [&](Entries clump) {
+    if (entries.size() > tuning::max_unit_items) checkpoint();
     const Group rest{clump, group.depth};
     clump.size() <= tuning::insertion_rows ? sort_by_digit(rest) : unsorted_.push_back(rest);
   });
+}
+
+void RowSorter::load_digits(Group group) const {
+  in_stretches(group.entries, [&](Entries some) { order_.load_digits(some, group.depth); });
 }
 
 // Comparisons cross a long common prefix far faster than digits do. They start from a key's first byte, though, so they
@@ -144,7 +160,7 @@ void RowSorter::descend(Group tied) {
     if (++tied.depth == long_tie && long_tie + 2 * digits_per_comparison < end)
       tied.depth = first_untied(order_, tied.entries, tied.depth, end);
     if (tied.depth == end) return;  // The keys are equal.
-    order_.load_digits(tied.entries, tied.depth);
+    load_digits(tied);
   } while (all_tied(tied.entries));
   unsorted_.push_back(tied);
 }

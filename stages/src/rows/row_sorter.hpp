@@ -20,6 +20,7 @@ class RowSorter {
   /// Entries for rows that lie side by side.
   std::span<SortEntry> entries(const std::byte* rows, std::size_t count, std::size_t row_size);
 
+  /// Throws `Cancelled` if the unit's call stops meanwhile.
   void sort(std::span<SortEntry> entries);
 
  private:
@@ -31,6 +32,7 @@ class RowSorter {
 
   void sort_by_digit(Group group);
   void radix_sort(Group group, std::uint64_t least, std::uint64_t range);
+  void load_digits(Group group) const;
   void descend(Group tied);
   void sort_by_comparison(std::span<SortEntry> entries);
   const std::byte* choose_pivot(std::span<const SortEntry> entries);
