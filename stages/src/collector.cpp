@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <octad/detail/out_of_memory.hpp>
 #include <utility>
 
 #include "grouping/classifier.hpp"
@@ -86,7 +87,7 @@ void Collector::reduce(Inlet& records, std::size_t rows, std::size_t bytes, cons
   workspace.expect_values(rows * context_.shape.value_size);
   // Only without a `reduce` is the output's size like the input's.
   Output out(*this, place, context_.shape.reduces ? 0 : bytes, unit);
-  out.pass_on(context_.kernels.reduce(records, out, workspace, context_.job.stop_flag()));
+  out.pass_on(as_user([&] { return context_.kernels.reduce(records, out, workspace, context_.job.stop_flag()); }));
 }
 
 Collector::Place Collector::place_of(Rows records, std::size_t bucket, std::size_t part) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "checkpoint.hpp"
 #include "grouping/classifier.hpp"
 #include "rows/transfer.hpp"
 
@@ -140,6 +141,7 @@ void HashReduceStage::reduce_groups(const Slices& records, const Portion& portio
   const std::span entries = workspace.sorter.entries(groups.size());
   const std::uint32_t* group = groups.data();
   for (const Slice& slice : records) {
+    checkpoint();
     for (std::size_t i = 0; i < slice.rows.count; ++i)
       entries[starts[*group++]++].row = slice.rows.data + i * record_size;
   }
@@ -149,7 +151,7 @@ void HashReduceStage::reduce_groups(const Slices& records, const Portion& portio
 void HashReduceStage::reduce_in_order(std::span<const SortEntry> entries, std::size_t bytes, std::size_t bucket,
                                       Unit& unit) {
   ChainWriter out(unit.memory(), context_.shape.record, bytes);
-  context_.kernels.gather(entries, out);
+  in_stretches(entries, [&](std::span<const SortEntry> some) { context_.kernels.gather(some, out); });
   const Chain ordered = out.take();
   collector_.reduce(ordered.slices(), ordered.bytes, bucket, 0, unit);
 }

@@ -1,6 +1,7 @@
 #include "map_output.hpp"
 
 #include <algorithm>
+#include <octad/detail/out_of_memory.hpp>
 #include <octad/error.hpp>
 #include <string>
 
@@ -42,7 +43,7 @@ void MapOutput::set_up_combining() {
 void MapOutput::map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) {
   unit_ = &unit;
   sequence_ = {feed, position, 0};
-  context_.kernels.map(feed, stretch, *this);
+  as_user([&] { context_.kernels.map(feed, stretch, *this); });
   if (context_.options.stable) drain(unit);
 }
 
@@ -69,6 +70,7 @@ bool MapOutput::guarded(FunctionRef<void()> action) noexcept {
   try {
     if (!context_.job.stopped()) action();
   } catch (...) {
+    few_keys = {};  // The table may have moved.
     context_.job.scheduler().stop(context_.job, std::current_exception());
   }
   return !context_.job.stopped();
