@@ -16,6 +16,7 @@ std::atomic<int> armed_error = 0;
 std::atomic<std::uint64_t> first_failure = 0;
 std::atomic<bool> failure_lasts = false;
 std::atomic<std::uint64_t> calls_seen = 0;
+thread_local int sparing = 0;
 
 std::atomic<unsigned> yield_rarity = 0;
 std::atomic<std::uint64_t> yield_draws = 0;
@@ -34,8 +35,12 @@ Injection::~Injection() { armed_site = no_site; }
 
 std::uint64_t Injection::calls() { return calls_seen; }
 
+Spared::Spared() { ++sparing; }
+
+Spared::~Spared() { --sparing; }
+
 int injected_error(Site site) {
-  if (armed_site.load(relaxed) != static_cast<int>(site)) return 0;
+  if (armed_site.load(relaxed) != static_cast<int>(site) || sparing != 0) return 0;
   const std::uint64_t call = calls_seen.fetch_add(1, relaxed);
   const std::uint64_t first = first_failure.load(relaxed);
   return call == first || (call > first && failure_lasts.load(relaxed)) ? armed_error.load(relaxed) : 0;

@@ -41,6 +41,20 @@ class Injection {
   static std::uint64_t calls();
 };
 
+/// While it lives, this thread's calls neither fail nor count: for a test's own work.
+class Spared {
+ public:
+  Spared();
+  Spared(const Spared&) = delete;
+  Spared& operator=(const Spared&) = delete;
+  ~Spared();
+};
+
+auto spared(auto work) {
+  const Spared guard;
+  return work();
+}
+
 /// While it lives, threads give up their CPU at random where they allocate or let go of a lock.
 class Jitter {
  public:
