@@ -23,7 +23,8 @@ Workspace::Workspace(const Kernels& kernels, Memory memory, std::uint64_t seed, 
 
 std::span<std::byte> Workspace::grow(std::size_t kept, std::size_t needed) {
   const std::size_t ample = needed > tuning::max_page_bytes ? most_values_ : 2 * needed;
-  if (needed > values_.size()) as_library([&] { values_.reserve(memory_, std::max({needed, ample, tuning::min_page_bytes}), kept); });
+  if (needed > values_.size())
+    as_library([&] { values_.reserve(memory_, std::max({needed, ample, tuning::min_page_bytes}), kept); });
   return values_.bytes();
 }
 

@@ -55,21 +55,22 @@ std::size_t Setup::input_size(std::size_t most) {
 void for_each_setup(const std::function<void(Setup&)>& check) {
   constexpr std::array<std::size_t, 6> partition_counts{0, 0, 0, 1, 7, 256};
   std::uint64_t seed = first_seed();
-  for_each_staging({Staging::ordinary, Staging::tiny, Staging::strict, Staging::spilling}, [&](Runtime& runtime, Staging staging) {
-    for (const Grouping grouping : {Grouping::automatic, Grouping::hash, Grouping::sort}) {
-      for (const bool sorted : {false, true}) {
-        Setup setup{runtime, {.grouping = grouping, .sorted = sorted}, std::mt19937_64(++seed)};
-        setup.options.partitions = partition_counts.at(setup.below(partition_counts.size()));
-        if (staging == Staging::spilling) setup.options.memory = (128 + setup.below(512)) * KiB;
-        CAPTURE(setup.options.memory);
-        CAPTURE(grouping);
-        CAPTURE(sorted);
-        CAPTURE(seed);
-        CAPTURE(setup.options.partitions);
-        check(setup);
-      }
-    }
-  });
+  for_each_staging({Staging::ordinary, Staging::tiny, Staging::strict, Staging::spilling},
+                   [&](Runtime& runtime, Staging staging) {
+                     for (const Grouping grouping : {Grouping::automatic, Grouping::hash, Grouping::sort}) {
+                       for (const bool sorted : {false, true}) {
+                         Setup setup{runtime, {.grouping = grouping, .sorted = sorted}, std::mt19937_64(++seed)};
+                         setup.options.partitions = partition_counts.at(setup.below(partition_counts.size()));
+                         if (staging == Staging::spilling) setup.options.memory = (128 + setup.below(512)) * KiB;
+                         CAPTURE(setup.options.memory);
+                         CAPTURE(grouping);
+                         CAPTURE(sorted);
+                         CAPTURE(seed);
+                         CAPTURE(setup.options.partitions);
+                         check(setup);
+                       }
+                     }
+                   });
 }
 
 void for_each_runtime(const std::function<void(Setup&)>& check) {

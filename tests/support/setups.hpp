@@ -28,8 +28,8 @@ struct Setup {
   std::size_t input_size(std::size_t most);
 };
 
-/// Calls `check` for 1 to 64 workers × the groupings × ordinary, tiny, strict and spilling staging × sorted or not, each with a
-/// seed and a number of partitions of its own. $OCTAD_TEST_SEED changes all the seeds.
+/// Calls `check` for 1 to 64 workers × the groupings × ordinary, tiny, strict and spilling staging × sorted or not,
+/// each with a seed and a number of partitions of its own. $OCTAD_TEST_SEED changes all the seeds.
 void for_each_setup(const std::function<void(Setup&)>& check);
 
 /// Calls `check` for 1 to 64 workers, with ordinary and with tiny buffers.
