@@ -19,9 +19,9 @@ set(suites
     stages/spill
     stages/trace)
 if(OCTAD_BUILD_APPS)
-  list(APPEND suites apps/commands apps/groupby apps/image apps/input apps/number apps/numeric apps/portable apps/row
-       apps/text_apps apps/words microbench/data_set microbench/program microbench/replay)
-  list(APPEND suites apps/output apps/prefixes)
+  list(APPEND suites apps/commands apps/groupby apps/image apps/input apps/number apps/numeric apps/output
+       apps/portable apps/prefixes apps/row apps/text_apps apps/words microbench/data_set microbench/program
+       microbench/replay)
 endif()
 
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)

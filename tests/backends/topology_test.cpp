@@ -109,5 +109,25 @@ TEST_CASE("the tightest cgroup quota counts, rounded up") {
   CHECK(detail::cgroup_cpu_quota(root.path()) == 3U);
 }
 
+TEST_CASE("available memory is the least that the system or a cgroup has left, with file cache counted as free") {
+  const Folder root;
+  root.write("proc/meminfo", "MemTotal: 900 kB\nMemFree: 10 kB\nMemAvailable: 500 kB\n");
+  CHECK(detail::available_memory(root.path()) == 512'000);
+  SUBCASE("version 2") {
+    root.write("proc/self/cgroup", "0::/outer/inner\n");
+    root.write("sys/fs/cgroup/outer/inner/memory.max", "max\n");
+    root.write("sys/fs/cgroup/outer/memory.max", "100000\n");
+    root.write("sys/fs/cgroup/outer/memory.current", "90000\n");
+    root.write("sys/fs/cgroup/outer/memory.stat", "anon 60000\nactive_file 10000\ninactive_file 20000\n");
+  }
+  SUBCASE("version 1") {
+    root.write("proc/self/cgroup", "4:memory:/docker/abc\n");
+    root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "100000\n");
+    root.write("sys/fs/cgroup/memory/memory.usage_in_bytes", "90000\n");
+    root.write("sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 30000\n");
+  }
+  CHECK(detail::available_memory(root.path()) == 40'000);
+}
+
 }  // namespace
 }  // namespace octad::test

@@ -46,6 +46,16 @@ TEST_CASE("a pool reuses its memory, and returns a surplus that has lain unused"
   CHECK(pools->front().idle_bytes() == 0);
 }
 
+TEST_CASE("a pool gives up idle memory rather than grow past a budget's limit") {
+  const auto pools = std::make_shared<BufferPools>(1);
+  Budget budget(pools, 12 * MiB);
+  CHECK(Buffer({&budget}, 4 * MiB).size() == 4 * MiB);
+  const Buffer small({&budget}, 2 * MiB);
+  CHECK(pools->front().idle_bytes() == 4 * MiB);
+  const Buffer large({&budget}, 8 * MiB);
+  CHECK(pools->front().idle_bytes() == 0);
+}
+
 TEST_CASE("an allocation that the system refuses is an Error") {
   Budget budget(std::make_shared<BufferPools>(1));
   CHECK_THROWS_WITH_AS(Buffer({&budget}, std::size_t{1} << 60), doctest::Contains("out of memory"), Error);

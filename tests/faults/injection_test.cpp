@@ -80,6 +80,21 @@ TEST_CASE("a stable, traced job in strict emulation survives or names each fault
       {.workers = 2, .local_store = 64 * 1024});
 }
 
+TEST_CASE("a job that spills, splits again and leaves its result on disk survives or names each fault") {
+  constexpr std::size_t count = 6'000;
+  using Wide = std::array<std::size_t, 12>;
+  // A quarter of the items share a key.
+  const auto job = map_only<std::size_t, Wide>([](std::size_t item, auto& emit) { emit(item % 4 * item, Wide{item}); });
+  for (const bool stable : {false, true}) {
+    check_under_every_fault([&](Runtime& runtime) {
+      const auto result = run(runtime, job, indices(count), {.sorted = true, .stable = stable, .memory = 96 * 1024});
+      std::size_t total = 0;
+      for (const auto& pair : result) total += pair.value.front();
+      return total == count * (count - 1) / 2 && result.stats().spilled_bytes > 2 * count * sizeof(Wide);
+    });
+  }
+}
+
 TEST_CASE("chained jobs whose results own memory survive or name each fault") {
   const std::vector<int> numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
   const auto boxing = map_group<int, int>(

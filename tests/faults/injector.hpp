@@ -13,7 +13,6 @@ enum class Site {
   descriptor,  ///< open, mkostemp, epoll_create1, eventfd, timerfd_create
   read,        ///< read, pread
   write,       ///< pwrite
-  resize,      ///< ftruncate
   poll,        ///< poll
   watch,       ///< epoll_ctl
   inspect,     ///< fstat

@@ -26,7 +26,6 @@ decltype(epoll_create1) __real_epoll_create1;
 decltype(epoll_ctl) __real_epoll_ctl;
 decltype(eventfd) __real_eventfd;
 decltype(fstat) __real_fstat;
-decltype(ftruncate) __real_ftruncate;
 decltype(madvise) __real_madvise;
 decltype(mkostemp) __real_mkostemp;
 decltype(mmap) __real_mmap;
@@ -113,8 +112,6 @@ ssize_t __wrap_pread(int file, void* buffer, std::size_t bytes, off_t offset) {
 ssize_t __wrap_pwrite(int file, const void* buffer, std::size_t bytes, off_t offset) {
   return transfer_fails(Site::write, bytes) ? -1 : __real_pwrite(file, buffer, bytes, offset);
 }
-
-int __wrap_ftruncate(int file, off_t bytes) { return fails(Site::resize) ? -1 : __real_ftruncate(file, bytes); }
 
 int __wrap_poll(pollfd* requests, nfds_t count, int timeout) {
   return fails(Site::poll) ? -1 : __real_poll(requests, count, timeout);

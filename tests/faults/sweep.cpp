@@ -36,7 +36,6 @@ constexpr std::array hazards{
     Hazard{"a file size limit", {Site::write, EFBIG}, "File too large"},
     Hazard{"an interrupted write", {Site::write, EINTR}, nullptr},
     Hazard{"short writes", {Site::write, Fault::partial, true}, nullptr},
-    Hazard{"a file that cannot grow", {Site::resize, EFBIG}, "File too large"},
     Hazard{"an interrupted poll", {Site::poll, EINTR}, nullptr},
     Hazard{"a failed poll", {Site::poll, ENOMEM}, "Cannot allocate memory"},
     Hazard{"too many watches", {Site::watch, ENOSPC}, "No space left on device"},
