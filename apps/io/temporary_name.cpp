@@ -77,7 +77,7 @@ TemporaryName::~TemporaryName() {
 
 bool TemporaryName::create(const std::filesystem::path& folder, const std::function<bool(const char*)>& make) {
   std::random_device random;
-  std::filesystem::path path = folder / fmt::format(".octad-{:08x}{:08x}", random(), random());
+  std::filesystem::path path = fmt::format("{}/.octad-{:08x}{:08x}", folder.native(), random(), random());
   catch_ending_signals();
   const NamesLock lock;
   if (!make(path.c_str())) return false;

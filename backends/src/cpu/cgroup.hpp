@@ -1,15 +1,16 @@
 #pragma once
 
-#include <filesystem>
+#include <cstddef>
 #include <optional>
+#include <string>
 
 namespace octad::detail {
 
 /// The CPUs' worth of time, rounded up, that this process's cgroup (version 1 or 2) and its ancestors allow.
-std::optional<unsigned> cgroup_cpu_quota(const std::filesystem::path& root = "/");
+std::optional<unsigned> cgroup_cpu_quota(const std::string& root = "");
 
 /// The bytes that the system has available, or the least that one of those cgroups has left, counting its file cache as
 /// free.
-std::size_t available_memory(const std::filesystem::path& root = "/");
+std::size_t available_memory(const std::string& root = "");
 
 }  // namespace octad::detail

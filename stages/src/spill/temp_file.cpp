@@ -16,7 +16,7 @@ Descriptor open_unnamed(const std::filesystem::path& folder, const std::string& 
   const int unnamed = static_cast<int>(
       TEMP_FAILURE_RETRY(open(folder.c_str(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)));
   if (unnamed >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return {unnamed, subject};
-  std::string name = folder / ".octad-XXXXXX";
+  std::string name = folder.string() + "/.octad-XXXXXX";
   Descriptor named(mkostemp(name.data(), O_CLOEXEC), subject);
   if (unlink(name.c_str()) != 0) throw_errno(subject);
   return named;
