@@ -27,8 +27,8 @@ if(octad_CUDA)
   octad_cuda_sources(octad_microbench kernels.cu)
 endif()
 
-add_executable(octad-microbench main.cpp predict/predict.cpp study_commands.cpp suite/parts.cpp suite/suite.cpp
-                                suite/unlucky.cpp)
+add_executable(octad-microbench main.cpp predict/predict.cpp study_commands.cpp suite/cancellation.cpp
+                                suite/parts.cpp suite/suite.cpp suite/unlucky.cpp)
 target_link_libraries(octad-microbench PRIVATE octad_microbench benchmark::benchmark)
 octad_use_internals(octad-microbench core backends stages)
 octad_configure_program(octad-microbench INSTALL)

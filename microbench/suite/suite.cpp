@@ -6,6 +6,7 @@
 
 #include "bench.hpp"
 #include "commands.hpp"
+#include "suite/cancellation.hpp"
 #include "suite/parts.hpp"
 #include "suite/unlucky.hpp"
 
@@ -57,6 +58,7 @@ class Suite final : public apps::Subcommand {
     }
     register_parts();
     register_unlucky();
+    register_cancellation();
     if (benchmark::RunSpecifiedBenchmarks() == 0) throw Error("no benchmark matches --benchmark_filter");
     benchmark::Shutdown();
     return 0;

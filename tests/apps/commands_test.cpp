@@ -77,6 +77,21 @@ TEST_CASE("output is the same however the job is run") {
   }
 }
 
+TEST_CASE("a command spills beyond --memory, to --tmpdir, and prints the same") {
+  const Shell shell;
+  std::string table;
+  for (std::size_t row = 0; row < 60'000; ++row) {
+    table += std::to_string(row * 7'919 % 50'000) + std::string(400, 'x') + "," + std::to_string(row) + "\n";
+  }
+  shell.write("table", table);
+  for (const std::string command : {"octad count table", "octad groupby --no-header -k 1 -a median:2 table"}) {
+    CAPTURE(command);
+    CHECK((shell.output_of(command + " --memory 32M --tmpdir . --stats-json stats") == shell.output_of(command)));
+    CHECK(nlohmann::json::parse(shell.read("stats"))["spilled_bytes"] > 0);
+    CHECK(shell.refusal_of(command + " --memory 32M --tmpdir nowhere").c_str() == doctest::Contains("nowhere"));
+  }
+}
+
 TEST_CASE("-o replaces a file only with the whole output, and keeps its mode") {
   const Shell shell;
   shell.write("text", "b\na\n");

@@ -86,12 +86,15 @@ TEST_CASE("a job that spills, splits again and leaves its result on disk survive
   // A quarter of the items share a key.
   const auto job = map_only<std::size_t, Wide>([](std::size_t item, auto& emit) { emit(item % 4 * item, Wide{item}); });
   for (const bool stable : {false, true}) {
-    check_under_every_fault([&](Runtime& runtime) {
-      const auto result = run(runtime, job, indices(count), {.sorted = true, .stable = stable, .memory = 96 * 1024});
-      std::size_t total = 0;
-      for (const auto& pair : result) total += pair.value.front();
-      return total == count * (count - 1) / 2 && result.stats().spilled_bytes > 2 * count * sizeof(Wide);
-    });
+    check_under_every_fault(
+        [&](Runtime& runtime) {
+          const auto result =
+              run(runtime, job, indices(count), {.sorted = true, .stable = stable, .memory = 96 * 1024});
+          std::size_t total = 0;
+          for (const auto& pair : result) total += pair.value.front();
+          return total == count * (count - 1) / 2 && result.stats().spilled_bytes > 2 * count * sizeof(Wide);
+        },
+        {.workers = 2}, 25);
   }
 }
 

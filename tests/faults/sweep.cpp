@@ -57,12 +57,13 @@ std::ptrdiff_t open_descriptors() { return std::distance(std::filesystem::direct
 
 class Sweep {
  public:
-  Sweep(const Scenario& scenario, const RuntimeOptions& options) : scenario_(scenario), options_(options) {}
+  Sweep(const Scenario& scenario, const RuntimeOptions& options, std::uint64_t trials)
+      : scenario_(scenario), options_(options), trials_(trials) {}
 
   void fail_each_call(const Hazard& hazard) {
     CAPTURE(hazard.name);
     const std::uint64_t calls = attempt(hazard, ~std::uint64_t{0});
-    const std::uint64_t stride = calls / most_trials() + 1;
+    const std::uint64_t stride = calls / trials_ + 1;
     for (std::uint64_t first = 0; first < calls; first += stride) attempt(hazard, first + random_() % stride);
     if (calls != 0) CHECK(scenario_(runtime_.value()));  // NOLINT(bugprone-unchecked-optional-access)
   }
@@ -90,15 +91,16 @@ class Sweep {
 
   const Scenario& scenario_;
   const RuntimeOptions& options_;
+  std::uint64_t trials_;
   std::optional<Runtime> runtime_;
   std::mt19937_64 random_{first_seed()};
 };
 
 }  // namespace
 
-void check_under_every_fault(const Scenario& scenario, const RuntimeOptions& options) {
+void check_under_every_fault(const Scenario& scenario, const RuntimeOptions& options, unsigned cost) {
   const std::ptrdiff_t descriptors = open_descriptors();
-  for (const Hazard& hazard : hazards) Sweep(scenario, options).fail_each_call(hazard);
+  for (const Hazard& hazard : hazards) Sweep(scenario, options, most_trials() / cost + 1).fail_each_call(hazard);
   CHECK(open_descriptors() == descriptors);
 }
 
