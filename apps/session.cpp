@@ -56,7 +56,10 @@ void Session::print_round(std::size_t pieces, const PieceFormat& format) {
                  pieces_[piece] = std::move(text);
                },
                {.grain = 1});
-  for (const std::string& text : pieces_) round_ += text;
+  for (std::string& text : pieces_) {
+    round_ += text;
+    if (text.size() > print_buffer_bytes) std::string().swap(text);  // Or in time each would keep so much.
+  }
   if (!round_.empty()) write_behind(round_);
 }
 

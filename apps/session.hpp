@@ -52,8 +52,9 @@ class Session {
   void print_groups(const auto& pairs, auto starts_group, auto format) {
     for (auto pair = pairs.begin(); pair != pairs.end();) {
       std::vector cuts{pair};
-      while (pair != pairs.end() && cuts.size() <= pieces_in_round()) {
-        for (std::size_t bytes = 0; pair != pairs.end() && (bytes < piece_bytes || !starts_group(*pair)); ++pair)
+      for (std::size_t bytes = 0; pair != pairs.end() && bytes < pieces_in_round() * piece_bytes;) {
+        for (const std::size_t end = bytes + piece_bytes; pair != pairs.end() && (bytes < end || !starts_group(*pair));
+             ++pair)
           bytes += sizeof *pair + pair->key.size();
         cuts.push_back(pair);
       }

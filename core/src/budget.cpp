@@ -6,13 +6,18 @@
 namespace octad::detail {
 
 BufferPool::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
-  const std::size_t spare = limit_ - std::min(limit_, used() + bytes);
-  const BufferPool::Allocation allocation = (*pools_)[node].allocate(bytes, spare / pools_->size());
+  const BufferPool::Allocation allocation =
+      (*pools_)[node].allocate(bytes, (limit_ - limit_ / tuning::heap_fraction) / pools_->size());
   const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
   std::size_t most = peak();
   while (most < used && !peak_.compare_exchange_weak(most, used, std::memory_order_relaxed)) {
   }
   return allocation;
+}
+
+void Budget::shed_if_tight() {
+  if (peak() <= limit_ / 2) return;
+  for (BufferPool& pool : *pools_) pool.shed();
 }
 
 Buffer::Buffer(Memory memory, std::size_t bytes)

@@ -24,6 +24,9 @@ class Budget {
   [[nodiscard]] std::size_t used() const { return used_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::size_t peak() const { return peak_.load(std::memory_order_relaxed); }
 
+  /// If the call came near its limit, gives idle memory back to the system, since what reads its result needs some too.
+  void shed_if_tight();
+
  private:
   friend class Buffer;
 

@@ -49,7 +49,7 @@ void unmap_slab(Slab* slab) {
 
 BufferPool::~BufferPool() { close(); }
 
-BufferPool::Allocation BufferPool::allocate(std::size_t bytes, std::size_t spare) {
+BufferPool::Allocation BufferPool::allocate(std::size_t bytes, std::size_t limit) {
   if (bytes <= tuning::min_slab_buffer / 2) {
     void* data = ::operator new(bytes, alignment, std::nothrow);
     if (data == nullptr) out_of_memory(bytes);
@@ -59,20 +59,20 @@ BufferPool::Allocation BufferPool::allocate(std::size_t bytes, std::size_t spare
   std::unique_lock lock(mutex_);
   Allocation allocation;
   if (bytes <= slab_bytes / 2) {
-    allocation = allocate_part(std::bit_ceil(bytes), spare, lock);
+    allocation = allocate_part(std::bit_ceil(bytes), limit, lock);
   } else {
-    Slab& slab = take_slab(round_up(bytes, slab_bytes), spare, lock);
+    Slab& slab = take_slab(round_up(bytes, slab_bytes), limit, lock);
     allocation = {slab.data, slab.size, &slab};
   }
   ASAN_UNPOISON_MEMORY_REGION(allocation.data, allocation.size);
   return allocation;
 }
 
-BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::size_t spare,
+BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::size_t limit,
                                                  std::unique_lock<std::mutex>& lock) {
   Slabs& slabs = partly_free(size);
   if (slabs.empty()) {
-    Slab& fresh = take_slab(slab_bytes, spare, lock);
+    Slab& fresh = take_slab(slab_bytes, limit, lock);
     fresh.free_buffers = all_buffers(size);
     slabs.push_front(fresh);
   }
@@ -83,20 +83,21 @@ BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::size_t s
   return {slab.data + index * size, size, &slab};
 }
 
-Slab& BufferPool::take_slab(std::size_t size, std::size_t spare, std::unique_lock<std::mutex>& lock) {
+Slab& BufferPool::take_slab(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock) {
   Slabs& idle = size == slab_bytes ? idle_ : idle_large_;
   const auto fits = [size](const Slab& slab) { return slab.size >= size && slab.size <= size + size / 2; };
   if (const auto found = std::find_if(idle.begin(), idle.end(), fits); found != idle.end()) {
     Slab& slab = *found;
     idle.erase(found);
     idle_bytes_ -= slab.size;
+    busy_bytes_ += slab.size;
     return slab;
   }
   // A large buffer that grows leaves smaller ones behind that nothing will ask for again.
   Slabs outgrown;
   if (size > tuning::kept_bytes / 2) outgrown.swap(idle_large_);
   for (const Slab& slab : outgrown) idle_bytes_ -= slab.size;
-  while (idle_bytes_ > spare) {
+  while (idle_bytes_ != 0 && busy_bytes_ + idle_bytes_ + size > limit) {
     Slabs& others = idle_large_.empty() ? idle_ : idle_large_;
     idle_bytes_ -= others.front().size;
     outgrown.splice(outgrown.end(), others, others.begin());
@@ -105,6 +106,7 @@ Slab& BufferPool::take_slab(std::size_t size, std::size_t spare, std::unique_loc
   outgrown.clear_and_dispose(unmap_slab);
   Slab* slab = map_slab(size);
   lock.lock();
+  busy_bytes_ += size;
   return *slab;
 }
 
@@ -123,6 +125,7 @@ void BufferPool::release(const Allocation& allocation) noexcept {
 }
 
 void BufferPool::keep_slab(Slab& slab) noexcept {
+  busy_bytes_ -= slab.size;
   if (closed_) return unmap_slab(&slab);
   slab.stale = false;
   (slab.size == slab_bytes ? idle_ : idle_large_).push_front(slab);
@@ -159,9 +162,16 @@ void BufferPool::trim() {
 }
 
 void BufferPool::close() {
+  {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    schedule_trim_ = nullptr;
+  }
+  shed();
+}
+
+void BufferPool::shed() {
   const std::lock_guard lock(mutex_);
-  closed_ = true;
-  schedule_trim_ = nullptr;
   idle_.clear_and_dispose(unmap_slab);
   idle_large_.clear_and_dispose(unmap_slab);
   idle_bytes_ = 0;

@@ -35,14 +35,16 @@ class BufferPool {
   BufferPool& operator=(const BufferPool&) = delete;
   ~BufferPool();
 
-  /// If it has to take more from the system, it first gives back idle memory until no more than `spare` is left.
-  Allocation allocate(std::size_t bytes, std::size_t spare);
+  /// If it has to take more from the system, it first gives back idle memory so as to hold no more than `limit`.
+  Allocation allocate(std::size_t bytes, std::size_t limit);
   void release(const Allocation& allocation) noexcept;
 
   /// `schedule` is called when the pool comes to hold a surplus, and should have `trim` called a while later.
   void on_surplus(std::function<void()> schedule);
   /// Gives the system the surplus that has lain unused since the last call.
   void trim();
+  /// Gives the system all that is idle.
+  void shed();
   /// Keeps nothing from now on. A result can hold on to its pool long after the runtime has gone.
   void close();
 
@@ -52,8 +54,8 @@ class BufferPool {
   using Slabs = boost::intrusive::list<Slab>;
   static constexpr std::size_t size_classes = std::bit_width(tuning::slab_bytes / tuning::min_slab_buffer) - 1;
 
-  Allocation allocate_part(std::size_t size, std::size_t spare, std::unique_lock<std::mutex>& lock);
-  Slab& take_slab(std::size_t size, std::size_t spare, std::unique_lock<std::mutex>& lock);
+  Allocation allocate_part(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock);
+  Slab& take_slab(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock);
   void keep_slab(Slab& slab) noexcept;
   void request_trim() noexcept;
   Slabs& partly_free(std::size_t size);
@@ -63,6 +65,7 @@ class BufferPool {
   Slabs idle_;        // Of one huge page; the most recently used first.
   Slabs idle_large_;  // Of several.
   std::size_t idle_bytes_ = 0;
+  std::size_t busy_bytes_ = 0;  // Of the slabs that hold any buffer.
   std::function<void()> schedule_trim_;
   bool trim_scheduled_ = false;
   bool closed_ = false;

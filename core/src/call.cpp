@@ -20,6 +20,13 @@ Call::Call(std::shared_ptr<Scheduler> scheduler, int priority, unsigned max_work
 
 unsigned Call::width() const { return cap_ ? cap_->limit : scheduler_->workers(); }
 
+void Call::narrow(std::size_t workers) {
+  const std::size_t wanted = std::max<std::size_t>(workers, 1);
+  std::size_t now = narrowed_to_.load(std::memory_order_relaxed);
+  while (wanted < now && wanted < width() && !narrowed_to_.compare_exchange_weak(now, wanted)) {
+  }
+}
+
 Interest::Interest(const Call& awaited) : awaited_(awaited) {
   // What has stopped waits for no prerequisite. So a handle's destructor needs no memory here.
   if (awaited.prerequisites_.empty() || awaited.stopped() || awaited.concluding_) return;

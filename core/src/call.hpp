@@ -48,6 +48,8 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
   [[nodiscard]] int priority() const { return priority_; }
   /// The most workers that can serve it at once.
   [[nodiscard]] unsigned width() const;
+  /// From their next units on, no more than `workers` serve it, though at least one.
+  void narrow(std::size_t workers);
   [[nodiscard]] const std::atomic<bool>& stop_flag() const { return stopped_; }
   [[nodiscard]] bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool done() const { return done_.load(std::memory_order_acquire); }
@@ -61,6 +63,7 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
   std::shared_ptr<Scheduler> scheduler_;
   int priority_;
   std::shared_ptr<Cap> cap_;
+  std::atomic<std::size_t> narrowed_to_ = SIZE_MAX;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> listed_ = false;  // Among the scheduler's ready calls.
   std::atomic<bool> done_ = false;

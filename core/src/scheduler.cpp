@@ -173,6 +173,7 @@ bool Scheduler::holds(const Cap& cap) {
 }
 
 bool Scheduler::has_room(const Call& call) {
+  if (call.workers_ >= call.narrowed_to_.load(std::memory_order_relaxed)) return false;
   for (const Cap* cap = call.cap_.get(); cap != nullptr && !holds(*cap); cap = cap->outer.get()) {
     if (cap->workers >= cap->limit) return false;
   }
@@ -215,8 +216,7 @@ void Scheduler::work_on(Call& call, Frame& frame, Lock& lock) {
   relock(lock);
   frame.call = nullptr;
 
-  --call.workers_;
-  bool made_room = false;
+  bool made_room = call.workers_-- == call.narrowed_to_.load(std::memory_order_relaxed);
   for (Cap* cap = call.cap_.get(); cap != nullptr && !holds(*cap); cap = cap->outer.get()) {
     made_room |= cap->workers-- == cap->limit;
   }
@@ -236,7 +236,10 @@ void Scheduler::work_on(Call& call, Frame& frame, Lock& lock) {
 void Scheduler::run_units(Call& call, const Worker& worker, std::uint64_t epoch) {
   try {
     Instant slice_end{};
-    while (!call.stopped() && call.run_unit(worker) && !has_rival(call, epoch, slice_end)) {
+    const auto narrowed = [&, before = call.narrowed_to_.load(std::memory_order_relaxed)] {
+      return call.narrowed_to_.load(std::memory_order_relaxed) != before;
+    };
+    while (!call.stopped() && call.run_unit(worker) && !narrowed() && !has_rival(call, epoch, slice_end)) {
     }
   } catch (...) {
     stop(call, std::current_exception());

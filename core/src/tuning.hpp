@@ -43,6 +43,8 @@ inline constexpr std::size_t units_per_worker = 8;
 inline constexpr std::size_t slab_bytes = 2 * MiB;
 /// Smaller buffers come from the heap, so that a tiny job never waits for a huge page to be cleared.
 inline constexpr std::size_t min_slab_buffer = 64 * KiB;
+/// This fraction of a job's bound is left to them.
+inline constexpr std::size_t heap_fraction = 16;
 /// Free memory up to this much is always kept for the next job; more is returned once it has lain unused.
 inline constexpr std::size_t kept_bytes = 32 * MiB;
 inline constexpr Duration trim_delay = 2s;
@@ -78,6 +80,8 @@ inline constexpr std::size_t max_chosen_buckets = 4096;
 inline constexpr std::size_t min_shared_bytes = 16 * KiB;
 /// Samples for each range: keeps the largest of them within about twice the mean.
 inline constexpr std::size_t oversampling = 16;
+/// The start of each range is a copy of a record, so long records get one range for no fewer than this many.
+inline constexpr std::size_t min_bucket_rows = 8;
 /// Buckets are folded before the input ends once they hold this many records for each distinct key.
 inline constexpr std::size_t fold_reduction = 4;
 /// A bucket this many times the mean holds a hot key, and is folded by several units.
@@ -120,6 +124,10 @@ inline constexpr Duration memory_poll_time = 100ms;
 inline constexpr std::size_t min_default_memory = 32 * MiB;
 /// A record may always be this long, or an eighth of the bound.
 inline constexpr std::size_t min_record_limit = 4 * MiB;
+/// A worker holds up to about this many copies of a record, so a job of long ones takes fewer workers.
+inline constexpr std::size_t long_record_copies = 12;
+/// Even the longest records are cut into this many piles, and a job spills while it has room for a copy of as many.
+inline constexpr std::size_t min_range_piles = 4;
 /// A pile has about this much or more of each spilled block: less costs more in system calls than another split.
 inline constexpr std::size_t min_pile_slice_bytes = 4 * KiB;
 inline constexpr std::size_t min_piles = 16;

@@ -28,8 +28,8 @@ class MapReduceJob final : public Job {
   void conclude() override {
     const auto kernels = std::move(kernels_);
     const auto result = std::move(result_);
-    const auto plan = std::move(plan_);
-    if (!stopped()) plan->move_to(*result);
+    if (const auto plan = std::move(plan_); !stopped()) plan->move_to(*result);
+    budget()->shed_if_tight();
   }
 
  private:

@@ -26,7 +26,8 @@ void Shuffle::accept_run(Chain records, Unit& unit) {
 }
 
 bool Shuffle::spills(const Chain& records, Unit& unit) {
-  if (!piles_ && context_.job.budget()->used() > context_.tuning.overflow_bytes) overflow(records, unit);
+  const std::size_t to_begin = tuning::min_range_piles * divide_up(records.bytes, records.rows);
+  if (!piles_ && context_.job.budget()->used() + to_begin > context_.tuning.overflow_bytes) overflow(records, unit);
   return piles_ != nullptr;
 }
 

@@ -52,7 +52,9 @@ TEST_CASE("a pool gives up idle memory rather than grow past a budget's limit") 
   CHECK(Buffer({&budget}, 4 * MiB).size() == 4 * MiB);
   const Buffer small({&budget}, 2 * MiB);
   CHECK(pools->front().idle_bytes() == 4 * MiB);
-  const Buffer large({&budget}, 8 * MiB);
+  CHECK(Buffer({&budget}, 8 * MiB).size() == 8 * MiB);
+  CHECK(pools->front().idle_bytes() == 8 * MiB);
+  budget.shed_if_tight();
   CHECK(pools->front().idle_bytes() == 0);
 }
 

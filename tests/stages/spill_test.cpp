@@ -3,7 +3,9 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
+#include <thread>
 
 #include "support/folder.hpp"
 #include "support/setups.hpp"
@@ -149,6 +151,24 @@ TEST_CASE_FIXTURE(Cramped, "a reduce may give more than fits") {
   CHECK(result.size() == many);
   CHECK(std::ranges::is_sorted(result, {}, [](const auto& pair) { return pair.value; }));
   CHECK(result.stats().peak_bytes <= memory);
+}
+
+TEST_CASE("a job of long records goes on with fewer workers") {
+  constexpr std::size_t memory = std::size_t{16} << 20;
+  constexpr unsigned workers = 4;
+  Runtime runtime({.workers = workers});
+  std::atomic<unsigned> busy = 0;
+  const auto job = map_group<std::string_view, int>(
+      [](std::size_t item, auto& emit) { emit(std::to_string(item * 7 % 40) + std::string(memory / 16, 'x'), 0); },
+      [&](std::string_view /*key*/, std::span<const int> /*values*/) {
+        const bool alone = busy++ == 0;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        --busy;
+        return alone;
+      });
+  const auto result = run(runtime, job, indices(40), {.sorted = true, .memory = memory});
+  CHECK(result.size() == 40);
+  CHECK(std::ranges::all_of(result, [](const auto& pair) { return pair.value; }));
 }
 
 TEST_CASE("a folder that cannot be used is named, once it is needed") {

@@ -11,10 +11,11 @@ namespace {
 // Enough to fit the cache, and to occupy every worker unless there is too little to be worth sharing. A `reduce` may
 // be slow, so then every key is worth sharing.
 std::size_t wanted_buckets(const JobContext& context, std::size_t rows, std::size_t bytes) {
-  const std::size_t shares = context.shape.reduces ? rows : bytes / tuning::min_shared_bytes;
+  const std::size_t most = rows / tuning::min_bucket_rows;
+  const std::size_t shares = context.shape.reduces ? rows : std::min(bytes / tuning::min_shared_bytes, most);
   const std::size_t for_workers = std::min(shares, context.job.width() * tuning::units_per_worker);
-  return std::clamp<std::size_t>(std::max(divide_up(bytes, context.tuning.bucket_bytes), for_workers), 1,
-                                 tuning::max_buckets);
+  const std::size_t for_cache = std::min(divide_up(bytes, context.tuning.bucket_bytes), most);
+  return std::clamp<std::size_t>(std::max(for_cache, for_workers), 1, tuning::max_buckets);
 }
 
 }  // namespace
@@ -62,10 +63,10 @@ void Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Uni
   }
   sorter.sort(sample);
 
-  // The sampled pages will be freed, so the rows that can become splitters are copied.
+  // The sampled pages will be freed, so the rows that can become splitters are copied: all but the first.
   const std::size_t kept = std::min(sample.size(), splits_);
   ChainWriter copies(unit.memory(), record);
-  for (std::size_t i = 0; i < kept; ++i) {
+  for (std::size_t i = 1; i < kept; ++i) {
     copies.write({sample[i * sample.size() / kept].row, 1});
     sample[i].row = copies.room.rows - record.size;
   }

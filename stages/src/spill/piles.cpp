@@ -17,7 +17,7 @@ std::size_t Piles::most(const JobContext& context, std::size_t rows, std::size_t
   const std::size_t block = context.tuning.spill_block_bytes;
   const std::size_t for_reads =
       std::clamp(block / tuning::min_pile_slice_bytes, tuning::min_piles, tuning::max_buckets);
-  return std::clamp<std::size_t>(block / divide_up(bytes, rows), 4, for_reads);
+  return std::clamp<std::size_t>(block / divide_up(bytes, rows), tuning::min_range_piles, for_reads);
 }
 
 // Small chains are gathered, so that a pile's slices are long enough to read. Short of a whole block, they still fit

@@ -96,12 +96,14 @@ void SpillStage::sample(Unit& unit) {
   const std::size_t count =
       std::min(divide_up(bytes, std::max<std::size_t>(room / 4, 1)), Piles::most(context_, rows, bytes));
   const std::size_t wanted = std::min(count * tuning::pile_oversampling, room / 2 / divide_up(bytes, rows));
-  const std::size_t stride = rows / std::clamp(wanted, min_sample, rows);
+  const auto drawn_from = [size = std::clamp(wanted, min_sample, rows), all = rows](std::size_t seen) {
+    return static_cast<std::size_t>(__uint128_t{seen} * size / all);
+  };
   rows_seen_ = 0;
-  const auto draw = [this, stride](Chain records, std::size_t /*place*/, Unit& reader) {
+  const auto draw = [this, drawn_from](Chain records, std::size_t /*place*/, Unit& reader) {
     const Run piece(std::move(records), context_.shape.record.size, 0);
     const std::size_t before = rows_seen_.fetch_add(piece.rows());
-    const std::size_t draws = (before + piece.rows()) / stride - before / stride;
+    const std::size_t draws = drawn_from(before + piece.rows()) - drawn_from(before);
     ChainWriter drawn(reader.memory(), context_.shape.record, draws * (piece.bytes() / piece.rows()));
     for (std::size_t i = 0; i < draws; ++i) drawn.write({piece[sample_position(piece.rows(), draws, i)], 1});
     const std::lock_guard lock(sample_mutex_);
