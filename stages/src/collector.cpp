@@ -102,7 +102,7 @@ void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& u
   groups_ += groups;
   if (part.pairs.rows == 0) return;
   if (must_spill(part.pairs.bytes)) {
-    if (!file_) file_ = std::make_unique<ResultFile>(context_.tmpdir);
+    if (!file_) file_ = std::make_unique<ResultFile>(context_);
     ResultFile& file = *file_;
     lock.unlock();
     part.spilled = file.append(std::exchange(part.pairs, {}), context_.shape.pair, unit);

@@ -35,6 +35,7 @@ JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& req
       shape(typed.shape()),
       options(requested),
       tmpdir(engine.tmpdir()),
+      control(*engine.control()),
       tuning(engine.tuning().within(requested.memory, running.width())),
       device_program(requested.backend != Backend::cpu ? typed.device_program() : nullptr),
       lanes(running.width() + (device_program ? tuning::max_streams : 0)),

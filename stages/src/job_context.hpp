@@ -96,6 +96,7 @@ class JobContext {
   const JobShape shape;
   const RunOptions options;  ///< Its `memory` is never 0.
   const std::filesystem::path& tmpdir;
+  ControlThread& control;
   const Tuning tuning;
   /// None for a job that will stay on the CPU.
   const std::unique_ptr<const DeviceProgram> device_program;

@@ -6,7 +6,7 @@
 namespace octad::detail {
 
 Piles::Piles(JobContext& context, std::size_t count, const Slices& sample, Unit& unit)
-    : context_(context), file_(context.tmpdir) {
+    : context_(context), file_(context) {
   const Classifier& classifier = classifier_.emplace(context, count, sample, unit);
   starts_.resize(classifier.buckets() + 1);
   for (std::size_t pile = 0; pile < classifier.buckets(); ++pile) one_key_.push_back(classifier.holds_one_key(pile));

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <filesystem>
 #include <mutex>
 #include <octad/result.hpp>
 #include <span>
@@ -19,7 +18,7 @@ namespace octad::detail {
 /// where those will be read, and views stay valid when their pages are let go.
 class ResultFile {
  public:
-  explicit ResultFile(const std::filesystem::path& folder) : file_(folder) {}
+  explicit ResultFile(const JobContext& context) : file_(context) {}
   ResultFile(const ResultFile&) = delete;
   ResultFile& operator=(const ResultFile&) = delete;
   ~ResultFile();

@@ -7,7 +7,9 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <memory>
 #include <octad/error.hpp>
+#include <utility>
 
 namespace octad::detail {
 namespace {
@@ -29,10 +31,21 @@ std::uint64_t file_size_limit() {
 
 }  // namespace
 
-TempFile::TempFile(const std::filesystem::path& folder)
-    : name_("a temporary file in " + folder.string()),
-      descriptor_(open_unnamed(folder, "cannot make " + name_)),
+TempFile::TempFile(const JobContext& context)
+    : context_(context),
+      name_("a temporary file in " + context.tmpdir.string()),
+      descriptor_(open_unnamed(context.tmpdir, "cannot make " + name_)),
       size_limit_(file_size_limit()) {}
+
+// A job that was stopped does not wait for the system to free a large file.
+TempFile::~TempFile() {
+  if (descriptor() < 0 || !context_.job.stopped()) return;
+  if (std::cmp_less(lseek(descriptor(), 0, SEEK_END), tuning::slow_close_bytes)) return;
+  try {
+    context_.control.post([file = std::make_shared<Descriptor>(std::move(descriptor_))] { *file = {}; });
+  } catch (const std::exception&) {  // Then it is closed here after all.
+  }
+}
 
 void TempFile::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   // The write itself would raise SIGXFSZ, which kills a program that does not expect it.

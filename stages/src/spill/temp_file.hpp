@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 
 #include "descriptor.hpp"
+#include "job_context.hpp"
 
 namespace octad::detail {
 
@@ -16,7 +16,11 @@ namespace octad::detail {
 /// and `read_ahead` starts a read that a later call finds done.
 class TempFile {
  public:
-  explicit TempFile(const std::filesystem::path& folder);
+  /// It must be closed or destroyed before the job's `context` is.
+  explicit TempFile(const JobContext& context);
+  TempFile(const TempFile&) = delete;
+  TempFile& operator=(const TempFile&) = delete;
+  ~TempFile();
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
@@ -28,6 +32,7 @@ class TempFile {
   void close() { descriptor_ = {}; }
 
  private:
+  const JobContext& context_;
   std::string name_;
   Descriptor descriptor_;
   std::uint64_t size_limit_;
