@@ -153,7 +153,8 @@ void SpillStage::read_later(std::size_t first, std::size_t last, std::size_t par
 
 // Reads one piece, and leaves the rest to other units.
 void SpillStage::read_blocks(std::size_t first, std::size_t last, Unit& unit) {
-  ChainWriter piece(unit.memory(), context_.shape.record, piece_bytes_ / 4 * 3);
+  // No size is expected: blocks may hold next to nothing of the batch, and its pieces are kept.
+  ChainWriter piece(unit.memory(), context_.shape.record);
   std::size_t block = first;
   {
     const Piles::Batch next = piles().batch_after(batch());
