@@ -138,6 +138,10 @@ inline constexpr std::size_t pile_oversampling = 64;
 /// A hash bucket's scratch memory: labels, sort entries and slots for each record, and copies of its bytes.
 inline constexpr std::size_t scratch_bytes_per_row = 48;
 inline constexpr std::size_t scratch_copies = 3;
+/// After their first blocks, piles are written to several files: with one, two workers spent a sixth of their time
+/// waiting for its lock.
+inline constexpr std::size_t unstriped_blocks = 64;
+inline constexpr std::size_t max_stripes = 4;
 /// Freeing a file of this size takes some milliseconds.
 inline constexpr std::size_t slow_close_bytes = 64 * MiB;
 /// A result's file is mapped in windows that grow between these sizes.

@@ -5,8 +5,7 @@
 
 namespace octad::detail {
 
-Piles::Piles(JobContext& context, std::size_t count, const Slices& sample, Unit& unit)
-    : context_(context), file_(context) {
+Piles::Piles(JobContext& context, std::size_t count, const Slices& sample, Unit& unit) : context_(context) {
   const Classifier& classifier = classifier_.emplace(context, count, sample, unit);
   starts_.resize(classifier.buckets() + 1);
   for (std::size_t pile = 0; pile < classifier.buckets(); ++pile) one_key_.push_back(classifier.holds_one_key(pile));
@@ -40,17 +39,24 @@ void Piles::write(Chain records, const Sequence& sequence, Unit& unit) {
   const std::span<const std::byte> page(block.page.data(), starts.back().bytes);
 
   std::unique_lock lock(mutex_);
-  const std::uint64_t offset = std::exchange(file_bytes_, file_bytes_ + starts.size_bytes() + page.size());
-  blocks_.push_back({sequence, offset, reinterpret_cast<std::uintptr_t>(page.data())});
+  Stripe& stripe = stripe_for(unit);
+  const std::uint64_t offset = std::exchange(stripe.bytes, stripe.bytes + starts.size_bytes() + page.size());
+  blocks_.push_back({sequence, &stripe.file, offset, reinterpret_cast<std::uintptr_t>(page.data())});
   largest_block_ = std::max(largest_block_, page.size());
   for (std::size_t pile = 0; pile < starts.size(); ++pile) starts_[pile] += starts[pile];
   lock.unlock();
 
   const Unit::Transfer timed(unit);
-  file_.write(offset, std::as_bytes(starts));
-  file_.write(offset + starts.size_bytes(), page);
+  stripe.file.write(offset, std::as_bytes(starts));
+  stripe.file.write(offset + starts.size_bytes(), page);
   context_.spilled_bytes += starts.size_bytes() + page.size();
   unit.moves(3 * page.size());
+}
+
+// The system lets one thread at a time write to a file.
+Piles::Stripe& Piles::stripe_for(const Unit& unit) {
+  auto& stripe = stripes_[blocks_.size() < tuning::unstriped_blocks ? 0 : unit.slot() % stripes_.size()];
+  return stripe ? *stripe : stripe.emplace(context_);
 }
 
 void Piles::seal(Unit& unit) {
@@ -72,14 +78,14 @@ Slices Piles::read(std::size_t block, const Batch& batch, const Batch& next, Sta
   const Unit::Transfer timed(unit);
   const Written& written = blocks_[block];
   const std::span starts = staging.starts.scratch<Block::Start>(unit.memory(), next.last - batch.first + 1);
-  file_.read(written.offset + batch.first * sizeof(Block::Start), std::as_writable_bytes(starts));
+  written.file->read(written.offset + batch.first * sizeof(Block::Start), std::as_writable_bytes(starts));
   const std::size_t piles = batch.last - batch.first;
   const std::size_t begin = starts.front().bytes;
   const std::size_t end = starts[piles].bytes;
   const std::uint64_t page = written.offset + starts_.size() * sizeof(Block::Start);
   const std::span bytes = staging.records.scratch<std::byte>(unit.memory(), end - begin);
-  file_.read(page + begin, bytes);
-  file_.read_ahead(page + end, starts.back().bytes - end);
+  written.file->read(page + begin, bytes);
+  written.file->read_ahead(page + end, starts.back().bytes - end);
   unit.moves(bytes.size());
 
   const auto relocate = context_.shape.record.relocate;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -15,7 +16,7 @@
 namespace octad::detail {
 
 /// Records on disk, cut by key into piles. A pile is to the disk what a bucket is to the cache: a slice of every block.
-/// The blocks lie in one file, each after its `starts`, so neighbouring piles are read together.
+/// The blocks lie in a few files, each after its `starts`, so neighbouring piles are read together.
 class Piles {
  public:
   /// Neighbouring piles.
@@ -56,16 +57,24 @@ class Piles {
   Slices read(std::size_t block, const Batch& batch, const Batch& next, Staging& staging, Unit& unit) const;
 
  private:
+  struct Stripe {
+    explicit Stripe(const JobContext& context) : file(context) {}
+
+    TempFile file;
+    std::uint64_t bytes = 0;
+  };
+
   struct Written {
     Sequence sequence{};
+    const TempFile* file = nullptr;
     std::uint64_t offset = 0;
     std::uintptr_t address = 0;  ///< Of its page, which its records still point into.
   };
 
   void write(Chain records, const Sequence& sequence, Unit& unit);
+  Stripe& stripe_for(const Unit& unit);
 
   JobContext& context_;
-  TempFile file_;
   std::optional<Classifier> classifier_;  // Until it is sealed.
   std::vector<bool> one_key_;
 
@@ -73,7 +82,7 @@ class Piles {
   Chain gathered_;
   std::vector<Written> blocks_;
   std::vector<Block::Start> starts_;  // Summed over the blocks.
-  std::uint64_t file_bytes_ = 0;
+  std::array<std::optional<Stripe>, tuning::max_stripes> stripes_;
   std::size_t largest_block_ = 0;
 };
 
