@@ -5,22 +5,23 @@
 #include <cerrno>
 #include <octad/error.hpp>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
 namespace octad::detail {
 
-[[noreturn]] inline void throw_errno(const std::string& subject) {
+[[noreturn]] inline void throw_errno(std::string_view subject) {
   const int code = errno;
-  throw Error(subject + ": " + std::generic_category().message(code));
+  throw Error(std::string(subject) + ": " + std::generic_category().message(code));
 }
 
 /// Owns a file descriptor.
 class Descriptor {
  public:
   Descriptor() = default;
-  /// Takes the result of a system call, and throws if that failed.
-  Descriptor(int descriptor, const std::string& subject) : descriptor_(descriptor) {
+  /// Takes the result of a system call, and throws if that failed. Making the `subject` must not throw.
+  Descriptor(int descriptor, std::string_view subject) : descriptor_(descriptor) {
     if (descriptor < 0) throw_errno(subject);
   }
   Descriptor(Descriptor&& other) noexcept : descriptor_(other.release()) {}

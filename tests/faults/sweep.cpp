@@ -53,7 +53,15 @@ std::uint64_t most_trials() {
 #endif
 }
 
-std::ptrdiff_t open_descriptors() { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); }
+/// What each is open on, but for pipes, which a sanitizer opens when it likes.
+std::string open_descriptors() {
+  std::string targets;
+  for (const auto& link : std::filesystem::directory_iterator("/proc/self/fd")) {
+    const std::string target = read_symlink(link);
+    if (!target.starts_with("pipe:")) targets += target + " ";
+  }
+  return targets;
+}
 
 class Sweep {
  public:
@@ -99,7 +107,7 @@ class Sweep {
 }  // namespace
 
 void check_under_every_fault(const Scenario& scenario, const RuntimeOptions& options, unsigned cost) {
-  const std::ptrdiff_t descriptors = open_descriptors();
+  const std::string descriptors = open_descriptors();
   for (const Hazard& hazard : hazards) Sweep(scenario, options, most_trials() / cost + 1).fail_each_call(hazard);
   CHECK(open_descriptors() == descriptors);
 }
