@@ -8,7 +8,7 @@ Shuffle::Shuffle(JobContext& context, Collector& collector)
     : Stage(UnitKind::partition),
       context_(context),
       collector_(collector),
-      in_memory_(std::in_place, context, collector, 0),
+      in_memory_(std::make_unique<Grouper>(context, collector, 0)),
       spilled_(context, collector) {}
 
 void Shuffle::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "collector.hpp"
 #include "grouping/grouper.hpp"
@@ -40,7 +39,7 @@ class Shuffle final : public Stage {
   JobContext& context_;
   Collector& collector_;
   std::mutex mutex_;
-  std::optional<Grouper> in_memory_;
+  std::unique_ptr<Grouper> in_memory_;
   std::unique_ptr<Piles> piles_;
   Tickets<PartitionStage::Unpartitioned> withdrawn_;
   std::atomic<std::size_t> unwritten_ = 0;  // Of those.

@@ -5,10 +5,12 @@
 
 namespace octad::detail {
 
-Piles::Piles(JobContext& context, std::size_t count, const Slices& sample, Unit& unit) : context_(context) {
-  const Classifier& classifier = classifier_.emplace(context, count, sample, unit);
-  starts_.resize(classifier.buckets() + 1);
-  for (std::size_t pile = 0; pile < classifier.buckets(); ++pile) one_key_.push_back(classifier.holds_one_key(pile));
+Piles::Piles(JobContext& context, std::size_t count, const Slices& sample, Unit& unit)
+    : context_(context),
+      classifier_(std::make_unique<Classifier>(context, count, sample, unit)),
+      starts_(classifier_->buckets() + 1) {
+  for (std::size_t pile = 0; pile < classifier_->buckets(); ++pile)
+    one_key_.push_back(classifier_->holds_one_key(pile));
 }
 
 // A record is kept in memory for the start of each range, so long records allow fewer.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -75,7 +76,7 @@ class Piles {
   Stripe& stripe_for(const Unit& unit);
 
   JobContext& context_;
-  std::optional<Classifier> classifier_;  // Until it is sealed.
+  std::unique_ptr<const Classifier> classifier_;  // Until it is sealed.
   std::vector<bool> one_key_;
 
   std::mutex mutex_;
