@@ -29,20 +29,12 @@ std::optional<fs::path> final_target(fs::path path) {
   return path;
 }
 
-int uninterrupted(auto call) {
-  int result = call();
-  while (result < 0 && errno == EINTR) result = call();
-  return result;
-}
-
 int open_file(const char* path, int flags, mode_t mode = 0) {
-  return uninterrupted([&] { return open(path, flags | O_CLOEXEC, mode); });
+  return static_cast<int>(TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC, mode)));
 }
 
 // Some file systems have no way to do it.
-bool synced(int descriptor) {
-  return uninterrupted([&] { return fsync(descriptor); }) == 0 || errno == EINVAL;
-}
+bool synced(int descriptor) { return TEMP_FAILURE_RETRY(fsync(descriptor)) == 0 || errno == EINVAL; }
 
 }  // namespace
 
@@ -135,7 +127,7 @@ void OutputFile::put_in_place() {
   if (!temporary_.exists()) {
     const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
     const auto link_as = [&](const char* name) {
-      return uninterrupted([&] { return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW); }) == 0;
+      return TEMP_FAILURE_RETRY(linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW)) == 0;
     };
     if (link_as(target_.c_str())) return;
     if (errno != EEXIST || !temporary_.create(folder_of(target_), link_as)) fail();

@@ -43,6 +43,7 @@ Splitters::Splitters(const RowOrder& order, std::span<const SortEntry> sample, s
   }
   first_bucket_.push_back(first_bucket_.back() + 1);
   if (!order.by_digits() || splitters_.empty()) return;
+  second_depth_ = second_depth(order, splitters_);
   root_ = build_node(0, splitters_.size(), 0);
   build_tree();
 }
@@ -58,7 +59,7 @@ Splitters::Node Splitters::build_node(std::size_t first, std::size_t last, std::
     edges_.push_back({static_cast<std::uint32_t>(rank), {first_bucket_[rank], first_bucket_[rank]}});
   }
   const Node node{begin, static_cast<std::uint32_t>(edges_.size() - 1)};
-  const std::size_t next_depth = depth == 0 ? second_depth(order_, splitters_) : depth + 1;
+  const std::size_t next_depth = depth == 0 ? second_depth_ : depth + 1;
   for (std::size_t edge = node.begin; edge < node.end; ++edge) {
     const std::size_t rank = edges_[edge].rank;
     edges_[edge].buckets[1] = first_bucket_[rank + 1] - 1;
@@ -152,9 +153,8 @@ void Splitters::descend(std::span<SortEntry> entries, std::uint32_t* edges, std:
   const auto is_outside = [&](const std::byte* row) {
     return order_.less(row, splitters_.front().row) || order_.less(splitters_.back().row, row);
   };
-  const std::size_t second = root_.end == 1 ? second_depth(order_, splitters_) : 1;
-  for (std::size_t depth = second; !entries.empty(); ++depth) {
-    const bool skips = depth == second && second != 1;
+  for (std::size_t depth = second_depth_; !entries.empty(); ++depth) {
+    const bool skips = depth == second_depth_ && depth != 1;
     std::size_t tied = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Edge& edge = edges_[edges[i]];

@@ -59,6 +59,7 @@ class Splitters {
   std::vector<std::uint32_t> first_bucket_;
   std::vector<std::uint64_t> digits_;  // Of each edge.
   std::vector<Edge> edges_;
+  std::size_t second_depth_ = 1;
   Node root_;
   /// The root's digits as a search tree in an array, from index 1: three instructions a level, and no branch.
   std::vector<std::uint64_t> tree_;

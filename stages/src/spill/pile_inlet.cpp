@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "checkpoint.hpp"
+
 namespace octad::detail {
 
 PileInlet::PileInlet(const JobContext& context, const Piles& piles, const Piles::Batch& pile, Unit& unit)
@@ -27,7 +29,7 @@ Rows PileInlet::read_next() {
   Piles::Staging& half = halves_[pieces_ % halves_.size()];
   Slices slices;
   while (slices.empty()) {
-    if (unit_.job().stopped()) throw Cancelled();
+    checkpoint();
     if (block_ == piles_.blocks()) return {};
     slices = piles_.read(block_++, pile_, pile_, half, unit_);
   }
