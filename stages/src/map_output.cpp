@@ -140,8 +140,9 @@ bool MapOutput::fails_trial(const HashTable& early) {
 }
 
 void MapOutput::drain_table() {
-  if (!early_table_ || early_table_->size() == 0) return;
-  const Rows records = early_table_->records();
+  if (!early_table_) return;
+  const Rows records = early_table_->records();  // Even if there are none: it throws if a first key was lost.
+  if (records.count == 0) return;
   write_in_steps(records);
   early_table_->clear(records.count);
   few_keys = {};

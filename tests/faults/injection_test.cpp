@@ -138,6 +138,10 @@ TEST_CASE("a job that swallows exceptions cannot hide a fault") {
   const Corpus corpus;
   check_under_every_fault(
       [&](Runtime& runtime) { return Corpus::is_counted_in(run(runtime, Careless{}, lines_of(corpus))); });
+  const std::string only_line(100, 'x');  // Its loss leaves the table empty.
+  check_under_every_fault([&](Runtime& runtime) {
+    return run(runtime, Careless{}, spared([&] { return text_lines(only_line); })).size() == 1;
+  });
 }
 
 TEST_CASE("a job that reads a file survives or names each fault") {
