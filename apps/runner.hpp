@@ -29,9 +29,13 @@ class Runner {
   [[nodiscard]] const Stats& stats() const { return stats_; }
   [[nodiscard]] const Trace& trace() const { return trace_; }
 
-  template <class Job, class Input>
-  auto run(const Job& job, Input input, Order order = {}) {
-    auto handle = submit(runtime_, job, std::move(input), options_for(order));
+  /// With a `consume`, which may print, it returns only the rest of the result.
+  template <class Job, class Input, class... Consume>
+  auto run(const Job& job, Input input, Order order = {}, Consume... consume) {
+    auto handle = submit(runtime_, job, std::move(input), options_for(order), [this, consume](auto piece) mutable {
+      bar_.make_way_for_output();
+      consume(std::move(piece));
+    }...);
     if (shows_progress_)
       handle.on_progress(std::chrono::milliseconds(100), [this](double fraction) { bar_.show(fraction); });
     auto result = handle.get();
@@ -41,9 +45,9 @@ class Runner {
 
   /// For a job that reads the main one's result, which may keep half of the memory.
   template <class Job, class Input>
-  auto run_next(const Job& job, Input input, RunOptions options) {
+  auto run_next(const Job& job, Input input, RunOptions options, auto... consume) {
     options.memory = options_.memory / 2;
-    return octad::run(runtime_, job, std::move(input), options);
+    return octad::run(runtime_, job, std::move(input), options, consume...);
   }
 
   /// For a job that is run many times, of which the last is reported. The bar shows `done` until `end_steps`.

@@ -10,6 +10,7 @@
 #include "cli/settings.hpp"
 #include "io/input_files.hpp"
 #include "io/output_file.hpp"
+#include "io/printer.hpp"
 #include "runner.hpp"
 
 namespace octad::apps {
@@ -31,16 +32,17 @@ class Session {
     return runner_.run(job, std::move(input), order);
   }
 
-  /// Writes what `format(pair, text)` appends for each pair, until it returns false. One buffer is written while the
-  /// other is filled.
-  void print(const auto& pairs, auto format) {
-    std::string filling;
-    for (const auto& pair : pairs) {
-      if (!format(pair, filling)) break;
-      if (filling.size() >= print_buffer_bytes) write_behind(filling);
-    }
-    wait_for_writer();
-    output_.write(filling);
+  /// Writes what `format(pair, text)` appends for each pair.
+  void print(const auto& pairs, auto&& format) {
+    for (const auto& pair : pairs) format(pair, printer_);
+    printer_.flush();
+  }
+
+  /// Likewise for a job's result, which is printed while the job goes on, and so needs no memory or disk.
+  template <class Job, class Input>
+  void run_and_print(const Job& job, Input input, Order order, auto format) {
+    const auto print_piece = [&](const auto& piece) { print(piece, format); };
+    print_piece(runner_.run(job, std::move(input), order, print_piece));
   }
 
   /// For output that is slow to format: writes what `format(piece, text)` appends for each piece, which it calls on
@@ -84,6 +86,7 @@ class Session {
   Settings settings_;
   InputFiles files_;
   OutputFile output_;
+  Printer printer_{output_};
   std::optional<OutputFile> stats_file_;
   std::optional<OutputFile> trace_file_;
   Runner runner_;

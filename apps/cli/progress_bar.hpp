@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -18,11 +19,16 @@ class ProgressBar {
   /// With no fraction to show, it names the `activity`.
   void show(double fraction, const char* activity = "reading");
   void wipe();
+  /// Wipes it for good, if the output may go to the same terminal.
+  void make_way_for_output();
 
  private:
   std::string label_;
   bool enabled_;
+  bool shares_terminal_;
+  std::mutex mutex_;
   bool visible_ = false;
+  bool retired_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

@@ -50,10 +50,8 @@ class IndexCommand final : public Command {
     const auto links =
         session.run(LinkIndex{&session.files(), &decoder}, indices(session.files().size()), {.sorted = true});
     decoder.warn(session.files());
-    session.print(links, [](const auto& pair, std::string& text) {
-      text.append(pair.key.first).append("\t").append(pair.key.second) += '\n';
-      return true;
-    });
+    session.print(links,
+                  [](const auto& pair, Printer& out) { out << pair.key.first << '\t' << pair.key.second << '\n'; });
   }
 };
 

@@ -69,12 +69,11 @@ class MatchCommand final : public Command {
   }
 
   void print_lines(Session& session, const Result<Match::Key, Match::Value>& found) const {
-    session.print(found, [&](const auto& pair, std::string& text) {
+    session.print(found, [&](const auto& pair, Printer& out) {
       const std::string_view place = pair.key.substr(0, Match::place_bytes);
-      text += prefixes_[Match::number_in(place.substr(0, Match::file_bytes))];
-      if (numbers_) text.append(fmt::format_int(Match::number_in(place.substr(Match::file_bytes))).c_str()) += ':';
-      text.append(pair.key.substr(place.size())) += '\n';
-      return true;
+      out << prefixes_[Match::number_in(place.substr(0, Match::file_bytes))];
+      if (numbers_) out << fmt::format_int(Match::number_in(place.substr(Match::file_bytes))).c_str() << ':';
+      out << pair.key.substr(place.size()) << '\n';
     });
   }
 

@@ -20,11 +20,10 @@ std::uint64_t first_of(const TwoCounts& counts) { return counts[0]; }
 std::monostate rest_of(std::uint64_t /*count*/) { return {}; }
 std::uint64_t rest_of(const TwoCounts& counts) { return counts[1]; }
 
-void append_count(std::string& /*text*/, std::monostate /*none*/) {}
-void append_count(std::string& text, std::uint64_t count) {
+void append_count(Printer& /*out*/, std::monostate /*none*/) {}
+void append_count(Printer& out, std::uint64_t count) {
   const fmt::format_int digits(count);
-  text += '\t';
-  text.append(digits.data(), digits.size());
+  out << '\t' << std::string_view(digits.data(), digits.size());
 }
 
 // No key with a lower count can be among the `top`.
@@ -48,22 +47,23 @@ void print_ranked(Session& session, Result<std::string_view, Value> counts, std:
       map_only<Rank, decltype(rest_of(Value{}))>([least = least_count_in(counts, top)](const auto& pair, auto& emit) {
         if (first_of(pair.value) >= least) emit({~first_of(pair.value), pair.key}, rest_of(pair.value));
       });
-  const auto ranked = session.runner().run_next(by_rank, std::move(counts), {.sorted = true});
-  session.print(ranked, [left = top](const auto& pair, std::string& text) mutable {
-    if (left-- == 0) return false;
-    text += pair.key.second;
-    append_count(text, ~pair.key.first);
-    append_count(text, pair.value);
-    text += '\n';
-    return true;
-  });
+  auto format = [left = top](const auto& pair, Printer& out) mutable {
+    if (left == 0) return;
+    --left;
+    out << pair.key.second;
+    append_count(out, ~pair.key.first);
+    append_count(out, pair.value);
+    out << '\n';
+  };
+  const auto print = [&](const auto& piece) { session.print(piece, format); };
+  print(session.runner().run_next(by_rank, std::move(counts), {.sorted = true}, print));
 }
 
 }  // namespace
 
 Option Ranking::top_option() {
   return {"top", 0, "N", "print only the N most frequent",
-          [this](std::string_view text) { top_ = parse_number(text, 0); }};
+          [this](std::string_view out) { top_ = parse_number(out, 0); }};
 }
 
 void Ranking::print(Session& session, Counts counts) const { print_ranked(session, std::move(counts), top_); }

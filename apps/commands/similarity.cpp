@@ -28,9 +28,10 @@ class SimilarityCommand final : public Command {
   void execute(Session& session) override {
     Matrix rows = load_matrix(session.runtime(), session.files(), dialect_, {.without_names = Selection::Rest::all},
                               Missing::refused);
-    session.print(most_similar(session.runner(), std::move(rows), top_), [](const Similarity& pair, std::string& text) {
-      fmt::format_to(std::back_inserter(text), "{}\t{}\t{}\n", pair.first, pair.second, pair.cosine + 0.0);
-      return true;
+    session.print(most_similar(session.runner(), std::move(rows), top_), [](const Similarity& pair, Printer& out) {
+      std::array<char, 80> line;
+      out << std::string_view(line.data(),
+                              fmt::format_to(line.data(), "{}\t{}\t{}\n", pair.first, pair.second, pair.cosine + 0.0));
     });
   }
 

@@ -21,12 +21,6 @@ namespace {
 
 using Nothing = std::monostate;
 
-bool append_line(std::string_view line, std::string& text) {
-  text += line;
-  text += '\n';
-  return true;
-}
-
 class Sort final : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -66,20 +60,19 @@ class Sort final : public Command {
   }
 
   template <class Value>
-  auto sorted_lines(Session& session, auto map, bool stable) const {
+  void sort_lines(Session& session, auto map, bool stable, auto format) const {
     const auto lines = session.files().chunks(Content::lines);
     const Order order{.sorted = true, .stable = stable};
-    if (!unique_) return session.run(map_only<std::string_view, Value>(map), lines, order);
-    return session.run(map_reduce<std::string_view, Value>(map, [](Value first, Value) { return first; }), lines,
-                       order);
+    if (!unique_) return session.run_and_print(map_only<std::string_view, Value>(map), lines, order, format);
+    const auto keep_first = [](Value first, Value) { return first; };
+    session.run_and_print(map_reduce<std::string_view, Value>(map, keep_first), lines, order, format);
   }
 
   void sort_whole_lines(Session& session) const {
     const auto map = [](const Chunk& chunk, auto& emit) {
       for_each_raw_line(chunk.bytes, [&](std::string_view line) { emit(line, {}); });
     };
-    session.print(sorted_lines<Nothing>(session, map, false),
-                  [](const auto& pair, std::string& text) { return append_line(pair.key, text); });
+    sort_lines<Nothing>(session, map, false, [](const auto& pair, Printer& out) { out << pair.key << '\n'; });
   }
 
   void sort_by_keys(Session& session) const {
@@ -90,19 +83,17 @@ class Sort final : public Command {
         emit(key, line);
       });
     };
-    session.print(sorted_lines<std::string_view>(session, map, order_.keeps_ties),
-                  [](const auto& pair, std::string& text) { return append_line(pair.value, text); });
+    sort_lines<std::string_view>(session, map, order_.keeps_ties,
+                                 [](const auto& pair, Printer& out) { out << pair.value << '\n'; });
   }
 
   void sort_integers(Session& session) const {
     if (!order_.is_plain() || order_.separator || unique_)
       throw Error("--binary does not go with -r, -u, -n, -t or -k");
     const auto job = on_devices(Integers{{}, &session.files()});
-    const auto sorted =
-        session.run(job, session.files().chunks(Content::binary, Integers::whole_items), {.sorted = true});
-    session.print(sorted, [](const auto& pair, std::string& bytes) {
-      bytes.append(reinterpret_cast<const char*>(&pair.key), sizeof pair.key);
-      return true;
+    const auto integers = session.files().chunks(Content::binary, Integers::whole_items);
+    session.run_and_print(job, integers, {.sorted = true}, [](const auto& pair, Printer& out) {
+      out << std::string_view(reinterpret_cast<const char*>(&pair.key), sizeof pair.key);
     });
   }
 

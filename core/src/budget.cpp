@@ -15,6 +15,11 @@ BufferPool::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
   return allocation;
 }
 
+void Budget::release(unsigned node, const BufferPool::Allocation& allocation) noexcept {
+  used_.fetch_sub(allocation.size, std::memory_order_relaxed);
+  (*pools_)[node].release(allocation);
+}
+
 void Budget::shed_if_tight() {
   if (peak() <= limit_ / 2) return;
   for (BufferPool& pool : *pools_) pool.shed();
@@ -24,9 +29,13 @@ Buffer::Buffer(Memory memory, std::size_t bytes)
     : memory_(memory), allocation_(memory.budget->allocate(memory.node, bytes)) {}
 
 Buffer::~Buffer() {
-  if (memory_.budget == nullptr) return;
-  memory_.budget->used_.fetch_sub(size(), std::memory_order_relaxed);
-  (*memory_.budget->pools_)[memory_.node].release(allocation_);
+  if (memory_.budget != nullptr) memory_.budget->release(memory_.node, allocation_);
+}
+
+void Buffer::release_before(const std::byte* first_kept) noexcept {
+  const BufferPool::Allocation front =
+      BufferPool::cut_front(allocation_, static_cast<std::size_t>(first_kept - data()));
+  if (front.size != 0) memory_.budget->release(memory_.node, front);
 }
 
 void Buffer::reserve(Memory memory, std::size_t bytes, std::size_t kept) {

@@ -31,6 +31,7 @@ class Budget {
   friend class Buffer;
 
   BufferPool::Allocation allocate(unsigned node, std::size_t bytes);
+  void release(unsigned node, const BufferPool::Allocation& allocation) noexcept;
 
   std::shared_ptr<BufferPools> pools_;
   std::size_t limit_;
@@ -67,6 +68,9 @@ class Buffer {
 
   /// Grows to at least `bytes`, keeping the first `kept` of them.
   void reserve(Memory memory, std::size_t bytes, std::size_t kept = 0);
+
+  /// Gives the pool what it can take of the bytes before `first_kept`, and then starts after those.
+  void release_before(const std::byte* first_kept) noexcept;
 
   /// Room for `count` elements; what the buffer held may be lost.
   template <class T>

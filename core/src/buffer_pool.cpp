@@ -9,6 +9,7 @@
 #include <new>
 #include <octad/error.hpp>
 #include <string>
+#include <utility>
 
 namespace octad::detail {
 namespace {
@@ -22,7 +23,26 @@ constexpr std::align_val_t alignment{cache_line};
   throw Error("out of memory: cannot allocate " + std::to_string(bytes) + " bytes");
 }
 
-std::uint64_t all_buffers(std::size_t size) { return (std::uint64_t{1} << (slab_bytes / size)) - 1; }
+constexpr std::size_t part_bytes = tuning::min_slab_buffer;
+
+std::uint64_t parts_at(std::size_t offset, std::size_t size) {
+  return ((std::uint64_t{1} << (size / part_bytes)) - 1) << (offset / part_bytes);
+}
+
+/// A bit for each place where 2^size_class parts are free. Places are aligned, so that free neighbours join up again.
+std::uint64_t places_for(std::size_t size_class, std::uint64_t free_parts) {
+  for (std::size_t run = 1; run != std::size_t{1} << size_class; run *= 2) {
+    const std::uint64_t aligned = ~std::uint64_t{0} / ((std::uint64_t{1} << 2 * run) - 1);
+    free_parts &= free_parts >> run & aligned;
+  }
+  return free_parts;
+}
+
+std::size_t largest_class(std::uint64_t free_parts) {
+  std::size_t size_class = 0;
+  while (places_for(size_class + 1, free_parts) != 0) ++size_class;
+  return size_class;
+}
 
 Slab* map_slab(std::size_t size) {
   auto slab = std::make_unique<Slab>();
@@ -70,17 +90,28 @@ BufferPool::Allocation BufferPool::allocate(std::size_t bytes, std::size_t limit
 
 BufferPool::Allocation BufferPool::allocate_part(std::size_t size, std::size_t limit,
                                                  std::unique_lock<std::mutex>& lock) {
-  Slabs& slabs = partly_free(size);
-  if (slabs.empty()) {
-    Slab& fresh = take_slab(slab_bytes, limit, lock);
-    fresh.free_buffers = all_buffers(size);
-    slabs.push_front(fresh);
-  }
-  Slab& slab = slabs.front();
-  const auto index = static_cast<std::size_t>(std::countr_zero(slab.free_buffers));
-  slab.free_buffers &= slab.free_buffers - 1;
-  if (slab.free_buffers == 0) slabs.pop_front();
-  return {slab.data + index * size, size, &slab};
+  const auto size_class = static_cast<std::size_t>(std::countr_zero(size / part_bytes));
+  std::size_t best_fit = size_class;
+  while (best_fit != size_classes && partly_free_[best_fit].empty()) ++best_fit;
+  Slab& slab = best_fit != size_classes ? partly_free_[best_fit].front() : take_slab(slab_bytes, limit, lock);
+  const std::uint64_t free_parts = best_fit != size_classes ? slab.free_parts : parts_at(0, slab_bytes);
+  const std::size_t offset =
+      static_cast<std::size_t>(std::countr_zero(places_for(size_class, free_parts))) * part_bytes;
+  set_free_parts(slab, free_parts & ~parts_at(offset, size));
+  return {slab.data + offset, size, &slab};
+}
+
+void BufferPool::set_free_parts(Slab& slab, std::uint64_t parts) noexcept {
+  if (slab.free_parts != 0) partly_free_[largest_class(slab.free_parts)].erase(Slabs::s_iterator_to(slab));
+  slab.free_parts = parts;
+  if (parts != 0) partly_free_[largest_class(parts)].push_front(slab);
+}
+
+BufferPool::Allocation BufferPool::cut_front(Allocation& allocation, std::size_t bytes) noexcept {
+  if (allocation.slab == nullptr || allocation.slab->size != slab_bytes) return {};
+  const std::size_t size = std::min(bytes, allocation.size - 1) / part_bytes * part_bytes;
+  allocation.size -= size;
+  return {std::exchange(allocation.data, allocation.data + size), size, allocation.slab};
 }
 
 Slab& BufferPool::take_slab(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock) {
@@ -116,10 +147,10 @@ void BufferPool::release(const Allocation& allocation) noexcept {
   const std::lock_guard lock(mutex_);
   Slab& slab = *allocation.slab;
   if (allocation.size < slab.size) {
-    Slabs& slabs = partly_free(allocation.size);
-    if (slab.is_linked()) slabs.erase(slabs.iterator_to(slab));
-    slab.free_buffers |= std::uint64_t{1} << (static_cast<std::size_t>(allocation.data - slab.data) / allocation.size);
-    if (slab.free_buffers != all_buffers(allocation.size)) return slabs.push_front(slab);
+    const auto offset = static_cast<std::size_t>(allocation.data - slab.data);
+    const std::uint64_t free_parts = slab.free_parts | parts_at(offset, allocation.size);
+    if (free_parts != parts_at(0, slab_bytes)) return set_free_parts(slab, free_parts);
+    set_free_parts(slab, 0);
   }
   keep_slab(slab);
 }
@@ -180,10 +211,6 @@ void BufferPool::shed() {
 std::size_t BufferPool::idle_bytes() const {
   const std::lock_guard lock(mutex_);
   return idle_bytes_;
-}
-
-BufferPool::Slabs& BufferPool::partly_free(std::size_t size) {
-  return partly_free_[static_cast<std::size_t>(std::countr_zero(size / tuning::min_slab_buffer))];
 }
 
 }  // namespace octad::detail

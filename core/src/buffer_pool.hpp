@@ -16,12 +16,12 @@ namespace octad::detail {
 /// work that is done on the page. Only the node's own workers take from it, so they are the first to touch it.
 class BufferPool {
  public:
-  /// A mapping: one large buffer, or one huge page cut into buffers of a single size.
+  /// A mapping: one large buffer, or one huge page that is shared out in parts of `min_slab_buffer`.
   struct Slab : boost::intrusive::list_base_hook<> {
     std::byte* data = nullptr;
     std::size_t size = 0;
-    std::uint64_t free_buffers = 0;  // A bit for each.
-    bool stale = false;              // Unused since the last trim.
+    std::uint64_t free_parts = 0;  // A bit for each, while any is in use.
+    bool stale = false;            // Unused since the last trim.
   };
 
   struct Allocation {
@@ -38,6 +38,8 @@ class BufferPool {
   /// If it has to take more from the system, it first gives back idle memory so as to hold no more than `limit`.
   Allocation allocate(std::size_t bytes, std::size_t limit);
   void release(const Allocation& allocation) noexcept;
+  /// Cuts off as much of the first `bytes` as can be released by itself: perhaps nothing, and never all.
+  static Allocation cut_front(Allocation& allocation, std::size_t bytes) noexcept;
 
   /// `schedule` is called when the pool comes to hold a surplus, and should have `trim` called a while later.
   void on_surplus(std::function<void()> schedule);
@@ -58,12 +60,12 @@ class BufferPool {
   Slab& take_slab(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock);
   void keep_slab(Slab& slab) noexcept;
   void request_trim() noexcept;
-  Slabs& partly_free(std::size_t size);
+  void set_free_parts(Slab& slab, std::uint64_t parts) noexcept;
 
   mutable std::mutex mutex_;
-  std::array<Slabs, size_classes> partly_free_;
-  Slabs idle_;        // Of one huge page; the most recently used first.
-  Slabs idle_large_;  // Of several.
+  std::array<Slabs, size_classes> partly_free_;  // By the largest buffer that they have room for.
+  Slabs idle_;                                   // Of one huge page; the most recently used first.
+  Slabs idle_large_;                             // Of several.
   std::size_t idle_bytes_ = 0;
   std::size_t busy_bytes_ = 0;  // Of the slabs that hold any buffer.
   std::function<void()> schedule_trim_;

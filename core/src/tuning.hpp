@@ -86,6 +86,8 @@ inline constexpr std::size_t min_bucket_rows = 8;
 inline constexpr std::size_t fold_reduction = 4;
 /// A bucket this many times the mean holds a hot key, and is folded by several units.
 inline constexpr std::size_t hot_bucket_factor = 4;
+/// A wave gives its memory back in this many steps as its buckets are finished, for their results to reuse.
+inline constexpr std::size_t wave_release_steps = 32;
 /// Records that a kernel takes at a time, with the next such piece being prefetched.
 inline constexpr std::size_t piece_bytes = 2 * KiB;
 

@@ -1,6 +1,7 @@
 #include "collector.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <octad/detail/out_of_memory.hpp>
 #include <utility>
@@ -15,7 +16,7 @@ namespace {
 struct ResultMemory {
   std::shared_ptr<Budget> budget;  // First, so that it outlives the pages.
   Chain pairs;
-  std::unique_ptr<ResultFile> file;
+  std::shared_ptr<ResultFile> file;
 };
 
 }  // namespace
@@ -67,6 +68,15 @@ class Collector::Output final : public Outlet {
   ChainOutlet pairs_;
 };
 
+// The order of a job's own partitions cuts across its batches.
+Collector::Collector(JobContext& context, PieceConsumer consumer)
+    : context_(context), consumer_(context.shape.partitions ? nullptr : std::move(consumer)) {}
+
+// A result, or a piece of one, keeps the file for longer than the job lasts.
+Collector::~Collector() {
+  if (file_.use_count() > 1) file_->seal();
+}
+
 void Collector::reduce(const Slices& records, std::size_t bytes, std::size_t bucket, std::size_t part, Unit& unit) {
   const RowType& record = context_.shape.record;
   const auto first = std::ranges::find_if(records, [](const Slice& slice) { return slice.rows.count != 0; });
@@ -102,7 +112,7 @@ void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& u
   groups_ += groups;
   if (part.pairs.rows == 0) return;
   if (must_spill(part.pairs.bytes)) {
-    if (!file_) file_ = std::make_unique<ResultFile>(context_);
+    if (!file_) file_ = std::make_shared<ResultFile>(context_);
     ResultFile& file = *file_;
     lock.unlock();
     part.spilled = file.append(std::exchange(part.pairs, {}), context_.shape.pair, unit);
@@ -114,24 +124,67 @@ void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& u
 }
 
 // A result keeps at most half of the bound, which leaves the other half to a job that reads it. Beside batches there
-// is room for less.
+// is room for less, unless each batch's is consumed before the next.
 bool Collector::must_spill(std::size_t bytes) const {
   const std::size_t memory = context_.options.memory;
   if (!context_.shape.pair.stageable) return false;
-  return kept_bytes_ + bytes > memory / (batch_ == 0 ? 2 : 32) ||
-         (batch_ == 0 && context_.job.budget()->used() > memory / 4 * 3);
+  if (batch_ != 0 && !consumer_) return kept_bytes_ + bytes > memory / 32;
+  return kept_bytes_ + bytes > memory / 2 || context_.job.budget()->used() > memory / 4 * 3;
 }
 
 void Collector::begin_batch(double share) {
   share_before_ += batch_++ == 0 ? 0 : share_;
   share_ = share;
-  finished_buckets_ = 0;
 }
 
-void Collector::finish_bucket() {
+void Collector::expect(std::size_t buckets) {
+  const std::lock_guard lock(mutex_);
+  finished_.assign(buckets, false);
+  first_unfinished_ = 0;
+}
+
+void Collector::skip_bucket(std::size_t bucket) {
+  const std::lock_guard lock(mutex_);
+  mark_finished(bucket);
+}
+
+void Collector::mark_finished(std::size_t bucket) {
+  finished_[bucket] = true;
+  while (first_unfinished_ != finished_.size() && finished_[first_unfinished_]) ++first_unfinished_;
+}
+
+// The worker that is consuming also takes what the others finish meanwhile, so none waits.
+void Collector::finish_bucket(std::size_t bucket, Unit& unit) {
   if (diverted_ != nullptr) return;
-  const double finished = static_cast<double>(++finished_buckets_) / static_cast<double>(buckets_);
+  std::unique_lock lock(mutex_);
+  mark_finished(bucket);
+  const double finished = static_cast<double>(first_unfinished_) / static_cast<double>(finished_.size());
   context_.progress.set_reduced(std::min(share_before_ + share_ * finished, 1.0));
+  if (!consumer_ || std::exchange(consuming_, true)) return;
+  const Unit::Transfer timed(unit);
+  while (!context_.job.stopped()) {
+    std::vector<Part> parts = take_finished_parts();
+    if (parts.empty()) break;
+    std::shared_ptr<ResultFile> file = file_;
+    lock.unlock();
+    auto piece = std::make_shared<ResultData>();
+    const std::vector<std::size_t> in_one_partition(parts.size());
+    lay_out(std::move(parts), in_one_partition, std::move(file), *piece);
+    piece->stats.partitions = 1;
+    as_user([&] { consumer_(std::move(piece)); });
+    lock.lock();
+  }
+  consuming_ = false;
+}
+
+std::vector<Collector::Part> Collector::take_finished_parts() {
+  const Place end{.batch = batch_, .bucket = first_unfinished_};
+  const auto finished = std::ranges::partition(parts_, [&](const Part& part) { return part.place >= end; });
+  std::vector<Part> parts(std::make_move_iterator(finished.begin()), std::make_move_iterator(finished.end()));
+  parts_.erase(finished.begin(), finished.end());
+  for (const Part& part : parts) kept_bytes_ -= part.pairs.bytes;
+  std::ranges::sort(parts, {}, &Part::place);
+  return parts;
 }
 
 std::size_t Collector::partitions() const {
@@ -162,12 +215,18 @@ std::vector<std::size_t> Collector::partition_of_each_part() const {
 
 void Collector::move_to(ResultData& result) {
   std::ranges::sort(parts_, {}, &Part::place);
-  if (file_) file_->seal();
-  auto memory = std::make_shared<ResultMemory>(ResultMemory{context_.job.budget(), {}, std::move(file_)});
   const std::vector<std::size_t> numbers = partition_of_each_part();
+  lay_out(std::move(parts_), numbers, file_, result);
+  result.stats.groups = groups_;
+  result.stats.partitions = partitions();
+}
+
+void Collector::lay_out(std::vector<Part> parts, const std::vector<std::size_t>& numbers,
+                        std::shared_ptr<ResultFile> file, ResultData& result) const {
+  auto memory = std::make_shared<ResultMemory>(ResultMemory{context_.job.budget(), {}, std::move(file)});
   std::vector<ResultPage> pages;
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    Part& part = parts_[index];
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    Part& part = parts[index];
     if (part.spilled.count != 0) pages.emplace_back(part.spilled).partition = numbers[index];
     for (const Page& page : part.pairs.pages) {
       if (page.rows().count != 0) pages.push_back({page.data(), page.rows().count, numbers[index]});
@@ -177,8 +236,6 @@ void Collector::move_to(ResultData& result) {
   }
   pages.emplace_back();
   result.pages_and_end = std::move(pages);
-  result.stats.groups = groups_;
-  result.stats.partitions = partitions();
   result.memory = std::move(memory);
 }
 

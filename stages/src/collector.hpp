@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <compare>
 #include <cstddef>
 #include <memory>
@@ -15,7 +14,8 @@
 
 namespace octad::detail {
 
-/// Gathers the parts of a job's result, in whatever order they are finished, in memory or on disk.
+/// Gathers the parts of a job's result, in whatever order they are finished, in memory or on disk. If there is a
+/// consumer, it gets those before the first unfinished bucket.
 class Collector {
  public:
   /// Where a part belongs.
@@ -27,7 +27,10 @@ class Collector {
     auto operator<=>(const Place&) const = default;
   };
 
-  explicit Collector(JobContext& context) : context_(context) {}
+  Collector(JobContext& context, PieceConsumer consumer);
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  ~Collector();
 
   /// Runs the reduce kernel over records whose equal keys are neighbours, and adds what it gives.
   void reduce(const Slices& records, std::size_t bytes, std::size_t bucket, std::size_t part, Unit& unit);
@@ -41,9 +44,10 @@ class Collector {
   /// What follows comes after all so far, and is this `share` of the job's records.
   void begin_batch(double share);
 
-  /// For the progress: how many buckets there are, and that one more is finished.
-  void expect(std::size_t buckets) { buckets_ = buckets; }
-  void finish_bucket();
+  /// Each of these buckets is then skipped, before any is finished, or else finished once all its parts are added.
+  void expect(std::size_t buckets);
+  void skip_bucket(std::size_t bucket);
+  void finish_bucket(std::size_t bucket, Unit& unit);
 
   /// With the groups and partitions of its statistics.
   void move_to(ResultData& result);
@@ -57,6 +61,10 @@ class Collector {
     ResultPage spilled{};  ///< Instead.
   };
 
+  void mark_finished(std::size_t bucket);
+  std::vector<Part> take_finished_parts();
+  void lay_out(std::vector<Part> parts, const std::vector<std::size_t>& numbers, std::shared_ptr<ResultFile> file,
+               ResultData& result) const;
   [[nodiscard]] bool must_spill(std::size_t bytes) const;
   [[nodiscard]] std::size_t partitions() const;
   [[nodiscard]] std::vector<std::size_t> partition_of_each_part() const;
@@ -66,14 +74,16 @@ class Collector {
   std::size_t batch_ = 0;
   double share_before_ = 0;
   double share_ = 1;
-  std::size_t buckets_ = 1;
-  std::atomic<std::size_t> finished_buckets_ = 0;
+  PieceConsumer consumer_;
 
   std::mutex mutex_;
+  std::vector<bool> finished_;  // For each bucket.
+  std::size_t first_unfinished_ = 0;
+  bool consuming_ = false;
   std::vector<Part> parts_;
   std::size_t groups_ = 0;
   std::size_t kept_bytes_ = 0;
-  std::unique_ptr<ResultFile> file_;
+  std::shared_ptr<ResultFile> file_;
 };
 
 }  // namespace octad::detail

@@ -12,12 +12,16 @@ namespace octad::detail {
 HashReduceStage::HashReduceStage(JobContext& context, Collector& collector, FoldEnded fold_ended)
     : Stage(UnitKind::reduce), context_(context), collector_(collector), fold_ended_(std::move(fold_ended)) {}
 
-void HashReduceStage::start(const std::shared_ptr<const Wave>& wave, std::size_t distinct_keys, Unit& unit) {
+void HashReduceStage::start(const std::shared_ptr<Wave>& wave, std::size_t distinct_keys, Unit& unit) {
   if (buckets_.empty()) buckets_ = std::vector<Bucket>(wave->buckets());
   keys_per_bucket_ = divide_up(distinct_keys + distinct_keys / 8, wave->buckets());
   std::vector<std::size_t> due;
   for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
-    if (wave->rows(bucket) != 0 || (wave->last() && !buckets_[bucket].folded.empty())) due.push_back(bucket);
+    if (wave->rows(bucket) != 0 || (wave->last() && !buckets_[bucket].folded.empty())) {
+      due.push_back(bucket);
+    } else if (wave->last()) {
+      collector_.skip_bucket(bucket);
+    }
   }
   unfinished_buckets_ = due.size();
   for (const std::size_t bucket : due) {
@@ -68,8 +72,10 @@ void HashReduceStage::finish_bucket(const Portion& portion, Unit& unit) {
   }
   if (portion.parts == 1) portion.add_slices_to(records);
 
-  if (!portion.wave->last()) {
+  Wave& wave = *portion.wave;
+  if (!wave.last()) {
     buckets_[portion.bucket].folded.push_back(fold(records, unit));
+    wave.finish(portion.bucket, wave.rows(portion.bucket));
     if (--unfinished_buckets_ == 0) fold_ended_(folds_so_far(), unit);
     return;
   }
@@ -80,7 +86,8 @@ void HashReduceStage::finish_bucket(const Portion& portion, Unit& unit) {
   } else {
     collector_.reduce(records, portion.bytes(), portion.bucket, 0, unit);
   }
-  collector_.finish_bucket();
+  wave.finish(portion.bucket, wave.rows(portion.bucket));
+  collector_.finish_bucket(portion.bucket, unit);
 }
 
 UnitId HashReduceStage::folds_so_far() const {

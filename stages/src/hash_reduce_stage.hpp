@@ -22,7 +22,7 @@ class HashReduceStage final : public Stage {
 
   HashReduceStage(JobContext& context, Collector& collector, FoldEnded fold_ended);
 
-  void start(const std::shared_ptr<const Wave>& wave, std::size_t distinct_keys, Unit& unit);
+  void start(const std::shared_ptr<Wave>& wave, std::size_t distinct_keys, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:

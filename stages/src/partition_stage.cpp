@@ -20,7 +20,7 @@ Block whole_page(Page page, std::size_t bytes, Memory memory) {
   const std::span<Block::Start> starts = buffer.scratch<Block::Start>(memory, 2);
   starts[0] = {};
   starts[1] = {page.rows().count, bytes};
-  return {std::move(page), std::move(buffer)};
+  return {std::move(page).release(), std::move(buffer)};
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 namespace octad::detail {
 
 Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
-           Progress& progress)
+           PieceConsumer consumer, Progress& progress)
     : context_(job, kernels, options, engine, progress),
-      collector_(context_),
+      collector_(context_, std::move(consumer)),
       shuffle_(context_, collector_),
       map_(context_, std::move(feeds), engine, shuffles() ? &shuffle_ : nullptr, collector_) {
   engine.require(options.backend);

@@ -17,7 +17,7 @@ namespace octad::detail {
 class Plan {
  public:
   Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
-       Progress& progress);
+       PieceConsumer consumer, Progress& progress);
 
   void interrupt() { map_.interrupt(); }
   /// After the last unit of a job that succeeded.

@@ -8,10 +8,13 @@
 
 namespace octad::detail {
 
-void QuickSortStage::start(const std::shared_ptr<const Wave>& wave, Unit& unit) {
+void QuickSortStage::start(const std::shared_ptr<Wave>& wave, Unit& unit) {
   if (runs_.empty()) {
     runs_.resize(wave->buckets());
     merge_sort_.open(wave->buckets());
+  }
+  for (std::size_t bucket = 0; wave->last() && bucket < wave->buckets(); ++bucket) {
+    if (wave->rows(bucket) == 0 && runs_[bucket] == 0) collector_.skip_bucket(bucket);
   }
   for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
     const std::size_t rows = wave->rows(bucket);
@@ -38,6 +41,7 @@ void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
   if (portion.parts == 0) return unit.discard();
   Run run(sort(portion, unit), context_.shape.record.size, unit.id());
   unit.moves(portion.bytes() + run.bytes());
+  portion.wave->finish(portion.bucket, portion.rows());
   merge_sort_.add(portion.bucket, earlier_runs + portion.part, std::move(run), unit);
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "collector.hpp"
 #include "grouping/wave.hpp"
 #include "job_context.hpp"
 #include "merge_sort_stage.hpp"
@@ -14,11 +15,11 @@ namespace octad::detail {
 /// Stage 3: sorts each bufferful of a bucket into a run.
 class QuickSortStage final : public Stage {
  public:
-  QuickSortStage(JobContext& context, MergeSortStage& merge_sort)
-      : Stage(UnitKind::quick_sort), context_(context), merge_sort_(merge_sort) {}
+  QuickSortStage(JobContext& context, MergeSortStage& merge_sort, Collector& collector)
+      : Stage(UnitKind::quick_sort), context_(context), merge_sort_(merge_sort), collector_(collector) {}
 
   /// One wave at a time.
-  void start(const std::shared_ptr<const Wave>& wave, Unit& unit);
+  void start(const std::shared_ptr<Wave>& wave, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
@@ -31,6 +32,7 @@ class QuickSortStage final : public Stage {
 
   JobContext& context_;
   MergeSortStage& merge_sort_;
+  Collector& collector_;
   std::vector<std::size_t> runs_;  // Of each bucket, so far.
   Tickets<Work> tickets_;
 };

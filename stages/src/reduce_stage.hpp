@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 
@@ -24,15 +25,20 @@ class ReduceStage final : public Stage {
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
-  struct Work {
-    std::shared_ptr<const Run> run;
-    std::shared_ptr<Cuts> cuts;
+  struct Reduction {
+    Run run;
+    Cuts cuts;
     std::size_t bucket = 0;
-    std::size_t part = 0;
     std::size_t parts = 1;
+    std::atomic<std::size_t> unfinished_parts = 0;
   };
 
-  [[nodiscard]] std::size_t part_start(const Work& work, std::size_t part) const;
+  struct Work {
+    std::shared_ptr<Reduction> reduction;
+    std::size_t part = 0;
+  };
+
+  [[nodiscard]] std::size_t part_start(Reduction& reduction, std::size_t part) const;
 
   JobContext& context_;
   Collector& collector_;

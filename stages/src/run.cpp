@@ -13,10 +13,11 @@ namespace {
 class MapReduceJob final : public Job {
  public:
   MapReduceJob(Engine& engine, std::shared_ptr<const Kernels> kernels, std::vector<FeedSpec> feeds,
-               const RunOptions& options)
+               const RunOptions& options, PieceConsumer consumer)
       : Job(engine.scheduler(), engine.buffer_pools(), options),
         kernels_(std::move(kernels)),
-        plan_(std::make_unique<Plan>(*this, engine, *kernels_, std::move(feeds), options, progress_)) {}
+        plan_(std::make_unique<Plan>(*this, engine, *kernels_, std::move(feeds), options, std::move(consumer),
+                                     progress_)) {}
 
   [[nodiscard]] const std::shared_ptr<ResultData>& result() const { return result_; }
 
@@ -42,20 +43,20 @@ class MapReduceJob final : public Job {
 }  // namespace
 
 std::shared_ptr<const ResultData> run_job(Runtime& runtime, const Kernels& kernels, std::vector<FeedSpec>&& feeds,
-                                          const RunOptions& options) {
+                                          const RunOptions& options, PieceConsumer consumer) {
   Engine& engine = engine_of(runtime);
   const std::shared_ptr<const Kernels> borrowed(std::shared_ptr<void>(), &kernels);
-  MapReduceJob job(engine, borrowed, std::move(feeds), engine.bounded(options));
+  MapReduceJob job(engine, borrowed, std::move(feeds), engine.bounded(options), std::move(consumer));
   std::shared_ptr<const ResultData> result = job.result();
   engine.scheduler()->run(job);
   return result;
 }
 
 SubmittedJob submit_job(Runtime& runtime, std::unique_ptr<const Kernels> kernels, std::vector<FeedSpec>&& feeds,
-                        const RunOptions& options) {
+                        const RunOptions& options, PieceConsumer consumer) {
   Engine& engine = engine_of(runtime);
-  const auto job =
-      std::make_shared<MapReduceJob>(engine, std::move(kernels), std::move(feeds), engine.bounded(options));
+  const auto job = std::make_shared<MapReduceJob>(engine, std::move(kernels), std::move(feeds), engine.bounded(options),
+                                                  std::move(consumer));
   SubmittedJob submitted{std::make_shared<Submission>(job, engine.control()), job->result()};
   engine.scheduler()->submit(job);
   return submitted;

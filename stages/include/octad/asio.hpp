@@ -52,7 +52,7 @@ struct StartJob {
   void operator()(Handler handler, Job job, Input input, RunOptions options) const {
     const auto awaited = as_library([&] { return std::make_shared<Awaited<Handler, Value>>(std::move(handler)); });
     try {
-      awaited->handle = detail::submit(*runtime, std::move(job), std::move(input), options);
+      awaited->handle = submit_input(*runtime, std::move(job), std::move(input), options, NoConsumer{});
       const auto complete = [awaited] { boost::asio::dispatch(awaited->executor, awaited->completion()); };
       as_library([&] { when_done(awaited->handle, complete); });
     } catch (...) {
@@ -72,7 +72,8 @@ struct StartJob {
 template <class Job, class Input, class Token>
 auto async_run(Runtime& runtime, Job job, Input&& input, RunOptions options, Token&& token) {
   auto feeds = detail::checked_input(std::forward<Input>(input));
-  using Value = decltype(detail::submit(runtime, std::move(job), std::move(feeds), options).get());
+  using Value =
+      decltype(detail::submit_input(runtime, std::move(job), std::move(feeds), options, detail::NoConsumer{}).get());
   return boost::asio::async_initiate<Token, void(std::exception_ptr, Value)>(
       detail::StartJob<Value>{&runtime}, token, std::move(job), std::move(feeds), RunOptions(options));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <octad/pair.hpp>
@@ -47,6 +48,9 @@ struct ResultData {
   Trace trace;
   std::shared_ptr<void> memory;
 };
+
+/// Takes the front of a result before its job has ended.
+using PieceConsumer = std::function<void(std::shared_ptr<const ResultData>)>;
 
 template <class Element>
 class PairIterator {

@@ -15,7 +15,7 @@ namespace octad {
 namespace detail {
 
 std::shared_ptr<const ResultData> run_job(Runtime& runtime, const Kernels& kernels, std::vector<FeedSpec>&& feeds,
-                                          const RunOptions& options);
+                                          const RunOptions& options, PieceConsumer consumer);
 
 struct SubmittedJob {
   std::shared_ptr<Submission> submission;
@@ -23,10 +23,25 @@ struct SubmittedJob {
 };
 
 SubmittedJob submit_job(Runtime& runtime, std::unique_ptr<const Kernels> kernels, std::vector<FeedSpec>&& feeds,
-                        const RunOptions& options);
+                        const RunOptions& options, PieceConsumer consumer);
 
 template <class Job>
 using ResultOf = Result<KeyOfJob<Job>, Reduced<Job>>;
+
+struct NoConsumer {};
+
+template <class Job, class Consume>
+PieceConsumer piece_consumer([[maybe_unused]] Consume consume) {
+  if constexpr (std::is_same_v<Consume, NoConsumer>) {
+    return {};
+  } else {
+    static_assert(std::is_invocable_v<Consume&, ResultOf<Job>>, "octad: `consume` must take the job's Result");
+    // Shared, since a std::function cannot hold what only moves.
+    return [held = std::make_shared<Consume>(std::move(consume))](std::shared_ptr<const ResultData> piece) {
+      (*held)(ResultOf<Job>(std::move(piece)));
+    };
+  }
+}
 
 /// Stands in where a `static_assert` has failed, so that no second error follows it.
 using NoResult = Result<int, int>;
@@ -38,22 +53,25 @@ consteval bool can_run() {
 }
 
 template <class Job, class... Access>
-auto run(Runtime& runtime, const Job& job, Input<Access...> input, const RunOptions& options) {
+auto run_input(Runtime& runtime, const Job& job, Input<Access...> input, const RunOptions& options, auto consume) {
   if constexpr (can_run<Job, Access...>()) {
     const MapKernels<const Job&, Access...> kernels(job);
-    return ResultOf<Job>(as_library([&] { return run_job(runtime, kernels, std::move(input.feeds), options); }));
+    return ResultOf<Job>(as_library([&] {
+      return run_job(runtime, kernels, std::move(input.feeds), options, piece_consumer<Job>(std::move(consume)));
+    }));
   } else {
     return NoResult();
   }
 }
 
 template <class Job, class... Access>
-auto submit(Runtime& runtime, Job job, Input<Access...> input, const RunOptions& options) {
+auto submit_input(Runtime& runtime, Job job, Input<Access...> input, const RunOptions& options, auto consume) {
   if constexpr (can_run<Job, Access...>()) {
     return as_library([&] {
       auto outcome = std::make_shared<Outcome<ResultOf<Job>>>();
       auto kernels = std::make_unique<const MapKernels<Job, Access...>>(std::move(job));
-      SubmittedJob submitted = submit_job(runtime, std::move(kernels), std::move(input.feeds), options);
+      SubmittedJob submitted = submit_job(runtime, std::move(kernels), std::move(input.feeds), options,
+                                          piece_consumer<Job>(std::move(consume)));
       outcome->emplace(std::move(submitted.result));
       return Handle<ResultOf<Job>>(std::move(submitted.submission), std::move(outcome));
     });
@@ -67,13 +85,29 @@ auto submit(Runtime& runtime, Job job, Input<Access...> input, const RunOptions&
 /// Runs `job` over `input`, and returns its `Result`. The calling thread may take part.
 template <class Job, class Input>
 auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options = {}) {
-  return detail::run(runtime, job, detail::checked_input(std::forward<Input>(input)), options);
+  return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,
+                           detail::NoConsumer{});
+}
+
+/// Hands the front of the result to `consume(Result piece)` as it is finished, in order and one piece at a time, and
+/// returns the rest.
+template <class Job, class Input, class Consume>
+auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options, Consume consume) {
+  return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,
+                           std::move(consume));
 }
 
 /// Starts a copy of `job`, and returns a `Handle` to its `Result` at once.
 template <class Job, class Input>
 [[nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input, const RunOptions& options = {}) {
-  return detail::submit(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options);
+  return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,
+                              detail::NoConsumer{});
+}
+
+template <class Job, class Input, class Consume>
+[[nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input, const RunOptions& options, Consume consume) {
+  return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,
+                              std::move(consume));
 }
 
 }  // namespace octad

@@ -43,7 +43,9 @@ Block sort_by_bucket(const Chain& records, const Classifier& classifier, Distinc
     rooms[bucket] = {page.data() + starts[bucket].bytes, page.data() + starts[bucket + 1].bytes};
   }
   for_each_piece([&](Rows piece, const std::uint32_t* label) { context.kernels.scatter(piece, label, rooms.data()); });
-  return {Page(std::move(page), 0), std::move(index), {}, unit.id()};
+  Block block(std::move(page), std::move(index));
+  block.producer = unit.id();
+  return block;
 }
 
 }  // namespace octad::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include "grouping/classifier.hpp"
 #include "job_context.hpp"
@@ -20,7 +21,11 @@ struct Block {
     std::size_t bytes = 0;
   };
 
-  Page page;
+  Block(Buffer records, Buffer bucket_starts)
+      : data(records.data()), page(std::move(records)), starts(std::move(bucket_starts)) {}
+
+  const std::byte* data;  ///< Where the page began; its front may have been released since.
+  Buffer page;
   Buffer starts;  ///< For each bucket, and one past the last.
   Sequence sequence{};
   UnitId producer = 0;

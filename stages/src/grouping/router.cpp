@@ -10,7 +10,7 @@ Router::Router(JobContext& context, Collector& collector)
       collector_(collector),
       reduce_(context, collector),
       merge_sort_(context, reduce_),
-      quick_sort_(context, merge_sort_),
+      quick_sort_(context, merge_sort_, collector),
       hash_reduce_(context, collector, [this](UnitId folds, Unit& unit) { fold_ended(folds, unit); }) {}
 
 void Router::open(const Classifier& classifier) {
@@ -103,7 +103,7 @@ bool Router::tables_fit() const {
   return true;
 }
 
-std::shared_ptr<const Wave> Router::cut_wave() {
+std::shared_ptr<Wave> Router::cut_wave() {
   auto next = closed_ ? nullptr : std::make_unique<Wave>(wave_->buckets(), context_.shape.record.size);
   wave_->seal(closed_, context_.job.recorder(), {map_end_, last_folds_});
   ++waiting_waves_;

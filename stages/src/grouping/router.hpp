@@ -48,7 +48,7 @@ class Router {
   [[nodiscard]] bool worth_folding() const;
   [[nodiscard]] bool should_sort() const;
   [[nodiscard]] bool tables_fit() const;
-  std::shared_ptr<const Wave> cut_wave();
+  std::shared_ptr<Wave> cut_wave();
 
   JobContext& context_;
   Collector& collector_;

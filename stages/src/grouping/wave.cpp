@@ -32,8 +32,19 @@ void Wave::add_slices_to(Slices& slices, std::size_t bucket, std::size_t first, 
     count -= taken;
     if (taken == 0) continue;
     const std::size_t strings = taken == rows ? start[1].bytes - start[0].bytes - rows * record_size_ : 0;
-    slices.push_back({{block->page.data() + start[0].bytes + skipped * record_size_, taken}, strings});
+    slices.push_back({{block->data + start[0].bytes + skipped * record_size_, taken}, strings});
   }
+}
+
+void Wave::finish(std::size_t bucket, std::size_t count) {
+  const std::lock_guard lock(mutex_);
+  finished_rows_[bucket] += count;
+  while (first_unfinished_ != buckets() && finished_rows_[first_unfinished_] == rows(first_unfinished_))
+    ++first_unfinished_;
+  if (first_unfinished_ - first_unreleased_ < divide_up(buckets(), tuning::wave_release_steps)) return;
+  first_unreleased_ = first_unfinished_;
+  for (Block& block : blocks_)
+    block.page.release_before(block.data + block.starts.as<const Block::Start>()[first_unreleased_].bytes);
 }
 
 }  // namespace octad::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "grouping/block.hpp"
@@ -10,10 +11,11 @@
 
 namespace octad::detail {
 
-/// Blocks that are grouped together. They return to the pool when the last unit that reads them ends.
+/// Blocks that are grouped together. They return to the pool from the front, as their buckets are finished with.
 class Wave {
  public:
-  Wave(std::size_t buckets, std::size_t record_size) : starts_(buckets + 1), record_size_(record_size) {}
+  Wave(std::size_t buckets, std::size_t record_size)
+      : starts_(buckets + 1), record_size_(record_size), finished_rows_(buckets) {}
 
   void add(Block block);
   /// No more blocks will come. Puts them in input order. In a trace, its units also come `after` these, unless 0.
@@ -31,6 +33,8 @@ class Wave {
 
   /// Adds the `count` records of `bucket` from its `first` on.
   void add_slices_to(Slices& slices, std::size_t bucket, std::size_t first, std::size_t count) const;
+  /// So many of the bucket's records will not be read again. From many units at once.
+  void finish(std::size_t bucket, std::size_t count);
 
  private:
   std::vector<Block> blocks_;
@@ -38,6 +42,11 @@ class Wave {
   std::size_t record_size_;
   bool last_ = false;
   UnitId producers_ = 0;
+
+  std::mutex mutex_;
+  std::vector<std::size_t> finished_rows_;  // Of each bucket.
+  std::size_t first_unfinished_ = 0;
+  std::size_t first_unreleased_ = 0;
 };
 
 /// One of the equal `parts` of a bucket of a wave.
@@ -47,7 +56,7 @@ struct Portion {
   void add_slices_to(Slices& slices) const { wave->add_slices_to(slices, bucket, start(part), rows()); }
   [[nodiscard]] std::size_t start(std::size_t index) const { return share_start(wave->rows(bucket), parts, index); }
 
-  std::shared_ptr<const Wave> wave;
+  std::shared_ptr<Wave> wave;
   std::size_t bucket = 0;
   std::size_t part = 0;
   std::size_t parts = 1;

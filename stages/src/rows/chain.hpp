@@ -29,6 +29,8 @@ class Page {
 
   [[nodiscard]] std::byte* data() const { return buffer_.data(); }
   [[nodiscard]] Rows rows() const { return {buffer_.data(), count_}; }
+  /// Of stageable rows.
+  Buffer release() && { return std::move(buffer_); }
 
  private:
   friend class ChainWriter;
