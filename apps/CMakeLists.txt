@@ -49,6 +49,7 @@ add_library(
   table/number.cpp
   table/row.cpp
   table/sample.cpp
+  table/short_numbers.cpp
   table/tables.cpp
   text/automaton.cpp
   text/decoder.cpp
@@ -57,7 +58,7 @@ add_library(
   text/utf8.cpp
   text/vector_scan.cpp
   text/words.cpp)
-octad_vector_sources(jobs/in_vectors.cpp table/cell_scan.cpp text/vector_scan.cpp)
+octad_vector_sources(jobs/in_vectors.cpp table/cell_scan.cpp table/short_numbers.cpp text/vector_scan.cpp)
 # It defines a function that <cassert> declares otherwise.
 set_source_files_properties(text/html.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # So that it rounds alike on every CPU and device.

@@ -13,9 +13,10 @@ class Keys {
  public:
   Keys(std::span<const std::size_t> columns, bool escapes) : columns_(columns), escapes_(escapes) {}
 
-  [[gnu::always_inline]] std::string_view group_of(const Record& record) {
-    return columns_.size() == 1 && !escapes_ ? record.text(columns_[0]) : joined(record);
-  }
+  /// Whether a group's key is just its one cell.
+  [[nodiscard]] bool are_cells() const { return columns_.size() == 1 && !escapes_; }
+
+  std::string_view group_of(const Record& record) { return are_cells() ? record.text(columns_[0]) : joined(record); }
 
   std::string& detail_of(const Record& record, const Detail& detail) {
     detail.append_to(joined(record));

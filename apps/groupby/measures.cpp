@@ -1,7 +1,8 @@
 #include "groupby/measures.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
+#include <array>
 #include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
 
@@ -60,6 +61,24 @@ long double quotient(const Integer& numerator, const Integer& denominator) {
   return std::ldexp(static_cast<long double>(static_cast<std::uint64_t>(whole) | (rest != 0 ? 1U : 0U)), -shift);
 }
 
+/// Whether so many billionths are printed digit for digit: a whole number is, and a double keeps any 15 digits.
+bool is_shortest_form(std::int64_t units) {
+  constexpr std::int64_t least_without_exponent = billion / 10'000;
+  constexpr std::int64_t limit = billion * 1'000'000;
+  return (units > -limit && units < limit && std::abs(units) >= least_without_exponent) || units % billion == 0;
+}
+
+void append_decimal(std::string& text, std::int64_t units) {
+  std::array<char, 32> digits;
+  digits.front() = '-';
+  const auto size = static_cast<std::uint64_t>(std::abs(units));
+  char* end = fmt::format_to(digits.data() + std::size_t{units < 0}, FMT_COMPILE("{}"), size / billion);
+  std::uint64_t rest = size % billion;
+  if (rest != 0) *end++ = '.';
+  for (; rest != 0; rest = rest * 10 % billion) *end++ = static_cast<char>('0' + rest * 10 / billion);
+  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+}
+
 }  // namespace
 
 void Measures::clear() {
@@ -101,8 +120,7 @@ bool Measures::append_quickly(std::string& text, Function function) const {
                                                       : numbers.sum;
   const std::uint64_t divisor = function == Function::mean ? count_ : 1;
   const auto units = static_cast<std::int64_t>(wide);
-  if (units == wide && divisor == 1 && units % billion == 0)
-    return text += fmt::format_int(units / billion).c_str(), true;
+  if (units == wide && divisor == 1 && is_shortest_form(units)) return append_decimal(text, units), true;
   if (wide > exact_in_double || wide < -exact_in_double || divisor > exact_in_double / billion) return false;
   return append_double(text, static_cast<double>(units) / static_cast<double>(divisor * billion)), true;
 }

@@ -18,6 +18,8 @@ struct Query {
   };
 
   struct Measure {
+    [[nodiscard]] bool needs_details() const { return needs_squares || needs_values; }
+
     std::size_t column;
     bool needs_squares = false;
     bool needs_values = false;

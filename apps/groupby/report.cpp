@@ -51,7 +51,8 @@ void Report::end_group() {
   }
   for (const auto& [function, measure, heading] : query_.aggregates) {
     if (function == Function::count || function == Function::distinct) {
-      text_ += fmt::format_int(function == Function::count ? rows_ : distinct_[measure]).c_str();
+      const fmt::format_int count(function == Function::count ? rows_ : distinct_[measure]);
+      text_.append(count.data(), count.size());
     } else {
       numeric_[measure].append_to(text_, function);
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <octad/octad.hpp>
 
 #include "groupby/keys.hpp"
@@ -14,27 +16,47 @@ template <std::size_t width>
 struct GroupBy {
   using Key = std::string_view;
   using Value = Totals<width>;
+  using Units = std::array<std::int64_t, width>;
 
   void map(const Chunk& chunk, auto& emit) const {
     Keys keys{query->keys, needs_escapes(chunk.bytes)};
-    const std::span<const Query::Measure> numeric = query->numeric;
-    const bool has_more = numeric.size() > width || !query->counted.empty();
-    tables->for_each_record(chunk, [&](const Record& record) {
-      Value totals;
-      for (std::size_t measure = 0; measure != width; ++measure) {
-        const std::optional<Number> number = record.number(numeric[measure].column);
-        if (!number) continue;
-        const bool is_usual = number->scale == Number::usual_scale;
-        if (is_usual) totals.summaries[measure] = Summary::of(number->units);
-        if (!is_usual || numeric[measure].needs_squares || numeric[measure].needs_values)
-          emit_details(record, keys, measure, *number, emit);
-      }
-      if (has_more) emit_other_columns(record, keys, emit);
-      emit(keys.group_of(record), totals);
-    });
+    std::array<std::size_t, width> columns{};
+    for (std::size_t measure = 0; measure != width; ++measure) columns[measure] = query->numeric[measure].column;
+    const bool needs_details = query->numeric.size() > width || !query->counted.empty() ||
+                               std::ranges::any_of(query->numeric, &Query::Measure::needs_details);
+    const bool is_plain = keys.are_cells() && !needs_details;
+    const std::size_t key_column = query->keys.front();
+    tables->for_each_record(
+        chunk, columns, [&](const Record& record, const Units& units) __attribute__((always_inline)) {
+          bool all_short = is_plain;
+          for (const std::int64_t number : units) all_short &= number != not_short;
+          if (!all_short) [[unlikely]] {
+            return emit_any_record(record, units, keys, emit);
+          }
+          Value totals;
+          for (std::size_t measure = 0; measure != width; ++measure)
+            totals.summaries[measure] = Summary::of(units[measure]);
+          emit(record.text(key_column), totals);
+        });
   }
 
-  [[gnu::noinline]] void emit_other_columns(const Record& record, Keys& keys, auto& emit) const {
+  // Out of line, and with copies, so that the plain way keeps its row in registers.
+  [[gnu::noinline]] void emit_any_record(Record record, Units units, Keys& keys, auto& emit) const {
+    Value totals;
+    for (std::size_t measure = 0; measure != width; ++measure) {
+      const Query::Measure& wanted = query->numeric[measure];
+      const std::optional<Number> number =
+          units[measure] != not_short ? Number{units[measure]} : record.number(wanted.column);
+      if (!number) continue;
+      const bool is_usual = number->scale == Number::usual_scale;
+      if (is_usual) totals.summaries[measure] = Summary::of(number->units);
+      if (!is_usual || wanted.needs_details()) emit_details(record, keys, measure, *number, emit);
+    }
+    emit_other_columns(record, keys, emit);
+    emit(keys.group_of(record), totals);
+  }
+
+  void emit_other_columns(const Record& record, Keys& keys, auto& emit) const {
     for (std::size_t measure = width; measure < query->numeric.size(); ++measure) {
       if (const auto number = record.number(query->numeric[measure].column))
         emit_details(record, keys, measure, *number, emit);

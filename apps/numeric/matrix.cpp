@@ -10,7 +10,8 @@ namespace octad::apps {
 
 void append_double(std::string& text, double number) {
   std::array<char, 32> digits;
-  text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0));
+  const char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0);
+  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
 void append_row(std::string& text, std::span<const double> row) {

@@ -164,7 +164,7 @@ Commas commas_shown_by(std::string_view cell) {
   return as_decimal ? Commas::decimal : Commas::thousands;
 }
 
-std::optional<Number> read_any_number(std::string_view cell, Commas commas) {
+std::optional<Number> read_number(std::string_view cell, Commas commas) {
   if (const std::optional<Number> number = plain_decimal(cell, commas)) return number;
   if (const std::optional<Spelling> spelling = spelling_of(cell, commas)) {
     if (const std::optional<Number> number = as_written(*spelling)) return number;

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,7 +32,7 @@ struct Number {
 };
 
 /// These return nothing for a missing value, and throw `BadRow` for a cell that is no number.
-std::optional<Number> read_any_number(std::string_view cell, Commas commas);
+std::optional<Number> read_number(std::string_view cell, Commas commas);
 std::optional<double> read_double(std::string_view cell, Commas commas);
 
 /// A missing value is none.
@@ -43,43 +41,5 @@ bool is_missing(std::string_view cell);
 
 inline constexpr std::array<std::int64_t, 10> powers_of_ten{1,       10,        100,        1'000,       10'000,
                                                             100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
-
-/// The value of 1 to 8 digits with at most one `point` among them, in units of `usual_scale`; negative if it is not
-/// that. It works on all of them at once, since their number is unpredictable.
-[[gnu::always_inline]] inline std::int64_t read_short_decimal(std::string_view text, char point) {
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
-  const std::size_t size = text.size();
-  const auto bytes_at = [&](std::size_t at, std::size_t count) {
-    std::uint32_t bytes = 0;
-    std::memcpy(&bytes, text.data() + at, count);
-    return std::uint64_t{bytes} << 8 * at;
-  };
-  std::uint64_t word = size >= 4 ? bytes_at(0, 4) | bytes_at(size - 4, 4)
-                                 : bytes_at(0, 1) | bytes_at(size / 2, 1) | bytes_at(size - 1, 1);
-  word = (word ^ '0' * each_byte) << 8 * (8 - size);  // The last digit is now the highest byte.
-
-  const std::uint64_t unlike_point = word ^ static_cast<std::uint8_t>(point ^ '0') * each_byte;
-  const std::uint64_t points = (unlike_point - each_byte) & ~unlike_point & 0x80 * each_byte;
-  const std::uint64_t through_point = (points ^ (points - 1)) & -std::uint64_t{points != 0};
-  word = (word << 8 & through_point) | (word & ~through_point);
-  const auto places = static_cast<std::size_t>(7 - std::countr_zero(points | std::uint64_t{1} << 63) / 8);
-  if (((word | (word + 0x76 * each_byte)) & 0x80 * each_byte) != 0 || (size == 1 && points != 0)) return -1;
-
-  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-  return static_cast<std::uint32_t>(word * 10'000 + (word >> 32)) * powers_of_ten[Number::usual_scale - places];
-}
-
-/// The same as `read_any_number`, and quicker for what most cells hold.
-[[gnu::always_inline]] inline std::optional<Number> read_number(std::string_view cell, Commas commas) {
-  if (cell.empty()) return std::nullopt;
-  const bool negative = cell.front() == '-';
-  const std::string_view digits(cell.data() + std::size_t{negative}, cell.data() + cell.size());
-  if (digits.size() - 1 < 8) [[likely]] {
-    const std::int64_t units = read_short_decimal(digits, commas == Commas::decimal ? ',' : '.');
-    if (units >= 0) return Number{units * (1 - 2 * std::int64_t{negative})};
-  }
-  return read_any_number(cell, commas);
-}
 
 }  // namespace octad::apps

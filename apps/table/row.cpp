@@ -1,5 +1,8 @@
 #include "table/row.hpp"
 
+#include <span>
+#include <utility>
+
 namespace octad::apps {
 
 // What follows the closing quote is text, as most readers have it.
@@ -20,6 +23,39 @@ std::string_view Row::unquoted(std::string_view written, std::string& storage) {
 bool Row::is_blank(std::string_view written) const {
   std::string storage;
   return !unclosed_ && trimmed(written.front() == '"' ? unquoted(written, storage) : written).empty();
+}
+
+RowScanner::RowScanner(std::string_view text, char separator)
+    : text_(text), separator_(separator), firsts_(std::min(text.size(), cell_window) + 2) {}
+
+RowBatch RowScanner::next() {
+  while (taken_ == rows_ && scanned_ != text_.size()) scan_window();
+  const bool is_last = taken_ == rows_ && ends_[firsts_[rows_]] + 1U < text_.size();
+  if (is_last) {  // It has no line end.
+    ends_[end_count_] = static_cast<std::uint32_t>(text_.size());
+    firsts_[++rows_] = static_cast<std::uint32_t>(end_count_);
+  }
+  const std::size_t size = std::min(rows_ - taken_, RowBatch::most);
+  return {text_.data(), ends_.data(), &firsts_[std::exchange(taken_, taken_ + size)], size,
+          is_last && state_.in_quotes};
+}
+
+void RowScanner::scan_window() {
+  // It keeps the end of the last row, and those of the next one's cells so far.
+  const std::size_t finished = firsts_[rows_];
+  end_count_ -= finished;
+  if (finished != 0) std::copy_n(ends_.data() + finished, end_count_, ends_.data());
+  if (ends_.size() <= end_count_ + cell_window) ends_.resize(2 * end_count_ + cell_window);
+
+  const std::string_view window = text_.substr(scanned_, cell_window);
+  const FoundEnds found = find_cell_ends(window, separator_, state_, static_cast<std::uint32_t>(scanned_),
+                                         ends_.data() + end_count_, firsts_.data() + 1);
+  const auto before = static_cast<std::uint32_t>(end_count_ - 1);
+  for (std::uint32_t& first : std::span(firsts_).subspan(1, found.rows)) first += before;
+  scanned_ += window.size();
+  end_count_ += found.cells;
+  rows_ = found.rows;
+  taken_ = 0;
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -47,7 +47,6 @@ class Row {
     return true;
   }
 
- private:
   [[nodiscard, gnu::always_inline]] std::string_view as_written(std::size_t index) const {
     std::string_view written(text_ + (ends_[index] + 1U), text_ + ends_[index + 1]);
     // Python writes CR CR LF on Windows, unless told not to.
@@ -55,6 +54,7 @@ class Row {
     return written;
   }
 
+ private:
   static std::string_view unquoted(std::string_view written, std::string& storage);
   [[nodiscard]] bool is_blank(std::string_view written) const;
 
@@ -64,28 +64,48 @@ class Row {
   bool unclosed_;
 };
 
-/// Calls `visit` with each row of `text`, which is under 4 GiB, and starts with a row.
-void for_each_row(std::string_view text, char separator, auto visit) {
-  std::vector<std::uint32_t> ends{~0U};  // The end of the last row, then those of this one's cells so far.
-  std::vector<std::uint32_t> row_ends(std::min(text.size(), cell_window));
-  std::size_t kept = 1;
-  ScanState state;
-  for (std::size_t at = 0; at < text.size(); at += cell_window) {
-    if (ends.size() <= kept + cell_window) ends.resize(2 * kept + cell_window);
-    const FoundEnds found = find_cell_ends(text.substr(at, cell_window), separator, state,
-                                           static_cast<std::uint32_t>(at), ends.data() + kept, row_ends.data());
-    std::size_t first = 0;
-    for (std::size_t row = 0; row < found.rows; ++row) {
-      const std::size_t last = kept - 1 + row_ends[row];
-      visit(Row(text.data(), ends.data() + first, last - first));
-      first = last;
-    }
-    kept += found.cells - first;
-    if (first != 0) std::copy_n(ends.data() + first, kept, ends.data());
+/// Rows that follow each other.
+struct RowBatch {
+  static constexpr std::size_t most = 256;
+
+  [[nodiscard, gnu::always_inline]] Row operator[](std::size_t row) const {
+    return {text, ends + firsts[row], firsts[row + 1] - firsts[row], unclosed};
   }
-  if (ends[0] + 1U == text.size()) return;
-  ends[kept] = static_cast<std::uint32_t>(text.size());
-  visit(Row(text.data(), ends.data(), kept, state.in_quotes));
+
+  const char* text = nullptr;
+  const std::uint32_t* ends = nullptr;    ///< Of cells, as in `Row`.
+  const std::uint32_t* firsts = nullptr;  ///< Where each row is among those, and one more.
+  std::size_t size = 0;
+  bool unclosed = false;
+};
+
+/// Finds the rows of a text that is under 4 GiB, and starts with a row.
+class RowScanner {
+ public:
+  RowScanner(std::string_view text, char separator);
+
+  /// Empty at the end. It lasts until the next call.
+  RowBatch next();
+
+ private:
+  void scan_window();
+
+  std::string_view text_;
+  char separator_;
+  ScanState state_;
+  std::size_t scanned_ = 0;
+  std::vector<std::uint32_t> ends_{~0U};
+  std::size_t end_count_ = 1;
+  std::vector<std::uint32_t> firsts_;
+  std::size_t rows_ = 0;
+  std::size_t taken_ = 0;  // Of those.
+};
+
+void for_each_row(std::string_view text, char separator, auto visit) {
+  RowScanner scanner(text, separator);
+  for (RowBatch rows = scanner.next(); rows.size != 0; rows = scanner.next()) {
+    for (std::size_t row = 0; row < rows.size; ++row) visit(rows[row]);
+  }
 }
 
 /// Without outer spaces, tabs and no-break spaces.

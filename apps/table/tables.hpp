@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <octad/octad.hpp>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "io/input_files.hpp"
 #include "table/layout.hpp"
 #include "table/row.hpp"
+#include "table/short_numbers.hpp"
 #include "text/decoder.hpp"
 
 namespace octad::apps {
@@ -24,16 +26,14 @@ class Record {
   [[nodiscard, gnu::always_inline]] std::string_view text(std::size_t column) const {
     return row_.cell(layout_.columns[column].cell, storage_);
   }
-  [[nodiscard, gnu::always_inline]] std::optional<Number> number(std::size_t column) const {
-    return read<read_number>(column);
-  }
+  [[nodiscard]] std::optional<Number> number(std::size_t column) const { return read<read_number>(column); }
   [[nodiscard]] std::optional<double> real(std::size_t column) const { return read<read_double>(column); }
 
   [[noreturn]] void refuse(std::size_t column, std::string_view cause) const;
 
  private:
   template <auto parse>
-  [[nodiscard, gnu::always_inline]] decltype(parse({}, {})) read(std::size_t column) const {
+  [[nodiscard]] decltype(parse({}, {})) read(std::size_t column) const {
     try {
       return parse(text(column), layout_.columns[column].commas);
     } catch (const BadRow& error) {
@@ -41,7 +41,7 @@ class Record {
     }
   }
 
-  const Row& row_;
+  Row row_;
   const Layout& layout_;
   std::string& storage_;
 };
@@ -66,23 +66,39 @@ class Tables {
     }
   }
 
-  /// `visit` may throw `BadRow`.
-  [[gnu::always_inline]] void for_each_record(const Chunk& chunk, auto visit) {
+  /// Calls `visit(record, units)`, which may throw `BadRow`. The units are the `numeric` columns' `ShortNumbers`.
+  template <std::size_t width>
+  [[gnu::always_inline]] void for_each_record(const Chunk& chunk, const std::array<std::size_t, width>& numeric,
+                                              auto visit) {
     const Layout& layout = layouts_[chunk.source];
     std::string decoded;
     std::string storage;
     const Chunk data = data_in(chunk, decoded);
-    std::size_t start = 0;
-    try {
-      for_each_row(data.bytes, layout.separator, [&](const Row& row) {
-        start = row.start();
-        if (row.is_blank_from(0)) return;
-        if (row.size() != layout.fewest_cells || row.unclosed()) check_shape(row, layout);
-        visit(Record(row, layout, storage));
-      });
-    } catch (const BadRow& error) {
-      note_bad_row(data, start, error.what());
+    std::array<ShortNumbers, width> numbers;
+    RowScanner scanner(data.bytes, layout.separator);
+    for (RowBatch batch = scanner.next(); batch.size != 0; batch = scanner.next()) {
+      for (std::size_t i = 0; i != width; ++i)
+        read_short_numbers(batch, layout.columns[numeric[i]].cell, layout.columns[numeric[i]].commas, numbers[i]);
+      const RowBatch rows = batch;  // In registers.
+      const std::size_t usual_size = rows.unclosed ? 0 : layout.fewest_cells;
+      for (std::size_t index = 0; index != rows.size; ++index) {
+        const Row row = rows[index];
+        std::array<std::int64_t, width> units;
+        for (std::size_t i = 0; i != width; ++i) units[i] = numbers[i][index];
+        const bool has_number = width != 0 && units.front() != not_short;
+        if (!has_number && Row(row).is_blank_from(0)) continue;
+        try {
+          if (row.size() != usual_size) check_shape(row, layout);
+          visit(Record(row, layout, storage), units);
+        } catch (const BadRow& error) {
+          return note_bad_row(data, row.start(), error.what());
+        }
+      }
     }
+  }
+
+  void for_each_record(const Chunk& chunk, auto visit) {
+    for_each_record<0>(chunk, {}, [&](const Record& record, auto /*no_units*/) { visit(record); });
   }
 
   [[nodiscard]] const std::vector<Layout>& layouts() const { return layouts_; }
@@ -91,7 +107,7 @@ class Tables {
   Source open(std::size_t index);
   /// In UTF-8, and without the header; nothing once an earlier row is known to be bad.
   Chunk data_in(const Chunk& chunk, std::string& storage);
-  static void check_shape(const Row& row, const Layout& layout);
+  static void check_shape(Row row, const Layout& layout);
   void note_bad_row(const Chunk& data, std::size_t start, const char* cause);
   void throw_for_bad_row() const;
   void warn() const;

@@ -133,6 +133,10 @@ inline constexpr std::size_t min_range_piles = 4;
 /// A pile has about this much or more of each spilled block: less costs more in system calls than another split.
 inline constexpr std::size_t min_pile_slice_bytes = 4 * KiB;
 inline constexpr std::size_t min_piles = 16;
+/// Reads of a pile's slices grow with the square of the input, so each should be one system call. The index of a block
+/// is read this many entries at a time, and the disk is asked for what follows once for each so many bytes.
+inline constexpr std::size_t cached_pile_starts = 8;
+inline constexpr std::size_t pile_read_ahead_bytes = 32 * KiB;
 /// Larger blocks would make long units.
 inline constexpr std::size_t max_spill_block_bytes = 16 * MiB;
 /// Samples for each pile. One that comes out too large costs a pass through the disk, so these are many.

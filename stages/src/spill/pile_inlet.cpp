@@ -8,7 +8,7 @@
 
 namespace octad::detail {
 
-PileInlet::PileInlet(const JobContext& context, const Piles& piles, const Piles::Batch& pile, Unit& unit)
+PileInlet::PileInlet(const JobContext& context, Piles& piles, const Piles::Batch& pile, Unit& unit)
     : piles_(piles), pile_(pile), unit_(unit), keeps_all_(context.shape.value_has_strings) {
   const std::size_t needed = pile.rows * context.shape.value_size + (keeps_all_ ? pile.bytes : 0);
   if (needed > context.options.memory / 4 * 3) {
@@ -20,21 +20,21 @@ PileInlet::PileInlet(const JobContext& context, const Piles& piles, const Piles:
   first_ = read_next();
   // The halves never move, so even a `<` that lets other keys into the pile leaves no pointer dangling.
   if (keeps_all_) return;
-  for (Piles::Staging& half : halves_) half.records.reserve(unit.memory(), piles.largest_block());
+  for (Buffer& half : halves_) half.reserve(unit.memory(), piles.largest_block());
 }
 
 Rows PileInlet::next() { return std::exchange(begun_, true) ? read_next() : first_; }
 
 Rows PileInlet::read_next() {
-  Piles::Staging& half = halves_[pieces_ % halves_.size()];
-  Slices slices;
-  while (slices.empty()) {
+  Buffer& half = halves_[pieces_ % halves_.size()];
+  Rows rows;
+  while (rows.count == 0) {
     checkpoint();
     if (block_ == piles_.blocks()) return {};
-    slices = piles_.read(block_++, pile_, pile_, half, unit_);
+    rows = piles_.read(block_++, pile_, half, unit_);
   }
-  if (pieces_++ == 0 || keeps_all_) kept_.push_back(std::move(half.records));
-  return slices.front().rows;
+  if (pieces_++ == 0 || keeps_all_) kept_.push_back(std::move(half));
+  return rows;
 }
 
 }  // namespace octad::detail

@@ -13,7 +13,7 @@ namespace octad::detail {
 class PileInlet final : public Inlet {
  public:
   /// Throws if they do not.
-  PileInlet(const JobContext& context, const Piles& piles, const Piles::Batch& pile, Unit& unit);
+  PileInlet(const JobContext& context, Piles& piles, const Piles::Batch& pile, Unit& unit);
 
   [[nodiscard]] Rows first() const { return first_; }
   Rows next() override;
@@ -21,14 +21,14 @@ class PileInlet final : public Inlet {
  private:
   Rows read_next();
 
-  const Piles& piles_;
+  Piles& piles_;
   Piles::Batch pile_;
   Unit& unit_;
   bool keeps_all_;  // The values point into the pieces.
   std::size_t block_ = 0;
   std::size_t pieces_ = 0;
   std::vector<Buffer> kept_;  // The first has the key.
-  std::array<Piles::Staging, 2> halves_;
+  std::array<Buffer, 2> halves_;
   Rows first_;
   bool begun_ = false;
 };

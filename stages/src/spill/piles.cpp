@@ -1,9 +1,18 @@
 #include "spill/piles.hpp"
 
 #include <algorithm>
+#include <octad/error.hpp>
 #include <utility>
 
 namespace octad::detail {
+namespace {
+
+/// What `rows` take beside their packed bytes, which they point into.
+std::size_t unpacked_bytes(const RowType& record, std::size_t rows) {
+  return record.unpack != nullptr ? rows * record.size : 0;
+}
+
+}  // namespace
 
 Piles::Piles(JobContext& context, std::size_t count, const Slices& sample, Unit& unit)
     : context_(context),
@@ -38,21 +47,40 @@ void Piles::write(Chain records, const Sequence& sequence, Unit& unit) {
   DistinctSketch unused;
   const Block block = sort_by_bucket(std::exchange(records, {}), *classifier_, unused, context_, unit);
   const std::span starts(block.starts.as<const Block::Start>(), starts_.size());
-  const std::span<const std::byte> page(block.page.data(), starts.back().bytes);
+  std::vector<Start> index(starts.size());
+  Buffer storage;
+  const std::span page = pack(block, index, storage, unit);
+  const std::span index_bytes = std::as_bytes(std::span(index));
 
   std::unique_lock lock(mutex_);
   Stripe& stripe = stripe_for(unit);
-  const std::uint64_t offset = std::exchange(stripe.bytes, stripe.bytes + starts.size_bytes() + page.size());
-  blocks_.push_back({sequence, &stripe.file, offset, reinterpret_cast<std::uintptr_t>(page.data())});
-  largest_block_ = std::max(largest_block_, page.size());
+  const std::uint64_t offset = std::exchange(stripe.bytes, stripe.bytes + index_bytes.size() + page.size());
+  Written& written = blocks_.emplace_back(Written{sequence, &stripe.file, offset});
+  std::copy_n(index.begin(), std::min(index.size(), written.starts.size()), written.starts.begin());
+  largest_block_ = std::max(largest_block_, unpacked_bytes(context_.shape.record, starts.back().rows) + page.size());
   for (std::size_t pile = 0; pile < starts.size(); ++pile) starts_[pile] += starts[pile];
   lock.unlock();
 
   const Unit::Transfer timed(unit);
-  stripe.file.write(offset, std::as_bytes(starts));
-  stripe.file.write(offset + starts.size_bytes(), page);
-  context_.spilled_bytes += starts.size_bytes() + page.size();
-  unit.moves(3 * page.size());
+  stripe.file.write(offset, index_bytes);
+  stripe.file.write(offset + index_bytes.size(), page);
+  context_.spilled_bytes += index_bytes.size() + page.size();
+  unit.moves(2 * starts.back().bytes + page.size());
+}
+
+std::span<const std::byte> Piles::pack(const Block& block, std::span<Start> index, Buffer& storage, Unit& unit) const {
+  const RowType& record = context_.shape.record;
+  const std::span starts(block.starts.as<const Block::Start>(), index.size());
+  if (starts.back().bytes > UINT32_MAX) throw Error("a record is too large to be spilled");
+  if (record.pack != nullptr) storage.reserve(unit.memory(), starts.back().bytes);
+  for (std::size_t pile = 0, end = 0; pile + 1 < starts.size(); ++pile) {
+    const Rows rows{block.data + starts[pile].bytes, starts[pile + 1].rows - starts[pile].rows};
+    char* const packed = storage.as<char>();
+    end = record.pack != nullptr ? static_cast<std::size_t>(record.pack(rows, packed + end) - packed)
+                                 : starts[pile + 1].bytes;
+    index[pile + 1] = {static_cast<std::uint32_t>(starts[pile + 1].rows), static_cast<std::uint32_t>(end)};
+  }
+  return {record.pack != nullptr ? storage.data() : block.data, index.back().bytes};
 }
 
 // The system lets one thread at a time write to a file.
@@ -76,31 +104,33 @@ Piles::Batch Piles::batch_after(const Batch& before) const {
   return {first, last, starts_[last].rows - starts_[first].rows, starts_[last].bytes - starts_[first].bytes};
 }
 
-Slices Piles::read(std::size_t block, const Batch& batch, const Batch& next, Staging& staging, Unit& unit) const {
-  const Unit::Transfer timed(unit);
-  const Written& written = blocks_[block];
-  const std::span starts = staging.starts.scratch<Block::Start>(unit.memory(), next.last - batch.first + 1);
-  written.file->read(written.offset + batch.first * sizeof(Block::Start), std::as_writable_bytes(starts));
-  const std::size_t piles = batch.last - batch.first;
-  const std::size_t begin = starts.front().bytes;
-  const std::size_t end = starts[piles].bytes;
-  const std::uint64_t page = written.offset + starts_.size() * sizeof(Block::Start);
-  const std::span bytes = staging.records.scratch<std::byte>(unit.memory(), end - begin);
-  written.file->read(page + begin, bytes);
-  written.file->read_ahead(page + end, starts.back().bytes - end);
-  unit.moves(bytes.size());
-
-  const auto relocate = context_.shape.record.relocate;
-  const std::uintptr_t distance = reinterpret_cast<std::uintptr_t>(bytes.data()) - (written.address + begin);
-  Slices slices;
-  for (std::size_t pile = 0; pile < piles; ++pile) {
-    const std::size_t rows = starts[pile + 1].rows - starts[pile].rows;
-    if (rows == 0) continue;
-    std::byte* const data = bytes.data() + (starts[pile].bytes - begin);
-    if (relocate != nullptr) relocate(data, rows, distance);
-    slices.push_back({{data, rows}});
+Piles::Start Piles::start_in(Written& block, std::size_t pile) const {
+  if (pile < block.first_start || pile - block.first_start >= block.starts.size()) {
+    const std::span starts = std::span(block.starts).first(std::min(block.starts.size(), starts_.size() - pile));
+    block.file->read(block.offset + pile * sizeof(Start), std::as_writable_bytes(starts));
+    block.first_start = pile;
   }
-  return slices;
+  return block.starts[pile - block.first_start];
+}
+
+Rows Piles::read(std::size_t block, const Batch& batch, Buffer& staging, Unit& unit) {
+  const Unit::Transfer timed(unit);
+  const RowType& record = context_.shape.record;
+  Written& written = blocks_[block];
+  const Start begin = start_in(written, batch.first);
+  const Start end = start_in(written, batch.last);
+  const std::size_t rows = end.rows - begin.rows;
+  if (rows == 0) return {};
+  const std::size_t size = end.bytes - begin.bytes;
+  const std::span bytes = staging.scratch<std::byte>(unit.memory(), unpacked_bytes(record, rows) + size).last(size);
+  const std::uint64_t page = written.offset + starts_.size() * sizeof(Start);
+  written.file->read(page + begin.bytes, bytes);
+  constexpr std::size_t stride = tuning::pile_read_ahead_bytes;
+  if (begin.bytes == 0 || begin.bytes / stride != end.bytes / stride)
+    written.file->read_ahead(page + end.bytes, size + stride);
+  unit.moves(size);
+  if (record.unpack != nullptr) record.unpack(reinterpret_cast<const char*>(bytes.data()), staging.data(), rows);
+  return {staging.data(), rows};
 }
 
 }  // namespace octad::detail

@@ -17,7 +17,7 @@
 namespace octad::detail {
 
 /// Records on disk, cut by key into piles. A pile is to the disk what a bucket is to the cache: a slice of every block.
-/// The blocks lie in a few files, each after its `starts`, so neighbouring piles are read together.
+/// The blocks lie packed in a few files, each after an index of its piles, so neighbouring piles are read together.
 class Piles {
  public:
   /// Neighbouring piles.
@@ -26,12 +26,6 @@ class Piles {
     std::size_t last = 0;
     std::size_t rows = 0;
     std::size_t bytes = 0;
-  };
-
-  /// Where a worker reads to.
-  struct Staging {
-    Buffer starts;
-    Buffer records;
   };
 
   /// See `Classifier` for `count` and `sample`.
@@ -54,8 +48,9 @@ class Piles {
   /// They are in input order.
   [[nodiscard]] std::size_t blocks() const { return blocks_.size(); }
   [[nodiscard]] std::size_t largest_block() const { return largest_block_; }
-  /// The batch's records in one block. The disk is asked for the `next` batch's meanwhile.
-  Slices read(std::size_t block, const Batch& batch, const Batch& next, Staging& staging, Unit& unit) const;
+  /// Reads the batch's records in one block into `staging`, and asks the disk for those that follow. One unit at a time
+  /// may read a block.
+  Rows read(std::size_t block, const Batch& batch, Buffer& staging, Unit& unit);
 
  private:
   struct Stripe {
@@ -65,14 +60,24 @@ class Piles {
     std::uint64_t bytes = 0;
   };
 
+  /// What comes before a pile in a packed block.
+  struct Start {
+    std::uint32_t rows = 0;
+    std::uint32_t bytes = 0;
+  };
+
   struct Written {
     Sequence sequence{};
     const TempFile* file = nullptr;
     std::uint64_t offset = 0;
-    std::uintptr_t address = 0;  ///< Of its page, which its records still point into.
+    /// A stretch of its index. The whole would outgrow the bound, and none would double the reads.
+    std::array<Start, tuning::cached_pile_starts> starts{};
+    std::size_t first_start = 0;
   };
 
   void write(Chain records, const Sequence& sequence, Unit& unit);
+  std::span<const std::byte> pack(const Block& block, std::span<Start> index, Buffer& storage, Unit& unit) const;
+  Start start_in(Written& block, std::size_t pile) const;
   Stripe& stripe_for(const Unit& unit);
 
   JobContext& context_;

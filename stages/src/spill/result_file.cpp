@@ -18,8 +18,8 @@ struct ExactRoom final : Outlet {
   bool make_room(std::size_t /*bytes*/) override { throw Error("a result's page is larger than was counted"); }
 };
 
-/// The rows side by side, and then their strings.
-void pack(const Chain& pairs, const RowType& type, std::span<std::byte> bytes) {
+/// The rows, and then their strings.
+void lay_side_by_side(const Chain& pairs, const RowType& type, std::span<std::byte> bytes) {
   ExactRoom out;
   out.room = {bytes.data(), bytes.data() + bytes.size()};
   for (const Page& page : pairs.pages) {
@@ -47,7 +47,7 @@ ResultPage ResultFile::append(const Chain& pairs, const RowType& type, Unit& uni
   const Unit::Transfer timed(unit);
   Buffer buffer;
   const Bytes packed = buffer.scratch<std::byte>(unit.memory(), pairs.bytes);
-  pack(pairs, type, packed);
+  lay_side_by_side(pairs, type, packed);
   const Extent extent = claim(round_up(packed.size(), max_row_alignment));
   if (type.relocate != nullptr) {
     type.relocate(packed.data(), pairs.rows,

@@ -157,10 +157,9 @@ void SpillStage::read_blocks(std::size_t first, std::size_t last, Unit& unit) {
   ChainWriter piece(unit.memory(), context_.shape.record);
   std::size_t block = first;
   {
-    const Piles::Batch next = piles().batch_after(batch());
-    Piles::Staging staging;
+    Buffer staging;
     while (block < last && piece.bytes() < piece_bytes_ - piece_bytes_ / 8 && !context_.job.stopped()) {
-      piece.write(piles().read(block++, batch(), next, staging, unit));
+      piece.write(piles().read(block++, batch(), staging, unit));
     }
   }
   if (context_.job.stopped()) return;

@@ -52,7 +52,7 @@ class SpillStage final : public Stage {
   void read_later(std::size_t first, std::size_t last, std::size_t parts, Unit& unit);
   void read_blocks(std::size_t first, std::size_t last, Unit& unit);
 
-  [[nodiscard]] const Piles& piles() const { return *splits_.back().piles; }
+  [[nodiscard]] Piles& piles() const { return *splits_.back().piles; }
   [[nodiscard]] const Piles::Batch& batch() const { return splits_.back().batch; }
 
   JobContext& context_;

@@ -61,7 +61,7 @@ OCTAD_FN std::uint64_t ordered_word(T scalar) {
 }
 
 template <class T>
-OCTAD_FN bool key_equal(const T& a, const T& b) {
+[[gnu::always_inline]] OCTAD_FN inline bool key_equal(const T& a, const T& b) {
   if constexpr (shape_of<T> != Shape::leaf) {
     return !any_leaf([](const auto& x, const auto& y) { return !key_equal(x, y); }, a, b);
   } else if constexpr (std::is_floating_point_v<T>) {
@@ -151,7 +151,7 @@ template <class T>
 struct IsNoFloat : std::bool_constant<!std::is_floating_point_v<T>> {};
 
 template <class Key>
-OCTAD_FN Stored<Key> to_stored(const Key& key) {
+[[gnu::always_inline]] OCTAD_FN inline Stored<Key> to_stored(const Key& key) {
   Stored<Key> stored(key);
   if constexpr (!all_leaves<Key, IsNoFloat>) {
     for_each_leaf(stored, []<class Leaf>(Leaf& leaf) {

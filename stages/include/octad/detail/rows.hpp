@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <new>
 #include <octad/detail/fields.hpp>
+#include <octad/detail/packing.hpp>
 #include <octad/pair.hpp>
 #include <span>
 
@@ -113,6 +114,9 @@ struct RowType {
   void (*copy)(Rows, Outlet&) = nullptr;
   /// Points rows at strings that have moved. None if there are no strings.
   void (*relocate)(std::byte* rows, std::size_t count, std::uintptr_t distance) = nullptr;
+  /// For the disk. `pack` returns the end of what it wrote. None if there are no strings.
+  char* (*pack)(Rows, char* out) = nullptr;
+  void (*unpack)(const char* in, std::byte* rows, std::size_t count) = nullptr;
   /// None for rows that are stageable.
   void (*destroy)(Rows) = nullptr;
 };
@@ -134,6 +138,19 @@ constexpr RowType row_type() {
       for (Row& row : std::span(reinterpret_cast<Row*>(rows), count)) {
         move_strings(row.key, distance);
         move_strings(row.value, distance);
+      }
+    };
+    type.pack = [](Rows rows, char* out) {
+      for (const Row& row : rows.as<Row>()) {
+        detail::pack(row.key, out);
+        detail::pack(row.value, out);
+      }
+      return out;
+    };
+    type.unpack = [](const char* in, std::byte* rows, std::size_t count) {
+      for (Row& row : std::span(reinterpret_cast<Row*>(rows), count)) {
+        detail::unpack(row.key, in);
+        detail::unpack(row.value, in);
       }
     };
   }
