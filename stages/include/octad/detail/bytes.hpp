@@ -60,7 +60,8 @@ OCTAD_FN inline bool equal_bytes(const char* a, const char* b, std::size_t size)
 }
 
 /// Fetches what lies `distance` bytes past `address`, which need not be part of any object.
-inline void prefetch(const void* address, std::size_t distance = 0) {
+[[gnu::always_inline]] inline void prefetch(const void* address, std::size_t distance = 0) {
+  asm volatile("");  // g++ takes a function that only prefetches to have no effect, and drops the calls to it.
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + distance));
 }
