@@ -45,7 +45,7 @@ Splitters::Splitters(const RowOrder& order, std::span<const SortEntry> sample, s
   if (!order.by_digits() || splitters_.empty()) return;
   second_depth_ = second_depth(order, splitters_);
   root_ = build_node(0, splitters_.size(), 0);
-  build_tree();
+  build_guide();
 }
 
 bool Splitters::holds_one_key(std::size_t bucket) const { return !std::ranges::binary_search(first_bucket_, bucket); }
@@ -71,29 +71,36 @@ Splitters::Node Splitters::build_node(std::size_t first, std::size_t last, std::
   return node;
 }
 
-void Splitters::build_tree() {
-  const std::size_t leaves = std::bit_ceil(root_.end + std::size_t{1});
-  tree_.resize(leaves);
-  for (std::size_t rank = 1; rank < leaves; ++rank) {
-    tree_[(leaves + rank) >> (std::countr_zero(rank) + 1)] = rank <= root_.end ? digits_[rank - 1] : ~std::uint64_t{0};
-  }
+void Splitters::build_guide() {
+  root_digits_.assign(digits_.begin(), digits_.begin() + root_.end);
+  const std::uint64_t range = root_digits_.back() - root_digits_.front();
+  while (range >> cell_shift_ >= tuning::guide_cells_per_splitter * root_.end) ++cell_shift_;
+  guide_.resize((range >> cell_shift_) + 1);
+  for (const std::uint64_t digit : root_digits_) ++guide_[(digit - root_digits_.front()) >> cell_shift_];
+  first_step_ = std::bit_floor(std::ranges::max(guide_));
+  std::exclusive_scan(guide_.begin(), guide_.end(), guide_.begin(), std::uint32_t{0});
+  root_digits_.resize(root_.end + 2 * first_step_, ~std::uint64_t{0});
   root_settles_ = std::ranges::all_of(std::span(edges_).first(root_.end), &Edge::settles);
 }
 
 // Finds the first edge whose digit is not below each of `digits`.
 void Splitters::search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges) const {
-  const std::uint64_t* const tree = tree_.data();
-  const std::size_t leaves = tree_.size();
+  const std::uint64_t* const root = root_digits_.data();
+  const std::uint64_t least = root[0];
+  const std::uint64_t greatest = root[root_.end - 1];
+  const unsigned shift = cell_shift_;
   for (std::size_t first = 0; first < digits.size(); first += interleaved) {
-    std::array<std::size_t, interleaved> nodes;
-    nodes.fill(1);
-    while (nodes[0] < leaves) {
+    std::array<std::size_t, interleaved> places;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < interleaved; ++i)
+      places[i] = guide_[(std::min(std::max(digits[first + i], least), greatest) - least) >> shift];
+    for (std::size_t step = first_step_; step != 0; step /= 2) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < interleaved; ++i)
-        nodes[i] += nodes[i] + std::size_t{tree[nodes[i]] < digits[first + i]};
+        places[i] += step & -std::size_t{root[places[i] + step - 1] < digits[first + i]};
     }
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < interleaved; ++i) edges[first + i] = static_cast<std::uint32_t>(nodes[i] - leaves);
+    for (std::size_t i = 0; i < interleaved; ++i) edges[first + i] = static_cast<std::uint32_t>(places[i]);
   }
 }
 

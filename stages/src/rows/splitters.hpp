@@ -39,11 +39,11 @@ class Splitters {
     Node child{};                            ///< Otherwise; but empty where the trie ends.
   };
   static constexpr std::size_t batch = 256;
-  static constexpr std::size_t interleaved = 8;  // Searches of the tree; they fit the registers.
+  static constexpr std::size_t interleaved = 8;  // Searches of the root; they fit the registers.
   static constexpr std::size_t max_depth = 32;
 
   Node build_node(std::size_t first, std::size_t last, std::size_t depth);
-  void build_tree();
+  void build_guide();
   void search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges) const;
   void search(std::span<const SortEntry> entries, std::uint32_t* edges, std::uint32_t* spans) const;
 
@@ -61,9 +61,14 @@ class Splitters {
   std::vector<Edge> edges_;
   std::size_t second_depth_ = 1;
   Node root_;
-  /// The root's digits as a search tree in an array, from index 1: three instructions a level, and no branch.
-  std::vector<std::uint64_t> tree_;
-  bool root_settles_ = true;  // No row needs a second digit.
+  /// The root's digits, and then the greatest digit for as far as a search may look.
+  std::vector<std::uint64_t> root_digits_;
+  /// The range of those digits is cut into equal cells. This has the first edge of each, so that evenly spread keys
+  /// are found in one or two steps instead of ten.
+  std::vector<std::uint32_t> guide_;
+  unsigned cell_shift_ = 0;
+  std::size_t first_step_ = 0;  // Of a binary search in the fullest cell.
+  bool root_settles_ = true;    // No row needs a second digit.
 };
 
 }  // namespace octad::detail

@@ -93,7 +93,10 @@ class DigitOrder final : public RowOrder {
   [[nodiscard]] bool by_digits() const override { return true; }
 
   void load_first_digits(Rows rows, std::uint64_t* digits) const override {
-    for (const Row& row : rows.as<Row>()) *digits++ = key_digit(key_of_(row), 0) ^ flip;
+    for (const Row& row : rows.as<Row>()) {
+      prefetch(&row, 4096);
+      *digits++ = key_digit(key_of_(row), 0) ^ flip;
+    }
   }
 
   void load_digits(std::span<SortEntry> entries, std::size_t depth) const override {
