@@ -15,6 +15,7 @@ Tuning Tuning::for_machine(std::size_t private_cache, std::size_t shared_cache, 
       // Probes are prefetched, so a table in the shared cache still beats partitioning. A virtual machine may
       // report a whole socket's cache as its own, hence the ceiling.
       .table_bytes = std::clamp(shared_cache + cache, 4 * MiB, 12 * MiB),
+      .skewed_table_bytes = cache,
       .block_bytes = tuning::slab_bytes,
       .bucket_bytes = cache / 2,
       .run_bytes = cache * 2,

@@ -65,6 +65,11 @@ inline constexpr std::size_t most_keys_per_repeat = 40;
 /// A table that fails rests for this many times its entries, doubled at each further failure up to the maximum.
 inline constexpr std::size_t min_rest = 16;
 inline constexpr std::size_t max_rest = 64;
+/// Keys are skewed if between these shares of the pairs miss the table, and doubling it changes that share by less than
+/// the third. With fewer misses new keys cost little, and evenly drawn keys change it by more.
+inline constexpr double min_skewed_misses = 0.25;
+inline constexpr double max_skewed_misses = 0.65;
+inline constexpr double skewed_miss_change = 0.1;
 /// Unpartitioned blocks a worker beyond which map helps the later stages instead of emitting more.
 inline constexpr std::size_t backlog_per_worker = 2;
 /// Helping keeps a more urgent call waiting, so then it is put off for as long as memory allows.
@@ -80,10 +85,14 @@ inline constexpr std::size_t max_chosen_buckets = 4096;
 inline constexpr std::size_t min_shared_bytes = 16 * KiB;
 /// Samples for each range: keeps the largest of them within about twice the mean.
 inline constexpr std::size_t oversampling = 16;
+/// Up to this many cells for each splitter guide the search among them: then few evenly spread ones share a cell.
+inline constexpr std::size_t guide_cells_per_splitter = 4;
 /// The start of each range is a copy of a record, so long records get one range for no fewer than this many.
 inline constexpr std::size_t min_bucket_rows = 8;
-/// Buckets are folded before the input ends once they hold this many records for each distinct key.
+/// Buckets are folded before the input ends once they hold this many records for each distinct key. A fold costs by the
+/// record and fresh pages by the byte, so records of a cache line or more are folded sooner.
 inline constexpr std::size_t fold_reduction = 4;
+inline constexpr std::size_t wide_fold_reduction = 2;
 /// A bucket this many times the mean holds a hot key, and is folded by several units.
 inline constexpr std::size_t hot_bucket_factor = 4;
 /// A wave gives its memory back in this many steps as its buckets are finished, for their results to reuse.
@@ -195,12 +204,13 @@ struct Tuning {
   [[nodiscard]] Tuning within(std::size_t memory, unsigned workers) const;
 
   std::size_t local_store = 0;
-  std::size_t read_bytes = 0;    ///< One half of a staging area that a file is read into.
-  std::size_t table_bytes = 0;   ///< A worker's early table.
-  std::size_t block_bytes = 0;   ///< The map output that one partition unit takes.
-  std::size_t bucket_bytes = 0;  ///< What a bucket should hold, to be grouped inside the private cache.
-  std::size_t run_bytes = 0;     ///< The most that one quick-sort, merge-sort or reduce unit takes.
-  std::size_t fold_bytes = 0;    ///< Uncombined pairs that may pile up in a job that has `combine`.
+  std::size_t read_bytes = 0;          ///< One half of a staging area that a file is read into.
+  std::size_t table_bytes = 0;         ///< A worker's early table.
+  std::size_t skewed_table_bytes = 0;  ///< The same, for skewed keys.
+  std::size_t block_bytes = 0;         ///< The map output that one partition unit takes.
+  std::size_t bucket_bytes = 0;        ///< What a bucket should hold, to be grouped inside the private cache.
+  std::size_t run_bytes = 0;           ///< The most that one quick-sort, merge-sort or reduce unit takes.
+  std::size_t fold_bytes = 0;          ///< Uncombined pairs that may pile up in a job that has `combine`.
   MergeOrder merge_order = MergeOrder::balanced;
 
   /// A job takes one worker for each so much of its bound. With less, its buffers would be too small to pay.

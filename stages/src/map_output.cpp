@@ -111,15 +111,21 @@ void MapOutput::flush_batch() {
   room = {batch_, batch_};
   if (batch.count == 0) return;
   batched_pairs_ += batch.count;
-  if (early_table_ && resting_ == 0) return absorb(*early_table_, batch);
+  if (early_table_ && resting_ == 0)
+    return skew_.closed() ? sift(*early_table_, batch.count) : absorb(*early_table_, batch);
   resting_ -= std::min(resting_, batch.count);
   write(batch);
 }
 
 // A full table is drained. If it hardly reduced its pairs, probing it was wasted, and it rests for a while.
 void MapOutput::absorb(HashTable& early, Rows batch) {
+  const std::size_t keys_before = early.size();
   early.absorb(batch);
   absorbed_ += batch.count;
+  if (!context_.options.stable) {
+    skew_.observe(batch.count, early.size() - keys_before, early.size(),
+                  early.bytes() >= context_.tuning.skewed_table_bytes);
+  }
   // A pair that skips the batch may overtake one that waits there.
   few_keys = early.bytes() <= tuning::few_keys_bytes && !context_.options.stable ? early.view() : Table{};
   const bool full = early.bytes() >= context_.tuning.table_bytes;
@@ -128,6 +134,12 @@ void MapOutput::absorb(HashTable& early, Rows batch) {
   resting_ = reduced ? 0 : rest_factor_ * early.size();
   rest_factor_ = reduced ? tuning::min_rest : std::min(2 * rest_factor_, tuning::max_rest);
   drain_table();
+}
+
+void MapOutput::sift(HashTable& early, std::size_t count) {
+  const Rows missed = early.sift(batch_, count);
+  skew_.observe(count, missed.count, early.size(), true);
+  write(missed);
 }
 
 // Keys that come round in a cycle repeat only later. So after one failure, it takes the partition stage's count of
@@ -147,6 +159,7 @@ void MapOutput::drain_table() {
   early_table_->clear(records.count);
   few_keys = {};
   tried_ = false;
+  skew_ = {};
   absorbed_ = 0;
 }
 

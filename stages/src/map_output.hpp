@@ -11,6 +11,7 @@
 #include "job_context.hpp"
 #include "rows/chain.hpp"
 #include "rows/hash_table.hpp"
+#include "rows/skew_watch.hpp"
 #include "shuffle.hpp"
 
 namespace octad::detail {
@@ -42,6 +43,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   void open_batch(std::size_t bytes);
   void flush_batch();
   void absorb(HashTable& early, Rows batch);
+  void sift(HashTable& early, std::size_t count);
   bool fails_trial(const HashTable& early);
   void drain_table();
   void write_in_steps(Rows records);
@@ -67,6 +69,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   std::optional<HashTable> early_table_;
   std::size_t absorbed_ = 0;         // Since the table was last drained.
   bool tried_ = false;               // Likewise.
+  SkewWatch skew_;                   // Likewise.
   std::size_t resting_ = 0;          // Pairs that are still to bypass it.
   std::size_t undrained_bytes_ = 0;  // During `write_in_steps`.
   std::size_t rest_factor_ = tuning::min_rest;

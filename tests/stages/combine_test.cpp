@@ -1,6 +1,10 @@
 // Jobs with `combine`, against the serial model.
+#include <cmath>
 #include <numeric>
+#include <unordered_set>
 
+#include "engine.hpp"
+#include "rows/skew_watch.hpp"
 #include "support/model.hpp"
 
 namespace octad::test {
@@ -28,6 +32,49 @@ TEST_CASE("keys that come round in a long cycle are still combined early") {
   const auto result = run(runtime, job, indices(6'000'000));
   CHECK(result.size() == 60'000);
   CHECK(result.stats().units.partition < 20);  // All the pairs would fill 46 blocks.
+}
+
+TEST_CASE("an early table is closed for skewed keys alone, and opened again when they change") {
+  std::mt19937_64 random(first_seed());
+  detail::SkewWatch watch;
+  std::unordered_set<std::uint64_t> table;
+  const auto closes = [&](auto next_key) {
+    for (int pair = 0; pair < 300'000; ++pair) {
+      const std::uint64_t key = next_key();
+      const bool missed = watch.closed() ? !table.contains(key) : table.insert(key).second;
+      watch.observe(1, std::size_t{missed}, table.size(), table.size() >= 10'000);
+    }
+    return watch.closed();
+  };
+  const auto zipf = [&] {
+    return static_cast<std::uint64_t>(std::exp(std::uniform_real_distribution(0.0, 16.0)(random)));
+  };
+  SUBCASE("even keys") {
+    for (const std::uint64_t keys : {15'000U, 40'000U, 100'000U, 10'000'000U}) {
+      watch = {};
+      table.clear();
+      CHECK_FALSE(closes([&] { return random() % keys; }));
+    }
+  }
+  SUBCASE("skewed keys") {
+    CHECK(closes(zipf));
+    CHECK(table.size() < 20'000);
+    CHECK_FALSE(closes([&] { return ~zipf(); }));
+  }
+}
+
+TEST_CASE("a closed table folds its frequent keys, and loses none of the others") {
+  const auto job = map_reduce<std::string_view, std::uint64_t>(
+      [](std::uint32_t key, auto& emit) { emit(string_for(key), key); }, std::plus<>{});
+  for_each_runtime([&](Setup& setup) {
+    Numbers keys(60'000);
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      keys[i] =
+          static_cast<std::uint32_t>(setup.below(2) == 0 ? i / 20'000 * 8 + setup.below(8) : setup.below(1'000'000));
+    engine_of(setup.runtime).tuning().table_bytes = 1 << 20;
+    engine_of(setup.runtime).tuning().skewed_table_bytes = 1 << 10;
+    check_against_model(setup, job, keys, sum_of_values);
+  });
 }
 
 TEST_CASE("sums by integer key equal the model's") {

@@ -39,6 +39,7 @@ void shrink(Runtime& runtime) {
   detail::Tuning& sizes = engine_of(runtime).tuning();
   sizes.read_bytes = 1 * KiB;
   sizes.table_bytes = 8 * KiB;
+  sizes.skewed_table_bytes = 1 * KiB;
   sizes.block_bytes = 8 * KiB;
   sizes.bucket_bytes = 8 * KiB;
   sizes.run_bytes = 2 * KiB;

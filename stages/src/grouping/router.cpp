@@ -72,8 +72,10 @@ bool Router::fills_runs() const {
 }
 
 bool Router::worth_folding() const {
-  return context_.shape.combines && wave_->bytes() >= context_.tuning.fold_bytes &&
-         wave_->rows() >= tuning::fold_reduction * distinct_keys();
+  if (!context_.shape.combines || wave_->bytes() < context_.tuning.fold_bytes) return false;
+  const bool wide = wave_->bytes() >= cache_line * wave_->rows();
+  const std::size_t keys = distinct_keys();
+  return wave_->rows() + (folded_ ? keys : 0) >= (wide ? tuning::wide_fold_reduction : tuning::fold_reduction) * keys;
 }
 
 // Only sorted output can make sorting the cheaper way: then it is, unless tables first leave far fewer keys to sort.

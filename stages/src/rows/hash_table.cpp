@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <octad/error.hpp>
 
 #include "checkpoint.hpp"
@@ -65,6 +66,17 @@ void HashTable::absorb(Rows rows, std::uint32_t* groups) {
     reserve(size() + batch.count);
     kernels_.absorb(table_, batch, groups != nullptr ? groups + first : nullptr);
   }
+}
+
+Rows HashTable::sift(std::byte* rows, std::size_t count) {
+  std::size_t left = 0;
+  for (std::size_t first = 0; first < count; first += Kernels::max_batch) {
+    std::byte* const batch = rows + first * record_size_;
+    const std::size_t more = kernels_.sift(table_, batch, std::min(count - first, Kernels::max_batch));
+    if (first != left) std::memmove(rows + left * record_size_, batch, more * record_size_);
+    left += more;
+  }
+  return {rows, left};
 }
 
 std::size_t HashTable::bytes() const {

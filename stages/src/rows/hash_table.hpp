@@ -22,6 +22,8 @@ class HashTable {
   void reserve(std::size_t keys);
   /// See `Kernels::absorb`.
   void absorb(Rows rows, std::uint32_t* groups = nullptr);
+  /// See `Kernels::sift`.
+  Rows sift(std::byte* rows, std::size_t count);
 
   Table& view() { return table_; }
   /// In order of first sight.

@@ -106,61 +106,36 @@ class JobKernels : public Kernels {
   void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const final {
     for (const Record& record : rows.as<Record>()) {
       Room& room = rooms[*buckets++];
-      prefetch(room.rows, 64);
+      prefetch(room.rows, std::max<std::size_t>(sizeof record, 64) + sizeof record - 1);
+      if constexpr (sizeof record > 64) prefetch(room.rows, sizeof record + 63);
+      if constexpr (has_strings<Stored<Key>> || has_strings<Value>) prefetch(room.strings, -std::size_t{96});
       place(room.rows, room.strings, record);
     }
   }
 
-  // A large table costs two cache misses a row, so one pass fetches the slots and the records that they name. Whether
-  // a key is new cannot be predicted, so new keys get a pass of their own. All rows of a key go the same way, in order.
-  void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
-    constexpr std::size_t lead = 48;
-    constexpr std::size_t word = 64;
+  void absorb(Table& shared, Rows rows, std::uint32_t* groups) const final {
     Table table = shared;  // In registers.
     const std::span<const Record> records = rows.as<Record>();
-    std::array<Probe, max_batch> probes;
-    std::array<std::uint32_t, max_batch> candidates;
-    std::array<std::uint64_t, max_batch / word> known;  // A bit for each row that has a candidate.
-    const auto fetch_slots = [&](std::size_t row) {
-      probes[row] = table.probe(hash_of(job(), records[row].key, table.seed));
-      prefetch(table.slots + probes[row].slot);
-    };
-    for (std::size_t row = 0; row < std::min(records.size(), lead); ++row) fetch_slots(row);
-    for (std::size_t first = 0; first < records.size(); first += word) {
-      std::uint64_t bits = 0;
-      for (std::size_t row = first, bit = 1; row < std::min(first + word, records.size()); ++row, bit *= 2) {
-        if (row + lead < records.size()) [[likely]] {
-          fetch_slots(row + lead);
-        }
-        candidates[row] = table.candidate(probes[row]);
-        const std::uint64_t found = -std::uint64_t{candidates[row] < table.mask};
-        table.prefetch_record<Record>(candidates[row] & found);
-        bits |= bit & found;
-      }
-      known[first / word] = bits;
-    }
-
-    for (std::size_t first = 0; first < records.size(); first += word) {
-      std::uint64_t left = ~std::uint64_t{0} >> (word - std::min(word, records.size() - first)) & ~known[first / word];
-      for (std::uint64_t bits = known[first / word]; bits != 0; bits &= bits - 1) {
-        const std::size_t row = first + static_cast<std::size_t>(std::countr_zero(bits));
-        if (Record& record = *table.record<Record>(candidates[row]); key_equal(record.key, records[row].key))
-            [[likely]] {
-          fold_into(table, record, records[row]);
-          if constexpr (!Has_combine<Job>) groups[row] = candidates[row];
-        } else {
-          left |= bits & -bits;
-        }
-      }
-      for (; left != 0; left &= left - 1) {
-        const std::size_t row = first + static_cast<std::size_t>(std::countr_zero(left));
-        [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(
-            records[row].key, probes[row], [&](Record& record) { fold_into(table, record, records[row]); },
-            [&] { return records[row]; });
-        if constexpr (!Has_combine<Job>) groups[row] = group;
-      }
+    Lookups lookups;
+    for (const std::size_t row : fold_known(table, records, lookups, groups)) {
+      [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(
+          records[row].key, table.probe(lookups.hashes[row]),
+          [&](Record& record) { fold_into(table, record, records[row]); }, [&] { return records[row]; });
+      if constexpr (!Has_combine<Job>) groups[row] = group;
     }
     shared.size = table.size;
+  }
+
+  std::size_t sift([[maybe_unused]] const Table& shared, [[maybe_unused]] std::byte* rows,
+                   std::size_t count) const final {
+    if constexpr (Has_combine<Job>) {
+      const std::span records(reinterpret_cast<Record*>(rows), count);
+      Lookups lookups;
+      count = 0;
+      for (const std::size_t row : fold_known(shared, records, lookups, nullptr))
+        ::new (&records[count++]) Record(Record(records[row]));
+    }
+    return count;
   }
 
   void gather(std::span<const SortEntry> entries, Outlet& outlet) const final {
@@ -234,6 +209,60 @@ class JobKernels : public Kernels {
     const Record* next = nullptr;
     const Record* end = nullptr;
   };
+
+  struct Lookups {
+    std::array<std::uint64_t, max_batch> hashes;
+    std::array<std::uint16_t, max_batch> known;       // The rows that have a candidate.
+    std::array<std::uint32_t, max_batch> candidates;  // Of those.
+    std::array<std::uint16_t, max_batch> others;
+  };
+
+  // Returns how many rows have a candidate. A large table costs two cache misses a row, so one pass fetches the slots
+  // and the records that they name. Whether a key is there cannot be predicted, so nothing branches on it.
+  [[gnu::always_inline]] std::size_t find_candidates(const Table& table, std::span<const Record> records,
+                                                     Lookups& lookups) const {
+    std::size_t found = 0;
+    const auto fetch_slots = [&](std::size_t row) __attribute__((always_inline)) {
+      lookups.hashes[row] = hash_of(job(), records[row].key, table.seed);
+      prefetch(table.slots + table.probe(lookups.hashes[row]).slot);
+    };
+    const auto fetch_record = [&](std::size_t row) __attribute__((always_inline)) {
+      const std::uint32_t candidate = lookups.candidates[found] = table.candidate(table.probe(lookups.hashes[row]));
+      lookups.known[found] = lookups.others[row - found] = static_cast<std::uint16_t>(row);
+      const std::uint64_t is_there = -std::uint64_t{candidate < table.mask};
+      table.prefetch_record<Record>(candidate & is_there);
+      found -= is_there;
+    };
+    const std::size_t lead = std::min<std::size_t>(records.size(), 32);
+    for (std::size_t row = 0; row != lead; ++row) fetch_slots(row);
+    for (std::size_t row = lead; row != records.size(); ++row) {
+      fetch_slots(row);
+      fetch_record(row - lead);
+    }
+    for (std::size_t row = records.size() - lead; row != records.size(); ++row) fetch_record(row);
+    return found;
+  }
+
+  // Folds the rows whose keys it finds at the first try, and returns the others, in order. All rows of a key go the
+  // same way.
+  std::span<const std::uint16_t> fold_known(const Table table, std::span<const Record> records, Lookups& lookups,
+                                            [[maybe_unused]] std::uint32_t* groups) const {
+    const std::size_t found = find_candidates(table, records, lookups);
+    auto& [hashes, known, candidates, others] = lookups;
+    std::size_t left = records.size() - found;
+    for (std::size_t i = 0; i != found; ++i) {
+      const Record& row = records[known[i]];
+      if (Record& record = *table.record<Record>(candidates[i]); key_equal(record.key, row.key)) [[likely]] {
+        fold_into(table, record, row);
+        if constexpr (!Has_combine<Job>) groups[known[i]] = candidates[i];
+      } else {  // It only shares a tag.
+        std::size_t place = left++;
+        for (; place != 0 && others[place - 1] > known[i]; --place) others[place] = others[place - 1];
+        others[place] = known[i];
+      }
+    }
+    return std::span(others).first(left);
+  }
 
   [[gnu::always_inline]] void fold_into([[maybe_unused]] const Table& table, [[maybe_unused]] Record& record,
                                         [[maybe_unused]] const Record& row) const {
@@ -317,15 +346,16 @@ class MapKernels final : public JobKernels<Held> {
     if constexpr (MapsRuns<Job, FeedAccess>) {
       job.map_on_cpu(std::span(reinterpret_cast<const Item*>(stretch.data), stretch.count), emit);
     } else {
-      FeedAccess::for_each(stretch, *out.stopped, [&](const Item& item) {
-        if constexpr (Has_map_on_cpu<Job>) {
-          job.map_on_cpu(item, emit);
-        } else if constexpr (MapsWhole<Job, Item>) {
-          job.map(item, emit);
-        } else {
-          map_items_of(job, item, emit);
-        }
-      });
+      FeedAccess::for_each(
+          stretch, *out.stopped, [&](const Item& item) __attribute__((always_inline)) {
+            if constexpr (Has_map_on_cpu<Job>) {
+              job.map_on_cpu(item, emit);
+            } else if constexpr (MapsWhole<Job, Item>) {
+              job.map(item, emit);
+            } else {
+              map_items_of(job, item, emit);
+            }
+          });
     }
   }
 };

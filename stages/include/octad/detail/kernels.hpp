@@ -69,6 +69,8 @@ class Kernels {
   /// Puts a batch in a table that has room for it all. With `combine` it folds their values; without, it writes the
   /// index of each row's key to `groups`.
   virtual void absorb(Table& table, Rows rows, std::uint32_t* groups) const = 0;
+  /// Folds the rows of a batch that it quickly finds in the table. It moves the others to the front, and counts them.
+  virtual std::size_t sift(const Table& table, std::byte* rows, std::size_t count) const = 0;
 
   // These two combine neighbours with equal keys, if the job can.
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;

@@ -1,11 +1,16 @@
 // The typed side of the hash table. The compiled `HashTable` owns the memory and makes it grow.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <octad/detail/keys.hpp>
 #include <octad/detail/rows.hpp>
+
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
 
 namespace octad::detail {
 
@@ -53,11 +58,16 @@ struct Table {
     using Group [[gnu::vector_size(group * sizeof(std::uint32_t))]] = std::uint32_t;
     Group indices;
     std::memcpy(&indices, slots + probe.slot, sizeof indices);
+#if defined(__SSE2__) && !defined(__SSE4_1__)  // Without an unsigned minimum, this takes half the instructions.
+    const auto matches = static_cast<unsigned>(_mm_movemask_ps(std::bit_cast<__m128>((indices & ~mask) == probe.tag)));
+    return (slots[probe.slot + static_cast<unsigned>(std::countr_zero(matches | 1U << (group - 1)))] ^ probe.tag) - 1;
+#else
     indices = (indices ^ probe.tag) - 1;
     const auto keep_lesser = [&](Group others) { indices = indices < others ? indices : others; };
     keep_lesser(Group{indices[2], indices[3], indices[0], indices[1]});
     keep_lesser(Group{indices[1], indices[0], indices[3], indices[2]});
     return indices[0];
+#endif
   }
 
   /// The record of `key`, if it is in one of the first two slots for `hash`: with few keys, nearly always the first.
