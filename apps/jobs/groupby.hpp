@@ -31,7 +31,7 @@ struct GroupBy {
           bool all_short = is_plain;
           for (const std::int64_t number : units) all_short &= number != not_short;
           if (!all_short) [[unlikely]] {
-            return emit_any_record(record, units, keys, emit);
+            return emit_any_record(record.copy(), units, keys, emit);
           }
           Value totals;
           for (std::size_t measure = 0; measure != width; ++measure)
@@ -41,7 +41,7 @@ struct GroupBy {
   }
 
   // Out of line, and with copies, so that the plain way keeps its row in registers.
-  [[gnu::noinline]] void emit_any_record(Record record, Units units, Keys& keys, auto& emit) const {
+  [[gnu::noinline]] void emit_any_record(const Record& record, Units units, Keys& keys, auto& emit) const {
     Value totals;
     for (std::size_t measure = 0; measure != width; ++measure) {
       const Query::Measure& wanted = query->numeric[measure];

@@ -38,9 +38,10 @@ struct WordCount : PortableWordCount {
   }
 
   /// Vector code normalises the words as it finds them.
-  void map_on_cpu(const Chunk& chunk, auto& emit) const {
+  [[gnu::always_inline]] void map_on_cpu(const Chunk& chunk, auto& emit) const {
     std::string decoded;
-    for_each_word(decoder->decode(chunk, decoded), [&](std::string_view word) { emit(word, 1); });
+    for_each_word(
+        decoder->decode(chunk, decoded), [&](std::string_view word) __attribute__((always_inline)) { emit(word, 1); });
   }
 
   Decoder* decoder;

@@ -11,6 +11,8 @@
 // After foreach_target.h.
 #include <hwy/highway.h>
 
+#include "text/bit_places.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace octad::apps::HWY_NAMESPACE {
 namespace {
@@ -77,15 +79,7 @@ FoundEnds scan_cells(std::string_view window, char separator, ScanState& state, 
     for (; rows != 0; rows &= rows - 1) {
       row_ends[found.rows++] = static_cast<std::uint32_t>(found.cells + hwy::PopCount(cells & (rows ^ (rows - 1))));
     }
-    // Eight at a time, wanted or not: the exact number is unpredictable.
-    const std::size_t end = found.cells + hwy::PopCount(cells);
-    while (found.cells < end) {
-      for (int i = 0; i < 8; ++i, cells &= cells - 1) {
-        cell_ends[found.cells++] =
-            static_cast<std::uint32_t>(base + at + hwy::Num0BitsBelowLS1Bit_Nonzero64(cells | 1ULL << 63));
-      }
-    }
-    found.cells = end;
+    found.cells += write_places(cells, static_cast<std::uint32_t>(base + at), cell_ends + found.cells);
   }
   state = carried;
   return found;

@@ -49,7 +49,7 @@ Chunk Tables::data_in(const Chunk& chunk, std::string& storage) {
   return data;
 }
 
-void Tables::check_shape(Row row, const Layout& layout) {
+void Tables::check_shape(const Row& row, const Layout& layout) {
   if (row.unclosed()) throw BadRow("a quote is not closed");
   if (row.size() >= layout.fewest_cells && row.is_blank_from(layout.most_cells)) return;
   throw BadRow(fmt::format("the row has {} cell{} between {}, but the table has {} columns", row.size(),

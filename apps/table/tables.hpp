@@ -21,6 +21,9 @@ class Record {
  public:
   Record(const Row& row, const Layout& layout, std::string& storage) : row_(row), layout_(layout), storage_(storage) {}
 
+  /// For a call on a rare path. g++ prepares a copy that is made whole on the usual path too, and stalls on it.
+  [[nodiscard, gnu::always_inline]] Record copy() const { return {row_.copy(), layout_, storage_}; }
+
   [[nodiscard]] std::size_t columns() const { return layout_.columns.size(); }
   /// It lasts until the next cell is asked for.
   [[nodiscard, gnu::always_inline]] std::string_view text(std::size_t column) const {
@@ -86,9 +89,9 @@ class Tables {
         std::array<std::int64_t, width> units;
         for (std::size_t i = 0; i != width; ++i) units[i] = numbers[i][index];
         const bool has_number = width != 0 && units.front() != not_short;
-        if (!has_number && Row(row).is_blank_from(0)) continue;
+        if (!has_number && row.copy().is_blank_from(0)) continue;
         try {
-          if (row.size() != usual_size) check_shape(row, layout);
+          if (row.size() != usual_size) check_shape(row.copy(), layout);
           visit(Record(row, layout, storage), units);
         } catch (const BadRow& error) {
           return note_bad_row(data, row.start(), error.what());
@@ -107,7 +110,7 @@ class Tables {
   Source open(std::size_t index);
   /// In UTF-8, and without the header; nothing once an earlier row is known to be bad.
   Chunk data_in(const Chunk& chunk, std::string& storage);
-  static void check_shape(Row row, const Layout& layout);
+  static void check_shape(const Row& row, const Layout& layout);
   void note_bad_row(const Chunk& data, std::size_t start, const char* cause);
   void throw_for_bad_row() const;
   void warn() const;

@@ -7,6 +7,8 @@
 // After foreach_target.h.
 #include <hwy/highway.h>
 
+#include "text/bit_places.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace octad::apps::HWY_NAMESPACE {
 namespace {
@@ -72,17 +74,10 @@ std::size_t scan_tokens(char* text, std::size_t size, std::uint32_t* edges) {
     const std::uint64_t joins =
         masks.apostrophe & (masks.word << 1 | word_before) & (masks.word >> 1 | next.word << 63);
     const std::uint64_t token = masks.word | joins;
-    std::uint64_t changes = token ^ (token << 1 | token_before);
+    const std::uint64_t changes = token ^ (token << 1 | token_before);
     word_before = masks.word >> 63;
     token_before = token >> 63;
-    // Eight at a time, wanted or not: the exact number of words is unpredictable.
-    const std::size_t end = count + hwy::PopCount(changes);
-    while (count < end) {
-      for (int i = 0; i < 8; ++i, changes &= changes - 1) {
-        edges[count++] = static_cast<std::uint32_t>(at + hwy::Num0BitsBelowLS1Bit_Nonzero64(changes | 1ULL << 63));
-      }
-    }
-    count = end;
+    count += write_places(changes, static_cast<std::uint32_t>(at), edges + count);
   }
   return count;
 }

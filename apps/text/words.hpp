@@ -45,7 +45,7 @@ class WordScanner {
   std::vector<std::uint32_t> word_edges_;
 };
 
-void for_each_word(std::string_view text, auto visit) {
+[[gnu::always_inline]] inline void for_each_word(std::string_view text, auto visit) {
   for (WordScanner scanner(text); !scanner.done();) {
     const auto [letters, edges] = scanner.next();
     for (std::size_t i = 0; i < edges.size(); i += 2)

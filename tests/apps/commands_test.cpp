@@ -55,6 +55,23 @@ TEST_CASE("sort agrees with the system's sort") {
   }
 }
 
+TEST_CASE("sort keeps every line, whether or not its first lines repeat") {
+  const Shell shell;
+  std::string distinct;
+  std::string repeated;
+  for (std::size_t line = 0; line < 30'000; ++line) {
+    distinct += std::to_string(line * 7'919) + '\n';
+    repeated += std::string(line % 30, 'x') + std::to_string(line % 700) + (line % 9 == 0 ? "\r\n\n" : "\n");
+  }
+  shell.write("distinct", distinct + "no line end");
+  shell.write("repeated", repeated);
+  for (const std::string arguments :
+       {"distinct repeated", "repeated distinct", "- distinct <repeated", "/dev/null repeated"}) {
+    CAPTURE(arguments);
+    CHECK((shell.output_of("octad sort " + arguments) == shell.output_of("sort " + arguments)));
+  }
+}
+
 TEST_CASE("sort --binary sorts integers, and refuses a cut-off one") {
   const Shell shell;
   const std::string two("\x02\0\0\0\0\0\0\0", 8);

@@ -69,6 +69,19 @@ TEST_CASE("aggregates are exact until they are printed") {
   CHECK(aggregated("", "count,sum:x,mean:x,min:x,median:x,distinct:x") == "1,,,,,0");
 }
 
+TEST_CASE("a decimal is printed as the shortest text of its double") {
+  std::mt19937_64 random(first_seed());
+  std::string table = "k,x\n";
+  std::string expected;
+  for (int key = 10'000; key < 15'000; ++key) {
+    const auto digits = static_cast<std::int64_t>(random() % 2'000'000'000) - 1'000'000'000;
+    const std::string cell = fmt::format("{}e-{}", digits >> random() % 30, random() % 10);
+    table += fmt::format("{},{}\n", key, cell);
+    expected += fmt::format("{},{}\n", key, std::stod(cell));
+  }
+  CHECK((grouped(table, "-k k -a max:x") == expected));
+}
+
 TEST_CASE("groupby takes any number of columns") {
   CHECK(grouped("k,a,b,c,d,e\nx,1,2,3,4,5\nx,1,2,3,4.5,\n", "-k k -a sum:a,sum:b,sum:c,sum:d,max:e") ==
         "x,2,4,6,8.5,5\n");

@@ -4,8 +4,10 @@
 
 #include <random>
 
+#include "support/instruction_sets.hpp"
 #include "support/setups.hpp"
 #include "table/row.hpp"
+#include "table/short_numbers.hpp"
 
 namespace octad::test {
 namespace {
@@ -52,25 +54,33 @@ TEST_CASE("only a cell that can be read one way settles what commas mean") {
     CHECK(apps::commas_shown_by(cell) == Commas::unsettled);
 }
 
-TEST_CASE("the quick way to read a short decimal agrees with the general one") {
-  const auto outcome = [](auto read) -> std::string {
-    try {
-      const std::optional<apps::Number> number = read();
-      return number ? std::to_string(number->units) + '/' + std::to_string(number->scale) : "missing";
-    } catch (const apps::BadRow&) {
-      return "refused";
-    }
-  };
+TEST_CASE("vector code reads a short decimal as read_number does, and leaves it the other cells") {
   constexpr std::string_view alphabet = "0123456789012345678901234567899..,-/: e\xAE";
   std::mt19937_64 random(first_seed());
-  for (int trial = 0; trial < 20'000; ++trial) {
-    std::string cell(random() % 11, ' ');
-    for (char& byte : cell) byte = alphabet[random() % alphabet.size()];
-    const auto commas = static_cast<Commas>(random() % 3);
-    CAPTURE(cell);
-    REQUIRE(outcome([&] { return apps::read_number(cell, commas); }) ==
-            outcome([&] { return apps::read_any_number(' ' + cell, commas); }));
+  std::string table;
+  for (int row = 0; row < 20'000; ++row) {
+    for (std::size_t size = random() % 11; size != 0; --size) table += alphabet[random() % alphabet.size()];
+    table += row % 3 == 0 ? ";\n" : "\r\n";
   }
+  for_each_instruction_set([&] {
+    std::size_t taken = 0;
+    apps::RowScanner scanner(table, ';');
+    for (apps::RowBatch rows = scanner.next(); rows.size != 0; rows = scanner.next()) {
+      const auto commas = static_cast<Commas>(random() % 3);
+      apps::ShortNumbers numbers;
+      apps::read_short_numbers(rows, 0, commas, numbers);
+      for (std::size_t row = 0; row < rows.size; ++row) {
+        if (numbers.at(row) == apps::not_short) continue;
+        ++taken;
+        const std::string_view cell = rows[row].as_written(0);
+        CAPTURE(cell);
+        const apps::Number expected = apps::read_number(cell, commas).value_or(apps::Number{.scale = 0});
+        REQUIRE(expected.scale == apps::Number::usual_scale);
+        REQUIRE(expected.units == numbers.at(row));
+      }
+    }
+    CHECK(taken > 5'000);
+  });
 }
 
 }  // namespace

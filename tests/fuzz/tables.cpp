@@ -1,4 +1,5 @@
 // CSV: its rows, its layout and its numbers.
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "groupby/pairs.hpp"
 #include "table/layout.hpp"
 #include "table/row.hpp"
+#include "table/short_numbers.hpp"
 
 namespace octad::fuzz {
 namespace {
@@ -54,20 +56,27 @@ void check_against_strtod(std::string_view cell, std::optional<double> read) {
   require(*end == 0 && std::isfinite(expected) ? read == expected : !read, "numbers are read as strtod reads them");
 }
 
+std::int64_t read_short_number(std::string_view cell, Commas commas) {
+  const std::string row = "12345678;" + std::string(cell) + ';';
+  const auto end = static_cast<std::uint32_t>(row.size());
+  const std::array<std::uint32_t, 4> ends{~0U, 8, end - 1, end};
+  const std::array<std::uint32_t, 2> firsts{0, 3};
+  apps::ShortNumbers numbers;
+  apps::read_short_numbers({row.data(), ends.data(), firsts.data(), 1}, 1, commas, numbers);
+  return numbers.front();
+}
+
 void check_number(std::string_view cell, Commas commas) {
-  const auto quick = unless_refused<apps::BadRow>([&] { return apps::read_number(cell, commas); });
-  const auto exact = unless_refused<apps::BadRow>([&] { return apps::read_any_number(cell, commas); });
+  const auto exact = unless_refused<apps::BadRow>([&] { return apps::read_number(cell, commas); });
   const auto rounded = unless_refused<apps::BadRow>([&] { return apps::read_double(cell, commas); });
-  require(quick.has_value() == exact.has_value() && exact.has_value() == rounded.has_value(),
-          "all readers refuse alike");
-  const auto a = quick.value_or(std::nullopt);
+  require(exact.has_value() == rounded.has_value(), "both readers refuse alike");
   const auto b = exact.value_or(std::nullopt);
   const auto c = rounded.value_or(std::nullopt);
   if (commas != Commas::decimal) check_against_strtod(cell, c);
-  if (!a || !b || !c)
-    return require(!a && !b && !c && apps::is_missing(cell) == exact.has_value(), "missing is missing");
+  if (const std::int64_t units = read_short_number(cell, commas); units != apps::not_short)
+    require(b && b->units == units && b->scale == apps::Number::usual_scale, "vector code agrees with the full reader");
+  if (!b || !c) return require(!b && !c && apps::is_missing(cell) == exact.has_value(), "missing is missing");
   require(apps::is_number(cell, commas), "what is read is a number");
-  require(a->units == b->units && a->scale == b->scale, "the quick reader agrees with the full one");
   require(std::nextafter(*c, b->roughly()) == b->roughly(), "the exact number is within a rounding of the double");
 
   std::string key;
