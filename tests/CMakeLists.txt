@@ -14,6 +14,7 @@ set(suites
     stages/keys
     stages/loops
     stages/merge_schedule
+    stages/pieces
     stages/reduce
     stages/sort
     stages/spill

@@ -5,6 +5,7 @@
 
 #include "budget.hpp"
 #include "staging_area.hpp"
+#include "support/setups.hpp"
 
 namespace octad::test {
 namespace {
@@ -33,6 +34,43 @@ TEST_CASE("buffers are aligned, apart, and charged to their budget while they la
   buffers.clear();
   CHECK(budget.used() == 0);
   CHECK(budget.peak() == total);
+}
+
+TEST_CASE("buffers that come, go and lose their fronts never overlap, and leave whole pages behind") {
+  const auto pools = std::make_shared<BufferPools>(1);
+  Budget budget(pools);
+  std::mt19937_64 random(first_seed());
+  std::vector<Buffer> buffers(24);
+  for (int step = 0; step < 5'000; ++step) {
+    Buffer& buffer = buffers[random() % buffers.size()];
+    if (buffer.size() == 0 || random() % 2 == 0) {
+      buffer = Buffer({&budget}, 1 + random() % (3 * MiB >> random() % 6));
+    } else {
+      const std::span before = buffer.bytes();
+      const std::byte* const first_kept = &before[random() % before.size()];
+      buffer.release_before(first_kept);
+      REQUIRE(buffer.data() <= first_kept);
+      REQUIRE(buffer.data() + buffer.size() == before.data() + before.size());
+    }
+    std::size_t total = 0;
+    for (const Buffer& other : buffers) {
+      total += other.size();
+      const bool overlap = other.data() < buffer.data() + buffer.size() && buffer.data() < other.data() + other.size();
+      REQUIRE(overlap == (&other == &buffer));
+    }
+    REQUIRE(budget.used() == total);
+  }
+  buffers.clear();
+  CHECK(pools->front().idle_bytes() >= budget.peak() / 2);
+}
+
+TEST_CASE("the front of a buffer is reused once it is released") {
+  Budget budget(std::make_shared<BufferPools>(1));
+  Buffer buffer({&budget}, 2 * MiB);
+  const std::byte* const front = buffer.data();
+  buffer.release_before(front + MiB + 1);
+  CHECK(budget.used() == MiB);
+  CHECK(Buffer({&budget}, MiB).data() == front);
 }
 
 TEST_CASE("a pool reuses its memory, and returns a surplus that has lain unused") {

@@ -98,6 +98,23 @@ TEST_CASE("a job that spills, splits again and leaves its result on disk survive
   }
 }
 
+TEST_CASE("a job that spills strings and is consumed in pieces survives or names each fault") {
+  constexpr std::size_t count = 3'000;
+  const std::string text(100, 'x');
+  const auto job = map_only<std::size_t, std::string_view>(
+      [&text](std::size_t item, auto& emit) { emit(item * 7 % count, std::string_view(text).substr(item % 50)); });
+  check_under_every_fault(
+      [&](Runtime& runtime) {
+        std::size_t next = 0;
+        const auto consume = [&](const auto& piece) {
+          for (const auto& [key, value] : piece) next += std::size_t{key == next && text.ends_with(value)};
+        };
+        consume(run(runtime, job, indices(count), {.sorted = true, .memory = 96 * 1024}, consume));
+        return next == count;
+      },
+      {.workers = 2}, 25);
+}
+
 TEST_CASE("chained jobs whose results own memory survive or name each fault") {
   const std::vector<int> numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
   const auto boxing = map_group<int, int>(
