@@ -49,3 +49,8 @@ if(OCTAD_BUILD_TESTS)
   set_source_files_properties(apps/serial.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   octad_configure_program(octad-app-bench)
 endif()
+
+option(OCTAD_BUILD_PEERS "Provide the targets that `./run bench` times" OFF)
+if(OCTAD_BUILD_PEERS)
+  add_subdirectory(peers EXCLUDE_FROM_ALL)
+endif()
