@@ -1,0 +1,52 @@
+"""What the Python contenders share.
+
+Each times itself, so that Python's start-up does not count against it, and imports only its own library, so that no
+other's memory does. Their arguments are KIND FILE for a workload in memory, and KIND FILE OUT for the others.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+CHUNK = 1 << 20  # Loading and checking go by chunks, lest their copies set the peak memory.
+UNICODE_WORD = r"[\pL\pM\pN]+(?:'[\pL\pM\pN]+)*"
+
+Column = NDArray[Any]
+Report = tuple[float, int]  # Seconds, and the checksum of contender.hpp.
+
+
+def row_count(path: str) -> int:
+    return Path(path).stat().st_size // 16
+
+
+def row_chunks(path: str) -> Iterator[tuple[Column, Column]]:
+    for first in range(0, row_count(path), CHUNK):
+        rows = np.fromfile(path, np.uint64, count=2 * CHUNK, offset=16 * first).reshape(-1, 2)
+        yield rows[:, 0].copy(), rows[:, 1].astype(np.int64)
+
+
+def group_checksum(keys: Column, sums: Column) -> int:
+    return (int(np.dot(keys, sums.view(np.uint64))) + len(keys)) % 2**64
+
+
+def order_checksum(keys: Column) -> int:
+    checksum = 0
+    for first in range(0, len(keys), CHUNK):
+        chunk = keys[first : first + CHUNK]
+        checksum += int(np.dot(chunk, np.arange(first + 1, first + 1 + len(chunk), dtype=np.uint64)))
+    return checksum % 2**64
+
+
+def main(in_memory: Mapping[str, Callable[[str], Report]], to_file: Mapping[str, Callable[[str, str], None]]) -> None:
+    kind, *files = sys.argv[1:]
+    if kind in in_memory:
+        print(*in_memory[kind](*files))
+    else:
+        start = time.perf_counter()
+        to_file[kind](*files)
+        print(time.perf_counter() - start)

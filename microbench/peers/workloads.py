@@ -1,0 +1,61 @@
+"""What is timed, and against whom."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    kind: str  # What the contenders' programs call it.
+    input: str | int  # A file of inputs.py, or a count.
+    peers: tuple[str, ...] = ()  # A small case has none.
+    yardsticks: tuple[str, ...] = ()  # Timed for scale, and never taken as the fastest peer.
+    command: tuple[str, ...] = ()  # octad's arguments, if the workload goes from file to file.
+    runs_per_round: int = 1
+
+
+def sum_by_key(keys: str, file: str) -> Workload:
+    peers = ("tbb+absl", "tbb+absl-partitioned", "duckdb", "polars")
+    return Workload(f"sum 32 M rows, {keys}", "sum", file, peers, ("read-once",))
+
+
+def loops(title: str, kind: str, count: int) -> Workload:
+    return Workload(title, kind, count, ("tbb", "openmp"), ("one-thread",))
+
+
+def command(name: str, subject: str, file: str, *peers: str) -> Workload:
+    options = ("-k", "k", "-a", "count,min:x,max:x,mean:x,sum:n") if name == "groupby" else ()
+    return Workload(f"`{name}`, {subject}", name, file, peers, command=(name, *options))
+
+
+DEFAULT = {
+    "sum-100": sum_by_key("100 keys", "rows-100.bin"),
+    "sum-100k": sum_by_key("100,000 keys", "rows-100k.bin"),
+    "sum-10m": sum_by_key("10 M keys", "rows-10m.bin"),
+    "sum-zipf": sum_by_key("10 M Zipf keys", "rows-zipf.bin"),
+    # The rows, read as integers: half are distinct keys, and half are values below 1,000.
+    "sort-u64": Workload(
+        "sort 32 M 64-bit integers", "sort-u64", "rows-distinct.bin", ("ips4o", "tbb", "vqsort", "numpy")
+    ),
+    "sort-rows": Workload("sort 16 M rows of 16 bytes", "sort-rows", "rows-distinct.bin", ("ips4o", "tbb")),
+    "units": loops("a loop of 4 M small units", "units", 4_000_000),
+    "launch": loops("50,000 loops of 64 small units", "launch", 50_000),
+    "wordcount": command("wordcount", "320 MB of English", "english.txt", "tbb+absl", "polars"),
+    "count": command("count", "10 M Zipf URLs", "urls.txt", "tbb+absl", "duckdb", "polars"),
+    "sort-lines": command("sort", "10 M Zipf URLs", "urls.txt", "gnu-sort", "polars"),
+    "groupby-400": command("groupby", "16 M rows, 400 keys", "table-400.csv", "duckdb", "polars"),
+    "groupby-2m": command("groupby", "8 M rows, 2 M keys", "table-2m.csv", "duckdb", "polars"),
+    "small-sum": Workload("sum 1,000 rows, 100 keys", "small-sum", "rows-small.bin", yardsticks=("one-thread",)),
+    "start-up": Workload("`count`, one line", "count", "line.txt", command=("count",), runs_per_round=20),
+}
+EXTRA = {
+    "wordcount-cyrillic": Workload(
+        "`wordcount`, 130 MB of Cyrillic",
+        "wordcount-unicode",
+        "cyrillic.txt",
+        ("duckdb", "polars"),
+        command=("wordcount",),
+    ),
+    "sort-distinct": command("sort", "10 M distinct URLs", "urls-distinct.txt", "gnu-sort", "polars"),
+}
+ALL = DEFAULT | EXTRA
