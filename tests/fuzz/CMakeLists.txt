@@ -23,7 +23,8 @@ set(parsers
     microbench/predict/replay.cpp
     microbench/predict/unit_graph.cpp
     stages/src/input/byte_stream.cpp)
-set(apart apps/commands/sort_keys.cpp apps/table/cell_scan.cpp apps/text/html.cpp apps/text/vector_scan.cpp)
+set(apart apps/commands/sort_keys.cpp apps/table/cell_scan.cpp apps/table/short_numbers.cpp apps/text/html.cpp
+          apps/text/vector_scan.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 list(TRANSFORM apart PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
