@@ -140,6 +140,7 @@ void MapOutput::sift(HashTable& early, std::size_t count) {
   const Rows missed = early.sift(batch_, count);
   skew_.observe(count, missed.count, early.size(), true);
   write(missed);
+  if (early.bytes() >= context_.tuning.table_bytes) drain_table();  // Its values' strings still pile up.
 }
 
 // Keys that come round in a cycle repeat only later. So after one failure, it takes the partition stage's count of

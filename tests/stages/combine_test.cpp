@@ -77,6 +77,37 @@ TEST_CASE("a closed table folds its frequent keys, and loses none of the others"
   });
 }
 
+struct LatestByCombining {
+  using Key = std::size_t;
+  using Value = std::pair<std::size_t, std::string_view>;
+
+  // Every other key is frequent, which closes the table.
+  static void map(std::size_t item, auto& emit) {
+    static const std::string text(400, 'x');
+    const bool is_rare = item % 2 == 1 && item < 40'000;
+    emit(is_rare || item % 64 == 1 ? item : item % 8, Value{item, is_rare ? "" : std::string_view(text)});
+  }
+  static Value combine(const Value& a, const Value& b) { return a.first < b.first ? b : a; }
+};
+
+struct LatestByAdding : LatestByCombining {
+  static void map(std::size_t item, auto& emit) { emit(item % 8, item); }
+  static void add(Value& latest, std::size_t item) {
+    static const std::string text(400, 'x');
+    latest = combine(latest, {item, text});
+  }
+};
+
+TEST_CASE_TEMPLATE("strings that values have given up do not pile up in a table", Job, LatestByCombining,
+                   LatestByAdding) {
+  constexpr std::size_t items = 200'000;
+  Runtime runtime({.workers = 1});
+  engine_of(runtime).tuning().skewed_table_bytes = 1 << 10;
+  const auto result = run(runtime, Job{}, indices(items), {.sorted = true, .memory = 16 << 20});
+  CHECK(result.begin()->value.first == items - 8);
+  CHECK(result.stats().peak_bytes < 16 << 20);
+}
+
 TEST_CASE("sums by integer key equal the model's") {
   const auto job = map_reduce<std::int64_t, std::uint64_t>(
       [](std::uint32_t key, auto& emit) {

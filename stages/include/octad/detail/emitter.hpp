@@ -172,7 +172,8 @@ class Emitter {
 
   void fold_in_table(const Stored<Key>& key, auto first, auto update) {
     Table& table = *outlet_.table;
-    if (table.size == table.capacity && !outlet_.make_table_room()) return;
+    // Strings that replace a value's fill the table without adding a key.
+    if ((has_strings<Value> || table.size == table.capacity) && !outlet_.make_table_room()) return;
     ++outlet_.direct_pairs;
     table.upsert<Record>(
         key, table.probe(hash_of(job_, key, table.seed)),

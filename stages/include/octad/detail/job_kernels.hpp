@@ -132,8 +132,10 @@ class JobKernels : public Kernels {
       const std::span records(reinterpret_cast<Record*>(rows), count);
       Lookups lookups;
       count = 0;
-      for (const std::size_t row : fold_known(shared, records, lookups, nullptr))
-        ::new (&records[count++]) Record(Record(records[row]));
+      for (const std::size_t row : fold_known(shared, records, lookups, nullptr)) {
+        const Record missed = records[row];  // It may stay where it is.
+        ::new (&records[count++]) Record(missed);
+      }
     }
     return count;
   }
