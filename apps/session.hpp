@@ -38,7 +38,8 @@ class Session {
     printer_.flush();
   }
 
-  /// Likewise for a job's result, which is printed while the job goes on, and so needs no memory or disk.
+  /// Likewise for a job's result, which is printed while the job goes on, so that little of it waits in memory or on
+  /// disk.
   template <class Job, class Input>
   void run_and_print(const Job& job, Input input, Order order, auto format) {
     const auto print_piece = [&](const auto& piece) { print(piece, format); };

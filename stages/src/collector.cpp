@@ -124,17 +124,18 @@ void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& u
 }
 
 // A result keeps at most half of the bound, which leaves the other half to a job that reads it. Beside batches there
-// is room for less, unless each batch's is consumed before the next.
+// is room for less, unless the batch's is consumed before the next. A batch of one key has no buckets, so it is not.
 bool Collector::must_spill(std::size_t bytes) const {
   const std::size_t memory = context_.options.memory;
   if (!context_.shape.pair.stageable) return false;
-  if (batch_ != 0 && !consumer_) return kept_bytes_ + bytes > memory / 32;
+  if (batch_ != 0 && (!consumer_ || finished_.empty())) return kept_bytes_ + bytes > memory / 32;
   return kept_bytes_ + bytes > memory / 2 || context_.job.budget()->used() > memory / 4 * 3;
 }
 
 void Collector::begin_batch(double share) {
   share_before_ += batch_++ == 0 ? 0 : share_;
   share_ = share;
+  expect(0);
 }
 
 void Collector::expect(std::size_t buckets) {

@@ -81,6 +81,26 @@ TEST_CASE("a result that is consumed is not written to disk") {
   CHECK(consumed.stats().spilled_bytes < kept.stats().spilled_bytes / 3 * 2);
 }
 
+TEST_CASE("the pairs of a key that fills a pile do not wait in memory for the next piece") {
+  using Emitted = Pair<std::size_t, std::size_t>;
+  Runtime runtime({.workers = 2});
+  const auto job =
+      map_only<std::size_t, std::size_t>([](std::size_t item, auto& emit) { emit(item % 2 * item * 7'919, item); });
+  const RunOptions options{.sorted = true, .memory = 8 << 20};
+  std::size_t pairs = 0;
+  std::size_t waiting_bytes = 0;
+  const auto consume = [&](const auto& piece) {
+    pairs += piece.size();
+    for (const detail::ResultPage& page : shared_data_of(piece)->pages()) {
+      if (page.file == nullptr && reinterpret_cast<const Emitted*>(page.data)->key == 0)
+        waiting_bytes += page.count * sizeof(Emitted);
+    }
+  };
+  consume(run(runtime, job, indices(2'000'000), options, consume));
+  CHECK(pairs == 2'000'000);
+  CHECK(waiting_bytes <= options.memory / 32);
+}
+
 TEST_CASE("what a consumer throws ends the job, and it gets no further piece") {
   for_each_runtime([](Setup& setup) {
     int calls = 0;

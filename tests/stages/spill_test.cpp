@@ -135,6 +135,25 @@ TEST_CASE_FIXTURE(Cramped, "one key's values reach reduce in order if they fit, 
                        doctest::Contains("the 131072 values of one key do not fit in memory"), Error);
 }
 
+TEST_CASE("one key's values with strings are held once") {
+  constexpr std::size_t memory = 16 << 20;
+  constexpr std::size_t count = 23'000;  // Too many for a batch, and just few enough for one call.
+  using Value = std::pair<std::string_view, std::array<char, 200>>;
+  const auto text_of = [](std::size_t item) { return std::string(95, 'x') + std::to_string(10'000 + item); };
+  const auto map = [&](std::size_t item, auto& emit) { emit(item < count ? 0 : item, Value{text_of(item), {}}); };
+  const auto count_in_order = [&](std::size_t /*key*/, std::span<const Value> values) {
+    std::size_t item = 0;
+    for (const Value& value : values) item += std::size_t{value.first == text_of(item)};
+    return item;
+  };
+  Runtime runtime({.workers = 1});
+  const auto result = run(runtime, map_group<std::size_t, Value>(map, count_in_order), indices(2 * count),
+                          {.sorted = true, .stable = true, .memory = memory});
+  CHECK(result.begin()->value == count);
+  CHECK(result.stats().spilled_bytes > 0);
+  CHECK(result.stats().peak_bytes <= memory / 5 * 7);  // Buffers are rounded up.
+}
+
 struct CountingUpTo {
   using Key = int;
   using Value = std::size_t;

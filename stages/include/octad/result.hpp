@@ -69,13 +69,18 @@ class PairIterator {
     return PairIterator<Constant>(page_, index_);
   }
 
+  /// At the first pair of a page that is about to be read.
+  static PairIterator entering(const ResultPage* page) {
+    if (page->file != nullptr) turn_to(*page);
+    return PairIterator(page);
+  }
+
   pointer operator->() const { return reinterpret_cast<pointer>(page_->data) + index_; }
   reference operator*() const { return *operator->(); }
 
   PairIterator& operator++() {
-    if (++index_ != page_->count) return *this;
-    *this = PairIterator(page_ + 1);
-    if (page_->file != nullptr) turn_to(*page_);
+    if (index_ + 1 == page_->count) return *this = entering(page_ + 1);
+    ++index_;
     return *this;
   }
   PairIterator operator++(int) {
@@ -97,7 +102,7 @@ class PairRange {
   PairRange(std::shared_ptr<const ResultData> data, std::span<const ResultPage> pages)
       : data_(std::move(data)), pages_(pages) {}
 
-  [[nodiscard]] PairIterator<Element> begin() const { return PairIterator<Element>(pages_.data()); }
+  [[nodiscard]] PairIterator<Element> begin() const { return PairIterator<Element>::entering(pages_.data()); }
   [[nodiscard]] PairIterator<Element> end() const { return PairIterator<Element>(pages_.data() + pages_.size()); }
   [[nodiscard]] bool empty() const { return pages_.empty(); }
   [[nodiscard]] std::size_t size() const {
@@ -127,9 +132,9 @@ class Result {
   Result& operator=(Result&&) noexcept = default;
   ~Result() = default;
 
-  [[nodiscard]] iterator begin() { return iterator(data().pages().data()); }
+  [[nodiscard]] iterator begin() { return iterator::entering(data().pages().data()); }
   [[nodiscard]] iterator end() { return iterator(&data().pages_and_end.back()); }
-  [[nodiscard]] const_iterator begin() const { return const_iterator(data().pages().data()); }
+  [[nodiscard]] const_iterator begin() const { return const_iterator::entering(data().pages().data()); }
   [[nodiscard]] const_iterator end() const { return const_iterator(&data().pages_and_end.back()); }
   [[nodiscard]] std::size_t size() const { return data().size; }
   [[nodiscard]] bool empty() const { return size() == 0; }

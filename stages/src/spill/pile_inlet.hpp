@@ -24,7 +24,7 @@ class PileInlet final : public Inlet {
   Piles& piles_;
   Piles::Batch pile_;
   Unit& unit_;
-  bool keeps_all_;  // The values point into the pieces.
+  bool keeps_strings_;  // The values point at them.
   std::size_t block_ = 0;
   std::size_t pieces_ = 0;
   std::vector<Buffer> kept_;  // The first has the key.

@@ -113,7 +113,7 @@ Piles::Start Piles::start_in(Written& block, std::size_t pile) const {
   return block.starts[pile - block.first_start];
 }
 
-Rows Piles::read(std::size_t block, const Batch& batch, Buffer& staging, Unit& unit) {
+Rows Piles::read(std::size_t block, const Batch& batch, Buffer& staging, Unit& unit, Buffer* strings) {
   const Unit::Transfer timed(unit);
   const RowType& record = context_.shape.record;
   Written& written = blocks_[block];
@@ -122,7 +122,9 @@ Rows Piles::read(std::size_t block, const Batch& batch, Buffer& staging, Unit& u
   const std::size_t rows = end.rows - begin.rows;
   if (rows == 0) return {};
   const std::size_t size = end.bytes - begin.bytes;
-  const std::span bytes = staging.scratch<std::byte>(unit.memory(), unpacked_bytes(record, rows) + size).last(size);
+  const std::span room =
+      staging.scratch<std::byte>(unit.memory(), unpacked_bytes(record, rows) + (strings != nullptr ? 0 : size));
+  const std::span bytes = strings != nullptr ? strings->scratch<std::byte>(unit.memory(), size) : room.last(size);
   const std::uint64_t page = written.offset + starts_.size() * sizeof(Start);
   written.file->read(page + begin.bytes, bytes);
   constexpr std::size_t stride = tuning::pile_read_ahead_bytes;

@@ -49,8 +49,8 @@ class Piles {
   [[nodiscard]] std::size_t blocks() const { return blocks_.size(); }
   [[nodiscard]] std::size_t largest_block() const { return largest_block_; }
   /// Reads the batch's records in one block into `staging`, and asks the disk for those that follow. One unit at a time
-  /// may read a block.
-  Rows read(std::size_t block, const Batch& batch, Buffer& staging, Unit& unit);
+  /// may read a block. If there are `strings`, what the records point at goes there instead.
+  Rows read(std::size_t block, const Batch& batch, Buffer& staging, Unit& unit, Buffer* strings = nullptr);
 
  private:
   struct Stripe {
