@@ -80,7 +80,7 @@ void scan_numbers(const RowBatch& batch, std::size_t cell, char point, ShortNumb
   std::array<std::uint64_t, RowBatch::most> sizes;
   std::array<std::uint64_t, RowBatch::most> signs;
   for (std::size_t row = 0; row < rows.size; ++row) {
-    const std::string_view text = cell < rows[row].size() ? rows[row].as_written(cell) : std::string_view(rows.text, 0);
+    const std::string_view text = cell < rows[row].size() ? rows[row].as_written(cell) : std::string_view();
     const char* const end = text.data() + text.size();
     if (text.empty() || end - rows.text < std::ptrdiff_t{word_bytes}) [[unlikely]] {
       tails[row] = sizes[row] = signs[row] = 0;

@@ -248,6 +248,7 @@ class JobKernels : public Kernels {
   // Folds the rows whose keys it finds at the first try, and returns the others, in order. All rows of a key go the
   // same way.
   std::span<const std::uint16_t> fold_known(const Table table, std::span<const Record> records, Lookups& lookups,
+                                            // NOLINTNEXTLINE(readability-non-const-parameter): unless it combines
                                             [[maybe_unused]] std::uint32_t* groups) const {
     const std::size_t found = find_candidates(table, records, lookups);
     auto& [hashes, known, candidates, others] = lookups;
