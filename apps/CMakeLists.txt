@@ -80,6 +80,7 @@ endif()
 add_executable(
   octad
   main.cpp
+  quick_start.cpp
   session.cpp
   commands/count.cpp
   commands/ep.cpp
