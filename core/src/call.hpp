@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "arithmetic.hpp"
+#include "clock.hpp"
 #include "worker.hpp"
 
 namespace octad::detail {
@@ -56,6 +57,10 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
   /// Once it is done: why it failed, if it did.
   [[nodiscard]] const std::exception_ptr& error() const { return error_; }
 
+ protected:
+  /// Before it starts: workers that have nothing else to do leave it to the first until then.
+  void share_from(Instant instant) { shared_from_ = instant; }
+
  private:
   friend class Scheduler;
   friend class Interest;
@@ -63,6 +68,7 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
   std::shared_ptr<Scheduler> scheduler_;
   int priority_;
   std::shared_ptr<Cap> cap_;
+  Instant shared_from_{};
   std::atomic<std::size_t> narrowed_to_ = SIZE_MAX;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> listed_ = false;  // Among the scheduler's ready calls.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "scheduler.hpp"
+#include "tuning.hpp"
 
 namespace octad::detail {
 
@@ -11,6 +12,7 @@ Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<BufferPools> pool
       budget_(std::make_shared<Budget>(std::move(pools), options.memory != 0 ? options.memory : SIZE_MAX)),
       queue_(this->scheduler().pools()),
       recorder_(this->scheduler().workers(), options.trace) {
+  share_from(Clock::now() + tuning::head_start);
   if (width() == this->scheduler().workers()) return;
   for (unsigned slot = this->scheduler().workers(); slot != 0; --slot) free_slots_.push_back(slot - 1);
 }

@@ -98,6 +98,7 @@ void Scheduler::serve(unsigned worker) {
       if (!ready_.empty()) wake_workers(1);  // The wake-up that this thread got may have been meant for that work.
       sleep(seat, lock);
     } else if (Call* call = most_urgent(nullptr)) {
+      if (sat_out_head_start(*call, lock)) continue;
       seat.taken = true;
       work_on(*call, frame, lock);
       seat.taken = false;
@@ -336,6 +337,16 @@ bool Scheduler::spin(const Call* awaited, Lock& lock) {
   }
   relock(lock);
   return news();
+}
+
+// Without the lock, so `call` may be gone afterwards.
+bool Scheduler::sat_out_head_start(const Call& call, Lock& lock) {
+  const Instant end = call.shared_from_;
+  if (end == Instant{} || call.workers_ == 0 || ready_.size() != 1 || Clock::now() >= end) return false;
+  lock.unlock();
+  while (Clock::now() < end) relax();
+  relock(lock);
+  return true;
 }
 
 void Scheduler::sleep(const Call* awaited, bool helps, Lock& lock) {

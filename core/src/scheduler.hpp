@@ -125,6 +125,7 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
   void sit_in(Call& call, Seat& seat, Lock& lock);
   void help(Call& call, const Worker& worker, Lock& lock);
   bool spin(const Call* awaited, Lock& lock);
+  bool sat_out_head_start(const Call& call, Lock& lock);
   void sleep(const Call* awaited, bool helps, Lock& lock);
   void sleep(Seat& seat, Lock& lock);
 

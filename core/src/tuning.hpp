@@ -24,6 +24,8 @@ inline constexpr std::size_t max_unit_items = 64 * KiB;
 inline constexpr std::size_t max_unit_text = 256 * KiB;
 /// The first read of a stream is this short, so that a few slow lines still reach every worker.
 inline constexpr std::size_t min_read_bytes = 8;
+/// A job's first worker has it to itself for this long: sharing one of 1,000 items took two or three times as long.
+inline constexpr Duration head_start = 40us;
 /// How long a worker stays with a call while another of its priority waits.
 inline constexpr Duration time_slice = 1ms;
 /// An idle thread watches for work this long before it sleeps: about the cost of a few wake-ups.
