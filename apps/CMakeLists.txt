@@ -76,6 +76,10 @@ if(octad_CUDA)
   target_compile_definitions(octad_apps PUBLIC OCTAD_APPS_HAVE_CUDA)
   octad_cuda_sources(octad_apps jobs/kernels.cu)
 endif()
+if(octad_OPENCL)
+  target_link_libraries(octad_apps PUBLIC octad::opencl)
+  target_compile_definitions(octad_apps PUBLIC OCTAD_APPS_HAVE_OPENCL)
+endif()
 
 add_executable(
   octad

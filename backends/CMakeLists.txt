@@ -10,6 +10,8 @@ octad_add_layer(
     device_memory.cpp
     device_set.cpp
     engine.cpp
+    jit/code_cache.cpp
+    jit/jit.cpp
     runtime.cpp)
 target_link_libraries(octad_backends PRIVATE octad::hwloc octad::hwy)
 
@@ -36,4 +38,13 @@ if(octad_CUDA)
       install(TARGETS octad_cuda EXPORT octad-cuda)
     endif()
   endif()
+endif()
+
+if(octad_OPENCL)
+  add_library(octad_opencl_devices STATIC src/opencl/api.cpp src/opencl/limits.cpp src/opencl/opencl_device.cpp
+                                          src/opencl/primitives.cpp src/opencl/program.cpp src/opencl/queue.cpp)
+  octad_embed(octad_opencl_devices src/opencl/primitives.cl)
+  octad_use_internals(octad_opencl_devices backends core)
+  target_link_libraries(octad_opencl_devices PUBLIC octad_backends PRIVATE ${CMAKE_DL_LIBS})
+  octad_configure_opencl(octad_opencl_devices opencl_devices)
 endif()

@@ -32,6 +32,10 @@ add_executable(octad-microbench main.cpp predict/predict.cpp study_commands.cpp 
 target_link_libraries(octad-microbench PRIVATE octad_microbench benchmark::benchmark)
 octad_use_internals(octad-microbench core backends stages)
 octad_configure_program(octad-microbench INSTALL)
+if(octad_OPENCL)
+  target_sources(octad-microbench PRIVATE tune/kernel_load.cpp tune/profile_file.cpp tune/tune.cpp)
+  octad_embed(octad-microbench tune/stratix-v.json)
+endif()
 
 if(octad_CUDA AND OCTAD_BUILD_TESTS)
   add_executable(octad-gpu-peers)

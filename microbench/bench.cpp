@@ -18,7 +18,7 @@ auto job_for(const Workload& workload) {
   job.groups = workload.data.groups();
   job.map_rounds = rounds_for(workload.map_intensity);
   job.reduce_rounds = rounds_for(workload.reduce_intensity);
-  return apps::on_devices(job);
+  return apps::on_devices(job, workload.opencl);
 }
 
 Measurement summary_of(std::vector<Measurement> runs) {

@@ -13,6 +13,7 @@ std::unique_ptr<apps::Subcommand> compare_command();
 std::unique_ptr<apps::Subcommand> paper_command();
 std::unique_ptr<apps::Subcommand> suite_command();
 std::unique_ptr<apps::Subcommand> predict_command();
+std::unique_ptr<apps::Subcommand> tune_command();
 
 inline apps::Option format_option(Format& format) {
   return {"format", 0, "table|csv|json", "of the output (default: table)",

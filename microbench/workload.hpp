@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <octad/opencl_options.hpp>
 #include <set>
 #include <string>
 
@@ -43,6 +44,7 @@ struct Workload {
   double reduce_intensity = 0;
   DataShape data;
   apps::Settings settings;
+  OpenClOptions opencl;
   detail::MergeOrder merge_order = detail::MergeOrder::balanced;
 
  private:

@@ -34,12 +34,14 @@ class DeviceQueue {
 
   virtual void copy_in(std::byte* device, const std::byte* host, std::size_t bytes) = 0;
   virtual void copy_out(std::byte* pinned, const std::byte* device, std::size_t bytes) = 0;
+  /// A multiple of four bytes.
   virtual void clear(std::byte* device, std::size_t bytes) = 0;
   /// `start` is given the platform's own queue, and returns its error code.
   virtual void launch(const std::function<int(void*)>& start) = 0;
 
   /// What the next two need for `count` elements.
   virtual std::size_t scratch_bytes(std::uint32_t count) = 0;
+  /// It may overwrite `from`.
   virtual void radix_sort(SortArrays from, SortArrays to, std::uint32_t count, std::span<std::byte> scratch) = 0;
   /// Inclusive, and in place.
   virtual void running_sum(std::uint32_t* numbers, std::uint32_t count, std::span<std::byte> scratch) = 0;
@@ -56,10 +58,12 @@ class Device {
   virtual ~Device() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;
+  /// Whether it would only take the workers' own cores from them.
+  [[nodiscard]] virtual bool is_host_cpu() const { return false; }
   [[nodiscard]] virtual unsigned multiprocessors() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
 
-  /// Null if there is no room.
+  /// Null if there is no room. In `Space::device` it may be a handle, so the host never adds to it.
   virtual std::byte* allocate(Space space, std::size_t bytes) = 0;
   virtual void free(Space space, std::byte* memory) noexcept = 0;
   virtual std::unique_ptr<DeviceQueue> make_queue() = 0;
@@ -70,5 +74,6 @@ using FindDevices = std::vector<std::unique_ptr<Device>> (*)();
 
 /// Set if the program links the back end.
 extern FindDevices find_cuda_devices;
+extern FindDevices find_opencl_devices;
 
 }  // namespace octad::detail

@@ -10,6 +10,9 @@
 
 namespace octad::detail {
 
+/// Whether it names one kind of device.
+constexpr bool is_device(Backend backend) { return backend == Backend::cuda || backend == Backend::opencl; }
+
 /// A runtime's devices of one kind. It looks for them on first use, since starting a driver can take a second.
 class DeviceSet {
  public:
@@ -20,6 +23,8 @@ class DeviceSet {
 
   /// Empty if `status` says why.
   const Devices& devices();
+  /// Those that are not the host's own CPU.
+  Devices accelerators();
   RuntimeInfo::BackendStatus status();
 
  private:

@@ -82,7 +82,7 @@ RuntimeInfo Engine::info() {
 }
 
 void Engine::require(Backend backend) {
-  if (backend != Backend::cuda && backend != Backend::opencl) return;
+  if (!is_device(backend)) return;
   if (const auto status = devices(backend).status(); !status.available) {
     throw Error(std::string("cannot run on ") + (backend == Backend::cuda ? "cuda: " : "opencl: ") + status.detail);
   }

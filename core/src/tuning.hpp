@@ -192,6 +192,22 @@ inline constexpr Duration event_poll_time = 50us;
 inline constexpr std::size_t kept_device_bytes = 1024 * MiB;
 /// `automatic` times the mapping and the staging of this many stretches.
 inline constexpr std::size_t trial_stretches = 5;
+/// A work-group of OpenCL's radix sort and running sum: one wavefront on any GPU.
+inline constexpr unsigned primitive_group_threads = 64;
+/// Of an OpenCL work-group's table. A GPU's compute unit has room for two or more.
+inline constexpr std::size_t local_table_bytes = 24 * KiB;
+/// A local table is judged once it has been offered this many pairs for each slot, since it starts each launch empty.
+inline constexpr std::size_t local_trial_pairs_per_slot = 16;
+/// The cost model picks the simplest configuration that it puts within this factor of the best.
+inline constexpr double cost_model_tolerance = 1.02;
+/// A thread that has lost a race for a value so often keeps its pair for later. A whole work-group may be in the race.
+inline constexpr std::size_t most_atomic_attempts = 256;
+/// A device's profile is the best of this many runs of this length for each figure, on a table of this size.
+inline constexpr unsigned probe_trials = 5;
+inline constexpr Duration probe_time = 2ms;
+inline constexpr std::size_t probed_bytes = 16 * MiB;
+/// Some hundreds of programs.
+inline constexpr std::size_t code_cache_bytes = 256 * MiB;
 
 }  // namespace tuning
 

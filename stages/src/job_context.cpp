@@ -4,6 +4,7 @@
 #include <octad/detail/out_of_memory.hpp>
 #include <octad/error.hpp>
 
+#include "device_set.hpp"
 #include "scheduler.hpp"
 
 namespace octad::detail {
@@ -12,6 +13,13 @@ namespace {
 std::uint64_t fresh_seed(const void* job) {
   const auto now = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
   return hash_word(now, reinterpret_cast<std::uintptr_t>(job));
+}
+
+DevicePrograms programs_for(Backend backend, const Kernels& kernels) {
+  if (backend == Backend::cpu) return {};
+  DevicePrograms programs = kernels.device_programs();
+  if (is_device(backend)) std::erase_if(programs, [&](const auto& program) { return program->backend() != backend; });
+  return programs;
 }
 
 }  // namespace
@@ -37,8 +45,8 @@ JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& req
       tmpdir(engine.tmpdir()),
       control(*engine.control()),
       tuning(engine.tuning().within(requested.memory, running.width())),
-      device_program(requested.backend != Backend::cpu ? typed.device_program() : nullptr),
-      lanes(running.width() + (device_program ? tuning::max_streams : 0)),
+      device_programs(programs_for(requested.backend, typed)),
+      lanes(running.width() + (device_programs.empty() ? 0 : tuning::max_streams)),
       seed(fresh_seed(this)),
       progress(report),
       partitions(requested.partitions),

@@ -99,7 +99,7 @@ class JobContext {
   ControlThread& control;
   const Tuning tuning;
   /// None for a job that will stay on the CPU.
-  const std::unique_ptr<const DeviceProgram> device_program;
+  const DevicePrograms device_programs;
   /// Of the map stage: one for each worker, then one for each stream that may join.
   const unsigned lanes;
   /// New for each job: keys that arrive in the order of an earlier job's hashes must not cluster.

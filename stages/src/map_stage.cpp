@@ -33,7 +33,7 @@ MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& eng
 
 void MapStage::start() {
   const Backend backend = context_.options.backend;
-  const bool with_streams = context_.device_program && backend != Backend::automatic;
+  const bool with_streams = !context_.device_programs.empty() && backend != Backend::automatic;
   const std::uint32_t first = with_streams && backend != Backend::all ? first_stream_ : 0;
   const std::uint32_t last = first_stream_ + (with_streams ? 1 : 0);
   unfinished_ = last - first;
@@ -44,11 +44,10 @@ void MapStage::start() {
 
 Backend MapStage::backend() const {
   const Backend asked = context_.options.backend;
-  if (asked == Backend::cuda || asked == Backend::opencl) return asked;
+  if (is_device(asked)) return asked;
   const auto streams = lanes_.begin() + first_stream_;
   if (std::ranges::none_of(streams, lanes_.end(), &Lane::mapped)) return Backend::cpu;
-  return std::ranges::any_of(lanes_.begin(), streams, &Lane::mapped) ? Backend::all
-                                                                     : context_.device_program->shape().backend;
+  return std::ranges::any_of(lanes_.begin(), streams, &Lane::mapped) ? Backend::all : squad_.backend();
 }
 
 void MapStage::interrupt() {

@@ -13,8 +13,10 @@ Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpe
       shuffle_(context_, collector_),
       map_(context_, std::move(feeds), engine, shuffles() ? &shuffle_ : nullptr, collector_) {
   engine.require(options.backend);
-  if (options.backend == Backend::cuda && !context_.device_program)
-    throw Error("cannot run on cuda: this job has no CUDA kernels");
+  if (is_device(options.backend) && context_.device_programs.empty()) {
+    throw Error(options.backend == Backend::cuda ? "cannot run on cuda: this job has no CUDA kernels"
+                                                 : "cannot run on opencl: this job has no OpenCL kernels");
+  }
   if (context_.shape.partitions && options.partitions > Classifier::max_own_partitions) {
     throw Error("a job with its own `partition` can have at most " + std::to_string(Classifier::max_own_partitions) +
                 " partitions");

@@ -25,8 +25,8 @@ struct RuntimeOptions {
   std::size_t local_store = 0;      ///< Bytes. Not 0: strict emulation, 64 KiB or more.
   std::filesystem::path tmpdir{};   ///< For temporary files; empty: $TMPDIR, else /tmp.
   std::vector<unsigned> cpus{};     ///< The CPUs to use, as `taskset` numbers them; empty: all that are allowed.
-  std::vector<unsigned> devices{};  ///< The GPUs to use, from 0 in the order of `info()`; empty: all.
-  unsigned streams = 0;             ///< Of each job on each GPU; 0: chosen.
+  std::vector<unsigned> devices{};  ///< The devices to use, from 0 in the order of `info()`; empty: all.
+  unsigned streams = 0;             ///< Of each job on each device; 0: chosen.
 };
 
 struct RuntimeInfo {

@@ -27,6 +27,8 @@ inline const bool cuda_is_linked = link_cuda();
 template <class Job>
 detail::WithCuda<Job> with_cuda(const Job& job) {
   static_assert(
+      !requires { job.opencl_options; }, "octad: write it the other way round, as with_opencl(with_cuda(job))");
+  static_assert(
       std::is_trivially_copy_constructible_v<Job> && std::is_trivially_destructible_v<Job>,
       "octad: a job is copied to the device as bytes; hold arrays as std::span, and name them in `side_data()`");
   return {job};

@@ -31,6 +31,7 @@ struct PortableWords {
 /// Defines an ordinary job struct that also carries its own `text`.
 #define OCTAD_PORTABLE_JOB(Name, ...)                      \
   struct Name : ::octad::detail::PortableWords {           \
+    using OctadPortablePart = Name;                        \
     static constexpr std::string_view text = #__VA_ARGS__; \
     __VA_ARGS__                                            \
   }

@@ -15,15 +15,12 @@ constexpr std::size_t max_pool_bytes = (std::size_t{1} << 29) * granule_bytes;
 }  // namespace
 
 DevicePool::DevicePool(const JobContext& context, const Station& station, Keeping keeping)
-    : context_(context),
-      station_(station),
-      shape_(context.device_program->shape()),
-      queue_(station.memory->device().make_queue()) {
-  const std::size_t threads = std::size_t{station.blocks} * block_threads;
+    : station_(station), shape_(station.shape), queue_(station.memory->device().make_queue()) {
+  const std::size_t threads = station.map_threads();
   *host_status_.reserve<DeviceStatus>(1) = {};
   arguments_.status = status_.reserve<DeviceStatus>(1);
   arguments_.resume_points = resume_points_.reserve<ResumePoint>(threads);
-  arguments_.warp_cursors = warp_cursors_.reserve<std::uint64_t>(threads / warp_threads);
+  arguments_.warp_cursors = warp_cursors_.reserve<std::uint64_t>(threads / shape_.warp_threads);
   arguments_.keeping = keeping;
   arguments_.seed = context.seed;
   arguments_.key_range = context.kernels.key_range();
@@ -39,11 +36,11 @@ std::size_t DevicePool::bytes_per_entry() const {
 void DevicePool::reset(std::size_t bytes) {
   if (bytes > max_pool_bytes) throw Error("the pairs of one item take more than a device's pool can hold");
   bytes_ = round_up(bytes, max_row_alignment);
-  const std::size_t warps = std::size_t{station_.blocks} * block_threads / warp_threads;
+  const std::size_t warps = station_.map_threads() / shape_.warp_threads;
   const std::size_t warp_block =
       std::min(bytes_ / 8 / warps, tuning::max_warp_block_bytes) / max_row_alignment * max_row_alignment;
-  const bool has_table = arguments_.keeping == Keeping::fold;
-  const std::size_t reserve = has_table ? station_.blocks * shape_.shared_slots * shape_.node_bytes : 0;
+  const bool has_table = arguments_.keeping == Keeping::fold && shape_.hashes_in_map;
+  const std::size_t reserve = has_table ? shape_.reserved_nodes * shape_.node_bytes : 0;
   const std::size_t most_nodes = (bytes_ + reserve) / shape_.node_bytes + 1;
 
   arguments_.pool = nodes_.reserve(bytes_ + reserve);
@@ -51,12 +48,8 @@ void DevicePool::reset(std::size_t bytes) {
   arguments_.warp_block_granules = static_cast<std::uint32_t>(warp_block / granule_bytes);
   arguments_.entries = entries_.reserve<std::uint32_t>(most_nodes);
   if (arguments_.keeping == Keeping::list_in_order) arguments_.digits = digits_.reserve<std::uint64_t>(most_nodes);
-  if (has_table) {
-    const std::size_t slots = std::bit_ceil(most_nodes + most_nodes / 4);
-    arguments_.slots = slots_.reserve<std::uint64_t>(slots);
-    arguments_.slot_mask = slots - 1;
-    queue_->clear(slots_.data(), slots * sizeof(std::uint64_t));
-  }
+  arguments_.next_entries = nullptr;  // It may name a list that has just been freed.
+  if (has_table) clear_table(most_nodes, sizeof(std::uint64_t));
   queue_->clear(warp_cursors_.data(), warps * sizeof(std::uint64_t));
   queue_->clear(status_.data(), sizeof(DeviceStatus));
   *host_status_.reserve<DeviceStatus>(1) = {};
@@ -88,7 +81,7 @@ DevicePool::Event DevicePool::partition() {
   const std::span<std::byte> space = scratch();
   if (arguments_.keeping != Keeping::list_in_order) {
     arguments_.digits = digits_.reserve<std::uint64_t>(count);
-    launch_on_entries(DeviceKernel::digits);
+    launch_on_entries(DeviceKernel::take_digits);
   }
   queue_->radix_sort({arguments_.digits, arguments_.entries}, {sorted_digits, arguments_.next_entries}, count, space);
   arguments_.digits = sorted_digits;
@@ -102,8 +95,8 @@ DevicePool::Event DevicePool::sort_tiles() {
 }
 
 DevicePool::Event DevicePool::merge_tiles() {
-  for (std::uint32_t run = block_threads; run < status().entries; run *= 2) {
-    launch_on_entries(DeviceKernel::merge, run, merge_share);
+  for (std::uint32_t run = shape_.block_threads; run < status().entries; run *= 2) {
+    launch_on_entries(DeviceKernel::merge_runs, run, merge_share);
     swap_entries();
   }
   return report();
@@ -111,14 +104,22 @@ DevicePool::Event DevicePool::merge_tiles() {
 
 DevicePool::Event DevicePool::reduce() {
   const std::uint32_t count = status().entries;
-  arguments_.group_numbers = groups_.reserve<std::uint32_t>(std::size_t{2} * count);
-  arguments_.group_starts = arguments_.group_numbers + count;
+  arguments_.group_numbers = group_numbers_.reserve<std::uint32_t>(count);
+  arguments_.group_starts = group_starts_.reserve<std::uint32_t>(count);
   launch_on_entries(DeviceKernel::mark_groups);
   queue_->running_sum(arguments_.group_numbers, count, scratch());
   launch_on_entries(DeviceKernel::find_groups);
   for (std::uint64_t stride = 1; stride < count; stride *= fold_fan_in) {
     launch_on_entries(DeviceKernel::fold_groups, static_cast<std::uint32_t>(stride));
   }
+  swap_entries();
+  return report();
+}
+
+DevicePool::Event DevicePool::fold_in_table() {
+  arguments_.next_entries = next_entries_.reserve<std::uint32_t>(status().entries);
+  clear_table(status().entries, sizeof(std::uint32_t));
+  launch_on_entries(DeviceKernel::fold_in_table);
   swap_entries();
   return report();
 }
@@ -134,10 +135,18 @@ DevicePool::Event DevicePool::pack(std::uint32_t first, std::uint32_t last, Parc
   return report();
 }
 
+void DevicePool::clear_table(std::size_t nodes, std::size_t slot_bytes) {
+  const std::size_t slots = std::bit_ceil(nodes + nodes / 4 + 1);
+  arguments_.slots = reinterpret_cast<std::uint64_t*>(slots_.reserve(slots * slot_bytes));
+  arguments_.slot_mask = slots - 1;
+  queue_->clear(slots_.data(), slots * slot_bytes);
+}
+
 void DevicePool::launch(DeviceKernel kernel, std::size_t threads) {
-  const auto blocks = static_cast<unsigned>(std::min<std::size_t>(divide_up(threads, block_threads), station_.blocks));
+  const std::size_t most = kernel == DeviceKernel::map ? shape_.map_blocks : shape_.other_blocks;
+  const auto blocks = static_cast<unsigned>(std::min(divide_up(threads, shape_.block_threads), most));
   queue_->launch([&](void* queue) {
-    return context_.device_program->launch({kernel, blocks, feed_, station_.side_data, queue}, arguments_);
+    return station_.kernels->launch({kernel, blocks, feed_, station_.side_data, &status(), queue}, arguments_);
   });
 }
 

@@ -36,18 +36,20 @@ class DevicePool {
   Event merge_tiles();
   /// Leaves one entry for each of `status().groups`.
   Event reduce();
+  /// The same by hashing, though a key that many threads fight over may keep several.
+  Event fold_in_table();
   Event pack(std::uint32_t first, std::uint32_t last, Parcel& parcel);
 
  private:
+  void clear_table(std::size_t nodes, std::size_t slot_bytes);
   void launch(DeviceKernel kernel, std::size_t threads);
   void launch_on_entries(DeviceKernel kernel, std::uint32_t stride = 0, unsigned entries_a_thread = 1);
   std::span<std::byte> scratch();
   void swap_entries();
   Event report();
 
-  const JobContext& context_;
   const Station& station_;
-  const DeviceShape shape_;
+  const DeviceShape& shape_;
   std::size_t bytes_ = 0;
   std::size_t feed_ = 0;
   DeviceArguments arguments_{};
@@ -63,7 +65,8 @@ class DevicePool {
   DeviceBuffer next_entries_{*station_.memory, Space::device};
   DeviceBuffer digits_{*station_.memory, Space::device};
   DeviceBuffer sorted_digits_{*station_.memory, Space::device};
-  DeviceBuffer groups_{*station_.memory, Space::device};
+  DeviceBuffer group_numbers_{*station_.memory, Space::device};
+  DeviceBuffer group_starts_{*station_.memory, Space::device};
   DeviceBuffer scratch_{*station_.memory, Space::device};
   std::unique_ptr<DeviceQueue> queue_;  // Last, so that it has finished before the buffers go.
 };

@@ -9,7 +9,7 @@
 
 namespace octad::detail {
 
-/// The streams of one job, on all its devices.
+/// The streams of one job, on all its devices. They are of one kind, since a GPU may be listed under both.
 class Squad {
  public:
   /// With no `shuffle`, the pairs are the result.
@@ -20,11 +20,14 @@ class Squad {
   void open(Unit& unit);
 
   [[nodiscard]] std::size_t size() const { return streams_.size(); }
+  /// Of its streams, if it has any.
+  [[nodiscard]] Backend backend() const { return stations_.back()->program.backend(); }
   Stream& operator[](std::size_t index) { return *streams_[index]; }
 
  private:
-  [[nodiscard]] DeviceRoute route() const;
-  const Station& open_station(std::shared_ptr<DeviceMemory> memory, std::size_t streams);
+  void open_devices_for(const DeviceProgram& program);
+  [[nodiscard]] DeviceRoute route(const Station& station) const;
+  const Station& open_station(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory, std::size_t streams);
 
   JobContext& context_;
   Engine& engine_;

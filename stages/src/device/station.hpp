@@ -11,10 +11,14 @@ namespace octad::detail {
 /// What a job's streams on one device have in common.
 struct Station {
   std::shared_ptr<DeviceMemory> memory;
+  const DeviceProgram& program;
+  std::unique_ptr<const DeviceKernels> kernels = program.load(memory->device());
+  DeviceShape shape = kernels->shape();
   std::vector<DeviceBuffer> side_buffers{};
   std::vector<const std::byte*> side_data{};
-  unsigned blocks = 0;  ///< Of a full grid.
   std::size_t pool_bytes = 0;
+
+  [[nodiscard]] std::size_t map_threads() const { return std::size_t{shape.map_blocks} * shape.block_threads; }
 };
 
 }  // namespace octad::detail

@@ -13,10 +13,11 @@ Stream::Stream(JobContext& context, ControlThread& control, const Station& stati
     : context_(context),
       control_(control),
       route_(route),
-      shape_(context.device_program->shape()),
+      program_(station.program),
+      shape_(station.shape),
       number_(number),
       batch_bytes_(std::min(context.tuning.device_batch_bytes, station.pool_bytes)),
-      grain_(std::min(tuning::min_batch_bytes_per_thread * station.blocks * block_threads, batch_bytes_), batch_bytes_),
+      grain_(std::min(tuning::min_batch_bytes_per_thread * station.map_threads(), batch_bytes_), batch_bytes_),
       // With room for the stretch that takes it over its aim.
       batches_{Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4),
                Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4)},
@@ -38,7 +39,7 @@ void Stream::map(std::size_t feed, std::uint64_t position, const Stretch& stretc
     filling_->feed = feed;
     filling_->position = position;
   }
-  context_.device_program->stage(feed, stretch, *filling_);
+  program_.stage(feed, stretch, *filling_);
   filling_->closed |= context_.options.stable;  // Another lane may take the stretch that follows.
 }
 
@@ -139,10 +140,14 @@ Routine Stream::drain() {
   if (route_.sorts || route_.keeping == Keeping::list_in_order) co_await finish(UnitKind::partition, pool_.partition());
   if (route_.sorts && !shape_.single_digit) {
     co_await finish(UnitKind::quick_sort, pool_.sort_tiles());
-    if (rows > block_threads) co_await finish(UnitKind::merge_sort, pool_.merge_tiles());
+    if (rows > shape_.block_threads) co_await finish(UnitKind::merge_sort, pool_.merge_tiles());
   }
   if (route_.sorts && shape_.folds) {
     co_await finish(UnitKind::reduce, pool_.reduce());
+    rows = pool_.status().groups;
+  }
+  if (route_.keeping == Keeping::fold && !shape_.hashes_in_map) {
+    co_await finish(UnitKind::reduce, pool_.fold_in_table());
     rows = pool_.status().groups;
   }
   co_await deliver(rows);

@@ -58,7 +58,8 @@ class Stream final : public MapSink {
   JobContext& context_;
   ControlThread& control_;
   const DeviceRoute route_;
-  const DeviceShape shape_;
+  const DeviceProgram& program_;
+  const DeviceShape& shape_;
   const unsigned number_;
   const std::size_t batch_bytes_;
   Grain grain_;  // Of a batch, in bytes.

@@ -26,7 +26,7 @@ void Trial::map(std::size_t feed, std::uint64_t position, const Stretch& stretch
   const Instant mapped = Clock::now();
   memory_ = unit.memory();
   strings.clear();
-  context_.device_program->stage(feed, stretch, *this);
+  context_.device_programs.front()->stage(feed, stretch, *this);
   gains_.push_back(static_cast<double>((mapped - start).count()) /
                    static_cast<double>((Clock::now() - mapped).count() + 1));
 }

@@ -14,7 +14,7 @@ namespace octad::detail {
 class Trial final : MapSink, BatchWriter {
  public:
   explicit Trial(const JobContext& context)
-      : context_(context), open_(context.device_program && context.options.backend == Backend::automatic) {}
+      : context_(context), open_(!context.device_programs.empty() && context.options.backend == Backend::automatic) {}
 
   /// What the lane's next stretch should be given to.
   MapSink& watch(MapSink& worker);

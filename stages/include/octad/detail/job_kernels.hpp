@@ -333,13 +333,7 @@ class MapKernels final : public JobKernels<Held> {
     kernels[feed](this->job(), stretch, out);
   }
 
-  [[nodiscard]] std::unique_ptr<const DeviceProgram> device_program() const override {
-    if constexpr (requires { this->job().template device_program<Access...>(); }) {
-      return this->job().template device_program<Access...>();
-    } else {
-      return nullptr;
-    }
-  }
+  [[nodiscard]] DevicePrograms device_programs() const override { return device_programs_of<Access...>(this->job()); }
 
  private:
   template <class FeedAccess, bool to_array>

@@ -55,7 +55,7 @@ class Kernels {
 
   virtual void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const = 0;
   /// None for a job that runs only on the CPU.
-  [[nodiscard]] virtual std::unique_ptr<const DeviceProgram> device_program() const = 0;
+  [[nodiscard]] virtual DevicePrograms device_programs() const = 0;
   /// Appends the array's totals as records.
   virtual void drain(const DenseArray& dense, Outlet& out) const = 0;
 

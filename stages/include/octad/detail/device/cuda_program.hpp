@@ -3,10 +3,7 @@
 
 #include <array>
 #include <memory>
-#include <octad/detail/device/items.hpp>
-#include <octad/detail/device/node.hpp>
-#include <octad/detail/device/program.hpp>
-#include <tuple>
+#include <octad/detail/device/typed_program.hpp>
 
 namespace octad::detail {
 
@@ -17,44 +14,26 @@ bool link_cuda();
 template <class Job, class Items>
 int launch_with_cuda(const Job& job, const DeviceLaunch& launch, const DeviceArguments& arguments);
 
-template <class Job>
-void for_each_side_span(Job& job, [[maybe_unused]] auto visit) {
-  if constexpr (Has_side_data<Job>) std::apply([&](auto&... spans) { (visit(spans), ...); }, job.side_data());
-}
-
 template <class Job, class... Access>
-class CudaProgram final : public DeviceProgram {
-  static_assert(HasItem<Job> || !(std::is_same_v<Access, ChunkAccess> || ...),
-                "octad: to read chunks on a device, a job needs `using Item = ...;`");
-
+class CudaKernels final : public DeviceKernels {
  public:
-  explicit CudaProgram(const Job& job) : job_(job) {}
+  CudaKernels(const Job& job, unsigned blocks) : job_(job), blocks_(blocks) {}
 
   [[nodiscard]] DeviceShape shape() const override {
-    return {.backend = Backend::cuda,
+    return {.map_blocks = blocks_,
+            .other_blocks = blocks_,
+            .block_threads = block_threads,
+            .warp_threads = warp_threads,
             .node_bytes = node_bytes<Job>(0),
-            .shared_slots = shared_slots<Job>,
+            .reserved_nodes = blocks_ * shared_slots<Job>,
             .folds = folds_on_device<Job>,
+            .hashes_in_map = true,
+            .sorts = true,
             .single_digit = Scalar<KeyOfJob<Job>>,
             .signed_key = std::is_signed_v<KeyOfJob<Job>>};
   }
 
-  [[nodiscard]] std::vector<std::span<const std::byte>> side_data() const override {
-    std::vector<std::span<const std::byte>> all;
-    Job job = job_;
-    for_each_side_span(job, [&]<class Span>(Span& span) {
-      static_assert(
-          std::is_same_v<Span, std::span<const typename Span::value_type>> && is_plain_item<typename Span::value_type>,
-          "octad: `side_data()` must tie members of type std::span<const T>, for a trivially copyable T");
-      all.push_back(std::as_bytes(span));
-    });
-    return all;
-  }
-
-  void stage(std::size_t feed, const Stretch& stretch, BatchWriter& batch) const override {
-    std::size_t index = 0;
-    ((index++ == feed ? void(stage_feed(Access{}, job_, stretch, batch)) : void()), ...);
-  }
+  [[nodiscard]] std::vector<std::span<const std::byte>> side_data() const override { return side_data_of(job_); }
 
   [[nodiscard]] int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const override {
     Job job = job_;
@@ -71,13 +50,38 @@ class CudaProgram final : public DeviceProgram {
       decltype(stage_feed(FeedAccess{}, std::declval<const Job&>(), Stretch{}, std::declval<BatchWriter&>()));
 
   const Job& job_;
+  unsigned blocks_;
+};
+
+template <class Job, class... Access>
+class CudaProgram final : public DeviceProgram {
+  static_assert(HasItem<Job> || !(std::is_same_v<Access, ChunkAccess> || ...),
+                "octad: to read chunks on a device, a job needs `using Item = ...;`");
+
+ public:
+  explicit CudaProgram(const Job& job) : job_(job) {}
+
+  [[nodiscard]] Backend backend() const override { return Backend::cuda; }
+
+  void stage(std::size_t feed, const Stretch& stretch, BatchWriter& batch) const override {
+    with_feed<Access...>(feed, [&](auto access) { stage_feed(access, job_, stretch, batch); });
+  }
+
+  [[nodiscard]] std::unique_ptr<const DeviceKernels> load(Device& device) const override {
+    return std::make_unique<CudaKernels<Job, Access...>>(job_, full_grid_blocks(device));
+  }
+
+ private:
+  const Job& job_;
 };
 
 template <class Job>
 struct WithCuda : Job {
   template <class... Access>
-  [[nodiscard]] std::unique_ptr<const DeviceProgram> device_program() const {
-    return std::make_unique<CudaProgram<Job, Access...>>(*this);
+  [[nodiscard]] DevicePrograms device_programs() const {
+    DevicePrograms programs;
+    programs.push_back(std::make_unique<CudaProgram<Job, Access...>>(*this));
+    return programs;
   }
 };
 

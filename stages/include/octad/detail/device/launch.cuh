@@ -4,9 +4,9 @@
 #include <cuda_runtime.h>
 
 #include <octad/detail/device/cuda_program.hpp>
+#include <octad/detail/device/grouping.cuh>
 #include <octad/detail/device/map.cuh>
-#include <octad/detail/device/reduce.cuh>
-#include <octad/detail/device/sort.cuh>
+#include <octad/detail/device/pack.cuh>
 
 namespace octad::detail {
 
@@ -18,20 +18,22 @@ int launch_with_cuda(const Job& job, const DeviceLaunch& launch, const DeviceArg
     config.blockDim = block_threads;
     config.dynamicSmemBytes = shared_bytes;
     config.stream = static_cast<cudaStream_t>(launch.queue);
-    return cudaLaunchKernelEx(&config, kernel, parameters..., arguments);
+    return cudaLaunchKernelEx(&config, kernel, parameters...);
   };
+  using enum DeviceKernel;
   const DeviceKernel kernel = launch.kernel;
-  if (kernel == DeviceKernel::map) return start(simt::map<Job, Items>, sizeof(simt::MapShared<Job>), job);
-  if (kernel == DeviceKernel::digits) return start(simt::digits<Job>, 0);
-  if (kernel == DeviceKernel::pack) return start(simt::pack<Job>, 0);
+  if (kernel == map) return start(simt::map<Job, Items>, sizeof(simt::MapShared<Job>), job, arguments);
+  if (kernel == pack) return start(simt::pack<Job>, 0, arguments);
+  const simt::JobArguments<Job> both{arguments, job};
+  if (kernel == take_digits) return start(simt::step<Job, take_digits>, 0, both);
   if constexpr (!Scalar<KeyOfJob<Job>>) {
-    if (kernel == DeviceKernel::sort_tiles) return start(simt::sort_tiles<Job>, sizeof(simt::Tile));
-    if (kernel == DeviceKernel::merge) return start(simt::merge<Job>, 0);
+    if (kernel == sort_tiles) return start(simt::step<Job, sort_tiles>, block_threads * sizeof(simt::Ranked), both);
+    if (kernel == merge_runs) return start(simt::step<Job, merge_runs>, 0, both);
   }
   if constexpr (folds_on_device<Job>) {
-    if (kernel == DeviceKernel::mark_groups) return start(simt::mark_groups<Job>, 0);
-    if (kernel == DeviceKernel::find_groups) return start(simt::find_groups<Job>, 0);
-    if (kernel == DeviceKernel::fold_groups) return start(simt::fold_groups<Job>, 0, job);
+    if (kernel == mark_groups) return start(simt::step<Job, mark_groups>, 0, both);
+    if (kernel == find_groups) return start(simt::step<Job, find_groups>, 0, both);
+    if (kernel == fold_groups) return start(simt::step<Job, fold_groups>, 0, both);
   }
   return cudaErrorInvalidDeviceFunction;
 }

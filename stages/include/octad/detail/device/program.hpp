@@ -1,8 +1,9 @@
-// What the compiled host logic and a job's kernels share. Nothing here is particular to CUDA.
+// What the compiled host logic and a job's kernels share. Nothing here is particular to a platform.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <octad/detail/feed_spec.hpp>
 #include <octad/options.hpp>
 #include <span>
@@ -12,7 +13,7 @@
 namespace octad::detail {
 
 inline constexpr unsigned warp_threads = 32;
-/// Of every kernel.
+/// Of every kernel, if the device allows so many.
 inline constexpr unsigned block_threads = 256;
 /// The pool is handed out in these, so that 32 bits name any node in it.
 inline constexpr std::size_t granule_bytes = 16;
@@ -22,11 +23,21 @@ inline constexpr std::size_t line_share_bytes = 32;
 inline constexpr unsigned merge_share = 8;
 inline constexpr unsigned fold_fan_in = 32;
 
-enum class DeviceKernel { map, digits, sort_tiles, merge, mark_groups, find_groups, fold_groups, pack };
+enum class DeviceKernel {
+  map,
+  fold_in_table,
+  take_digits,
+  sort_tiles,
+  merge_runs,
+  mark_groups,
+  find_groups,
+  fold_groups,
+  pack
+};
 
 /// What the map kernel does with a pair.
 enum class Keeping : std::uint32_t {
-  fold,          ///< Into the hash table.
+  fold,          ///< Into a hash table.
   list,          ///< As it is.
   list_in_order  ///< With its place in the input as its digit.
 };
@@ -37,6 +48,8 @@ struct DeviceStatus {
   std::uint64_t pool_top;             ///< In granules. Refusals take it past the end.
   std::uint64_t largest_refusal;      ///< In granules; 0 unless the pool is full.
   std::uint64_t pairs;
+  std::uint64_t offered_pairs;  ///< To a table in local memory, by kernels that can do without one.
+  std::uint64_t folded_pairs;   ///< Of those.
   std::uint64_t rejected_key;
   std::uint32_t rejects;
   std::uint32_t reserve_top;
@@ -50,7 +63,7 @@ struct ResumePoint {
   std::uint32_t pairs;  ///< Of that item, which were kept.
 };
 
-/// The argument of every kernel. The pointers are the device's.
+/// The argument of every kernel. The pointers are the device's, as `Device::allocate` gave them.
 struct DeviceArguments {
   DeviceStatus* status;
 
@@ -100,12 +113,18 @@ class BatchWriter {
   ~BatchWriter() = default;
 };
 
+/// How a job's kernels on one device want to be run.
 struct DeviceShape {
-  Backend backend;
-  std::size_t node_bytes;    ///< A record in the pool, without its strings.
-  std::size_t shared_slots;  ///< In the table of each block.
-  bool folds;                ///< The device can combine its values.
-  bool single_digit;         ///< Its keys are ordered by their first digit.
+  unsigned map_blocks;    ///< Of a full grid.
+  unsigned other_blocks;  ///< The most that any other kernel is given.
+  unsigned block_threads;
+  unsigned warp_threads;       ///< So many share a cursor in the pool.
+  std::size_t node_bytes;      ///< A record in the pool, without its strings.
+  std::size_t reserved_nodes;  ///< Beyond the pool, for the table of each block.
+  bool folds;                  ///< It can combine the values.
+  bool hashes_in_map;          ///< Else `fold_in_table` does, before each drain.
+  bool sorts;                  ///< It should be asked to.
+  bool single_digit;           ///< The keys are ordered by their first digit.
   bool signed_key;
 };
 
@@ -114,22 +133,47 @@ struct DeviceLaunch {
   unsigned blocks;
   std::size_t feed;
   std::span<const std::byte* const> side_data;  ///< On this device.
+  const DeviceStatus* so_far;
   void* queue;
 };
 
-/// The parts of running on a device that need the job's types.
-class DeviceProgram {
+class Device;
+
+/// Of a grid that keeps all of the device busy.
+unsigned full_grid_blocks(const Device& device);
+
+/// A job's kernels, ready on one device.
+class DeviceKernels {
  public:
-  DeviceProgram() = default;
-  DeviceProgram(const DeviceProgram&) = delete;
-  DeviceProgram& operator=(const DeviceProgram&) = delete;
-  virtual ~DeviceProgram() = default;
+  virtual ~DeviceKernels() = default;
 
   [[nodiscard]] virtual DeviceShape shape() const = 0;
   [[nodiscard]] virtual std::vector<std::span<const std::byte>> side_data() const = 0;
-  virtual void stage(std::size_t feed, const Stretch& stretch, BatchWriter& batch) const = 0;
   /// Returns the platform's error code.
   [[nodiscard]] virtual int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const = 0;
 };
+
+/// The parts of running on one kind of device that need the job's types.
+class DeviceProgram {
+ public:
+  virtual ~DeviceProgram() = default;
+
+  [[nodiscard]] virtual Backend backend() const = 0;
+  virtual void stage(std::size_t feed, const Stretch& stretch, BatchWriter& batch) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<const DeviceKernels> load(Device& device) const = 0;
+};
+
+/// In order of preference.
+using DevicePrograms = std::vector<std::unique_ptr<const DeviceProgram>>;
+
+/// None for a job that runs only on the CPU.
+template <class... Access>
+DevicePrograms device_programs_of([[maybe_unused]] const auto& job) {
+  if constexpr (requires { job.template device_programs<Access...>(); }) {
+    return job.template device_programs<Access...>();
+  } else {
+    return {};
+  }
+}
 
 }  // namespace octad::detail

@@ -42,6 +42,9 @@ __device__ T& shared() {
   return *reinterpret_cast<T*>(shared_bytes);
 }
 
+inline __device__ void wait_for_block() { __syncthreads(); }
+inline __device__ std::uint32_t thread_in_block() { return threadIdx.x; }
+inline __device__ std::uint32_t block_in_grid() { return blockIdx.x; }
 inline __device__ std::uint32_t thread_in_grid() { return blockIdx.x * block_threads + threadIdx.x; }
 inline __device__ std::uint32_t grid_threads() { return gridDim.x * block_threads; }
 

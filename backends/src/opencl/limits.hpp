@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "opencl/api.hpp"
+
+namespace octad::detail {
+
+/// All that the back end relies on, as the device reports it.
+struct OpenClLimits {
+  explicit OpenClLimits(cl_device_id device);
+
+  std::string name;
+  std::string identity;  ///< The platform, the device, the driver and their versions.
+  std::string flaw;      ///< Why it cannot be used, if it cannot.
+  bool is_cpu;
+  bool is_gpu;
+  bool has_compiler;
+  bool has_doubles;
+  bool has_long_atomics;
+  bool rounds_float_division;
+  unsigned compute_units;
+  unsigned megahertz;
+  unsigned group_threads;
+  std::size_t cache_line_bytes;
+  std::size_t global_bytes;
+  std::size_t buffer_bytes;
+  std::size_t local_bytes;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,59 @@
+#include "opencl/primitives.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "arithmetic.hpp"
+#include "tuning.hpp"
+
+namespace octad::detail {
+namespace {
+
+constexpr std::string_view primitives_source =
+#include "primitives.cl.text"
+    ;
+
+/// A thread's counts stay in its registers, and 64 bits take an odd number of passes, so the sort ends in `to`.
+constexpr std::uint32_t digit_bits = 5;
+constexpr std::uint32_t radix = 1U << digit_bits;
+static_assert(divide_up(64, digit_bits) % 2 == 1);
+
+}  // namespace
+
+Primitives::Primitives(OpenClDevice& device, cl_command_queue queue)
+    : queue_(queue),
+      threads_(std::min(device.limits().group_threads, tuning::primitive_group_threads)),
+      most_groups_(device.multiprocessors() * tuning::blocks_per_multiprocessor),
+      program_(device.build("#define DIGIT_BITS " + std::to_string(digit_bits) + "\n#define GROUP_THREADS " +
+                            std::to_string(threads_) + '\n' + std::string(primitives_source))) {}
+
+std::size_t Primitives::scratch_bytes() const { return sizeof(std::uint32_t) * radix * threads_ * most_groups_; }
+
+void Primitives::radix_sort(SortArrays from, SortArrays to, std::uint32_t count, std::byte* scratch) const {
+  const std::uint32_t groups = groups_for(count);
+  for (std::uint32_t shift = 0; shift < 64; shift += digit_bits) {
+    launch("count_digits", groups, {from.digits, count, shift, scratch});
+    launch("sum_totals", 1, {scratch, radix * threads_ * groups});
+    launch("scatter_digits", groups, {from.digits, from.entries, count, shift, scratch, to.digits, to.entries});
+    std::swap(from, to);
+  }
+}
+
+void Primitives::running_sum(std::uint32_t* numbers, std::uint32_t count, std::byte* scratch) const {
+  const std::uint32_t groups = groups_for(count);
+  launch("total_stretches", groups, {numbers, count, scratch});
+  launch("sum_totals", 1, {scratch, threads_ * groups});
+  launch("sum_stretches", groups, {numbers, count, scratch});
+}
+
+// A stretch must be long beside its counts.
+std::uint32_t Primitives::groups_for(std::uint32_t count) const {
+  return std::min(count / (4 * radix * threads_) + 1, most_groups_);
+}
+
+void Primitives::launch(const char* kernel, std::uint32_t groups,
+                        std::initializer_list<KernelArgument> arguments) const {
+  check_opencl(program_->launch(queue_, kernel, groups, threads_, arguments), "launch a kernel");
+}
+
+}  // namespace octad::detail

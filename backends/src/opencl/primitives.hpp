@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+
+#include "opencl/opencl_device.hpp"
+
+namespace octad::detail {
+
+/// What CUB does for CUDA, on one queue.
+class Primitives {
+ public:
+  Primitives(OpenClDevice& device, cl_command_queue queue);
+
+  [[nodiscard]] std::size_t scratch_bytes() const;
+  /// It overwrites `from`.
+  void radix_sort(SortArrays from, SortArrays to, std::uint32_t count, std::byte* scratch) const;
+  void running_sum(std::uint32_t* numbers, std::uint32_t count, std::byte* scratch) const;
+
+ private:
+  [[nodiscard]] std::uint32_t groups_for(std::uint32_t count) const;
+  void launch(const char* kernel, std::uint32_t groups, std::initializer_list<KernelArgument> arguments) const;
+
+  cl_command_queue queue_;
+  std::uint32_t threads_;  // Of a work-group.
+  std::uint32_t most_groups_;
+  std::shared_ptr<OpenClProgram> program_;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,15 @@
+// Device profiles, and an FPGA's resource figures, as JSON.
+#pragma once
+
+#include <string>
+
+#include "device/opencl/profile.hpp"
+
+namespace octad::microbench {
+
+/// From a file, or the paper's for "stratix-v".
+detail::DeviceProfile read_profile(const std::string& path);
+detail::ResourceFigures read_resources(const std::string& path);
+std::string profile_text(const detail::DeviceProfile& profile);
+
+}  // namespace octad::microbench

@@ -1,0 +1,32 @@
+// The kernel that lays records out for the host.
+#pragma once
+
+#include <octad/detail/device/items.hpp>
+#include <octad/detail/device/pool.cuh>
+
+namespace octad::detail::simt {
+
+/// Writes the records side by side and then their strings, with pointers that will hold on the host. If the strings do
+/// not fit, it still counts them.
+template <class Job>
+__global__ void __launch_bounds__(block_threads) pack(const __grid_constant__ DeviceArguments memory) {
+  using Record = RecordOf<Job>;
+  const std::uint64_t strings_start = std::uint64_t{memory.last - memory.first} * sizeof(Record);
+  for_each_index(memory.first, memory.last, [&](std::uint32_t place) {
+    Record record = node_at<Job>(memory, memory.entries[place]).record;
+    if constexpr (has_strings<Stored<KeyOfJob<Job>>> || has_strings<ValueOfJob<Job>>) {
+      const std::uint64_t bytes = string_bytes(record.key) + string_bytes(record.value);
+      std::uint64_t end = strings_start + bytes;
+      if (bytes != 0)
+        end += atomic<in_device>(memory.status->packed_string_bytes).fetch_add(bytes, memory_order_relaxed);
+      if (end > memory.output_bytes) return;
+      std::byte* top = memory.output + end;
+      own_strings(record.key, top);
+      own_strings(record.value, top);
+      shift_strings(record, memory.output_on_host - std::bit_cast<std::uintptr_t>(memory.output));
+    }
+    ::new (reinterpret_cast<Record*>(memory.output) + (place - memory.first)) Record(record);
+  });
+}
+
+}  // namespace octad::detail::simt

@@ -1,0 +1,22 @@
+// The shape of a launch on an OpenCL device.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <octad/detail/device/program.hpp>
+
+#include "opencl/limits.hpp"
+#include "tuning.hpp"
+
+namespace octad::detail {
+
+inline unsigned group_threads_of(const OpenClLimits& limits) {
+  return std::min(std::bit_floor(limits.group_threads), block_threads);
+}
+
+/// Only a GPU's compute unit runs several work-groups at once.
+inline unsigned groups_per_unit(const OpenClLimits& limits) {
+  return limits.is_gpu ? tuning::blocks_per_multiprocessor : 1;
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,161 @@
+// A portable job's kernels on one OpenCL device.
+#include <algorithm>
+#include <mutex>
+#include <octad/detail/device/opencl_program.hpp>
+#include <octad/error.hpp>
+
+#include "device/opencl/arguments.hpp"
+#include "device/opencl/cost_model.hpp"
+#include "device/opencl/grid.hpp"
+#include "device/opencl/source.hpp"
+#include "opencl/opencl_device.hpp"
+
+namespace octad::detail {
+namespace {
+
+constexpr unsigned most_unroll = 16;
+
+void require_valid(const OpenClOptions& options) {
+  if (options.unroll > most_unroll)
+    throw Error("an unroll factor is at most 16, not " + std::to_string(options.unroll));
+}
+
+class OpenClKernels final : public DeviceKernels {
+ public:
+  OpenClKernels(OpenClDevice& device, PortableJob job, const OpenClOptions& options)
+      : device_(device),
+        limits_(device.limits()),
+        job_(std::move(job)),
+        source_(job_, limits_.has_long_atomics && options.binary.empty()),
+        load_(source_.assumed_load()),
+        precompiled_(!options.binary.empty()) {
+    require_valid(options);
+    if (source_.uses_doubles() && !limits_.has_doubles)
+      throw Error(limits_.name + " has no doubles, which this job uses");
+    if (options.compute_units > limits_.compute_units && !precompiled_)
+      throw Error(limits_.name + " has only " + std::to_string(limits_.compute_units) + " compute units");
+    precompiled_ ? load(options) : build(options);
+  }
+
+  [[nodiscard]] DeviceShape shape() const override {
+    const PortableLeaf::Kind key = job_.key.leaves.front().kind;
+    return {.map_blocks = target_.configuration.compute_units * groups_per_unit(limits_),
+            .other_blocks = INT32_MAX / target_.group_threads / merge_share,
+            .block_threads = target_.group_threads,
+            .warp_threads = 1,
+            .node_bytes = source_.node_bytes(),
+            .reserved_nodes = 0,
+            .folds = job_.folds,
+            .hashes_in_map = false,
+            .sorts = !precompiled_,
+            .single_digit = source_.single_digit(),
+            .signed_key = key == PortableLeaf::Kind::signed_integer};
+  }
+
+  [[nodiscard]] std::vector<std::span<const std::byte>> side_data() const override {
+    auto all = job_.arrays;
+    all.push_back(source_.parameters());
+    return all;
+  }
+
+  [[nodiscard]] int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const override {
+    const LaunchFlags flags{job_.feeds_of_lines[launch.feed],
+                            arguments.keeping == Keeping::fold && reduces_early(*launch.so_far)};
+    std::vector<KernelArgument> all;
+    for_each_argument(arguments, flags,
+                      [&](const char* /*type*/, const char* /*name*/, auto value) { all.emplace_back(value); });
+    all.insert(all.end(), launch.side_data.begin(), launch.side_data.end());
+    return program_with(launch.kernel)
+        .launch(launch.queue, name_of(launch.kernel), launch.blocks, target_.group_threads, all);
+  }
+
+ private:
+  // Unless it is ruled out, the local table is built in, since only the data can tell whether it pays.
+  void build(const OpenClOptions& options) {
+    const DeviceProfile profile = profile_of(device_);
+    OpenClOptions given = options;
+    given.local_memory = options.local_memory.value_or(true);
+    target_ = {pick_from(rank_configurations(profile, load_, given)), group_threads_of(limits_),
+               table_bytes_in(profile.local_bytes)};
+    if (!options.local_memory) profile_ = profile;
+    for (; target_.group_threads >= merge_share; target_.group_threads /= 2) {
+      program_ = device_.build(source_.text(target_));
+      if (program_->most_group_threads(source_.map_kernel()) >= target_.group_threads) return;
+    }
+    throw Error(limits_.name + " has too few threads in a work-group for this job");
+  }
+
+  void load(const OpenClOptions& options) {
+    program_ = device_.load_precompiled(options.binary);
+    target_.configuration = {
+        .local_memory = options.local_memory.value_or(true),
+        .compute_units = options.compute_units != 0 ? options.compute_units : limits_.compute_units};
+    target_.group_threads = program_->group_threads(source_.map_kernel());
+    if (target_.group_threads == 0)
+      throw Error(options.binary.string() + ": it was compiled for another job, or by another version of octad");
+  }
+
+  /// The model's choice, for the share of pairs that the table has folded since the pool was last drained.
+  [[nodiscard]] bool reduces_early(const DeviceStatus& so_far) const {
+    Configuration chosen = target_.configuration;
+    const std::size_t slots = target_.table_bytes / source_.slot_bytes() * shape().map_blocks;
+    if (!profile_ || so_far.offered_pairs <= slots * tuning::local_trial_pairs_per_slot) return chosen.local_memory;
+    KernelLoad seen = load_;
+    seen.folded_share = static_cast<double>(so_far.folded_pairs) / static_cast<double>(so_far.offered_pairs);
+    const double with_table = estimate(*profile_, seen, chosen).seconds;
+    chosen.local_memory = false;
+    return with_table < estimate(*profile_, seen, chosen).seconds;
+  }
+
+  // Most jobs never sort, and need not wait for those kernels to be built.
+  OpenClProgram& program_with(DeviceKernel kernel) const {
+    if (kernel == DeviceKernel::map || kernel == DeviceKernel::fold_in_table || kernel == DeviceKernel::pack)
+      return *program_;
+    const std::lock_guard lock(mutex_);
+    if (!sorting_) sorting_ = device_.build(source_.text({.group_threads = target_.group_threads, .sorts = true}));
+    return *sorting_;
+  }
+
+  [[nodiscard]] std::string name_of(DeviceKernel kernel) const {
+    switch (kernel) {
+      case DeviceKernel::map: return source_.map_kernel();
+      case DeviceKernel::fold_in_table: return "fold_in_table";
+      case DeviceKernel::take_digits: return "take_digits_kernel";
+      case DeviceKernel::sort_tiles: return "sort_tiles_kernel";
+      case DeviceKernel::merge_runs: return "merge_runs_kernel";
+      case DeviceKernel::mark_groups: return "mark_groups_kernel";
+      case DeviceKernel::find_groups: return "find_groups_kernel";
+      case DeviceKernel::fold_groups: return "fold_groups_kernel";
+      default: return "pack";
+    }
+  }
+
+  OpenClDevice& device_;
+  const OpenClLimits& limits_;
+  PortableJob job_;
+  KernelSource source_;
+  KernelLoad load_;
+  bool precompiled_;
+  KernelTarget target_;
+  std::optional<DeviceProfile> profile_;  // If the model may turn the local table off.
+  std::shared_ptr<OpenClProgram> program_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<OpenClProgram> sorting_;
+};
+
+}  // namespace
+
+std::unique_ptr<const DeviceKernels> load_on_opencl(Device& device, PortableJob job, const OpenClOptions& options) {
+  return std::make_unique<OpenClKernels>(static_cast<OpenClDevice&>(device), std::move(job), options);
+}
+
+// With no device to ask, it relies on no extension. It leaves sorting to the host, since each kernel takes an FPGA's
+// area.
+std::string source_to_precompile(const PortableJob& job, const OpenClOptions& options) {
+  require_valid(options);
+  const Configuration chosen{options.local_memory.value_or(true), std::max(options.unroll, 1U),
+                             std::max(options.compute_units, 1U)};
+  return KernelSource(job, false).text({.configuration = chosen, .table_bytes = tuning::local_table_bytes});
+}
+
+}  // namespace octad::detail

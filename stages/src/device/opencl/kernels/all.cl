@@ -1,0 +1,34 @@
+// A job's kernels. Before this come the host's definitions, words.cl and the job's declarations; after it, the job's
+// functions. The build pastes in what it includes.
+
+// clang-format off
+#include "records.cl"
+#include "arguments.cl"
+#include "keys.cl"
+
+#if SORTS
+#include "grouping.cl"
+#else
+#include "pool.cl"
+
+#if FOLDS
+#define SPACE global
+#define FENCE CLK_GLOBAL_MEM_FENCE
+#define FOLD_INTO fold_into_global
+#include "fold.cl"
+#include "table.cl"
+#endif
+
+#if LOCAL_SLOTS
+#define SPACE local
+#define FENCE CLK_LOCAL_MEM_FENCE
+#define FOLD_INTO fold_into_local
+#include "fold.cl"
+#include "local_table.cl"
+#endif
+
+#include "items.cl"
+#include "map.cl"
+#include "pack.cl"
+#endif
+// clang-format on

@@ -1,0 +1,50 @@
+// The kernel that measures a device's profile: every thread takes `steps` steps of one kind. There is one for them
+// all, since each kernel is slow to compile.
+
+// As in profile.cpp.
+enum {
+  int_add,
+  int_mul,
+  int_div,
+  fp_add,
+  fp_mul,
+  fp_div,
+  fp_sqrt,
+  local_atomic,
+  global_atomic,
+  dependent_loads,
+  independent_loads
+};
+
+static uint scattered(uint step) { return (uint)((get_global_id(0) << 32 | step) * 0x9E3779B97F4A7C15UL >> 37); }
+
+#define STEPS(kind, step)                  \
+  case kind:                               \
+    for (uint i = 0; i < steps; ++i) step; \
+    break
+
+/// The memory is all zeros, and stays so.
+kernel void probe(global uint* memory, uint mask, uint probed, uint steps, uint one) {
+  local uint table[GROUP_THREADS];
+  table[get_local_id(0)] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint whole = 0;
+  float real = (float)get_global_id(0) + 2;
+  const float other = (float)one;
+  // As in a map, the compiler cannot know that the threads go the same way.
+  switch (probed + get_local_id(0) * (one - 1)) {
+    // Each step on integers has one more cheap operation, which keeps a compiler from folding the chain.
+    STEPS(int_add, whole = (whole + one) ^ i);
+    STEPS(int_mul, whole = (whole * one) ^ i);
+    STEPS(int_div, whole = ~(whole / (one + i)));
+    STEPS(fp_add, real += other);
+    STEPS(fp_mul, real *= other);
+    STEPS(fp_div, real /= other);
+    STEPS(fp_sqrt, real = sqrt(real));
+    STEPS(local_atomic, whole = atomic_cmpxchg(&table[(get_local_id(0) + i) % GROUP_THREADS], whole, 0));
+    STEPS(global_atomic, whole = atomic_cmpxchg(&memory[scattered(i) & mask], whole, 0));
+    STEPS(dependent_loads, whole += memory[(scattered(i) + whole) & mask]);
+    STEPS(independent_loads, whole += memory[scattered(i) & mask]);
+  }
+  if (one == 0) memory[0] = whole + (uint)real;
+}

@@ -1,0 +1,169 @@
+#include "device/opencl/profile.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <map>
+#include <mutex>
+
+#include "clock.hpp"
+#include "device/opencl/grid.hpp"
+#include "jit/code_cache.hpp"
+#include "opencl/opencl_device.hpp"
+#include "tuning.hpp"
+
+namespace octad::detail {
+namespace {
+
+constexpr std::string_view probes_source =
+#include "probes.cl.text"
+    ;
+
+enum class Probe : cl_uint {
+  int_add,
+  int_mul,
+  int_div,
+  fp_add,
+  fp_mul,
+  fp_div,
+  fp_sqrt,
+  local_atomic,
+  global_atomic,
+  dependent_loads,
+  independent_loads
+};
+
+/// Runs the probes on one device.
+class Prober {
+ public:
+  explicit Prober(OpenClDevice& device)
+      : device_(device),
+        threads_(std::min(std::bit_floor(device.limits().group_threads), tuning::primitive_group_threads)),
+        program_(device.build("#define GROUP_THREADS " + std::to_string(threads_) + '\n' + std::string(probes_source))),
+        bytes_(std::min(tuning::probed_bytes, std::bit_floor(device.limits().global_bytes / 64))),
+        buffer_(device.scratch_buffer(bytes_)),
+        queue_(device.make_queue()) {
+    queue_->clear(reinterpret_cast<std::byte*>(buffer_.get()), bytes_);
+  }
+
+  /// Of a step, on one thread.
+  double latency(Probe probe) { return seconds_per_step(probe, 1, 1); }
+
+  /// Of a step, when that many compute units are full.
+  double seconds(Probe probe, unsigned units) {
+    const unsigned threads = std::max(group_threads_of(device_.limits()) / threads_, 1U);
+    return seconds_per_step(probe, units * groups_per_unit(device_.limits()) * threads, threads_);
+  }
+
+ private:
+  double seconds_per_step(Probe probe, unsigned groups, unsigned threads) {
+    const auto least_of = [&](unsigned trials, cl_uint steps) {
+      Duration least = Duration::max();
+      while (trials-- != 0) least = std::min(least, run(probe, groups, threads, steps));
+      return least;
+    };
+    // The first run may also compile. What a launch costs by itself is taken off.
+    const Duration idle = least_of(2, 0);
+    cl_uint steps = 1;
+    while (steps < UINT32_MAX / 8 && least_of(1, steps) < idle + tuning::probe_time) steps *= 2;
+    const Duration busy = std::max(least_of(tuning::probe_trials, steps) - idle, tuning::probe_time / 16);
+    return std::chrono::duration<double>(busy).count() / steps / groups / threads;
+  }
+
+  Duration run(Probe probe, unsigned groups, unsigned threads, cl_uint steps) {
+    const auto mask = static_cast<cl_uint>(bytes_ / sizeof(cl_uint) - 1);
+    const std::array<KernelArgument, 5> arguments{buffer_.get(), mask, probe, steps, cl_uint{1}};
+    const Instant start = Clock::now();
+    queue_->launch([&](void* queue) { return program_->launch(queue, "probe", groups, threads, arguments); });
+    queue_->finish();
+    return Clock::now() - start;
+  }
+
+  OpenClDevice& device_;
+  unsigned threads_;
+  std::shared_ptr<OpenClProgram> program_;
+  std::size_t bytes_;
+  OpenClOwned<cl_mem> buffer_;
+  std::unique_ptr<DeviceQueue> queue_;
+};
+
+DeviceProfile probe_device(OpenClDevice& device) {
+  const OpenClLimits& limits = device.limits();
+  DeviceProfile profile{.name = limits.name, .megahertz = limits.megahertz > 1 ? limits.megahertz : 1000.0};
+  profile.compute_units = limits.compute_units;
+  profile.local_bytes = static_cast<double>(limits.local_bytes);
+  // A GPU joins its threads' loads, so one vector each is enough. A CPU runs them one after another.
+  profile.transaction_bytes =
+      static_cast<double>(limits.is_gpu ? 16 : std::max<std::size_t>(limits.cache_line_bytes, 16));
+
+  Prober prober(device);
+  const double hertz = profile.megahertz * 1e6;
+  const auto cycles = [&](Probe probe) {
+    return prober.seconds(probe, limits.compute_units) * hertz * limits.compute_units;
+  };
+  const double cheap = cycles(Probe::int_add) / 2;
+  const auto beyond_cheap = [&](Probe probe) { return std::max(cycles(probe) - cheap, cheap); };
+  profile.cycles = {cheap,
+                    beyond_cheap(Probe::int_mul),
+                    beyond_cheap(Probe::int_div),
+                    cycles(Probe::fp_add),
+                    cycles(Probe::fp_mul),
+                    cycles(Probe::fp_div),
+                    cycles(Probe::fp_sqrt)};
+  profile.local_atomic_cycles = cycles(Probe::local_atomic);
+  profile.global_atomic_cycles = cycles(Probe::global_atomic);
+  const double latency = prober.latency(Probe::dependent_loads);
+  profile.memory_cycles = latency * hertz;
+  profile.unit_memory_parallelism = latency / prober.seconds(Probe::independent_loads, 1);
+  profile.memory_parallelism = std::max(latency / prober.seconds(Probe::independent_loads, limits.compute_units),
+                                        profile.unit_memory_parallelism);
+  return profile;
+}
+
+std::string cache_key(const OpenClDevice& device) {
+  std::string key = "profile\n" + device.limits().identity + '\n' + std::to_string(device.limits().compute_units);
+  const DeviceProfile any;
+  for_each_figure(any, [&](const char* name, double /*figure*/) { key.append(" ").append(name); });
+  return key.append(probes_source);
+}
+
+std::string as_bytes(const DeviceProfile& profile) {
+  std::string bytes;
+  for_each_figure(profile, [&](const char* /*name*/, double figure) {
+    bytes.append(std::bit_cast<std::array<char, sizeof figure>>(figure).data(), sizeof figure);
+  });
+  return bytes;
+}
+
+DeviceProfile from_bytes(const OpenClDevice& device, std::string_view bytes) {
+  DeviceProfile profile{.name = device.name()};
+  for_each_figure(profile, [&](const char* /*name*/, double& figure) {
+    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&figure), sizeof figure));
+  });
+  return profile;
+}
+
+/// Also in memory, for a process that has no cache on disk.
+struct KnownProfiles {
+  std::mutex mutex;
+  std::map<std::string, DeviceProfile> by_key;
+};
+
+DeviceProfile profile_for(OpenClDevice& device, bool afresh) {
+  static auto* const known = new KnownProfiles;  // Never destroyed, since a job may still be running at exit.
+  const std::string key = cache_key(device);
+  const std::lock_guard lock(known->mutex);
+  if (!afresh && known->by_key.contains(key)) return known->by_key[key];
+  if (const auto kept = afresh ? std::nullopt : CodeCache().find(key))
+    return known->by_key[key] = from_bytes(device, *kept);
+  const DeviceProfile measured = probe_device(device);
+  CodeCache().store(key, as_bytes(measured));
+  return known->by_key[key] = measured;
+}
+
+}  // namespace
+
+DeviceProfile measure_profile(Device& device) { return profile_for(static_cast<OpenClDevice&>(device), true); }
+DeviceProfile profile_of(Device& device) { return profile_for(static_cast<OpenClDevice&>(device), false); }
+
+}  // namespace octad::detail
