@@ -188,6 +188,8 @@ inline constexpr std::size_t device_bytes_per_pool_byte = 12;
 inline constexpr std::size_t max_warp_block_bytes = 4 * KiB;
 /// How often the control thread asks whether a device has reached an event.
 inline constexpr Duration event_poll_time = 50us;
+/// Or it pauses for this fraction of its wait so far, if that is longer: at the full rate it takes a fifth of a core.
+inline constexpr int event_poll_fraction = 16;
 /// Returned buffers are kept for later jobs; above this much, they are freed as soon as one does not fit.
 inline constexpr std::size_t kept_device_bytes = 1024 * MiB;
 /// `automatic` times the mapping and the staging of this many stretches.

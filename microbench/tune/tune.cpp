@@ -30,6 +30,13 @@ struct Ranking {
   double left_to_runtime = 0;
 };
 
+/// This also builds the kernels.
+double seconds_for_round(const Study& study) {
+  Bench bench(1);
+  for (const Point& point : study.points) bench.run_once(point.workload);
+  return bench.run_once(study.points.back().workload).stats.seconds * static_cast<double>(study.points.size());
+}
+
 class Tune final : public apps::Subcommand {
  public:
   [[nodiscard]] Help help() const override {
@@ -52,7 +59,7 @@ class Tune final : public apps::Subcommand {
             apps::file_option("resources", 0, "the shares of an FPGA that the kernels' parts take", resources_path_),
             apps::file_option("save-profile", 0, "write the profile as JSON", saved_path_),
             apps::flag("measure", 0, "also run every configuration", measures_),
-            {"repeat", 0, "N", "runs of each, of which the fastest counts (default: 9)",
+            {"repeat", 0, "N", "runs of each, for a median (default: from 3 to 51, in about a minute)",
              [this](Text text) { repeats_ = static_cast<unsigned>(apps::parse_number(text, 1, 100'000)); }},
             {"watts", 0, "X", "the device's power, for an estimate of the energy",
              [this](Text text) { watts_ = apps::parse_real(text, 0.001, 1e6); }},
@@ -101,12 +108,11 @@ class Tune final : public apps::Subcommand {
       study.points.push_back({workload_, {}});
       study.points.back().workload.opencl = {local_memory, unroll, compute_units};
     }
-    Bench bench(repeats_);
-    for (const Point& point : study.points) bench.run_once(point.workload);  // This builds them.
-    bench.measure({&study, 1});
+    const double round = seconds_for_round(study);
+    Bench(repeats_.value_or(static_cast<unsigned>(std::clamp(60 / round, 3.0, 51.0)))).measure({&study, 1});
     for (const Point& point : study.points) {
       if (!point.measured.verified) throw Error("a result differs from the serial computation's");
-      ranking.measured.push_back(point.measured.least_seconds);
+      ranking.measured.push_back(point.measured.stats.seconds);
     }
     ranking.left_to_runtime = ranking.measured.front();
     ranking.measured.erase(ranking.measured.begin());
@@ -180,7 +186,7 @@ class Tune final : public apps::Subcommand {
   std::optional<std::string> resources_path_;
   std::optional<std::string> saved_path_;
   bool measures_ = false;
-  unsigned repeats_ = 9;
+  std::optional<unsigned> repeats_;
   std::optional<double> watts_;
   Format format_ = Format::table;
 };

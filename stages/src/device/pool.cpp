@@ -143,8 +143,10 @@ void DevicePool::clear_table(std::size_t nodes, std::size_t slot_bytes) {
 }
 
 void DevicePool::launch(DeviceKernel kernel, std::size_t threads) {
-  const std::size_t most = kernel == DeviceKernel::map ? shape_.map_blocks : shape_.other_blocks;
-  const auto blocks = static_cast<unsigned>(std::min(divide_up(threads, shape_.block_threads), most));
+  const bool maps = kernel == DeviceKernel::map;
+  const std::size_t wanted = divide_up(threads, maps ? shape_.map_block_threads : shape_.block_threads);
+  const auto blocks =
+      static_cast<unsigned>(std::min<std::size_t>(wanted, maps ? shape_.map_blocks : shape_.other_blocks));
   queue_->launch([&](void* queue) {
     return station_.kernels->launch({kernel, blocks, feed_, station_.side_data, &status(), queue}, arguments_);
   });

@@ -18,7 +18,7 @@ struct Station {
   std::vector<const std::byte*> side_data{};
   std::size_t pool_bytes = 0;
 
-  [[nodiscard]] std::size_t map_threads() const { return std::size_t{shape.map_blocks} * shape.block_threads; }
+  [[nodiscard]] std::size_t map_threads() const { return std::size_t{shape.map_blocks} * shape.map_block_threads; }
 };
 
 }  // namespace octad::detail

@@ -17,7 +17,8 @@ Stream::Stream(JobContext& context, ControlThread& control, const Station& stati
       shape_(station.shape),
       number_(number),
       batch_bytes_(std::min(context.tuning.device_batch_bytes, station.pool_bytes)),
-      grain_(std::min(tuning::min_batch_bytes_per_thread * station.map_threads(), batch_bytes_), batch_bytes_),
+      grain_(std::min(tuning::min_batch_bytes_per_thread * shape_.map_blocks * block_threads, batch_bytes_),
+             batch_bytes_),
       // With room for the stretch that takes it over its aim.
       batches_{Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4),
                Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4)},
@@ -57,7 +58,7 @@ void Stream::on_event(std::function<void()> ready) {
   ready_ = std::move(ready);
   job.scheduler().hold(job);
   try {
-    control_.post([this] { poll(); });
+    control_.post([this] { poll(Clock::now()); });
   } catch (...) {
     job.scheduler().release(job);
     throw;
@@ -65,10 +66,13 @@ void Stream::on_event(std::function<void()> ready) {
 }
 
 // Asking, unlike a callback from the driver, also learns of a failure.
-void Stream::poll() {
+void Stream::poll(Instant since) {
   Job& job = context_.job;
   try {
-    if (!awaited_->reached()) return control_.after(tuning::event_poll_time, [this] { poll(); });
+    if (!awaited_->reached()) {
+      const Duration pause = std::max(tuning::event_poll_time, (Clock::now() - since) / tuning::event_poll_fraction);
+      return control_.after(pause, [this, since] { poll(since); });
+    }
     std::exchange(ready_, nullptr)();
   } catch (...) {
     job.scheduler().stop(job, std::current_exception());

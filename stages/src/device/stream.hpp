@@ -53,7 +53,7 @@ class Stream final : public MapSink {
   Routine finish(UnitKind kind, DevicePool::Event event, Instant start = Clock::now());
   Routine::Pause reach(DevicePool::Event event);
   [[nodiscard]] std::size_t next_pool_bytes() const;
-  void poll();
+  void poll(Instant since);
 
   JobContext& context_;
   ControlThread& control_;

@@ -14,6 +14,11 @@ inline unsigned group_threads_of(const OpenClLimits& limits) {
   return std::min(std::bit_floor(limits.group_threads), block_threads);
 }
 
+/// A CPU runs a work-group's threads one after another, and in map each would stride through the whole batch.
+inline unsigned map_group_threads_of(const OpenClLimits& limits) {
+  return limits.is_cpu && !limits.is_gpu ? 1 : group_threads_of(limits);
+}
+
 /// Only a GPU's compute unit runs several work-groups at once.
 inline unsigned groups_per_unit(const OpenClLimits& limits) {
   return limits.is_gpu ? tuning::blocks_per_multiprocessor : 1;

@@ -41,6 +41,7 @@ class OpenClKernels final : public DeviceKernels {
     const PortableLeaf::Kind key = job_.key.leaves.front().kind;
     return {.map_blocks = target_.configuration.compute_units * groups_per_unit(limits_),
             .other_blocks = INT32_MAX / target_.group_threads / merge_share,
+            .map_block_threads = target_.map_group_threads,
             .block_threads = target_.group_threads,
             .warp_threads = 1,
             .node_bytes = source_.node_bytes(),
@@ -65,8 +66,8 @@ class OpenClKernels final : public DeviceKernels {
     for_each_argument(arguments, flags,
                       [&](const char* /*type*/, const char* /*name*/, auto value) { all.emplace_back(value); });
     all.insert(all.end(), launch.side_data.begin(), launch.side_data.end());
-    return program_with(launch.kernel)
-        .launch(launch.queue, name_of(launch.kernel), launch.blocks, target_.group_threads, all);
+    const unsigned threads = launch.kernel == DeviceKernel::map ? target_.map_group_threads : target_.group_threads;
+    return program_with(launch.kernel).launch(launch.queue, name_of(launch.kernel), launch.blocks, threads, all);
   }
 
  private:
@@ -75,14 +76,17 @@ class OpenClKernels final : public DeviceKernels {
     const DeviceProfile profile = profile_of(device_);
     OpenClOptions given = options;
     given.local_memory = options.local_memory.value_or(true);
-    target_ = {pick_from(rank_configurations(profile, load_, given)), group_threads_of(limits_),
-               table_bytes_in(profile.local_bytes)};
+    target_ = {pick_from(rank_configurations(profile, load_, given)), map_group_threads_of(limits_),
+               group_threads_of(limits_), table_bytes_in(profile.local_bytes)};
     if (!options.local_memory) profile_ = profile;
-    for (; target_.group_threads >= merge_share; target_.group_threads /= 2) {
+    if (target_.group_threads < merge_share) throw Error(limits_.name + " has too few threads in a work-group");
+    // A job that needs many registers leaves room for fewer threads.
+    for (;; target_.map_group_threads /= 2) {
       program_ = device_.build(source_.text(target_));
-      if (program_->most_group_threads(source_.map_kernel()) >= target_.group_threads) return;
+      if (program_->most_group_threads(source_.map_kernel()) >= target_.map_group_threads ||
+          target_.map_group_threads == 1)
+        return;
     }
-    throw Error(limits_.name + " has too few threads in a work-group for this job");
   }
 
   void load(const OpenClOptions& options) {
@@ -90,8 +94,9 @@ class OpenClKernels final : public DeviceKernels {
     target_.configuration = {
         .local_memory = options.local_memory.value_or(true),
         .compute_units = options.compute_units != 0 ? options.compute_units : limits_.compute_units};
-    target_.group_threads = program_->group_threads(source_.map_kernel());
-    if (target_.group_threads == 0)
+    target_.map_group_threads = program_->group_threads(source_.map_kernel());
+    target_.group_threads = program_->group_threads(name_of(DeviceKernel::pack));
+    if (target_.map_group_threads == 0 || target_.group_threads == 0)
       throw Error(options.binary.string() + ": it was compiled for another job, or by another version of octad");
   }
 

@@ -38,7 +38,7 @@ class Prober {
  public:
   explicit Prober(OpenClDevice& device)
       : device_(device),
-        threads_(std::min(std::bit_floor(device.limits().group_threads), tuning::primitive_group_threads)),
+        threads_(map_group_threads_of(device.limits())),
         program_(device.build("#define GROUP_THREADS " + std::to_string(threads_) + '\n' + std::string(probes_source))),
         bytes_(std::min(tuning::probed_bytes, std::bit_floor(device.limits().global_bytes / 64))),
         buffer_(device.scratch_buffer(bytes_)),
@@ -51,28 +51,30 @@ class Prober {
 
   /// Of a step, when that many compute units are full.
   double seconds(Probe probe, unsigned units) {
-    const unsigned threads = std::max(group_threads_of(device_.limits()) / threads_, 1U);
-    return seconds_per_step(probe, units * groups_per_unit(device_.limits()) * threads, threads_);
+    return seconds_per_step(probe, units * groups_per_unit(device_.limits()), threads_);
   }
 
  private:
   double seconds_per_step(Probe probe, unsigned groups, unsigned threads) {
-    const auto least_of = [&](unsigned trials, cl_uint steps) {
+    // The best of a few runs, unless one is too short to be of use. The first may also compile.
+    const auto least_of = [&](cl_uint steps, Duration useful) {
       Duration least = Duration::max();
-      while (trials-- != 0) least = std::min(least, run(probe, groups, threads, steps));
+      for (unsigned trial = 0; trial < tuning::probe_trials && least >= useful; ++trial) {
+        least = std::min(least, run(probe, groups, threads, steps));
+      }
       return least;
     };
-    // The first run may also compile. What a launch costs by itself is taken off.
-    const Duration idle = least_of(2, 0);
-    cl_uint steps = 1;
-    while (steps < UINT32_MAX / 8 && least_of(1, steps) < idle + tuning::probe_time) steps *= 2;
-    const Duration busy = std::max(least_of(tuning::probe_trials, steps) - idle, tuning::probe_time / 16);
-    return std::chrono::duration<double>(busy).count() / steps / groups / threads;
+    const Duration idle = least_of(0, {});
+    for (cl_uint steps = 1;; steps *= 2) {
+      const Duration busy = std::max(least_of(steps, idle + tuning::probe_time) - idle, Duration(1));
+      if (busy >= tuning::probe_time || steps > UINT32_MAX / 4)
+        return std::chrono::duration<double>(busy).count() / steps / groups / threads;
+    }
   }
 
   Duration run(Probe probe, unsigned groups, unsigned threads, cl_uint steps) {
     const auto mask = static_cast<cl_uint>(bytes_ / sizeof(cl_uint) - 1);
-    const std::array<KernelArgument, 5> arguments{buffer_.get(), mask, probe, steps, cl_uint{1}};
+    const std::array<KernelArgument, 6> arguments{buffer_.get(), mask, probe, steps, cl_uint{1}, salt_ += steps};
     const Instant start = Clock::now();
     queue_->launch([&](void* queue) { return program_->launch(queue, "probe", groups, threads, arguments); });
     queue_->finish();
@@ -83,6 +85,7 @@ class Prober {
   unsigned threads_;
   std::shared_ptr<OpenClProgram> program_;
   std::size_t bytes_;
+  cl_uint salt_ = 0;
   OpenClOwned<cl_mem> buffer_;
   std::unique_ptr<DeviceQueue> queue_;
 };

@@ -106,7 +106,8 @@ std::string KernelSource::text(const KernelTarget& target) const {
   return define("MAP_KERNEL", map_kernel_) + define("UNROLL", chosen.unroll) +
          define("LOCAL_SLOTS", job_.folds && chosen.local_memory ? target.table_bytes / slot_bytes() : 0) +
          define("COMPUTE_UNITS", chosen.compute_units) + define("SORTS", target.sorts) +
-         define("block_threads", target.group_threads) + common_;
+         define("map_block_threads", target.map_group_threads) + define("block_threads", target.group_threads) +
+         common_;
 }
 
 std::size_t KernelSource::total_bytes() const { return round_up(job_.value.size, 8) + (locks_values_ ? 8 : 0); }

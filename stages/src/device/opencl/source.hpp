@@ -13,9 +13,10 @@ namespace octad::detail {
 /// What the kernels are compiled for, beside their job.
 struct KernelTarget {
   Configuration configuration{};
-  unsigned group_threads = block_threads;
-  std::size_t table_bytes = 0;  ///< Of local memory.
-  bool sorts = false;           ///< The steps of sort grouping, instead of the other kernels.
+  unsigned map_group_threads = block_threads;
+  unsigned group_threads = block_threads;  ///< Of the other kernels.
+  std::size_t table_bytes = 0;             ///< Of local memory.
+  bool sorts = false;                      ///< The steps of sort grouping, instead of the other kernels.
 };
 
 /// A job's kernels in OpenCL C, and how its data must lie for them.

@@ -22,6 +22,7 @@ class CudaKernels final : public DeviceKernels {
   [[nodiscard]] DeviceShape shape() const override {
     return {.map_blocks = blocks_,
             .other_blocks = blocks_,
+            .map_block_threads = block_threads,
             .block_threads = block_threads,
             .warp_threads = warp_threads,
             .node_bytes = node_bytes<Job>(0),

@@ -117,7 +117,8 @@ class BatchWriter {
 struct DeviceShape {
   unsigned map_blocks;    ///< Of a full grid.
   unsigned other_blocks;  ///< The most that any other kernel is given.
-  unsigned block_threads;
+  unsigned map_block_threads;
+  unsigned block_threads;      ///< Of the other kernels.
   unsigned warp_threads;       ///< So many share a cursor in the pool.
   std::size_t node_bytes;      ///< A record in the pool, without its strings.
   std::size_t reserved_nodes;  ///< Beyond the pool, for the table of each block.

@@ -19,9 +19,10 @@ typedef union {
   global const uchar* arrays[job_words];
 } JobImage;
 
-#define KERNEL(name)                                                           \
-  __attribute__((reqd_work_group_size(block_threads, 1, 1))) kernel void name( \
+#define SIZED_KERNEL(name, threads)                                      \
+  __attribute__((reqd_work_group_size(threads, 1, 1))) kernel void name( \
       ARGUMENTS(AS_PARAMETER) ARRAYS(ARRAY_AS_PARAMETER) global const ulong* parameters)
+#define KERNEL(name) SIZED_KERNEL(name, block_threads)
 
 // For Intel's FPGA compiler.
 #if defined(INTELFPGA_CL) || defined(ALTERA_CL)

@@ -15,11 +15,11 @@ SAME_ON_HOST(Slot, sizeof(Slot) <= SLOT_BYTES);
 typedef enum { passed_on, placed, folded, refused } Fate;
 
 static void clear_local_table(local Slot* table) {
-  for (uint place = thread_in_block(); place < LOCAL_SLOTS; place += block_threads) table[place].state = empty_slot;
+  for (uint place = thread_in_block(); place < LOCAL_SLOTS; place += map_block_threads) table[place].state = empty_slot;
 }
 
 static void empty_local_table(const Arguments* memory, local const Slot* table) {
-  for (uint place = thread_in_block(); place < LOCAL_SLOTS; place += block_threads) {
+  for (uint place = thread_in_block(); place < LOCAL_SLOTS; place += map_block_threads) {
     if (table[place].state != empty_slot) node_at(memory, table[place].entry)->total = table[place].total;
   }
 }

@@ -44,10 +44,18 @@ static void emit(Emitter* emitter, Key key, Value value) {
   ++emitter->kept;
 }
 
-/// Maps this thread's items until they end or the pool is full. It takes them in runs of UNROLL.
+/// A work-group has one stretch of the items, and its threads take turns at runs of UNROLL.
+static uint stretch_start(const Arguments* memory, uint group) {
+  const uint first_run = memory->first / UNROLL;
+  const ulong runs = (memory->last + UNROLL - 1) / UNROLL - first_run;
+  return (first_run + (uint)(runs * group / get_num_groups(0))) * UNROLL;
+}
+
+/// Maps this thread's items until they end or the pool is full.
 static void map_items(Emitter* emitter) {
   const Arguments* const memory = emitter->memory;
-  while (emitter->point.item < memory->last) {
+  const uint end = stretch_start(memory, block_in_grid() + 1);
+  while (emitter->point.item < end) {
     const uint start = emitter->point.item / UNROLL * UNROLL;
     const Run run = load_run(memory, start);
 #pragma unroll
@@ -59,11 +67,11 @@ static void map_items(Emitter* emitter) {
       if (emitter->refused) return;
       emitter->point = (ResumePoint){index + 1, 0};
     }
-    emitter->point.item = start + grid_threads() * UNROLL;
+    emitter->point.item = start + map_block_threads * UNROLL;
   }
 }
 
-REPLICATED KERNEL(MAP_KERNEL) {
+REPLICATED SIZED_KERNEL(MAP_KERNEL, map_block_threads) {
   OPEN_ARGUMENTS;
   const uint thread = thread_in_grid();
   Share share;
@@ -71,7 +79,7 @@ REPLICATED KERNEL(MAP_KERNEL) {
   share.end = memory.warp_cursors[thread].y;
   share.unlisted = 0;
   Emitter emitter = {.memory = &memory, .share = &share};
-  emitter.point = (ResumePoint){(memory.first / UNROLL + thread) * UNROLL, 0};
+  emitter.point = (ResumePoint){stretch_start(&memory, block_in_grid()) + thread_in_block() * UNROLL, 0};
   if (memory.resuming) emitter.point = memory.resume_points[thread];
 
 #if LOCAL_SLOTS

@@ -2,7 +2,8 @@
 
 #define NO_ENTRY 0xFFFFFFFFU
 
-enum { unlisted_nodes = 16 };
+/// A GPU has little private memory for each of its many threads, and its atomics are cheap beside a CPU's.
+enum { unlisted_nodes = map_block_threads == 1 ? 128 : 8 };
 
 /// A thread's part of the pool. It lists several nodes with one atomic.
 typedef struct {

@@ -23,8 +23,8 @@ static uint scattered(uint step) { return (uint)((get_global_id(0) << 32 | step)
     for (uint i = 0; i < steps; ++i) step; \
     break
 
-/// The memory is all zeros, and stays so.
-kernel void probe(global uint* memory, uint mask, uint probed, uint steps, uint one) {
+/// The memory is all zeros, and stays so. With a new `salt`, it is other parts that are reached.
+kernel void probe(global uint* memory, uint mask, uint probed, uint steps, uint one, uint salt) {
   local uint table[GROUP_THREADS];
   table[get_local_id(0)] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -42,9 +42,9 @@ kernel void probe(global uint* memory, uint mask, uint probed, uint steps, uint 
     STEPS(fp_div, real /= other);
     STEPS(fp_sqrt, real = sqrt(real));
     STEPS(local_atomic, whole = atomic_cmpxchg(&table[(get_local_id(0) + i) % GROUP_THREADS], whole, 0));
-    STEPS(global_atomic, whole = atomic_cmpxchg(&memory[scattered(i) & mask], whole, 0));
-    STEPS(dependent_loads, whole += memory[(scattered(i) + whole) & mask]);
-    STEPS(independent_loads, whole += memory[scattered(i) & mask]);
+    STEPS(global_atomic, whole = atomic_cmpxchg(&memory[scattered(i + salt) & mask], whole, 0));
+    STEPS(dependent_loads, whole += memory[(scattered(i + salt) + whole) & mask]);
+    STEPS(independent_loads, whole += memory[scattered(i + salt) & mask]);
   }
   if (one == 0) memory[0] = whole + (uint)real;
 }
