@@ -2,6 +2,7 @@ find_package(doctest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 set(suites
+    backends/jit
     backends/topology
     core/memory
     core/priority_queue
@@ -50,10 +51,12 @@ octad_use_internals(octad_tests core backends stages)
 octad_configure(octad_tests)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
+set(test_environment "TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/tsan.supp"
+                     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 function(octad_add_suite program suite)
   add_test(NAME ${suite} COMMAND ${program} --source-file=*/${suite}_test.*)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " SKIP_RETURN_CODE 77
-                                           ENVIRONMENT "TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/tsan.supp")
+                                           ENVIRONMENT "${test_environment}")
 endfunction()
 foreach(suite ${suites})
   octad_add_suite(octad_tests ${suite})
@@ -61,6 +64,9 @@ endforeach()
 add_subdirectory(faults)
 if(octad_CUDA)
   add_subdirectory(device)
+endif()
+if(octad_OPENCL)
+  add_subdirectory(opencl)
 endif()
 if(OCTAD_BUILD_APPS AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_subdirectory(fuzz EXCLUDE_FROM_ALL)

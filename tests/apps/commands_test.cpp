@@ -142,7 +142,7 @@ TEST_CASE("bad input gets exit status 2 and a message with the cause") {
                             {"octad count --grouping tree", "auto, hash, sort"},
                             {"octad count --local-store 1K", "the least is 64K"},
                             {"octad count --memory 9X", "expected a size"},
-                            {"octad count --backend opencl", "opencl"},
+                            {"octad sort --backend opencl", "opencl"},
                             {"octad sort -k0", "fields count from 1"},
                             {"echo a | octad count >/dev/full", "No space left"},
                             {"(echo; head -c 20000 /dev/zero) | octad count --local-store 64K", "line 2"},

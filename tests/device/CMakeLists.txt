@@ -2,7 +2,7 @@
 add_executable(octad_device_tests main.cpp setups.cpp ../support/setups.cpp)
 octad_cuda_sources(octad_device_tests jobs_test.cu)
 target_include_directories(octad_device_tests PRIVATE ..)
-target_compile_definitions(octad_device_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(octad_device_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_TESTED_BACKEND=cuda)
 target_link_libraries(octad_device_tests PRIVATE octad::cuda doctest::doctest)
 octad_use_internals(octad_device_tests core backends)
 octad_configure(octad_device_tests)

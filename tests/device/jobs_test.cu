@@ -4,6 +4,7 @@
 #include <numeric>
 #include <octad/cuda.cuh>
 
+#include "device/inputs.hpp"
 #include "device/jobs.hpp"
 #include "device/setups.hpp"
 #include "support/folder.hpp"
@@ -13,25 +14,6 @@ OCTAD_CUDA_KERNELS(octad::test::Sums);
 
 namespace octad::test {
 namespace {
-
-std::vector<std::uint32_t> numbers(Setup& setup, std::size_t most) {
-  const std::size_t limit = std::array<std::size_t, 3>{3, 700, 1'000'000}.at(setup.below(3));
-  std::vector<std::uint32_t> drawn(setup.input_size(most));
-  for (std::uint32_t& number : drawn) number = static_cast<std::uint32_t>(setup.skewed(limit));
-  return drawn;
-}
-
-std::vector<std::string> strings(Setup& setup, std::size_t most, std::size_t fields) {
-  std::vector<std::string> drawn(setup.input_size(most));
-  for (std::string& text : drawn) {
-    for (std::size_t left = 1 + setup.below(fields); left != 0; --left)
-      text += string_for(setup.skewed(5000)) + (left > 1 ? "," : "");
-    if (setup.below(50) == 0) text.insert(text.begin(), '#');
-  }
-  return drawn;
-}
-
-std::vector<std::string_view> views_of(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
 
 template <class Job>
 void check_combined(Setup& setup, const Job& job, const auto& items) {
@@ -88,10 +70,7 @@ TEST_CASE("a stable job's item may have more pairs than a pool holds") {
 TEST_CASE("a device finds the lines that the CPU finds") {
   const Folder folder;
   for_each_device_setup([&](Setup& setup) {
-    std::string text;
-    for (const std::string& line : strings(setup, 500, 3))
-      text += line + std::array{"\n", "\r\n", "\n\n", "\r\r\n"}.at(setup.below(4));
-    text += std::array{"", "last", "last\r"}.at(setup.below(3));
+    const std::string text = lines(setup, 500);
     check_against_cpu(setup, Fields{}, concat(file_lines(folder.write("text", text)), text_lines(text)));
   });
 }

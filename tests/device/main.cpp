@@ -2,13 +2,13 @@
 #include <doctest/doctest.h>
 
 #include <iostream>
-#include <octad/cuda.cuh>
+#include <octad/runtime.hpp>
 
 int main(int count, char** arguments) {
   constexpr int skipped = 77;
   for (const auto& status : octad::Runtime().info().backends) {
-    if (status.backend != octad::Backend::cuda) continue;
-    std::cout << "cuda: " << status.detail << '\n';
+    if (status.backend != octad::Backend::OCTAD_TESTED_BACKEND) continue;
+    std::cout << "device: " << status.detail << '\n';
     if (!status.available) return skipped;
   }
   return doctest::Context(count, arguments).run();

@@ -13,9 +13,9 @@
 namespace octad::test {
 namespace {
 
-void for_each_way(Runtime& runtime, std::mt19937_64& random, const std::function<void(Setup&)>& check) {
+void for_each_way(Runtime& runtime, Backend device, std::mt19937_64& random, const std::function<void(Setup&)>& check) {
   constexpr std::array<std::size_t, 4> partition_counts{0, 0, 1, 7};
-  for (const Backend backend : {Backend::cuda, Backend::all}) {
+  for (const Backend backend : {device, Backend::all}) {
     for (const Grouping grouping : {Grouping::automatic, Grouping::hash, Grouping::sort}) {
       for (const bool sorted : {false, true}) {
         Setup setup{runtime, {.grouping = grouping, .sorted = sorted, .backend = backend}, std::mt19937_64(random())};
@@ -39,7 +39,7 @@ void shrink_for_devices(Runtime& runtime) {
   sizes.device_pool_bytes = 32 * detail::KiB;
 }
 
-void for_each_device_setup(const std::function<void(Setup&)>& check) {
+void for_each_device_setup(const std::function<void(Setup&)>& check, Backend device) {
   for (std::uint64_t seed = first_seed(); seed < first_seed() + 4; ++seed) {
     CAPTURE(seed);
 #ifdef OCTAD_SIMULATED
@@ -49,7 +49,7 @@ void for_each_device_setup(const std::function<void(Setup&)>& check) {
     Runtime runtime(
         {.workers = std::array{1U, 3U, 8U, 2U}.at(seed % 4), .streams = 1 + static_cast<unsigned>(random() % 3)});
     if (seed % 4 != 3) shrink_for_devices(runtime);
-    for_each_way(runtime, random, check);
+    for_each_way(runtime, device, random, check);
   }
 }
 

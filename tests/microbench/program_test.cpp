@@ -76,7 +76,7 @@ TEST_CASE("a bad parameter is refused before any work") {
   for (const std::string arguments :
        {"run --fan-in 0", "run --fan-out nan", "run --skew -1", "run --input-size 99T", "run fan-in=1", "sweep",
         "sweep colour=1", "sweep fan-in=1,", "sweep skew=0 skew=1", "sweep input-size=1M,99T", "compare grouping=hash",
-        "run --report no/such.html", "run --backend opencl", "predict missing.json", "predict /dev/null",
+        "run --report no/such.html", "run --backend tpu", "predict missing.json", "predict /dev/null",
         "suite --nonsense"}) {
     CAPTURE(arguments);
     const auto outcome = shell.run("octad-microbench " + arguments);

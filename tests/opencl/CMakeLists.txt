@@ -1,0 +1,39 @@
+# Skipped where there is no OpenCL device. PoCL makes one of the CPU.
+add_executable(octad_opencl_tests ../device/main.cpp ../device/setups.cpp ../support/setups.cpp checks.cpp jobs_test.cpp
+                                  oclgrind_test.cpp)
+target_include_directories(octad_opencl_tests PRIVATE ..)
+target_include_directories(octad_opencl_tests SYSTEM PRIVATE "${OCTAD_OPENCL_INCLUDE_DIR}")
+target_compile_definitions(octad_opencl_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_TESTED_BACKEND=opencl
+                                                      OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
+target_link_libraries(octad_opencl_tests PRIVATE octad::opencl doctest::doctest nlohmann_json::nlohmann_json)
+octad_use_internals(octad_opencl_tests core backends stages)
+octad_configure(octad_opencl_tests)
+set_source_files_properties(../device/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+
+octad_add_suite(octad_opencl_tests opencl/jobs)
+# A sanitizer sees nothing of the kernels, and building them takes minutes.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  set(slow_suites DISABLED ON)
+else()
+  set(slow_suites DISABLED OFF)
+endif()
+
+if(OCTAD_BUILD_APPS)
+  target_sources(octad_opencl_tests PRIVATE commands_test.cpp model_test.cpp)
+  octad_add_suite(octad_opencl_tests opencl/commands)
+  octad_add_suite(octad_opencl_tests opencl/model)
+  set_tests_properties(opencl/commands opencl/model PROPERTIES ${slow_suites})
+endif()
+
+# It exits with 0 whatever it finds. A small device keeps it quick, and shows that the limits are heeded.
+find_program(OCTAD_OCLGRIND oclgrind)
+if(OCTAD_OCLGRIND)
+  set(checked "${OCTAD_OCLGRIND}" --data-races --uniform-writes --check-api --max-wgsize 32 --local-mem-size 2048
+              --global-mem-size 4194304 $<TARGET_FILE:octad_opencl_tests>)
+  octad_add_suite("${checked}" opencl/oclgrind)
+  add_test(NAME opencl/oclgrind-speaks COMMAND ${checked} --no-skip "--test-case=a read beyond an array")
+  set_tests_properties(opencl/oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 |Kernel:|[Oo]clgrind -|OCLGRIND"
+                                                  ${slow_suites})
+  set_tests_properties(opencl/oclgrind-speaks PROPERTIES PASS_REGULAR_EXPRESSION "Invalid read.*Kernel:" ENVIRONMENT
+                                                         "${test_environment}" ${slow_suites})
+endif()
