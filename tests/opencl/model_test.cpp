@@ -16,6 +16,7 @@ detail::DeviceProfile small_fpga() {
           .megahertz_lost = 79,
           .cycles = {1, 3, 32, 7, 5, 14, 28},
           .local_atomic_cycles = 1,
+          .local_table_cycles = 1,
           .global_atomic_cycles = 35,
           .memory_cycles = 35,
           .unit_memory_parallelism = 4,

@@ -54,9 +54,9 @@ double compute_cycles_of(const DeviceProfile& device, const KernelLoad& load, co
   double map = load.items * (cycles(load.map) + cycles(per_step) / chosen.unroll) + load.pairs * cycles(per_pair) +
                nodes * cycles(per_node);
   if (chosen.local_memory) {
-    const double atomics =
+    const double accesses =
         nodes * probes_to_miss + (load.pairs - nodes) * (probes_to_find + load.key_words + load.atomics_per_fold);
-    map += load.pairs * hashing + atomics * device.local_atomic_cycles;
+    map += load.pairs * hashing + accesses * device.local_table_cycles;
   }
   // Only the first atomic on a slot or a node has to fetch it.
   const double folds = std::max(nodes - load.groups, 0.0);

@@ -28,6 +28,7 @@ enum class Probe : cl_uint {
   fp_div,
   fp_sqrt,
   local_atomic,
+  local_load,
   global_atomic,
   dependent_loads,
   independent_loads
@@ -114,6 +115,8 @@ DeviceProfile probe_device(OpenClDevice& device) {
                     cycles(Probe::fp_div),
                     cycles(Probe::fp_sqrt)};
   profile.local_atomic_cycles = cycles(Probe::local_atomic);
+  profile.local_table_cycles =
+      map_group_threads_of(limits) == 1 ? cycles(Probe::local_load) : profile.local_atomic_cycles;
   profile.global_atomic_cycles = cycles(Probe::global_atomic);
   const double latency = prober.latency(Probe::dependent_loads);
   profile.memory_cycles = latency * hertz;

@@ -39,6 +39,7 @@ struct DeviceProfile {
   double megahertz_lost = 0;  ///< When it is fully used.
   Operations cycles{};
   double local_atomic_cycles = 0;
+  double local_table_cycles = 0;  ///< Of one access, which is atomic unless a work-group is one thread.
   double global_atomic_cycles = 0;
   double memory_cycles = 0;            ///< Of one transaction with global memory.
   double unit_memory_parallelism = 1;  ///< Transactions under way at once, for each compute unit.
@@ -62,6 +63,7 @@ void for_each_figure(auto& profile, auto visit) {
   visit("fp_div_cycles", profile.cycles.fp_div);
   visit("fp_sqrt_cycles", profile.cycles.fp_sqrt);
   visit("local_atomic_cycles", profile.local_atomic_cycles);
+  visit("local_table_cycles", profile.local_table_cycles);
   visit("global_atomic_cycles", profile.global_atomic_cycles);
   visit("memory_cycles", profile.memory_cycles);
   visit("unit_memory_parallelism", profile.unit_memory_parallelism);

@@ -20,10 +20,6 @@
 #endif
 
 #if LOCAL_SLOTS
-#define SPACE local
-#define FENCE CLK_LOCAL_MEM_FENCE
-#define FOLD_INTO fold_into_local
-#include "fold.cl"
 #include "local_table.cl"
 #endif
 

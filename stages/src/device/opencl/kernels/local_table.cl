@@ -24,27 +24,11 @@ static void empty_local_table(const Arguments* memory, local const Slot* table) 
   }
 }
 
-static void fill_slot(volatile local Slot* slot, Record record, uint entry) {
-  KeyBits bits = {.words = {0}};
-  bits.key = record.key;
-  slot->entry = entry;
-  for (uint word = 0; word < key_words; ++word) atomic_xchg(&slot->key[word], bits.words[word]);
-#if LOCKS_VALUES
-  for (uint word = 0; word < value_words; ++word)
-    atomic_xchg(&slot->total.bits.words[word], record.total.bits.words[word]);
-  atomic_xchg(&slot->total.lock, 0);
+#if map_block_threads == 1
+#include "own_slots.cl"
 #else
-  swap_word(&slot->total.bits.word, record.total.bits.word);
+#include "shared_slots.cl"
 #endif
-  mem_fence(CLK_LOCAL_MEM_FENCE);
-}
-
-static Key key_in(volatile local Slot* slot) {
-  mem_fence(CLK_LOCAL_MEM_FENCE);
-  KeyBits bits;
-  for (uint word = 0; word < key_words; ++word) bits.words[word] = atomic_cmpxchg(&slot->key[word], 0, 0);
-  return bits.key;
-}
 
 static Fate offer(const Arguments* memory, local Slot* table, Share* share, Record record, ResumePoint point) {
   const ulong hash = hash_of(record.key, memory->seed);
@@ -52,18 +36,16 @@ static Fate offer(const Arguments* memory, local Slot* table, Share* share, Reco
   uint place = mul_hi((uint)(hash >> 32), (uint)LOCAL_SLOTS);
   Fate fate = passed_on;
   for (uint probe = 0; probe < local_probes; ++probe, place = place + 1 == LOCAL_SLOTS ? 0 : place + 1) {
-    volatile local Slot* const slot = table + place;
-    uint seen = atomic_cmpxchg(&slot->state, empty_slot, being_written);
+    local Slot* const slot = table + place;
+    uint seen = take_if_empty(slot);
     if (seen == empty_slot) {
       const uint entry = keep(memory, share, record, point);
       fate = entry == NO_ENTRY ? refused : placed;
       if (fate == placed) fill_slot(slot, record, entry);
-      atomic_xchg(&slot->state, fate == placed ? tag : empty_slot);
+      set_state(slot, fate == placed ? tag : empty_slot);
     }
     // After the writer, in case they run in step. Or each launch would begin with a node for each thread.
-    for (uint attempt = 0; seen == being_written && attempt < most_attempts; ++attempt) {
-      seen = atomic_cmpxchg(&slot->state, tag, tag);
-    }
+    seen = once_written(slot, seen);
     if (seen == empty_slot) return fate;
     if (seen == tag && compare_keys(key_in(slot), record.key) == 0) {
       return fold_into_local(&memory->job, &slot->total, record.total.bits.value) ? folded : passed_on;

@@ -86,7 +86,7 @@ REPLICATED SIZED_KERNEL(MAP_KERNEL, map_block_threads) {
   local Slot table[LOCAL_SLOTS];
   emitter.table = table;
   clear_local_table(table);
-  wait_for_block();
+  wait_for_table();
 #endif
   map_items(&emitter);
 
@@ -97,7 +97,7 @@ REPLICATED SIZED_KERNEL(MAP_KERNEL, map_block_threads) {
 #if LOCAL_SLOTS
   add_to(&memory.status->offered_pairs, memory.reduces_early ? emitter.kept : 0);
   add_to(&memory.status->folded_pairs, emitter.folded);
-  wait_for_block();
+  wait_for_table();
   empty_local_table(&memory, table);
 #endif
 }

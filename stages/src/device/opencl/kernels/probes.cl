@@ -11,6 +11,7 @@ enum {
   fp_div,
   fp_sqrt,
   local_atomic,
+  local_load,
   global_atomic,
   dependent_loads,
   independent_loads
@@ -42,6 +43,7 @@ kernel void probe(global uint* memory, uint mask, uint probed, uint steps, uint 
     STEPS(fp_div, real /= other);
     STEPS(fp_sqrt, real = sqrt(real));
     STEPS(local_atomic, whole = atomic_cmpxchg(&table[(get_local_id(0) + i) % GROUP_THREADS], whole, 0));
+    STEPS(local_load, whole += ((volatile local uint*)table)[(get_local_id(0) + i) % GROUP_THREADS]);
     STEPS(global_atomic, whole = atomic_cmpxchg(&memory[scattered(i + salt) & mask], whole, 0));
     STEPS(dependent_loads, whole += memory[(scattered(i + salt) + whole) & mask]);
     STEPS(independent_loads, whole += memory[scattered(i + salt) & mask]);
