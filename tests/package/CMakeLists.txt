@@ -16,6 +16,12 @@ endif()
 add_executable(requests requests.cpp)
 target_link_libraries(requests PRIVATE octad::octad)
 
+if(WITH_OPENCL)
+  find_package(octad REQUIRED COMPONENTS opencl)
+  add_executable(initials initials.cpp)
+  target_link_libraries(initials PRIVATE octad::opencl)
+endif()
+
 if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
   find_package(octad REQUIRED COMPONENTS cuda)
