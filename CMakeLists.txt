@@ -12,6 +12,7 @@ option(OCTAD_UNITY_BUILD "Compile sources in batches: most of the time goes on s
 if(PROJECT_IS_TOP_LEVEL)
   set(OCTAD_CUDA AUTO CACHE STRING "The CUDA back end: ON, OFF, AUTO (if the toolkit is found) or SIMULATED (for tests)")
   set(OCTAD_OPENCL AUTO CACHE STRING "The OpenCL back end: ON, OFF or AUTO (if its headers are found)")
+  set(OCTAD_MPI AUTO CACHE STRING "The MPI back end: ON, OFF or AUTO (if MPI is found)")
 endif()
 option(OCTAD_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
@@ -29,6 +30,7 @@ endif()
 find_path(OCTAD_BOOST_INCLUDE_DIR boost/lockfree/queue.hpp REQUIRED)
 
 include(.cmake/cuda.cmake)
+include(.cmake/mpi.cmake)
 include(.cmake/opencl.cmake)
 
 add_subdirectory(core)

@@ -14,6 +14,13 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/octad-cuda-targets.cmake" AND (CMAKE_CUDA_C
   endif()
 endif()
 
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/octad-mpi-targets.cmake" AND mpi IN_LIST octad_FIND_COMPONENTS)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_FOUND)
+    include("${CMAKE_CURRENT_LIST_DIR}/octad-mpi-targets.cmake")
+  endif()
+endif()
+
 foreach(component ${octad_FIND_COMPONENTS})
   if(TARGET octad::${component})
     set(octad_${component}_FOUND TRUE)

@@ -7,6 +7,9 @@ install(EXPORT octad FILE octad-targets.cmake NAMESPACE octad:: DESTINATION ${pa
 if(octad_CUDA STREQUAL "nvcc")
   install(EXPORT octad-cuda FILE octad-cuda-targets.cmake NAMESPACE octad:: DESTINATION ${package_folder})
 endif()
+if(octad_MPI)
+  install(EXPORT octad-mpi FILE octad-mpi-targets.cmake NAMESPACE octad:: DESTINATION ${package_folder})
+endif()
 install(FILES .cmake/octad-config.cmake .cmake/octad-dependencies.cmake
               "${PROJECT_BINARY_DIR}/octad-config-version.cmake" DESTINATION ${package_folder})
 install(FILES LICENSE README.md TYPE DOC)

@@ -33,6 +33,7 @@ add_library(
   io/compression.cpp
   io/encoding.cpp
   io/filter.cpp
+  io/findings.cpp
   io/input_files.cpp
   io/output_file.cpp
   io/temporary_name.cpp
@@ -81,11 +82,11 @@ if(octad_OPENCL)
   target_compile_definitions(octad_apps PUBLIC OCTAD_APPS_HAVE_OPENCL)
 endif()
 
-add_executable(
-  octad
-  main.cpp
+add_library(
+  octad_commands OBJECT
   quick_start.cpp
   session.cpp
+  commands/command.cpp
   commands/count.cpp
   commands/ep.cpp
   commands/groupby.cpp
@@ -102,8 +103,17 @@ add_executable(
   commands/similarity.cpp
   commands/sort.cpp
   commands/wordcount.cpp)
-target_link_libraries(octad PRIVATE octad_apps)
+target_link_libraries(octad_commands PUBLIC octad_apps)
+octad_configure(octad_commands)
+
+add_executable(octad main.cpp)
+target_link_libraries(octad PRIVATE octad_commands)
 octad_configure_program(octad INSTALL)
+if(octad_MPI)
+  add_executable(octad-mpi mpi_main.cpp)
+  target_link_libraries(octad-mpi PRIVATE octad_commands octad::mpi)
+  octad_configure_program(octad-mpi INSTALL)
+endif()
 
 foreach(example join pagerank ratings requests service top_k)
   add_executable(example-${example} examples/${example}.cpp)
@@ -126,4 +136,9 @@ if(octad_OPENCL)
   add_executable(example-initials examples/initials.cpp)
   target_link_libraries(example-initials PRIVATE octad::opencl)
   octad_configure_program(example-initials)
+endif()
+if(octad_MPI)
+  add_executable(example-ranks examples/ranks.cpp)
+  target_link_libraries(example-ranks PRIVATE octad::mpi)
+  octad_configure_program(example-ranks)
 endif()

@@ -1,14 +1,6 @@
 #include "commands/command.hpp"
-#include "session.hpp"
 
-int octad::apps::Command::run(std::vector<std::string> operands) {
-  std::vector<std::string> files = files_among(std::move(operands));
-  if (help().operands.empty()) files = {"/dev/null"};  // Nobody is typing its input.
-  Session session(std::string(help().name), std::move(settings_), std::move(files));
-  execute(session);
-  session.finish();
-  return session.exit_status;
-}
+octad::Cluster octad::apps::make_cluster(const RuntimeOptions& options) { return Cluster(options); }
 
 int main(int argc, char** argv) {
   using namespace octad::apps;

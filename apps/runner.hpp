@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <octad/octad.hpp>
+#include <octad/cluster.hpp>
 #include <string>
 #include <utility>
 
@@ -18,21 +18,24 @@ struct Order {
 /// Runs an app's main job: the one that the options, the statistics and the progress bar are about.
 class Runner {
  public:
-  Runner(const RuntimeOptions& machine, const RunOptions& options, std::string label, bool shows_progress)
-      : runtime_(machine),
+  Runner(Cluster& cluster, const RunOptions& options, std::string label, bool shows_progress)
+      : cluster_(cluster),
         options_(options),
         bar_(std::move(label)),
-        shows_progress_(shows_progress && bar_.enabled()) {}
+        shows_progress_(shows_progress && cluster.ranks() == 1 && bar_.enabled()) {}
 
-  Runtime& runtime() { return runtime_; }
+  Cluster& cluster() { return cluster_; }
+  Runtime& runtime() { return cluster_.runtime(); }
   [[nodiscard]] Backend backend() const { return options_.backend; }
   [[nodiscard]] const Stats& stats() const { return stats_; }
   [[nodiscard]] const Trace& trace() const { return trace_; }
 
-  /// With a `consume`, which may print, it returns only the rest of the result.
+  /// With a `consume`, which may print, it returns only the rest of the result; rank 0 consumes that of all ranks.
   template <class Job, class Input, class... Consume>
   auto run(const Job& job, Input input, Order order = {}, Consume... consume) {
-    auto handle = submit(runtime_, job, std::move(input), options_for(order), [this, consume](auto piece) mutable {
+    if (cluster_.ranks() != 1)
+      return consumed(recorded(octad::run(cluster_, job, std::move(input), options_for(order))), consume...);
+    auto handle = submit(runtime(), job, std::move(input), options_for(order), [this, consume](auto piece) mutable {
       bar_.make_way_for_output();
       consume(std::move(piece));
     }...);
@@ -47,14 +50,15 @@ class Runner {
   template <class Job, class Input>
   auto run_next(const Job& job, Input input, RunOptions options, auto... consume) {
     options.memory = options_.memory / 2;
-    return octad::run(runtime_, job, std::move(input), options, consume...);
+    if (cluster_.ranks() != 1) return consumed(octad::run(cluster_, job, std::move(input), options), consume...);
+    return octad::run(runtime(), job, std::move(input), options, consume...);
   }
 
   /// For a job that is run many times, of which the last is reported. The bar shows `done` until `end_steps`.
   template <class Job, class Input>
   auto run_step(const Job& job, Input input, double done, Order order = {}) {
     if (shows_progress_) bar_.show(done, "working");
-    return recorded(octad::run(runtime_, job, std::move(input), options_for(order)));
+    return recorded(octad::run(cluster_, job, std::move(input), options_for(order)));
   }
   void end_steps() { bar_.wipe(); }
 
@@ -72,7 +76,13 @@ class Runner {
     return result;
   }
 
-  Runtime runtime_;
+  static auto consumed(auto result) { return result; }
+  auto consumed(auto result, auto consume) {
+    gather(cluster_, result, consume);
+    return decltype(result){};
+  }
+
+  Cluster& cluster_;
   RunOptions options_;
   ProgressBar bar_;
   bool shows_progress_;

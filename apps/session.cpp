@@ -20,11 +20,11 @@ RunOptions run_options_of(const Settings& settings) {
 
 }  // namespace
 
-Session::Session(std::string command, Settings settings, std::vector<std::string> files)
+Session::Session(Cluster& cluster, std::string command, Settings settings, std::vector<std::string> files)
     : settings_(std::move(settings)),
-      files_(std::move(files), settings_.encoding),
+      files_(std::move(files), settings_.encoding, &cluster),
       output_(settings_.output),
-      runner_(settings_.runtime, run_options_of(settings_), std::move(command), !files_.interactive()) {
+      runner_(cluster, run_options_of(settings_), std::move(command), !files_.interactive()) {
   // Now, so that a bad path fails before the work.
   if (settings_.stats_json) stats_file_.emplace(settings_.stats_json);
   if (settings_.trace) trace_file_.emplace(settings_.trace);
@@ -79,7 +79,7 @@ void Session::wait_for_writer() {
   writing_.clear();
 }
 
-void Session::finish() {
+int Session::finish() {
   if (stats_file_) stats_file_->write(stats_json(runner_.stats()) + "\n");
   if (trace_file_) {
     std::ostringstream json;
@@ -90,6 +90,7 @@ void Session::finish() {
   if (stats_file_) stats_file_->commit();
   if (trace_file_) trace_file_->commit();
   if (settings_.stats) std::fputs(stats_table(runner_.stats()).c_str(), stderr);
+  return exit_status;
 }
 
 }  // namespace octad::apps

@@ -15,17 +15,19 @@
 
 namespace octad::apps {
 
-/// One run of a command: its runtime, its files, and what the common options ask for.
+/// One run of a command: its workers, its files, and what the common options ask for.
 class Session {
  public:
   using PieceFormat = std::function<void(std::size_t, std::string&)>;
 
-  Session(std::string command, Settings settings, std::vector<std::string> files);
+  Session(Cluster& cluster, std::string command, Settings settings, std::vector<std::string> files);
 
   [[nodiscard]] const InputFiles& files() const { return files_; }
   Runner& runner() { return runner_; }
+  Cluster& cluster() { return runner_.cluster(); }
   Runtime& runtime() { return runner_.runtime(); }
   OutputFile& output() { return output_; }
+  Printer& printer() { return printer_; }
 
   template <class Job, class Input>
   auto run(const Job& job, Input input, Order order = {}) {
@@ -70,8 +72,8 @@ class Session {
   /// Writes it on one line.
   void print_json(const nlohmann::ordered_json& json);
 
-  /// Puts the output in place, and reports on the main job.
-  void finish();
+  /// Puts the output in place, reports on the main job, and returns the exit status.
+  int finish();
 
   int exit_status = 0;
 

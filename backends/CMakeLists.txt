@@ -5,6 +5,7 @@ octad_add_layer(
   SOURCES
     control_thread.cpp
     cpu/cgroup.cpp
+    cpu/node_share.cpp
     cpu/topology.cpp
     cpu/worker_pools.cpp
     device_memory.cpp
@@ -38,6 +39,13 @@ if(octad_CUDA)
       install(TARGETS octad_cuda EXPORT octad-cuda)
     endif()
   endif()
+endif()
+
+if(octad_MPI)
+  add_library(octad_mpi_network STATIC src/mpi/mpi_network.cpp)
+  octad_use_internals(octad_mpi_network backends)
+  target_link_libraries(octad_mpi_network PUBLIC octad_backends MPI::MPI_CXX)
+  octad_configure_mpi(octad_mpi_network mpi_network)
 endif()
 
 if(octad_OPENCL)

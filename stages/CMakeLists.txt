@@ -3,6 +3,17 @@ octad_add_layer(
   EXPORT_NAME octad
   USES backends core
   SOURCES
+    cluster/cluster.cpp
+    cluster/courier.cpp
+    cluster/exchange.cpp
+    cluster/file_cutter.cpp
+    cluster/gather.cpp
+    cluster/letter.cpp
+    cluster/owners.cpp
+    cluster/post.cpp
+    cluster/shares.cpp
+    cluster/team.cpp
+    cluster/totals.cpp
     collector.cpp
     device/pool.cpp
     device/squad.cpp
@@ -51,6 +62,14 @@ octad_add_layer(
     tasks.cpp)
 octad_vector_sources(src/input/newlines.cpp src/rows/integer_split.cpp)
 target_link_libraries(octad_stages PRIVATE octad::hwy_contrib octad::hwy)
+
+if(octad_MPI)
+  add_library(octad_mpi STATIC src/cluster/mpi.cpp)
+  add_library(octad::mpi ALIAS octad_mpi)
+  octad_use_internals(octad_mpi backends)
+  target_link_libraries(octad_mpi PUBLIC octad_stages octad_mpi_network)
+  octad_configure_mpi(octad_mpi mpi)
+endif()
 
 if(octad_OPENCL)
   set(sources cost_model.cpp job_text.cpp kernels.cpp profile.cpp source.cpp)

@@ -65,6 +65,9 @@ add_subdirectory(faults)
 if(octad_CUDA)
   add_subdirectory(device)
 endif()
+if(octad_MPI)
+  add_subdirectory(cluster)
+endif()
 if(octad_OPENCL)
   add_subdirectory(opencl)
 endif()
@@ -79,6 +82,7 @@ foreach(layer core backends stages)
 endforeach()
 
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*/include/octad/*.hpp)
+list(FILTER headers EXCLUDE REGEX "/mpi.hpp$") # It needs MPI's flags, and its source includes it first.
 add_test(NAME compile/headers COMMAND ${syntax_check} -w -x c++ ${headers})
 
 function(octad_expect_error job advice)

@@ -15,6 +15,8 @@
 namespace octad::apps {
 namespace {
 
+bool quiet = false;
+
 // A file that is opened later must not take the number of a closed standard stream. These stand-ins fail when used.
 void reserve_standard_descriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -40,6 +42,7 @@ void complain_of_exception() {
 // Even a destructor may allocate, as that of a JSON value does, and then nothing can catch its failure.
 [[noreturn]] void end_without_unwinding() {
   TemporaryName::remove_all();
+  quiet = false;
   if (!std::current_exception()) std::abort();
   complain_of_exception();
   _exit(2);
@@ -48,15 +51,21 @@ void complain_of_exception() {
 }  // namespace
 
 void complain(std::string_view message) {
-  std::fprintf(stderr, "octad: %.*s\n", static_cast<int>(message.size()), message.data());
+  if (!quiet) std::fprintf(stderr, "octad: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
-int run_program(const std::function<int()>& body) noexcept {
+void keep_quiet() { quiet = true; }
+
+void prepare_process() noexcept {
   reserve_standard_descriptors();
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, and can be reported.
   std::set_terminate(end_without_unwinding);
   // hwloc's plugins find only I/O devices, and take 9 ms to load.
   setenv("HWLOC_PLUGINS_PATH", "", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far.
+}
+
+int run_program(const std::function<int()>& body) noexcept {
+  prepare_process();
   try {
     return body();
   } catch (const std::exception&) {

@@ -26,21 +26,32 @@ std::string stats_table(const Stats& stats) {
   row("reduce", stats.units.reduce, stats.breakdown.reduce);
   row("transfer", "", stats.breakdown.transfer);
   row("idle", "", stats.breakdown.idle);
+  if (stats.ranks != 1) {
+    table += fmt::format(
+        "{} ranks sent {:.1f} MiB; the busiest mapped {:.2f} times the mean, and the busiest reduced {:.2f} times\n",
+        stats.ranks, static_cast<double>(stats.sent_bytes) / (1 << 20), stats.map_balance, stats.reduce_balance);
+  }
   return table;
 }
 
 std::string stats_json(const Stats& stats) {
   const Stats::Units& units = stats.units;
   const Stats::Breakdown& shares = stats.breakdown;
+  const std::string between_ranks =
+      stats.ranks == 1 ? ""
+                       : fmt::format(
+                             ",\n "
+                             R"("ranks": {}, "sent_bytes": {}, "map_balance": {}, "reduce_balance": {})",
+                             stats.ranks, stats.sent_bytes, stats.map_balance, stats.reduce_balance);
   return fmt::format(
       R"({{"seconds": {}, "workers": {}, "backend": "{}", "grouping": "{}", "partitions": {},
  "pairs": {}, "groups": {}, "spilled_bytes": {}, "peak_bytes": {},
  "units": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}}},
- "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}}}})",
+ "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}}{}}})",
       stats.seconds, stats.workers, name_of(stats.backend), name_of(stats.grouping), stats.partitions, stats.pairs,
       stats.groups, stats.spilled_bytes, stats.peak_bytes, units.map, units.partition, units.quick_sort,
       units.merge_sort, units.reduce, shares.map, shares.partition, shares.quick_sort, shares.merge_sort, shares.reduce,
-      shares.transfer, shares.idle);
+      shares.transfer, shares.idle, between_ranks);
 }
 
 }  // namespace octad::apps

@@ -29,6 +29,12 @@ Options Settings::job_options() {
   };
 }
 
+void Settings::discard_outputs() {
+  output = "/dev/null";
+  stats = false;
+  stats_json = trace = std::nullopt;
+}
+
 Options Settings::options(bool reads_text) {
   using Text = std::string_view;
   Options all = job_options();

@@ -24,6 +24,7 @@ struct Settings {
   Options job_options();
   /// All of them.
   Options options(bool reads_text);
+  void discard_outputs();
 
   RuntimeOptions runtime;
   RunOptions run;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <octad/cluster.hpp>
 
 #include "cli/settings.hpp"
 #include "cli/subcommand.hpp"
@@ -8,6 +9,9 @@
 namespace octad::apps {
 
 class Session;
+
+/// Each program defines it: `octad` is one rank, and `octad-mpi` has those of its launcher.
+Cluster make_cluster(const RuntimeOptions& options);
 
 /// A command of `octad`: it has the common options, and works in a session.
 class Command : public Subcommand {

@@ -41,9 +41,10 @@ class EpCommand final : public Command {
 
   void execute(Session& session) override {
     const auto [log_pairs, published_x, published_y] = ep_classes.at(class_);
-    const auto result =
-        session.run(on_devices(GaussianPairs{}), indices((std::size_t{1} << log_pairs) / GaussianPairs::batch_pairs));
-    const GaussianPairs::Value& tally = result.begin()->value;
+    const auto batches = indices((std::size_t{1} << log_pairs) / GaussianPairs::batch_pairs);
+    GaussianPairs::Value tally{};
+    gather(session.cluster(), session.run(on_devices(GaussianPairs{}), share_of(batches)),
+           [&](const auto& only) { tally = only.begin()->value; });
     const auto is_near = [](const ExactSum& sum, double published) {
       return std::abs(sum.value() / published - 1) <= 1e-8;
     };

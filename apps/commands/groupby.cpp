@@ -49,12 +49,29 @@ class GroupByCommand final : public Command {
 
   void print(Session& session, const auto& pairs) const {
     session.output().write(Report::header(query_));
+    if (session.cluster().ranks() != 1) return print_gathered(session, pairs);
     const auto starts_group = [&](const auto& pair) { return Report::group_size(query_, pair.key) == pair.key.size(); };
     session.print_groups(pairs, starts_group, [&](auto first, auto last, std::string& text) {
       Report report(query_, text);
       for (; first != last; ++first) report.add(first->key, first->value.rows, first->value.summaries);
       report.end_group();
     });
+  }
+
+  // A group's pairs may lie in several pieces, and on several ranks.
+  void print_gathered(Session& session, const auto& pairs) const {
+    std::string text;
+    Report report(query_, text);
+    gather(session.cluster(), pairs, [&](const auto& piece) {
+      for (const auto& [key, totals] : piece) {
+        report.add(key, totals.rows, totals.summaries);
+        if (!text.empty()) session.printer() << text;
+        text.clear();
+      }
+      report.copy_group();
+    });
+    report.end_group();
+    (session.printer() << text).flush();
   }
 
   Query query_;

@@ -54,7 +54,7 @@ class KmeansCommand final : public Command {
     if (!first_rows_.empty() && seed_) throw Error("--init-rows and --seed do not go together");
     if (!first_rows_.empty() && first_rows_.size() != count_)
       throw Error(fmt::format("--init-rows names {} rows, but -k is {}", first_rows_.size(), count_));
-    Matrix points = load_matrix(session.runtime(), session.files(), dialect_, {columns_, Selection::Rest::numeric},
+    Matrix points = load_matrix(session.cluster(), session.files(), dialect_, {columns_, Selection::Rest::numeric},
                                 Missing::as_nan);
     Matrix centres = rows_of(points, first_rows_);
 

@@ -25,7 +25,7 @@ class LinregCommand final : public Command {
  private:
   void execute(Session& session) override {
     if (!x_ || !y_) throw Error("linreg needs -x COL and -y COL");
-    Matrix points = load_matrix(session.runtime(), session.files(), dialect_, {{*x_, *y_}}, Missing::as_nan);
+    Matrix points = load_matrix(session.cluster(), session.files(), dialect_, {{*x_, *y_}}, Missing::as_nan);
     drop_incomplete_rows(points);
     const Line line = fit_line(session.runner(), points);
     session.print_json({{"n", points.rows()}, {"slope", line.slope}, {"intercept", line.intercept}, {"r2", line.r2}});

@@ -26,7 +26,7 @@ class MatmulCommand final : public Command {
   void execute(Session& session) override {
     const InputFiles& files = session.files();
     const auto load = [&](std::size_t file) {
-      Matrix matrix = load_matrix(session.runtime(), files.only(file), dialect_,
+      Matrix matrix = load_matrix(session.cluster(), files.only(file), dialect_,
                                   {.without_names = Selection::Rest::all}, Missing::refused);
       if (matrix.rows() == 0) throw Error(files.name(file) + ": there are no rows");
       return matrix;

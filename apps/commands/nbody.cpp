@@ -73,7 +73,7 @@ class NbodyCommand final : public Command {
     if (last_state_) saved.emplace(last_state_);
     const std::vector<std::string> names{"x", "y", "z", "vx", "vy", "vz", "mass"};
     const std::vector<std::string> numbers{"1", "2", "3", "4", "5", "6", "7"};
-    Matrix bodies = load_matrix(session.runtime(), session.files(), dialect_, {dialect_.has_header ? names : numbers},
+    Matrix bodies = load_matrix(session.cluster(), session.files(), dialect_, {dialect_.has_header ? names : numbers},
                                 Missing::refused);
 
     const auto pulls_at = [&](std::uint64_t step) {

@@ -28,13 +28,16 @@ class PageViewsCommand final : public Command {
     auto pages = run_second(session, std::move(visits));
 
     const auto skipped = std::ranges::find_if(pages, [](const auto& page) { return page.key.starts_with(no_request); });
-    if (skipped != pages.end() && pages.size() == 1) {
-      throw Error(fmt::format("{}: no line holds a request in Common or Combined Log Format", session.files().name(0)));
-    }
+    Findings warnings;
     if (skipped != pages.end()) {
       const std::uint64_t lines = std::exchange(skipped->value, {})[0];  // Without views, it is not ranked.
-      complain(fmt::format("warning: {} line{} without a request {} skipped", lines, lines == 1 ? "" : "s",
-                           lines == 1 ? "was" : "were"));
+      warnings.push_back({.text = fmt::format("{} line{} without a request {} skipped", lines, lines == 1 ? "" : "s",
+                                              lines == 1 ? "was" : "were")});
+    }
+    for (const Finding& warning : session.files().pooled(std::move(warnings))) {
+      if (pages.stats().groups == 1)
+        throw Error(session.files().name(0) + ": no line holds a request in Common or Combined Log Format");
+      complain("warning: " + warning.text);
     }
     ranking_.print(session, std::move(pages));
   }

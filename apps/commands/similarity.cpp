@@ -26,7 +26,7 @@ class SimilarityCommand final : public Command {
 
  private:
   void execute(Session& session) override {
-    Matrix rows = load_matrix(session.runtime(), session.files(), dialect_, {.without_names = Selection::Rest::all},
+    Matrix rows = load_matrix(session.cluster(), session.files(), dialect_, {.without_names = Selection::Rest::all},
                               Missing::refused);
     session.print(most_similar(session.runner(), std::move(rows), top_), [](const Similarity& pair, Printer& out) {
       std::array<char, 80> line;

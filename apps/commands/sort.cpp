@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <octad/octad.hpp>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
@@ -93,10 +94,13 @@ class Sort final : public Command {
   }
 
   void sort_whole_lines(Session& session) const {
-    Reader first = session.files().open(0, Content::lines);
-    const bool counts = !unique_ && lines_repeat(first.peek(sample_bytes));
-    const auto lines = chunks(session.files().size(), [&](std::size_t index) {
-      return Source{index == 0 ? std::move(first) : session.files().open(index, Content::lines)};
+    // It may be a pipe, so only the rank that is to read it looks.
+    std::optional<Reader> first;
+    if (session.cluster().rank() == 0) first = session.files().open(0, Content::lines);
+    const bool repeat = first && !unique_ && lines_repeat(first->peek(sample_bytes));
+    const bool counts = !session.files().pooled(Findings(repeat ? 1 : 0)).empty();
+    const auto lines = session.files().chunks([&](std::size_t index) {
+      return Source{index == 0 && first ? *std::move(first) : session.files().open(index, Content::lines)};
     });
     if (counts) return sort_by_counting(session, lines);
     const auto map = [](const Chunk& chunk, auto& emit) {

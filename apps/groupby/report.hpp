@@ -20,14 +20,16 @@ class Report {
   /// The length of the part of `key` that is its group.
   static std::size_t group_size(const Query& query, std::string_view key);
 
-  /// The key must last until the group ends.
+  /// The key must last until the group ends, or `copy_group`.
   void add(std::string_view key, std::uint64_t rows, std::span<const Summary> summaries);
+  void copy_group() { group_ = copied_group_ = std::string(rows_ != 0 ? group_ : ""); }
   void end_group();
 
  private:
   const Query& query_;
   std::string& text_;
   std::string_view group_;
+  std::string copied_group_;
   std::uint64_t rows_ = 0;
   std::vector<Measures> numeric_;
   std::vector<std::uint64_t> distinct_;

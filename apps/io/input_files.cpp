@@ -14,8 +14,8 @@
 #include "io/encoding.hpp"
 
 namespace octad::apps {
-InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding)
-    : paths_(std::move(paths)), encoding_(std::move(encoding)) {
+InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, Cluster* cluster)
+    : paths_(std::move(paths)), encoding_(std::move(encoding)), cluster_(cluster) {
   if (paths_.empty()) paths_.emplace_back("-");
   for (const std::string& path : paths_) {
     std::error_code error;
@@ -23,6 +23,10 @@ InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding)
       error = std::make_error_code(std::errc::is_a_directory);
     }
     if (error) throw Error(path + ": " + error.message());
+    // Only rank 0 has standard input, and it is the first file that is rank 0's to open.
+    const bool is_shared_out = cluster != nullptr && cluster->ranks() != 1 && &path != paths_.data();
+    if (is_shared_out && (path == "-" || std::filesystem::is_fifo(path, error)))
+      throw Error(path + ": on several ranks, only the first file can be standard input or a pipe");
   }
 }
 

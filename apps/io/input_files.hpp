@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <octad/inputs.hpp>
+#include <octad/cluster.hpp>
 #include <octad/source.hpp>
 #include <string>
 #include <vector>
+
+#include "io/findings.hpp"
 
 namespace octad::apps {
 
@@ -15,18 +17,25 @@ enum class Content {
   text     ///< It also deals with encodings, byte order marks and CR line ends.
 };
 
-/// The files that a command was given. None, or "-", is standard input.
+/// The files that a command was given. None, or "-", is standard input. The ranks of a cluster share them.
 class InputFiles {
  public:
   /// Throws for a file that is missing or a folder, before any work is spent on the others.
-  explicit InputFiles(std::vector<std::string> paths, std::string encoding = "");
+  explicit InputFiles(std::vector<std::string> paths, std::string encoding = "", Cluster* cluster = nullptr);
 
   [[nodiscard]] std::size_t size() const { return paths_.size(); }
 
+  [[nodiscard]] auto chunks(std::function<Source(std::size_t)> open_source) const {
+    return share_of(octad::chunks(paths_.size(), std::move(open_source)));
+  }
   [[nodiscard]] auto chunks(Content content, Splitter splitter = whole_lines) const {
-    return octad::chunks(paths_.size(), [this, content, splitter = std::move(splitter)](std::size_t index) {
+    return chunks([this, content, splitter = std::move(splitter)](std::size_t index) {
       return Source{open(index, content), splitter};
     });
+  }
+  /// Every rank calls it.
+  [[nodiscard]] Findings pooled(Findings own) const {
+    return cluster_ != nullptr ? apps::pooled(*cluster_, std::move(own)) : own;
   }
 
   [[nodiscard]] InputFiles only(std::size_t index) const { return InputFiles({paths_[index]}, encoding_); }
@@ -42,6 +51,7 @@ class InputFiles {
  private:
   std::vector<std::string> paths_;
   std::string encoding_;
+  Cluster* cluster_;
 };
 
 }  // namespace octad::apps

@@ -34,9 +34,11 @@ class Lloyd {
     const std::vector<double> panels = centres_in_panels();
     const Moves job{
         {{}, points_.cells, clusters_, panels, points_.columns, static_cast<std::uint32_t>(centres_.rows())}};
-    const auto moves = runner_.run_step(on_devices(job), indices(points_.rows()), 0);
-    if (moves.empty()) return false;
-    transfer(moves);
+    const auto moves = runner_.run_step(on_devices(job), share_of(indices(points_.rows())), 0);
+    if (moves.stats().pairs == 0) return false;
+    gather(
+        runner_.cluster(), moves, [this](const auto& some) { transfer(some); }, Cluster::everyone);
+    move_centres();
     for (std::uint32_t cluster = 0; cluster < sizes_.size(); ++cluster) {
       if (sizes_[cluster] == 0 && !refill(cluster)) break;
     }
@@ -72,6 +74,10 @@ class Lloyd {
     for (const auto& [key, change] :
          run(runner_.runtime(), Transfers{points_.cells, clusters_, dimensions, sizes_.size()}, moves))
       sums_[key] += change;
+  }
+
+  void move_centres() {
+    const std::size_t dimensions = points_.columns;
     parallel_for(runner_.runtime(), sizes_.size(), [&](std::size_t cluster) {
       const ExactSum* const sums = &sums_[cluster * (dimensions + 1)];
       const double size = sums[dimensions].value();
@@ -96,6 +102,7 @@ class Lloyd {
         farthest = {{point, empty}};
     }
     transfer(farthest);
+    move_centres();
     return !farthest.empty();
   }
 

@@ -20,42 +20,54 @@ struct Cells {
 
 // Where the columns were not named, each file has its own say.
 std::size_t common_columns(const InputFiles& files, const std::vector<Layout>& layouts, const Selection& selection) {
-  const auto first = std::ranges::find_if(layouts, [](const Layout& layout) { return !layout.columns.empty(); });
-  if (first == layouts.end()) return selection.names.size();
-  for (std::size_t file = 0; file < layouts.size() && selection.names.empty(); ++file) {
-    const auto& columns = layouts[file].columns;
-    if (columns.empty() ||
-        std::ranges::equal(columns, first->columns, {}, &Layout::Column::name, &Layout::Column::name))
-      continue;
-    throw Error(fmt::format("{}: its columns of numbers are not those of {}", files.name(file),
-                            files.name(static_cast<std::size_t>(first - layouts.begin()))));
+  if (!selection.names.empty()) return selection.names.size();
+  Findings headers;
+  for (std::size_t file = 0; file < layouts.size(); ++file) {
+    std::string names;
+    for (const Layout::Column& column : layouts[file].columns)
+      names += fmt::format("{}:{}", column.name.size(), column.name);
+    if (!names.empty()) headers.push_back({file, layouts[file].columns.size(), names});
   }
-  return first->columns.size();
+  headers = files.pooled(std::move(headers));
+  for (const auto& [file, columns, names] : headers) {
+    if (names == headers.front().text) continue;
+    throw Error(fmt::format("{}: its columns of numbers are not those of {}", files.name(file),
+                            files.name(headers.front().file)));
+  }
+  return headers.empty() ? 0 : headers.front().line;
 }
 
 }  // namespace
 
-Matrix load_matrix(Runtime& runtime, const InputFiles& files, const Dialect& dialect, const Selection& selection,
+Matrix load_matrix(Cluster& cluster, const InputFiles& files, const Dialect& dialect, const Selection& selection,
                    Missing missing) {
   Tables tables(files, dialect, selection);
-  const auto job = map_only<bool, Cells>([&](const Chunk& chunk, auto& emit) {
+  const auto job = map_only<std::size_t, Cells>([&](const Chunk& chunk, auto& emit) {
     Cells cells{};
     tables.for_each_record(chunk, [&](const Record& record) {
       for (std::size_t column = 0; column < record.columns(); ++column) {
         const std::optional<double> number = record.real(column);
         if (!number && missing == Missing::refused) record.refuse(column, "the value is missing");
-        if (cells.size == cells.numbers.size()) emit({}, std::exchange(cells, {}));
+        if (cells.size == cells.numbers.size()) emit(chunk.source, std::exchange(cells, {}));
         cells.numbers[cells.size++] = number.value_or(NAN);
       }
     });
-    emit({}, cells);
+    emit(chunk.source, cells);
   });
-  const auto pieces = tables.read([&](auto chunks) { return run(runtime, job, chunks, {.stable = true}); });
+  const auto pieces = tables.read([&](auto chunks) { return run(cluster, job, chunks, {.stable = true}); });
 
   Matrix matrix{common_columns(files, tables.layouts(), selection)};
-  matrix.cells.reserve(pieces.size() * Cells{}.numbers.size());
-  for (const auto& [key, cells] : pieces)
-    std::copy_n(cells.numbers.begin(), cells.size, std::back_inserter(matrix.cells));
+  matrix.cells.reserve(pieces.stats().pairs * Cells{}.numbers.size());
+  // Each rank has a part of each file, so with several, only the first file's rows come in their final order.
+  std::vector<std::vector<double>> later(files.size());
+  const auto add = [&](const auto& some) {
+    for (const auto& [file, cells] : some) {
+      std::vector<double>& to = file == 0 || cluster.ranks() == 1 ? matrix.cells : later[file];
+      to.insert(to.end(), cells.numbers.data(), cells.numbers.data() + cells.size);
+    }
+  };
+  gather(cluster, pieces, add, Cluster::everyone);
+  for (const std::vector<double>& cells : later) matrix.cells.insert(matrix.cells.end(), cells.begin(), cells.end());
   return matrix;
 }
 

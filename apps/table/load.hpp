@@ -1,6 +1,6 @@
 #pragma once
 
-#include <octad/octad.hpp>
+#include <octad/cluster.hpp>
 
 #include "io/input_files.hpp"
 #include "numeric/matrix.hpp"
@@ -10,8 +10,8 @@ namespace octad::apps {
 
 enum class Missing { refused, as_nan };
 
-/// The selected columns of all the files' rows, in order.
-Matrix load_matrix(Runtime& runtime, const InputFiles& files, const Dialect& dialect, const Selection& selection,
+/// The selected columns of all the files' rows, in order. Each rank reads its share, and gets them all.
+Matrix load_matrix(Cluster& cluster, const InputFiles& files, const Dialect& dialect, const Selection& selection,
                    Missing missing);
 
 /// Drops the rows that hold a NaN.

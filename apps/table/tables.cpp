@@ -24,7 +24,7 @@ Source Tables::open(std::size_t index) {
     layouts_[index] = find_layout(reader, dialect_, selection_);
   } catch (const Error& error) {
     const std::lock_guard lock(mutex_);
-    if (!first_bad_row_) first_bad_row_.emplace(index, 0, error.what());
+    if (!first_bad_row_) first_bad_row_ = {index, 0, error.what()};
     return {Reader(reader.name(), [](std::span<char> /*buffer*/) { return std::size_t{0}; })};
   }
   return {std::move(reader),
@@ -34,7 +34,7 @@ Source Tables::open(std::size_t index) {
 Chunk Tables::data_in(const Chunk& chunk, std::string& storage) {
   {
     const std::lock_guard lock(mutex_);
-    if (first_bad_row_ && *first_bad_row_ < std::tuple(chunk.source, chunk.line, "")) return {};
+    if (first_bad_row_ && *first_bad_row_ < Finding{chunk.source, chunk.line}) return {};
   }
   const Layout& layout = layouts_[chunk.source];
   if (layout.columns.empty()) return {};
@@ -60,20 +60,23 @@ void Tables::check_shape(const Row& row, const Layout& layout) {
 
 void Tables::note_bad_row(const Chunk& data, std::size_t start, const char* cause) {
   const std::uint64_t line = data.line + lines_in(data.bytes.substr(0, start));
-  std::tuple bad(data.source, line, fmt::format("{}: line {}: {}", files_.name(data.source), line, cause));
+  Finding bad{data.source, line, fmt::format("{}: line {}: {}", files_.name(data.source), line, cause)};
   const std::lock_guard lock(mutex_);
   if (!first_bad_row_ || bad < *first_bad_row_) first_bad_row_ = std::move(bad);
 }
 
 void Tables::warn() const {
   decoder_.warn(files_);
-  for (const Layout& layout : layouts_) {
-    if (!layout.warning.empty()) complain("warning: " + layout.warning);
+  Findings warnings;
+  for (std::size_t file = 0; file < layouts_.size(); ++file) {
+    if (!layouts_[file].warning.empty()) warnings.push_back({file, 0, layouts_[file].warning});
   }
+  for (const Finding& warning : files_.pooled(std::move(warnings))) complain("warning: " + warning.text);
 }
 
 void Tables::throw_for_bad_row() const {
-  if (first_bad_row_) throw Error(std::get<std::string>(*first_bad_row_));
+  const Findings bad_rows = files_.pooled(first_bad_row_ ? Findings{*first_bad_row_} : Findings{});
+  if (!bad_rows.empty()) throw Error(bad_rows.front().text);
 }
 
 }  // namespace octad::apps

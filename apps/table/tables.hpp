@@ -5,7 +5,6 @@
 #include <octad/octad.hpp>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "io/input_files.hpp"
@@ -59,7 +58,7 @@ class Tables {
   /// be the first that a worker came to.
   auto read(auto run_job) {
     try {
-      auto result = run_job(chunks(files_.size(), [this](std::size_t index) { return open(index); }));
+      auto result = run_job(files_.chunks([this](std::size_t index) { return open(index); }));
       throw_for_bad_row();
       warn();
       return result;
@@ -104,6 +103,7 @@ class Tables {
     for_each_record<0>(chunk, {}, [&](const Record& record, auto /*no_units*/) { visit(record); });
   }
 
+  /// Of the files that this rank has opened.
   [[nodiscard]] const std::vector<Layout>& layouts() const { return layouts_; }
 
  private:
@@ -121,7 +121,7 @@ class Tables {
   std::vector<Layout> layouts_;
   Decoder decoder_;
   std::mutex mutex_;
-  std::optional<std::tuple<std::size_t, std::uint64_t, std::string>> first_bad_row_;  // Its file, line and message.
+  std::optional<Finding> first_bad_row_;
 };
 
 }  // namespace octad::apps

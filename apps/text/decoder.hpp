@@ -19,7 +19,7 @@ class Decoder {
   /// The chunk's own bytes if they are valid; else a copy in `storage`.
   std::string_view decode(const Chunk& chunk, std::string& storage);
 
-  /// After the job: prints one warning, for the first such byte.
+  /// After the job, on every rank: prints one warning, for the first such byte.
   void warn(const InputFiles& files) const;
 
  private:

@@ -171,6 +171,28 @@ inline constexpr std::size_t recent_result_regions = 8;
 /// A fault maps this much around it, so no page of a result counts for less.
 inline constexpr std::size_t fault_around_bytes = 64 * KiB;
 
+// Clusters.
+
+/// The network is polled after half the time since it last moved, within these bounds. Some transports move a message
+/// only while both ends poll.
+inline constexpr Duration min_network_pause = 50us;
+inline constexpr Duration max_transfer_pause = 250us;
+inline constexpr Duration max_network_pause = 2ms;
+/// The letters that wait to leave take up to this fraction of a job's bound, and so do those that have arrived.
+inline constexpr std::size_t mailbox_fraction = 16;
+/// Rows in all ranks' samples together: a few ranks' shares come within some percent of each other.
+inline constexpr std::size_t cluster_sample = 4096;
+/// A result is gathered in pieces of about this size, which are copied in cache.
+inline constexpr std::size_t gathered_piece_bytes = 256 * KiB;
+/// Files that are cut between the ranks are all open at once. Beyond four for each rank, within these bounds, they are
+/// dealt out whole.
+inline constexpr std::size_t min_cut_sources = 32;
+inline constexpr std::size_t max_cut_sources = 256;
+/// To cut a file, a unit scans as much as this many blocks, so much at a time, and guesses its start from so much.
+inline constexpr std::size_t blocks_per_scan = 4;
+inline constexpr std::size_t scan_bytes = 128 * KiB;
+inline constexpr std::size_t guess_bytes = 4 * KiB;
+
 // Devices. These are judgements: none has been tuned on hardware.
 
 /// One worker cannot copy into pinned memory as fast as the bus takes it.

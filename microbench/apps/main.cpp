@@ -29,7 +29,8 @@ class Contest {
   explicit Contest(const std::vector<unsigned>& workers) {
     fmt::print("{:<10} {:>9}", "app", "serial");
     for (const unsigned count : workers) {
-      runners_.emplace_back(RuntimeOptions{.workers = count}, RunOptions{.backend = Backend::cpu}, "", false);
+      runners_.emplace_back(machines_.emplace_back(RuntimeOptions{.workers = count}),
+                            RunOptions{.backend = Backend::cpu}, "", false);
       fmt::print("  {:>9} worker{}", count, count == 1 ? " " : "s");
     }
     fmt::print("\n");
@@ -57,6 +58,7 @@ class Contest {
   }
 
  private:
+  std::deque<Cluster> machines_;
   std::deque<Runner> runners_;
 };
 

@@ -40,14 +40,18 @@ double measure_bandwidth() {
 class Predict final : public apps::Subcommand {
  public:
   [[nodiscard]] Help help() const override {
-    return {"predict", "replay a trace on more workers than this machine has",
+    return {"predict", "replay a trace on more workers, or more machines",
             "octad-microbench predict trace.json --workers 8,32,128", "TRACE"};
   }
 
   apps::Options options() override {
-    return {{"workers", 0, "N,N...", "the workers to predict for (default: 8,32,128)",
-             [this](std::string_view text) { set_workers(text); }},
-            {"bandwidth", 0, "SIZE|none", "the ceiling, in bytes a second (default: measured on this machine)",
+    return {{"workers", 0, "N,N...", "the workers of a node to predict for (default: 8,32,128)",
+             [this](std::string_view text) { workers_ = counts_in(text); }},
+            {"nodes", 0, "N,N...", "the nodes that share the job (default: 1)",
+             [this](std::string_view text) { nodes_ = counts_in(text); }},
+            {"network", 0, "SIZE", "the bytes a second that a node can send (default: 10 Gbit/s)",
+             [this](std::string_view text) { network_ = static_cast<double>(apps::parse_size(text, "1K")); }},
+            {"bandwidth", 0, "SIZE|none", "a node's ceiling, in bytes a second (default: measured on this machine)",
              [this](std::string_view text) {
                bandwidth_ = text == "none" ? lifted : static_cast<double>(apps::parse_size(text, "1M"));
              }},
@@ -64,11 +68,11 @@ class Predict final : public apps::Subcommand {
   }
 
  private:
-  void set_workers(std::string_view list) {
-    workers_.clear();
-    for (const std::string& count : apps::split_list(list)) {
-      workers_.push_back(static_cast<unsigned>(apps::parse_number(count, 1, 1 << 20)));
-    }
+  static std::vector<unsigned> counts_in(std::string_view list) {
+    std::vector<unsigned> counts;
+    for (const std::string& count : apps::split_list(list))
+      counts.push_back(static_cast<unsigned>(apps::parse_number(count, 1, 1 << 20)));
+    return counts;
   }
 
   [[nodiscard]] nlohmann::ordered_json predictions(const UnitGraph& graph, double ceiling) const {
@@ -76,16 +80,24 @@ class Predict final : public apps::Subcommand {
     if (alone == 0) throw Error("the trace's units took no time");
     const double critical_path = CriticalPath(graph).seconds;
     auto rows = nlohmann::ordered_json::array();
-    for (const unsigned workers : workers_) {
-      const double seconds = replay(graph, workers, ceiling);
-      const double unbounded = replay(graph, workers, lifted);
+    for (std::size_t row = 0; row < nodes_.size() * workers_.size(); ++row) {
+      const unsigned nodes = nodes_[row / workers_.size()];
+      const unsigned workers = workers_[row % workers_.size()];
+      const auto all_workers =
+          static_cast<unsigned>(std::min<std::uint64_t>(std::uint64_t{nodes} * workers, UINT32_MAX));
+      // As in Melia's estimate, no computing hides the shuffle.
+      const double shuffle = bytes_sent_by_node(graph, nodes) / network_;
+      const double seconds = replay(graph, all_workers, nodes * ceiling) + shuffle;
+      const double unbounded = replay(graph, all_workers, lifted) + shuffle;
       rows.push_back({{"workers", workers},
                       {"predicted_seconds", seconds},
                       {"predicted_speedup", alone / seconds},
                       {"predicted_seconds_without_ceiling", unbounded},
                       {"predicted_speedup_without_ceiling", alone / unbounded},
                       {"critical_path_seconds", critical_path},
-                      {"bandwidth", ceiling}});
+                      {"bandwidth", ceiling},
+                      {"nodes", nodes},
+                      {"predicted_network_seconds", shuffle}});
     }
     return rows;
   }
@@ -95,11 +107,15 @@ class Predict final : public apps::Subcommand {
     Table legs{{"on the path", "units", "time"}, {"start and end", "", time_text(graph.serial_seconds)}};
     for (const auto& leg : path.legs) legs.push_back({leg.kind, std::to_string(leg.units), time_text(leg.seconds)});
     Table table{{"workers", "predicted time", "speed-up", "without the ceiling", "speed-up"}};
+    const bool has_network = std::ranges::max(nodes_) != 1;
+    if (has_network) table[0].insert(table[0].end(), {"nodes", fmt::format("network at {:.3g} GB/s", network_ / 1e9)});
     const auto times = [](double factor) { return fmt::format("{:.1f}x", factor); };
     for (const auto& row : rows) {
       table.push_back({row["workers"].dump(), time_text(row["predicted_seconds"]), times(row["predicted_speedup"]),
                        time_text(row["predicted_seconds_without_ceiling"]),
                        times(row["predicted_speedup_without_ceiling"])});
+      if (has_network)
+        table.back().insert(table.back().end(), {row["nodes"].dump(), time_text(row["predicted_network_seconds"])});
     }
     const std::string limit = ceiling == lifted ? "none" : fmt::format("{:.1f} GB/s", ceiling / 1e9);
     return fmt::format(
@@ -111,6 +127,8 @@ class Predict final : public apps::Subcommand {
   }
 
   std::vector<unsigned> workers_{8, 32, 128};
+  std::vector<unsigned> nodes_{1};
+  double network_ = 1.25e9;
   std::optional<double> bandwidth_;
   Format format_ = Format::table;
 };

@@ -90,6 +90,17 @@ double replay(const UnitGraph& graph, unsigned workers, double bandwidth) {
   return graph.serial_seconds + Replay(graph, workers, bandwidth).seconds();
 }
 
+// These units read and write each record once. A job that sorts a single partition has only the second kind.
+double bytes_sent_by_node(const UnitGraph& graph, unsigned nodes) {
+  double partitioned = 0;
+  double sorted = 0;
+  for (const UnitGraph::Node& unit : graph.nodes) {
+    if (unit.kind == "partition") partitioned += unit.bytes / 2;
+    if (unit.kind == "quick_sort") sorted += unit.bytes / 2;
+  }
+  return (partitioned != 0 ? partitioned : sorted) / nodes * (nodes - 1) / nodes;
+}
+
 CriticalPath::CriticalPath(const UnitGraph& graph) {
   std::vector<double> ends;
   const auto end_of = [&](std::size_t node) { return ends[node]; };

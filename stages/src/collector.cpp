@@ -102,8 +102,8 @@ void Collector::reduce(Inlet& records, std::size_t rows, std::size_t bytes, cons
 
 Collector::Place Collector::place_of(Rows records, std::size_t bucket, std::size_t part) const {
   std::uint64_t own_partition = 0;
-  if (context_.shape.partitions) context_.find_partitions({records.data, 1}, {&own_partition, 1});
-  return {own_partition, batch_, bucket, {0, part, 0}};
+  if (context_.shape.partitions) context_.find_partitions({records.data, 1}, context_.partitions, {&own_partition, 1});
+  return {own_partition, batch_, bucket, {part}};
 }
 
 void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& unit) {

@@ -64,12 +64,12 @@ void JobContext::drop_workspaces() {
   for (auto& workspace : workspaces_) workspace.reset();
 }
 
-void JobContext::find_partitions(Rows records, std::span<std::uint64_t> numbers) const {
-  kernels.partition(records, partitions, numbers.data());
+void JobContext::find_partitions(Rows records, std::size_t count, std::span<std::uint64_t> numbers) const {
+  kernels.partition(records, count, numbers.data());
   for (const std::uint64_t number : numbers) {
-    if (number < partitions) continue;
-    throw Error("the job's partition returned " + std::to_string(number) + ", but there are " +
-                std::to_string(partitions) + " partitions");
+    if (number < count) continue;
+    throw Error("the job's partition returned " + std::to_string(number) + ", but there are " + std::to_string(count) +
+                " partitions");
   }
 }
 

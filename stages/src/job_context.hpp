@@ -21,8 +21,8 @@ namespace octad::detail {
 
 class Classifier;
 
-/// Where map output belongs in the input's order: the feed, the position in it, and a count within that stretch.
-using Sequence = std::array<std::uint64_t, 3>;
+/// Where map output belongs in the input's order: the feed, the source, the position, and a count within that stretch.
+using Sequence = std::array<std::uint64_t, 4>;
 
 /// How far a job has come. It outlives the stages, since a handle may ask at any time.
 class Progress {
@@ -84,10 +84,14 @@ class JobContext {
   /// While no other unit runs.
   void drop_workspaces();
   [[nodiscard]] bool strict() const { return tuning.local_store != 0; }
+  /// The paper's map-only form ends with map.
+  [[nodiscard]] bool shuffles() const {
+    return !shape.map_only() || options.sorted || shape.partitions || options.partitions > 1;
+  }
   /// Throws for a key outside the job's `key_range`.
   [[noreturn]] void reject_key(std::uint64_t key, bool is_signed) const;
   /// The job's own `partition` of each record. Throws for one that is out of range.
-  void find_partitions(Rows records, std::span<std::uint64_t> numbers) const;
+  void find_partitions(Rows records, std::size_t count, std::span<std::uint64_t> numbers) const;
   /// How many records fill `run_bytes`, if `rows` of them take `bytes` with their strings.
   [[nodiscard]] std::size_t rows_in_run(std::size_t rows, std::size_t bytes) const;
 
@@ -108,6 +112,7 @@ class JobContext {
   /// Of the records that are being grouped; 0: to be chosen.
   std::size_t partitions;
   std::atomic<std::uint64_t> spilled_bytes = 0;
+  std::atomic<std::uint64_t> owned_records = 0;  ///< On a cluster.
   /// Set before the first partition unit.
   const Classifier* classifier = nullptr;
 

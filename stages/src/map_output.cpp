@@ -10,7 +10,7 @@
 
 namespace octad::detail {
 
-MapOutput::MapOutput(JobContext& context, Shuffle* shuffle, Collector& collector, Memory memory)
+MapOutput::MapOutput(JobContext& context, Destination* shuffle, Collector& collector, Memory memory)
     : context_(context),
       shuffle_(shuffle),
       collector_(collector),
@@ -42,7 +42,7 @@ void MapOutput::set_up_combining() {
 
 void MapOutput::map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) {
   unit_ = &unit;
-  sequence_ = {feed, position, 0};
+  sequence_ = {feed, stretch.source, position, 0};
   as_user([&] { context_.kernels.map(feed, stretch, *this); });
   if (context_.options.stable) drain(unit);
 }

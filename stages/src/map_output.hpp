@@ -7,12 +7,12 @@
 #include <optional>
 
 #include "collector.hpp"
+#include "destination.hpp"
 #include "input/map_sink.hpp"
 #include "job_context.hpp"
 #include "rows/chain.hpp"
 #include "rows/hash_table.hpp"
 #include "rows/skew_watch.hpp"
-#include "shuffle.hpp"
 
 namespace octad::detail {
 
@@ -21,7 +21,7 @@ namespace octad::detail {
 class MapOutput final : public MapOutlet, public MapSink {
  public:
   /// With no `shuffle`, the pairs are the result.
-  MapOutput(JobContext& context, Shuffle* shuffle, Collector& collector, Memory memory);
+  MapOutput(JobContext& context, Destination* shuffle, Collector& collector, Memory memory);
 
   /// Runs the job's `map`.
   void map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) override;
@@ -51,7 +51,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   void ship();
 
   JobContext& context_;
-  Shuffle* shuffle_;
+  Destination* shuffle_;
   Collector& collector_;
   Memory memory_;
   Unit* unit_ = nullptr;

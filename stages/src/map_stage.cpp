@@ -9,15 +9,16 @@
 
 namespace octad::detail {
 
-MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Shuffle* shuffle,
+MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Destination& next,
                    Collector& collector)
     : Stage(UnitKind::map),
       context_(context),
-      shuffle_(shuffle),
+      next_(next),
+      shuffle_(context.shuffles() ? &next : nullptr),
       collector_(collector),
       lanes_(context.lanes),
       first_stream_(context.job.width()),
-      squad_(context, engine, shuffle),
+      squad_(context, engine, shuffle_),
       trial_(context),
       outputs_(context.job.scheduler().workers()) {
   for (FeedSpec& feed : feeds) {
@@ -151,7 +152,7 @@ void MapStage::drain(std::uint32_t worker, Unit& unit) {
   if (--unfinished_ != 0) return;
   context_.progress.set_mapped(1);
   std::erase(drains_, 0);
-  if (shuffle_ != nullptr) shuffle_->close(context_.job.recorder().join(std::move(drains_)), unit);
+  next_.close(context_.job.recorder().join(std::move(drains_)), unit);
 }
 
 }  // namespace octad::detail

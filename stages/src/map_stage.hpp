@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "collector.hpp"
+#include "destination.hpp"
 #include "device/squad.hpp"
 #include "device/trial.hpp"
 #include "engine.hpp"
 #include "input/feed.hpp"
 #include "job_context.hpp"
 #include "map_output.hpp"
-#include "shuffle.hpp"
 
 namespace octad::detail {
 
@@ -22,8 +22,7 @@ namespace octad::detail {
 /// that took part drains that worker's output.
 class MapStage final : public Stage {
  public:
-  /// With no `shuffle`, the pairs are the result.
-  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Shuffle* shuffle, Collector& collector);
+  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Destination& next, Collector& collector);
 
   void start();
   void interrupt();
@@ -51,7 +50,8 @@ class MapStage final : public Stage {
   void drain(std::uint32_t worker, Unit& unit);
 
   JobContext& context_;
-  Shuffle* shuffle_;
+  Destination& next_;
+  Destination* shuffle_;  // None if the pairs are the result.
   Collector& collector_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   std::vector<Lane> lanes_;

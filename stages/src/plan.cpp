@@ -7,11 +7,13 @@
 namespace octad::detail {
 
 Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
-           PieceConsumer consumer, Progress& progress)
+           PieceConsumer consumer, Progress& progress, const Network* network)
     : context_(job, kernels, options, engine, progress),
       collector_(context_, std::move(consumer)),
       shuffle_(context_, collector_),
-      map_(context_, std::move(feeds), engine, shuffles() ? &shuffle_ : nullptr, collector_) {
+      exchange_(network != nullptr ? std::make_unique<Exchange>(context_, shuffle_, *network) : nullptr),
+      map_(context_, std::move(feeds), engine, exchange_ ? static_cast<Destination&>(*exchange_) : shuffle_,
+           collector_) {
   engine.require(options.backend);
   if (is_device(options.backend) && context_.device_programs.empty()) {
     throw Error(options.backend == Backend::cuda ? "cannot run on cuda: this job has no CUDA kernels"
@@ -24,14 +26,9 @@ Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpe
   map_.start();
 }
 
-// The paper's map-only form ends with map.
-bool Plan::shuffles() const {
-  const RunOptions& options = context_.options;
-  return !context_.shape.map_only() || options.sorted || context_.shape.partitions || options.partitions > 1;
-}
-
 void Plan::move_to(ResultData& result) {
   collector_.move_to(result);
+  result.owned_records = context_.owned_records;
   Stats& stats = result.stats;
   stats.workers = context_.job.width();
   stats.backend = map_.backend();

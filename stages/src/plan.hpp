@@ -5,6 +5,7 @@
 #include <octad/result.hpp>
 #include <vector>
 
+#include "cluster/exchange.hpp"
 #include "collector.hpp"
 #include "engine.hpp"
 #include "job_context.hpp"
@@ -13,22 +14,23 @@
 
 namespace octad::detail {
 
-/// A job's stages, linked: map → shuffle → collector. It holds all intermediate data.
+/// A job's stages, linked: map → (between ranks, exchange →) shuffle → collector. It holds all intermediate data.
 class Plan {
  public:
   Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
-       PieceConsumer consumer, Progress& progress);
+       PieceConsumer consumer, Progress& progress, const Network* network);
 
   void interrupt() { map_.interrupt(); }
+  /// Of a job with a network.
+  Exchange& exchange() { return *exchange_; }
   /// After the last unit of a job that succeeded.
   void move_to(ResultData& result);
 
  private:
-  [[nodiscard]] bool shuffles() const;
-
   JobContext context_;
   Collector collector_;
   Shuffle shuffle_;
+  std::unique_ptr<Exchange> exchange_;
   MapStage map_;
 };
 

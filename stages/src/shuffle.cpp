@@ -51,6 +51,7 @@ void Shuffle::overflow(const Chain& records, Unit& unit) {
 }
 
 void Shuffle::close(UnitId after, Unit& unit) {
+  if (!context_.shuffles()) return;
   piles_ ? context_.job.when_idle(*this, all_written) : in_memory_->partition.close(after, unit);
 }
 

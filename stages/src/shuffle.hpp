@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "collector.hpp"
+#include "destination.hpp"
 #include "grouping/grouper.hpp"
 #include "job_context.hpp"
 #include "spill/piles.hpp"
@@ -14,17 +15,16 @@
 
 namespace octad::detail {
 
-/// Where map's blocks go: to be grouped in memory, or once that is full, all of them to piles on disk.
-class Shuffle final : public Stage {
+/// Passes blocks on to be grouped in memory, or once that is full, all of them to piles on disk.
+class Shuffle final : public Stage, public Destination {
  public:
   Shuffle(JobContext& context, Collector& collector);
 
-  // As in `PartitionStage`.
-  void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit);
-  void accept_run(Chain records, Unit& unit);
-  void close(UnitId after, Unit& unit);
-  [[nodiscard]] bool backed_up() const { return unwritten_ != 0 || in_memory_->partition.backed_up(); }
-  [[nodiscard]] std::size_t distinct_keys() const { return in_memory_->partition.distinct_keys(); }
+  void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
+  void accept_run(Chain records, Unit& unit) override;
+  void close(UnitId after, Unit& unit) override;
+  [[nodiscard]] bool backed_up() const override { return unwritten_ != 0 || in_memory_->partition.backed_up(); }
+  [[nodiscard]] std::size_t distinct_keys() const override { return in_memory_->partition.distinct_keys(); }
 
   /// As in `Router`.
   [[nodiscard]] Grouping grouping(std::size_t pairs) const;

@@ -53,6 +53,11 @@ TEST_CASE("a recorded trace can be replayed") {
     CHECK(rows.at(0)["predicted_speedup"] == 1);
     CHECK(rows.at(1)["predicted_speedup"] > 1);
     CHECK(rows.at(1)["predicted_speedup"] <= 4);
+    const auto on_nodes = rows_of(shell, "predict t.json --workers 1 --nodes 4 --network 1M --bandwidth none").at(0);
+    const double network = on_nodes["predicted_network_seconds"];
+    CHECK(network > 0);
+    CHECK(on_nodes["predicted_seconds"].get<double>() - network ==
+          doctest::Approx(rows.at(1)["predicted_seconds"].get<double>()));
   }
 }
 

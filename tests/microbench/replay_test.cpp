@@ -36,6 +36,12 @@ TEST_CASE("units share the bandwidth, and one that needs little keeps its speed"
   CHECK(replay({{{"map", 4, 40}, {"map", 1, 180}}}, 2, 100) == Approx(4));
 }
 
+TEST_CASE("a node sends all of its records but its own share") {
+  const UnitGraph graph{{{"map", 1, 5000}, {"partition", 1, 1600}, {"partition", 1, 1600}, {"quick_sort", 1, 3200}}};
+  CHECK(bytes_sent_by_node(graph, 1) == 0);
+  CHECK(bytes_sent_by_node(graph, 4) == Approx(300));
+}
+
 UnitGraph graph_in(const std::string& events) {
   const test::Folder folder;
   return UnitGraph::read(Reader(folder.write(

@@ -45,11 +45,9 @@ auto pairs_of(const Result<Key, Value>& result) {
   return pairs;
 }
 
-/// Runs `job`, and checks it against the model. `expect(values, out)` calls `out` with what one key should give.
+/// `expect(values, out)` calls `out` with what one key should give.
 template <class Job>
-void check_against_model(Setup& setup, const Job& job, const auto& items, auto expect) {
-  const auto result = run(setup.runtime, job, items, setup.options);
-  auto actual = pairs_of(result);
+void check_pairs(const Setup& setup, const Job& job, const auto& items, auto actual, const Stats& stats, auto expect) {
   decltype(actual) expected;
   std::size_t emitted = 0;
   for (const auto& group : groups_of(job, items)) {
@@ -64,9 +62,17 @@ void check_against_model(Setup& setup, const Job& job, const auto& items, auto e
     std::ranges::sort(actual);
     std::ranges::sort(expected);
   }
-  CHECK(result.size() == expected.size());
   CHECK((actual == expected));
-  CHECK(result.stats().pairs == emitted);
+  CHECK(stats.pairs == emitted);
+}
+
+/// Runs `job`, and checks it likewise.
+template <class Job>
+void check_against_model(Setup& setup, const Job& job, const auto& items, auto expect) {
+  const auto result = run(setup.runtime, job, items, setup.options);
+  auto actual = pairs_of(result);
+  CHECK(result.size() == actual.size());
+  check_pairs(setup, job, items, std::move(actual), result.stats(), expect);
 }
 
 }  // namespace octad::test

@@ -38,6 +38,12 @@ struct Stats {
   std::uint64_t peak_bytes = 0;
   Units units{};
   Breakdown breakdown{};
+
+  // Of a job on a cluster. A balance is the busiest rank's load over the mean: 1 is even.
+  unsigned ranks = 1;
+  std::uint64_t sent_bytes = 0;
+  double map_balance = 1;     ///< Of the pairs that they emitted.
+  double reduce_balance = 1;  ///< Of the records that they were dealt.
 };
 
 }  // namespace octad

@@ -1,4 +1,4 @@
-// The whole library, but for <octad/asio.hpp>.
+// The whole library, but for <octad/asio.hpp>, <octad/cluster.hpp> and the optional components.
 #pragma once
 
 #include <octad/error.hpp>

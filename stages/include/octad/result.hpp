@@ -45,6 +45,7 @@ struct ResultData {
       std::vector<ResultPage>(1);  // The empty last one is for iterators to look at.
   std::size_t size = 0;
   Stats stats;
+  std::uint64_t owned_records = 0;  ///< That this rank of a cluster was dealt.
   Trace trace;
   std::shared_ptr<void> memory;
 };

@@ -52,12 +52,13 @@ consteval bool can_run() {
   return false;
 }
 
+/// On a `Runtime` or a `Cluster`.
 template <class Job, class... Access>
-auto run_input(Runtime& runtime, const Job& job, Input<Access...> input, const RunOptions& options, auto consume) {
+auto run_input(auto& machine, const Job& job, Input<Access...> input, const RunOptions& options, auto consume) {
   if constexpr (can_run<Job, Access...>()) {
     const MapKernels<const Job&, Access...> kernels(job);
     return ResultOf<Job>(as_library([&] {
-      return run_job(runtime, kernels, std::move(input.feeds), options, piece_consumer<Job>(std::move(consume)));
+      return run_job(machine, kernels, std::move(input.feeds), options, piece_consumer<Job>(std::move(consume)));
     }));
   } else {
     return NoResult();

@@ -40,7 +40,8 @@ class Batch final : public BatchWriter {
   [[nodiscard]] const DeviceEvent& arrival() const { return *arrival_; }
 
   std::size_t feed = 0;
-  std::uint64_t position = 0;  ///< Of its first stretch.
+  std::size_t source = 0;      ///< Of its first stretch.
+  std::uint64_t position = 0;  ///< Likewise.
 
  private:
   DeviceBuffer pinned_;

@@ -13,7 +13,7 @@ namespace octad::detail {
 class Squad {
  public:
   /// With no `shuffle`, the pairs are the result.
-  Squad(JobContext& context, Engine& engine, Shuffle* shuffle)
+  Squad(JobContext& context, Engine& engine, Destination* shuffle)
       : context_(context), engine_(engine), shuffle_(shuffle) {}
 
   /// If the CPU has a share of the job, a device that cannot start is left out.
@@ -31,7 +31,7 @@ class Squad {
 
   JobContext& context_;
   Engine& engine_;
-  Shuffle* shuffle_;
+  Destination* shuffle_;
   std::vector<std::unique_ptr<Station>> stations_;
   std::vector<std::unique_ptr<Stream>> streams_;
 };

@@ -38,6 +38,7 @@ void Stream::map(std::size_t feed, std::uint64_t position, const Stretch& stretc
   const Unit::Transfer timed(unit);
   if (filling_->empty()) {
     filling_->feed = feed;
+    filling_->source = stretch.source;
     filling_->position = position;
   }
   program_.stage(feed, stretch, *filling_);
@@ -116,7 +117,7 @@ Routine Stream::map_rest() {
 // A full pool holds some pairs of many items, which cannot be put in order. So they are dropped, and fewer items are
 // mapped at a time.
 Routine Stream::map_rest_in_order(const Batch& batch) {
-  sequence_ = {batch.feed, batch.position, 0};
+  sequence_ = {batch.feed, batch.source, batch.position, 0};
   for (std::uint32_t first = 0, count = batch.items();;) {
     if (pool_.full()) {
       pool_.reset(count == 1 ? 2 * pool_.bytes() : next_pool_bytes());

@@ -18,7 +18,7 @@ namespace octad::detail {
 struct DeviceRoute {
   Keeping keeping = Keeping::list;
   bool sorts = false;
-  Shuffle* runs_to = nullptr;  ///< If what they have sorted only needs merging.
+  Destination* runs_to = nullptr;  ///< If what they have sorted only needs merging.
 };
 
 /// A worker on a device, with a queue each for copies in, kernels and copies out. While one batch is mapped, the next

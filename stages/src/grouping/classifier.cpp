@@ -44,9 +44,10 @@ Classifier::Classifier(JobContext& context, const Slices& seen, std::size_t rows
 }
 
 // With the job's seed, a pile's keys would all fall into a few buckets when it is grouped.
-Classifier::Classifier(JobContext& context, std::size_t piles, const Slices& sample, Unit& unit)
+Classifier::Classifier(JobContext& context, std::size_t piles, const Slices& sample, Unit& unit,
+                       std::size_t oversampling)
     : context_(context), splits_(piles), seed_(hash_word(piles, context.seed)) {
-  if (!sample.empty()) choose_ranges(sample, tuning::pile_oversampling, unit);
+  if (!sample.empty()) choose_ranges(sample, oversampling, unit);
 }
 
 void Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Unit& unit) {
@@ -100,7 +101,7 @@ void Classifier::classify_batch(Rows rows, std::uint32_t* buckets, DistinctSketc
     for (std::size_t i = 0; i < words.size(); ++i) buckets[i] = static_cast<std::uint32_t>(scale_to(splits, words[i]));
   }
   if (!own_partitions_) return;
-  context_.find_partitions(rows, words);
+  context_.find_partitions(rows, partitions_, words);
   for (std::size_t i = 0; i < words.size(); ++i) buckets[i] += static_cast<std::uint32_t>(words[i] * splits);
 }
 

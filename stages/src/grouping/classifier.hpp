@@ -21,9 +21,10 @@ class Classifier {
   /// `seen` is the map output so far, and `rows` and `bytes` are a guess at the whole.
   Classifier(JobContext& context, const Slices& seen, std::size_t rows, std::size_t bytes, Unit& unit);
 
-  /// Into about `piles` piles for the disk, which take no notice of partitions: by hash, or by ranges if there is a
-  /// `sample`.
-  Classifier(JobContext& context, std::size_t piles, const Slices& sample, Unit& unit);
+  /// Into about `piles` piles for the disk or for other ranks, which take no notice of partitions: by hash, or by
+  /// ranges if there is a `sample`.
+  Classifier(JobContext& context, std::size_t piles, const Slices& sample, Unit& unit,
+             std::size_t oversampling = tuning::pile_oversampling);
 
   /// Whether it will sample, and so should see as much of the data as it can.
   static bool samples(const JobContext& context);

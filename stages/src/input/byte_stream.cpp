@@ -27,7 +27,8 @@ std::unique_ptr<ByteStream> make_stream(Arguments&&... arguments) {
 ByteStream::ByteStream(const std::filesystem::path& path)
     : name_(path.string()),
       owned_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), name_),
-      descriptor_(owned_.get()) {
+      descriptor_(owned_.get()),
+      by_path_(true) {
   inspect();
 }
 
@@ -133,7 +134,14 @@ void ByteStream::read_at(std::uint64_t offset, std::span<char> buffer) const {
 }
 
 double ByteStream::fraction_read() const {
-  return kind_ == Kind::file ? static_cast<double>(position_) / static_cast<double>(size_) : 0;
+  if (kind_ != Kind::file) return 0;
+  return static_cast<double>(position_ - origin_.offset) / static_cast<double>(size_ - origin_.offset);
+}
+
+void ByteStream::keep_only(Origin first, std::uint64_t last) {
+  origin_ = first;
+  size_ = position_ + last;
+  position_ += first.offset;
 }
 
 }  // namespace detail

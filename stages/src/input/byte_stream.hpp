@@ -32,6 +32,12 @@ class ByteStream {
     Filled filled;
   };
 
+  /// Where a job begins to read, as a `Chunk` counts.
+  struct Origin {
+    std::uint64_t offset = 0;
+    std::uint64_t line = 1;
+  };
+
   explicit ByteStream(const std::filesystem::path& path);
   ByteStream(std::string name, int descriptor);
   ByteStream(std::string name, Reader::Function function);
@@ -54,6 +60,15 @@ class ByteStream {
   /// The part of a file that has been claimed; 0 for the other kinds.
   [[nodiscard]] double fraction_read() const;
 
+  // For a `file` that other ranks can open too. Offsets are from the next byte.
+  /// 0 for all others.
+  [[nodiscard]] std::uint64_t shareable_bytes() const {
+    return kind_ == Kind::file && by_path_ ? size_ - position_ : 0;
+  }
+  void peek_at(std::uint64_t offset, std::span<char> buffer) const { read_at(position_ + offset, buffer); }
+  void keep_only(Origin first, std::uint64_t last);
+  [[nodiscard]] Origin origin() const { return origin_; }
+
  private:
   void inspect();
   std::size_t read_next(std::span<char> buffer);
@@ -63,6 +78,8 @@ class ByteStream {
   Kind kind_ = Kind::function;
   Descriptor owned_;
   int descriptor_ = -1;
+  bool by_path_ = false;
+  Origin origin_;
   Reader::Function function_;
   std::uint64_t position_ = 0;
   std::uint64_t size_ = 0;  // When it was opened. What is added later is not read.

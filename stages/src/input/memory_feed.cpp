@@ -14,19 +14,21 @@ MemoryFeed::MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, 
   std::size_t elements = 0;
   for (const MemorySpec::Segment& segment : spec_.segments) segment_ends_.push_back(elements += segment.count);
   items_ = divide_up(elements, spec_.elements_per_item);
+  share_ = {share_start(items_, spec_.shares, spec_.share), share_start(items_, spec_.shares, spec_.share + 1)};
+  claimed_ = share_.first;
   const std::size_t most = spec_.lines ? tuning::max_unit_text : tuning::max_unit_items;
-  grains_.assign(context.lanes, Grain::for_input(items_, context.job.width(), 1, most));
+  grains_.assign(context.lanes, Grain::for_input(share_.last - share_.first, context.job.width(), 1, most));
 }
 
 Feed::Step MemoryFeed::map_next(std::uint32_t lane, MapSink& sink, Unit& unit) {
   Grain& grain = grains_[lane];
-  const auto [first, last] = claim(claimed_, items_, grain.items());
+  const auto [first, last] = claim(claimed_, share_.last, grain.items());
   if (first == last) return Step::exhausted;
   const Instant start = Clock::now();
   spec_.lines ? map_lines(first, last, sink, unit) : map_items(first, last, sink, unit);
   grain.observe(last - first, Clock::now() - start);
-  report(static_cast<double>(finished_ += last - first) / static_cast<double>(items_));
-  return claimed_.load(std::memory_order_relaxed) == items_ ? Step::mapped_last : Step::mapped;
+  report(static_cast<double>(finished_ += last - first) / static_cast<double>(share_.last - share_.first));
+  return claimed_.load(std::memory_order_relaxed) == share_.last ? Step::mapped_last : Step::mapped;
 }
 
 void MemoryFeed::map_items(std::size_t first, std::size_t last, MapSink& sink, Unit& unit) {

@@ -26,6 +26,7 @@ class MemoryFeed final : public Feed {
   MemorySpec spec_;
   std::vector<std::size_t> segment_ends_;  // In elements.
   std::size_t items_ = 0;                  // For a text, bytes.
+  Claim share_{};                          // Of those.
   std::vector<Grain> grains_;              // Of each lane.
   alignas(cache_line) std::atomic<std::size_t> claimed_ = 0;
   std::atomic<std::size_t> finished_ = 0;

@@ -8,14 +8,19 @@
 
 namespace octad::detail {
 
-Stitcher::Stitcher(std::string name, std::size_t source, Splitter splitter, const JobContext& context)
-    : name_(std::move(name)),
+Stitcher::Stitcher(const ByteStream& stream, std::size_t source, Splitter splitter, const JobContext& context)
+    : name_(stream.name()),
       source_(source),
       splitter_(std::move(splitter)),
       strict_(context.strict()),
-      limit_(std::min(strict_ ? context.tuning.read_bytes
-                              : std::max(context.options.memory / 8 / MiB * MiB, tuning::min_record_limit),
-                      max_record)) {}
+      limit_(strict_ ? std::min(context.tuning.read_bytes, max_record) : longest_record(context.options.memory)),
+      offset_(stream.origin().offset),
+      line_(stream.origin().line),
+      newlines_(line_ - 1) {}
+
+std::size_t Stitcher::longest_record(std::size_t memory) {
+  return std::clamp(memory / 8 / MiB * MiB, tuning::min_record_limit, max_record);
+}
 
 Stitcher::Stitched Stitcher::stitch(const Block& block, Memory memory) {
   newlines_ += block.newlines;

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "budget.hpp"
+#include "input/byte_stream.hpp"
 #include "job_context.hpp"
 
 namespace octad::detail {
@@ -31,7 +32,10 @@ class Stitcher {
     Buffer overflow;  ///< Holds the chunk if it did not fit the block's headroom.
   };
 
-  Stitcher(std::string name, std::size_t source, Splitter splitter, const JobContext& context);
+  Stitcher(const ByteStream& stream, std::size_t source, Splitter splitter, const JobContext& context);
+
+  /// Of a job with this bound.
+  static std::size_t longest_record(std::size_t memory);
 
   /// The chunk is empty while a record goes on.
   Stitched stitch(const Block& block, Memory memory);
@@ -51,9 +55,9 @@ class Stitcher {
   Buffer carry_;
   std::size_t carried_ = 0;
   std::size_t searched_ = 0;  // How long the carry was when the splitter last saw it.
-  std::uint64_t offset_ = 0;  // Of the carry.
-  std::uint64_t line_ = 1;    // Likewise.
-  std::uint64_t newlines_ = 0;
+  std::uint64_t offset_;      // Of the carry.
+  std::uint64_t line_;        // Likewise.
+  std::uint64_t newlines_;
 };
 
 }  // namespace octad::detail

@@ -138,7 +138,7 @@ void StreamFeed::open_next(Lock& lock) {
   {
     const Unlocked unlocked(lock);
     Source source = open_as_user(spec_, source_index);
-    Stitcher stitcher(source.reader.name(), source_index, std::move(source.splitter), context());
+    Stitcher stitcher(stream_of(source.reader), source_index, std::move(source.splitter), context());
     opened = std::make_shared<OpenSource>(OpenSource{std::move(source.reader), std::move(stitcher), source_index});
   }
   source_ = std::move(opened);

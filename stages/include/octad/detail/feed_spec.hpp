@@ -30,12 +30,16 @@ struct MemorySpec {
   bool stageable = false;  ///< The elements can be copied as bytes.
   bool lines = false;      ///< The elements are the bytes of a text, whose lines are the items.
   std::shared_ptr<const void> owner{};
+  bool is_shared = false;  ///< Between the ranks of a cluster.
+  unsigned share = 0;      ///< The one to map.
+  unsigned shares = 1;
 };
 
 /// Sources that are read one after the other.
 struct StreamSpec {
   std::size_t sources = 0;
   std::function<Source(std::size_t)> open{};
+  bool is_shared = false;
 };
 
 using FeedSpec = std::variant<MemorySpec, StreamSpec>;

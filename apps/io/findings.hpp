@@ -1,0 +1,25 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <octad/cluster.hpp>
+#include <string>
+#include <vector>
+
+namespace octad::apps {
+
+/// Something that a rank has learnt from its share of the files.
+struct Finding {
+  auto operator<=>(const Finding&) const = default;
+
+  std::size_t file = 0;
+  std::uint64_t line = 0;
+  std::string text{};
+};
+using Findings = std::vector<Finding>;
+
+/// Those of all ranks, in order and each once. Every rank calls it.
+Findings pooled(Cluster& cluster, Findings own);
+
+}  // namespace octad::apps

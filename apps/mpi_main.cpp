@@ -1,0 +1,32 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <octad/mpi.hpp>
+
+#include "cli/program.hpp"
+#include "commands/command.hpp"
+
+octad::Cluster octad::apps::make_cluster(const RuntimeOptions& options) { return cluster_of(MPI_COMM_WORLD, options); }
+
+// Every rank learns of any error, so rank 0 speaks for all, and only its status says that the run failed: a launcher
+// may kill it as soon as another rank's does.
+int main(int argc, char** argv) {
+  using namespace octad::apps;
+  prepare_process();
+  int thread_support = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank != 0) {
+    keep_quiet();
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+  }
+  const int status = run_subcommand(
+      {"octad-mpi",
+       "Start it with mpirun or srun. Each rank reads its share of the files, and rank 0 writes the output.",
+       {wordcount_command, count_command, sort_command, pageviews_command, groupby_command, kmeans_command,
+        ep_command}},
+      argc, argv);
+  MPI_Finalize();
+  return rank == 0 ? status : 0;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "network.hpp"
+
+namespace octad::detail {
+
+/// On a duplicate of `communicator`. Every rank calls it.
+std::unique_ptr<Network> mpi_network(MPI_Comm communicator);
+
+}  // namespace octad::detail

@@ -1,0 +1,85 @@
+// Jobs across processes. <octad/mpi.hpp> makes a cluster of more than one.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <octad/detail/function_ref.hpp>
+#include <octad/octad.hpp>
+#include <utility>
+#include <variant>
+
+namespace octad {
+
+class Cluster;
+
+namespace detail {
+
+class Network;
+class Team;
+
+Cluster cluster_on(std::unique_ptr<Network> network, const RuntimeOptions& options);
+std::shared_ptr<const ResultData> run_job(Cluster& cluster, const Kernels& kernels, std::vector<FeedSpec>&& feeds,
+                                          const RunOptions& options, const PieceConsumer& none);
+void gather_result(Cluster& cluster, std::shared_ptr<const ResultData> result, const RowType& pair,
+                   const PieceConsumer& consumer, unsigned to);
+
+}  // namespace detail
+
+/// Processes, called ranks, that run jobs together. All make the same calls, on the thread that made the cluster.
+class Cluster {
+ public:
+  static constexpr unsigned everyone = std::numeric_limits<unsigned>::max();
+
+  /// Of this process alone.
+  explicit Cluster(const RuntimeOptions& options = {});
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  ~Cluster();
+
+  [[nodiscard]] unsigned rank() const;
+  [[nodiscard]] unsigned ranks() const;
+  /// This rank's workers.
+  Runtime& runtime();
+
+  /// Calls `work`, which may run jobs, and waits for the other ranks. If it throws on any, this throws on all.
+  template <class Work>
+  void together(Work work) {
+    run_together([&] { work(); });
+  }
+
+ private:
+  friend Cluster detail::cluster_on(std::unique_ptr<detail::Network> network, const RuntimeOptions& options);
+  friend detail::Team& team_of(Cluster& cluster) { return *cluster.team_; }
+
+  Cluster(std::unique_ptr<detail::Network> network, const RuntimeOptions& options);
+  void run_together(detail::FunctionRef<void()> work);
+
+  std::unique_ptr<detail::Team> team_;
+};
+
+/// For an input that is the same on every rank: each maps a part of it.
+template <class Input>
+auto share_of(Input&& input) {
+  auto shared = detail::checked_input(std::forward<Input>(input));
+  for (detail::FeedSpec& feed : shared.feeds) std::visit([](auto& spec) { spec.is_shared = true; }, feed);
+  return shared;
+}
+
+/// Runs `job` over the inputs of all ranks, and returns this rank's part of the `Result`.
+template <class Job, class Input>
+auto run(Cluster& cluster, const Job& job, Input&& input, const RunOptions& options = {}) {
+  return detail::run_input(cluster, job, detail::checked_input(std::forward<Input>(input)), options,
+                           detail::NoConsumer{});
+}
+
+/// Hands all ranks' parts of a result to `consume(Result piece)` on rank `to`, or on `Cluster::everyone`: in the order
+/// of the ranks, and one piece at a time.
+template <class Key, class Value, class Consume>
+void gather(Cluster& cluster, const Result<Key, Value>& result, Consume consume, unsigned to = 0) {
+  static_assert(detail::is_value<Value>, "octad: to be gathered, what reduce gives must be a type that a Value can be");
+  detail::gather_result(
+      cluster, shared_data_of(result), detail::row_type<Key, Value>(),
+      [&](std::shared_ptr<const detail::ResultData> piece) { consume(Result<Key, Value>(std::move(piece))); }, to);
+}
+
+}  // namespace octad

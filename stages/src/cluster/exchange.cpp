@@ -1,0 +1,179 @@
+#include "cluster/exchange.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "grouping/block.hpp"
+
+namespace octad::detail {
+
+Exchange::Exchange(JobContext& context, Destination& local, const Network& network)
+    : Stage(UnitKind::partition),
+      context_(context),
+      local_(local),
+      rank_(network.rank()),
+      ranks_(network.ranks()),
+      mailbox_(std::min(context.tuning.block_bytes * context.job.width() * tuning::backlog_per_worker,
+                        context.options.memory / tuning::mailbox_fraction)),
+      samples_(ranks_),
+      knows_owners_(!Owners::need_samples(context)),
+      undealt_(knows_owners_ ? 1 : 2),
+      unfinished_(ranks_) {
+  if (knows_owners_) owners_ = std::make_unique<Owners>(context, ranks_);
+}
+
+// Sending.
+
+void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
+  bytes_to_follow_.store(bytes_to_follow, std::memory_order_relaxed);
+  {
+    // The ranks' shares of a source come in the order of the ranks.
+    const auto [feed, source, position, count] = sequence;
+    Undealt block{std::move(records), {feed, source * ranks_ + rank_, position, count}, unit.id()};
+    if (!knows_owners_ && hold(block, unit)) return;
+    deal(block, unit);
+  }
+  help_until([this] { return mailbox_.may_put(); }, unit);
+}
+
+bool Exchange::hold(Undealt& block, Unit& unit) {
+  std::unique_lock lock(mutex_);
+  if (knows_owners_) return false;
+  held_bytes_ += block.records.bytes;
+  held_.push_back(std::move(block));
+  if (held_bytes_ < context_.tuning.fold_bytes / 2) return true;
+  lock.unlock();
+  send_sample(unit);
+  help_until([this] { return knows_owners_.load(); }, unit);
+  return true;
+}
+
+void Exchange::close(UnitId after, Unit& unit) {
+  if (!knows_owners_) send_sample(unit);
+  if (after != 0) {
+    const std::lock_guard lock(mutex_);
+    openers_.push_back(after);
+  }
+  finish_dealing(unit);
+}
+
+void Exchange::send_sample(Unit& unit) {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(sampled_, true)) return;
+  Slices seen;
+  for (const Undealt& block : held_) block.records.add_slices_to(seen);
+  const Chain sample = Owners::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
+  const double fraction_seen = std::max(context_.progress.mapped(), 1.0 / tuning::max_buckets);
+  const Letter::Label label{.kind = Letter::Kind::sample, .weight = static_cast<double>(rows_in(seen)) / fraction_seen};
+  lock.unlock();
+  tell_others({unit.memory(), label, sample, context_.shape.record});
+  add_sample(rank_, {unit.memory(), label, sample, context_.shape.record}, unit);
+}
+
+void Exchange::add_sample(unsigned from, Letter letter, Unit& unit) {
+  std::unique_lock lock(mutex_);
+  samples_[from].weight = letter.label().weight;
+  samples_[from].rows = std::move(letter).open(context_.shape.record);
+  if (++samples_seen_ != ranks_) return;
+  owners_ = std::make_unique<Owners>(context_, std::exchange(samples_, {}), unit);
+  undealt_ += held_.size();
+  for (Undealt& block : std::exchange(held_, {})) unit.push(*this, tickets_.issue(std::move(block)), Level::partition);
+  knows_owners_ = true;
+  lock.unlock();
+  mailbox_.wake_workers();
+  finish_dealing(unit);
+}
+
+void Exchange::deal(const Undealt& block, Unit& unit) {
+  const auto classify = [this](Rows rows, std::uint32_t* ranks) { owners_->classify(rows, ranks); };
+  const BucketSort sort(block.records, ranks_, classify, context_, unit);
+  std::vector<std::pair<unsigned, Letter>> letters;
+  for (unsigned owner = 0; owner < ranks_; ++owner) {
+    const auto [rows, bytes] = sort.size_of(owner);
+    if (rows == 0) continue;
+    letters.emplace_back(owner, Letter(unit.memory(), {.rows = rows, .sequence = block.sequence}, bytes));
+    sort.rooms()[owner] = letters.back().second.room();
+  }
+  sort.scatter();
+  unit.moves(2 * block.records.bytes);
+  for (auto& [owner, letter] : letters) {
+    if (owner != rank_) mailbox_.put(owner, std::make_shared<Letter>(std::move(letter)));
+  }
+  const auto own = std::ranges::find(letters, rank_, &std::pair<unsigned, Letter>::first);
+  if (own != letters.end()) keep(std::move(own->second), unit);
+}
+
+void Exchange::tell_others(Letter letter) {
+  const auto shared = std::make_shared<const Letter>(std::move(letter));
+  for (unsigned other = 0; other < ranks_; ++other) {
+    if (other != rank_) mailbox_.put(other, shared);
+  }
+}
+
+// Only another rank can make room, and it may be waiting for this one likewise. So the wait is spent on its letters.
+void Exchange::help_until(FunctionRef<bool()> ready, Unit& unit) {
+  if (ready()) return;
+  const Unit::Transfer timed(unit);
+  while (!ready() && !context_.job.stopped()) {
+    if (!context_.job.run_unit(unit, Level::partition)) mailbox_.await_courier(tuning::max_transfer_pause);
+  }
+}
+
+void Exchange::finish_dealing(Unit& unit) {
+  if (--undealt_ != 0) return;
+  tell_others({unit.memory(), {Letter::Kind::mapped}});
+  finish_one(unit);
+}
+
+// Receiving.
+
+void Exchange::deliver(Post::Incoming incoming) {
+  if (incoming.letter.label().kind != Letter::Kind::mapped) ++unfinished_;
+  const unsigned pool = incoming.from;
+  incoming.pending = nullptr;  // It is the network's, and so this thread's.
+  context_.job.push(*this, tickets_.issue(std::move(incoming)), Level::partition, pool);
+  context_.job.announce();
+}
+
+void Exchange::execute(std::uint32_t ticket, Unit& unit) {
+  auto work = tickets_.redeem(ticket);
+  if (auto* const incoming = std::get_if<Post::Incoming>(&work)) return open(std::move(*incoming), unit);
+  unit.follows(std::get<Undealt>(work).producer);
+  deal(std::exchange(std::get<Undealt>(work), {}), unit);
+  finish_dealing(unit);
+}
+
+void Exchange::open(Post::Incoming incoming, Unit& unit) {
+  const std::size_t footprint = incoming.letter.footprint();
+  const Letter::Kind kind = incoming.letter.label().kind;
+  if (kind == Letter::Kind::rows) keep(std::move(incoming.letter), unit);
+  if (kind == Letter::Kind::sample) add_sample(incoming.from, std::move(incoming.letter), unit);
+  mailbox_.opened(footprint);
+  if (unit.id() != 0) {
+    const std::lock_guard lock(mutex_);
+    openers_.push_back(unit.id());
+  }
+  finish_one(unit);
+}
+
+// A letter is a part of a block, so several are gathered, unless they must keep their places.
+void Exchange::keep(Letter letter, Unit& unit) {
+  const Sequence sequence = letter.label().sequence;
+  Chain records = std::move(letter).open(context_.shape.record);
+  context_.owned_records += records.rows;
+  if (!context_.options.stable) {
+    const std::size_t block = context_.tuning.block_bytes;
+    const std::lock_guard lock(mutex_);
+    if (gathered_.bytes + records.bytes <= block - block / 32) return gathered_.append(std::move(records));
+    if (gathered_.bytes > records.bytes) std::swap(gathered_, records);
+  }
+  local_.accept(std::move(records), sequence, bytes_to_follow_.load(std::memory_order_relaxed), unit);
+}
+
+void Exchange::finish_one(Unit& unit) {
+  if (--unfinished_ != 0) return;
+  if (gathered_.rows != 0) local_.accept(std::exchange(gathered_, {}), {}, 0, unit);
+  local_.close(context_.job.recorder().join(std::move(openers_)), unit);
+}
+
+}  // namespace octad::detail

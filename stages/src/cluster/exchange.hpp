@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <octad/detail/function_ref.hpp>
+#include <variant>
+#include <vector>
+
+#include "cluster/mailbox.hpp"
+#include "cluster/owners.hpp"
+#include "cluster/post.hpp"
+#include "destination.hpp"
+#include "partition_stage.hpp"
+#include "tickets.hpp"
+
+namespace octad::detail {
+
+/// The shuffle between ranks, which stands before each one's own. It deals map's blocks out to their owners, and passes
+/// on what this rank is dealt. For sorted output, the first blocks wait until every rank has sent a sample of its own.
+class Exchange final : public Stage, public Destination {
+ public:
+  Exchange(JobContext& context, Destination& local, const Network& network);
+
+  void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
+  void accept_run(Chain records, Unit& unit) override { accept(std::move(records), {}, 0, unit); }
+  void close(UnitId after, Unit& unit) override;
+  [[nodiscard]] bool backed_up() const override { return local_.backed_up(); }
+  [[nodiscard]] std::size_t distinct_keys() const override { return local_.distinct_keys() * ranks_; }
+
+  Mailbox& mailbox() { return mailbox_; }
+  /// From the courier: makes a unit ready to open it.
+  void deliver(Post::Incoming incoming);
+  void execute(std::uint32_t ticket, Unit& unit) override;
+
+ private:
+  using Undealt = PartitionStage::Unpartitioned;
+
+  bool hold(Undealt& block, Unit& unit);
+  void send_sample(Unit& unit);
+  void add_sample(unsigned from, Letter letter, Unit& unit);
+  void deal(const Undealt& block, Unit& unit);
+  void open(Post::Incoming incoming, Unit& unit);
+  void keep(Letter letter, Unit& unit);
+  void tell_others(Letter letter);
+  void help_until(FunctionRef<bool()> ready, Unit& unit);
+  void finish_dealing(Unit& unit);
+  void finish_one(Unit& unit);
+
+  JobContext& context_;
+  Destination& local_;
+  unsigned rank_;
+  unsigned ranks_;
+  Mailbox mailbox_;
+  Tickets<std::variant<Undealt, Post::Incoming>> tickets_;
+
+  std::mutex mutex_;
+  std::vector<Undealt> held_;
+  std::size_t held_bytes_ = 0;
+  bool sampled_ = false;
+  std::vector<Owners::Sample> samples_;
+  std::size_t samples_seen_ = 0;
+  std::unique_ptr<const Owners> owners_;
+  std::atomic<bool> knows_owners_;
+  Chain gathered_;
+  std::vector<UnitId> openers_;  // For a trace.
+
+  std::atomic<std::size_t> bytes_to_follow_ = 0;
+  std::atomic<std::size_t> undealt_;     // Held blocks, map as a whole, and the choice of owners.
+  std::atomic<std::size_t> unfinished_;  // Unopened letters of rows, and the ranks that may send more.
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,71 @@
+#include "cluster/file_cutter.hpp"
+
+#include <algorithm>
+#include <octad/loops.hpp>
+#include <string>
+
+#include "engine.hpp"
+#include "input/byte_stream.hpp"
+#include "input/newlines.hpp"
+
+namespace octad::detail {
+
+FileCutter::FileCutter(Team& team, Source& source, std::size_t longest_record)
+    : file_(stream_of(source.reader)),
+      splitter_(source.splitter),
+      longest_record_(longest_record),
+      share_start_(share_start(file_.shareable_bytes(), team.ranks(), team.rank())),
+      share_end_(share_start(file_.shareable_bytes(), team.ranks(), team.rank() + 1)),
+      span_{share_start_, share_end_} {
+  if (team.rank() + 1 == team.ranks()) return;
+  const std::size_t part_bytes = engine_of(team.runtime()).tuning().block_bytes * tuning::blocks_per_scan;
+  parts_.resize(1 + (share_end_ - share_start_) / part_bytes);
+  parallel_for(team.runtime(), parts_.size(),
+               [this](std::size_t part) { parts_[part] = scan(guess_start(edge(part)), edge(part + 1)); },
+               {.grain = 1});
+  start_at(parts_.front().first);
+}
+
+void FileCutter::start_at(std::uint64_t first) {
+  span_ = {first, parts_.empty() ? share_end_ : first};
+  for (std::size_t index = 0; index < parts_.size() && !span_.stuck; ++index) {
+    Span& part = parts_[index];
+    if (part.first != span_.last) part = scan(span_.last, edge(index + 1));
+    span_ = {first, part.last, span_.newlines + part.newlines, part.stuck};
+  }
+}
+
+std::uint64_t FileCutter::edge(std::size_t part) const {
+  return share_start_ + share_start(share_end_ - share_start_, parts_.size(), part);
+}
+
+std::uint64_t FileCutter::guess_start(std::uint64_t before) const {
+  std::string window(std::min<std::uint64_t>(before, tuning::guess_bytes), '\0');
+  const std::uint64_t first = before - window.size();
+  file_.peek_at(first, window);
+  return scan(first == 0 ? 0 : first + (window.find('\n') + 1), before).last;
+}
+
+FileCutter::Span FileCutter::scan(std::uint64_t first, std::uint64_t before) const {
+  Span span{first, first};
+  std::string window;
+  for (std::size_t reach = tuning::scan_bytes; span.last < before && !span.stuck;) {
+    window.resize(std::min<std::uint64_t>(reach, before - span.last));
+    const bool is_last = span.last + window.size() == before;
+    file_.peek_at(span.last, window);
+    std::size_t whole = SIZE_MAX;
+    try {
+      whole = splitter_(window);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the guess may be to blame.
+    }
+    span.stuck = whole > window.size() || (whole == 0 && window.size() > longest_record_);
+    if (span.stuck) break;
+    span.last += whole;
+    span.newlines += count_newlines(std::string_view(window).substr(0, whole));
+    if (is_last) break;
+    reach = whole != 0 ? tuning::scan_bytes : std::min(2 * reach, longest_record_ + 1);
+  }
+  return span;
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <octad/source.hpp>
+#include <vector>
+
+#include "cluster/team.hpp"
+
+namespace octad::detail {
+
+/// Finds the whole records in one rank's share of a file, and counts their lines. A splitter can only go on from the
+/// start of a record: a line end may lie inside quotes. So the workers each guess such a start and scan a part from
+/// there, and a part is scanned again if the one before it ends elsewhere.
+class FileCutter {
+ public:
+  /// In bytes, from where the reader stands.
+  struct Span {
+    std::uint64_t first = 0;
+    std::uint64_t last = 0;
+    std::uint64_t newlines = 0;
+    bool stuck = false;  ///< At a fault, which the job is left to meet and report.
+  };
+
+  FileCutter(Team& team, Source& source, std::size_t longest_record);
+
+  /// The start is a guess until it is given.
+  [[nodiscard]] const Span& span() const { return span_; }
+  void start_at(std::uint64_t first);
+
+ private:
+  [[nodiscard]] std::uint64_t edge(std::size_t part) const;
+  [[nodiscard]] std::uint64_t guess_start(std::uint64_t before) const;
+  [[nodiscard]] Span scan(std::uint64_t first, std::uint64_t before) const;
+
+  const ByteStream& file_;
+  const Splitter& splitter_;
+  std::size_t longest_record_;
+  std::uint64_t share_start_;
+  std::uint64_t share_end_;
+  std::vector<Span> parts_;  // None on the last rank, whose end is the file's and whose lines precede nobody's.
+  Span span_;
+};
+
+}  // namespace octad::detail

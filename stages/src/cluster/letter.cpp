@@ -1,0 +1,51 @@
+#include "cluster/letter.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace octad::detail {
+namespace {
+
+struct AmpleRoom final : Outlet {
+  bool make_room(std::size_t /*bytes*/) override { return false; }
+};
+
+}  // namespace
+
+Letter::Letter(Memory memory, Label label, std::size_t bytes) : buffer_(memory, bytes + sizeof label), bytes_(bytes) {
+  label.address = reinterpret_cast<std::uintptr_t>(buffer_.data());
+  std::memcpy(buffer_.data() + bytes, &label, sizeof label);
+}
+
+Letter::Letter(Memory memory, Label label, const Chain& rows, const RowType& type)
+    : Letter(memory, {label.kind, rows.rows, label.sequence, label.weight}, rows.bytes) {
+  AmpleRoom out;
+  out.room = room();
+  for (const Page& page : rows.pages) {
+    if (type.copy != nullptr) {
+      type.copy(page.rows(), out);
+    } else {
+      out.room.rows = std::copy_n(page.data(), page.rows().count * type.size, out.room.rows);
+    }
+  }
+}
+
+Letter Letter::blank(Memory memory, std::size_t message_bytes) { return {memory, {}, message_bytes - sizeof(Label)}; }
+
+Letter::Label Letter::label() const {
+  Label label;
+  std::memcpy(&label, buffer_.data() + bytes_, sizeof label);
+  return label;
+}
+
+Chain Letter::open(const RowType& type) && {
+  const Label sent = label();
+  const std::uintptr_t distance = reinterpret_cast<std::uintptr_t>(buffer_.data()) - sent.address;
+  if (type.relocate != nullptr && distance != 0) type.relocate(buffer_.data(), sent.rows, distance);
+  Chain chain{{}, sent.rows, bytes_};
+  if (sent.rows != 0) chain.pages.emplace_back(std::move(buffer_), sent.rows);
+  return chain;
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "grouping/classifier.hpp"
+#include "job_context.hpp"
+#include "rows/chain.hpp"
+
+namespace octad::detail {
+
+/// Says which rank a record belongs to, alike on all of them: by the job's own partitions, by sampled ranges if the
+/// output is sorted, and else by hash.
+class Owners {
+ public:
+  /// Of one rank's records.
+  struct Sample {
+    Chain rows;
+    double weight = 0;  ///< A guess at how many it has in all.
+  };
+
+  static bool need_samples(const JobContext& context) { return context.options.sorted && !context.shape.partitions; }
+  static Chain draw_sample(const JobContext& context, const Slices& records, std::size_t bytes, unsigned ranks,
+                           Memory memory);
+
+  Owners(JobContext& context, unsigned ranks) : context_(context), ranks_(ranks) {}
+  Owners(JobContext& context, const std::vector<Sample>& samples, Unit& unit);
+
+  void classify(Rows rows, std::uint32_t* ranks) const;
+
+ private:
+  JobContext& context_;
+  std::size_t ranks_;
+  std::optional<Classifier> ranges_;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <octad/result.hpp>
+
+#include "clock.hpp"
+#include "cluster/team.hpp"
+
+namespace octad::detail {
+
+/// Turns the statistics of this rank's part of a job into those of the whole, but for its `partitions`.
+void total_up(Team& team, ResultData& result, Duration took);
+
+}  // namespace octad::detail

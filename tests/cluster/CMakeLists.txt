@@ -1,0 +1,40 @@
+# Every rank runs the same cases.
+add_executable(octad_cluster_tests main.cpp setups.cpp ../support/setups.cpp failures_test.cpp inputs_test.cpp
+                                   jobs_test.cpp)
+target_include_directories(octad_cluster_tests PRIVATE ..)
+target_compile_definitions(octad_cluster_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(octad_cluster_tests PRIVATE octad::mpi doctest::doctest)
+octad_use_internals(octad_cluster_tests core backends stages)
+octad_configure(octad_cluster_tests)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+
+# Open MPI is kept to this machine, whoever runs it and on however few cores. It leaks, and TSan cannot see into it.
+list(APPEND test_environment
+     OMPI_ALLOW_RUN_AS_ROOT=1
+     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+     OMPI_MCA_rmaps_base_oversubscribe=1
+     OMPI_MCA_hwloc_base_binding_policy=none
+     OMPI_MCA_pml=ob1
+     OMPI_MCA_btl=self,vader
+     OMPI_MCA_oob_tcp_if_include=lo
+     ASAN_OPTIONS=detect_leaks=0)
+list(TRANSFORM test_environment REPLACE "^(TSAN_OPTIONS=.*)" "\\1:ignore_noninstrumented_modules=1:detect_deadlocks=0")
+
+function(octad_add_ranks name ranks)
+  add_test(NAME cluster/${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                                        $<TARGET_FILE:octad_cluster_tests> ${ARGN})
+  set_tests_properties(cluster/${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " ENVIRONMENT
+                                                  "${test_environment}")
+endfunction()
+foreach(ranks 1 2 5)
+  octad_add_ranks(${ranks}-ranks ${ranks})
+endforeach()
+
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  octad_add_ranks(long-message 2 --no-skip "--test-case=a message of over*")
+endif()
+if(OCTAD_BUILD_APPS)
+  target_sources(octad_tests PRIVATE commands_test.cpp)
+  target_compile_definitions(octad_tests PRIVATE OCTAD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+  octad_add_suite(octad_tests cluster/commands)
+endif()
