@@ -173,11 +173,12 @@ inline constexpr std::size_t fault_around_bytes = 64 * KiB;
 
 // Clusters.
 
-/// The network is polled after half the time since it last moved, within these bounds. Some transports move a message
-/// only while both ends poll.
+/// While a rank waits for the network, it polls after half the time since that last moved, within these bounds. Some
+/// transports move a message only while both ends poll.
 inline constexpr Duration min_network_pause = 50us;
-inline constexpr Duration max_transfer_pause = 250us;
-inline constexpr Duration max_network_pause = 2ms;
+inline constexpr Duration max_network_pause = 250us;
+/// While it keeps up with map. Each poll interrupts a worker.
+inline constexpr Duration easy_network_pause = 2ms;
 /// The letters that wait to leave take up to this fraction of a job's bound, and so do those that have arrived.
 inline constexpr std::size_t mailbox_fraction = 16;
 /// Rows in all ranks' samples together: a few ranks' shares come within some percent of each other.

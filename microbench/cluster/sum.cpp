@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <octad/mpi.hpp>
 #include <random>
 #include <vector>

@@ -7,10 +7,12 @@
 
 namespace octad::detail {
 
-/// Where map's blocks go. Its calls are those of `PartitionStage`.
+/// Where map's blocks go. Most of its calls are those of `PartitionStage`.
 class Destination {
  public:
   virtual void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) = 0;
+  /// Takes records while they are in cache, if it has no need of a block.
+  virtual bool accept_batch(Rows /*records*/, std::size_t /*bytes_to_follow*/, Unit& /*unit*/) { return false; }
   virtual void accept_run(Chain records, Unit& unit) = 0;
   /// Also in a job that does not shuffle.
   virtual void close(UnitId after, Unit& unit) = 0;

@@ -180,7 +180,7 @@ void MapOutput::write(Rows records) {
     std::optional<Unit::Transfer> timed;
     if (context_.strict()) timed.emplace(*unit_);
     if (shuffle_ != nullptr) {
-      block_.write(records);
+      if (!shuffle_->accept_batch(records, undrained_bytes_, *unit_)) block_.write(records);
     } else {
       const Slice slice{records};
       SliceInlet in(std::span(&slice, 1), context_.shape.record.size, *unit_);

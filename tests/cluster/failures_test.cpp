@@ -91,6 +91,8 @@ TEST_CASE("ranks that are out of step get an error") {
   CHECK_THROWS_WITH_AS(gathered(cluster, result, cluster.ranks()), doctest::Contains("there is no rank"), Error);
   std::thread([&] { CHECK_THROWS_AS(run(cluster, Fragile{}, indices(10)), Error); }).join();
   CHECK_THROWS_AS(spawn(cluster.runtime(), [&] { run(cluster, Fragile{}, indices(10)); }).get(), Error);
+  const auto gather_again = [&](const auto& piece) { gathered(cluster, piece); };
+  CHECK_THROWS_WITH_AS(gather(cluster, result, gather_again), doctest::Contains("cannot use the cluster"), Error);
   if (cluster.ranks() == 1) return;
 
   const bool odd_one = cluster.rank() == 1;

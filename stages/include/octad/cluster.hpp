@@ -20,7 +20,7 @@ class Team;
 Cluster cluster_on(std::unique_ptr<Network> network, const RuntimeOptions& options);
 std::shared_ptr<const ResultData> run_job(Cluster& cluster, const Kernels& kernels, std::vector<FeedSpec>&& feeds,
                                           const RunOptions& options, const PieceConsumer& none);
-void gather_result(Cluster& cluster, std::shared_ptr<const ResultData> result, const RowType& pair,
+void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& result, const RowType& pair,
                    const PieceConsumer& consumer, unsigned to);
 
 }  // namespace detail

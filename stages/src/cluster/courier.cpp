@@ -24,13 +24,17 @@ void Courier::run() noexcept {
         mailbox_.wake_workers();
         patience.renew();
       } else {
-        mailbox_.await_workers(patience.pause(post_.idle() ? tuning::max_network_pause : tuning::max_transfer_pause));
+        mailbox_.await_workers(is_awaited() ? patience.pause() : tuning::easy_network_pause);
       }
     } catch (...) {
       if (std::exchange(has_failed, true)) network_.abort();  // It has no memory even to drop what arrives.
       job_.scheduler().stop(job_, std::current_exception());
     }
   }
+}
+
+bool Courier::is_awaited() const {
+  return post_.arriving() != 0 || !mailbox_.may_put() || told_of_map_ != 0 || job_.stopped();
 }
 
 bool Courier::send() {

@@ -23,6 +23,8 @@ class Courier {
   [[nodiscard]] std::uint64_t sent_bytes() const { return post_.sent_bytes(); }
 
  private:
+  /// Whether the network may be what holds a rank up.
+  [[nodiscard]] bool is_awaited() const;
   bool send();
   void say_last(Letter::Kind kind);
   bool receive();

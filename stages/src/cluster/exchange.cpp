@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "grouping/block.hpp"
+#include "scheduler.hpp"
 
 namespace octad::detail {
 
@@ -15,6 +15,7 @@ Exchange::Exchange(JobContext& context, Destination& local, const Network& netwo
       ranks_(network.ranks()),
       mailbox_(std::min(context.tuning.block_bytes * context.job.width() * tuning::backlog_per_worker,
                         context.options.memory / tuning::mailbox_fraction)),
+      dealers_(context.job.scheduler().workers()),
       samples_(ranks_),
       knows_owners_(!Owners::need_samples(context)),
       undealt_(knows_owners_ ? 1 : 2),
@@ -36,6 +37,21 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
   help_until([this] { return mailbox_.may_put(); }, unit);
 }
 
+// Dealing a whole block later, out of cache, took three times as long.
+bool Exchange::accept_batch(Rows records, std::size_t bytes_to_follow, Unit& unit) {
+  if (!knows_owners_ || context_.options.stable) return false;
+  std::unique_ptr<Dealer>& dealer = dealers_[unit.slot()];
+  if (!dealer) dealer = std::make_unique<Dealer>(context_, *owners_, ranks_, unit.memory());
+  dealer->deal(records);
+  if (dealer->bytes() < context_.tuning.block_bytes - context_.tuning.block_bytes / 16) return true;
+  bytes_to_follow_.store(bytes_to_follow, std::memory_order_relaxed);
+  hand_out(*dealer, {}, unit);
+  help_until([this] { return mailbox_.may_put(); }, unit);
+  while (backed_up() && !context_.job.stopped() && context_.job.run_unit(unit, Level::partition)) {
+  }
+  return true;
+}
+
 bool Exchange::hold(Undealt& block, Unit& unit) {
   std::unique_lock lock(mutex_);
   if (knows_owners_) return false;
@@ -50,6 +66,9 @@ bool Exchange::hold(Undealt& block, Unit& unit) {
 
 void Exchange::close(UnitId after, Unit& unit) {
   if (!knows_owners_) send_sample(unit);
+  for (std::unique_ptr<Dealer>& dealer : dealers_) {
+    if (dealer) hand_out(*std::exchange(dealer, nullptr), {}, unit);
+  }
   if (after != 0) {
     const std::lock_guard lock(mutex_);
     openers_.push_back(after);
@@ -62,18 +81,17 @@ void Exchange::send_sample(Unit& unit) {
   if (std::exchange(sampled_, true)) return;
   Slices seen;
   for (const Undealt& block : held_) block.records.add_slices_to(seen);
-  const Chain sample = Owners::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
+  Chain sample = Owners::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
   const double fraction_seen = std::max(context_.progress.mapped(), 1.0 / tuning::max_buckets);
   const Letter::Label label{.kind = Letter::Kind::sample, .weight = static_cast<double>(rows_in(seen)) / fraction_seen};
   lock.unlock();
   tell_others({unit.memory(), label, sample, context_.shape.record});
-  add_sample(rank_, {unit.memory(), label, sample, context_.shape.record}, unit);
+  add_sample(rank_, {std::move(sample), label.weight}, unit);
 }
 
-void Exchange::add_sample(unsigned from, Letter letter, Unit& unit) {
+void Exchange::add_sample(unsigned from, Owners::Sample sample, Unit& unit) {
   std::unique_lock lock(mutex_);
-  samples_[from].weight = letter.label().weight;
-  samples_[from].rows = std::move(letter).open(context_.shape.record);
+  samples_[from] = std::move(sample);
   if (++samples_seen_ != ranks_) return;
   owners_ = std::make_unique<Owners>(context_, std::exchange(samples_, {}), unit);
   undealt_ += held_.size();
@@ -85,22 +103,24 @@ void Exchange::add_sample(unsigned from, Letter letter, Unit& unit) {
 }
 
 void Exchange::deal(const Undealt& block, Unit& unit) {
-  const auto classify = [this](Rows rows, std::uint32_t* ranks) { owners_->classify(rows, ranks); };
-  const BucketSort sort(block.records, ranks_, classify, context_, unit);
-  std::vector<std::pair<unsigned, Letter>> letters;
-  for (unsigned owner = 0; owner < ranks_; ++owner) {
-    const auto [rows, bytes] = sort.size_of(owner);
-    if (rows == 0) continue;
-    letters.emplace_back(owner, Letter(unit.memory(), {.rows = rows, .sequence = block.sequence}, bytes));
-    sort.rooms()[owner] = letters.back().second.room();
-  }
-  sort.scatter();
+  Dealer dealer(context_, *owners_, ranks_, unit.memory());
+  for (const Page& page : block.records.pages) dealer.deal(page.rows());
   unit.moves(2 * block.records.bytes);
-  for (auto& [owner, letter] : letters) {
-    if (owner != rank_) mailbox_.put(owner, std::make_shared<Letter>(std::move(letter)));
+  hand_out(dealer, block.sequence, unit);
+}
+
+// Each rank starts with the next, so that they do not all send to the same one, and it ends with itself.
+void Exchange::hand_out(Dealer& dealer, const Sequence& sequence, Unit& unit) {
+  dealt_bytes_ += dealer.bytes();
+  for (unsigned step = 1; step < ranks_; ++step) {
+    const unsigned owner = (rank_ + step) % ranks_;
+    const Chain records = dealer.take(owner);
+    if (records.rows == 0) continue;
+    const Unit::Transfer timed(unit);
+    mailbox_.put(owner, std::make_shared<Letter>(unit.memory(), Letter::Label{.sequence = sequence}, records,
+                                                 context_.shape.record));
   }
-  const auto own = std::ranges::find(letters, rank_, &std::pair<unsigned, Letter>::first);
-  if (own != letters.end()) keep(std::move(own->second), unit);
+  if (Chain own = dealer.take(rank_); own.rows != 0) keep(std::move(own), sequence, unit);
 }
 
 void Exchange::tell_others(Letter letter) {
@@ -115,7 +135,7 @@ void Exchange::help_until(FunctionRef<bool()> ready, Unit& unit) {
   if (ready()) return;
   const Unit::Transfer timed(unit);
   while (!ready() && !context_.job.stopped()) {
-    if (!context_.job.run_unit(unit, Level::partition)) mailbox_.await_courier(tuning::max_transfer_pause);
+    if (!context_.job.run_unit(unit, Level::partition)) mailbox_.await_courier(tuning::max_network_pause);
   }
 }
 
@@ -145,9 +165,13 @@ void Exchange::execute(std::uint32_t ticket, Unit& unit) {
 
 void Exchange::open(Post::Incoming incoming, Unit& unit) {
   const std::size_t footprint = incoming.letter.footprint();
-  const Letter::Kind kind = incoming.letter.label().kind;
-  if (kind == Letter::Kind::rows) keep(std::move(incoming.letter), unit);
-  if (kind == Letter::Kind::sample) add_sample(incoming.from, std::move(incoming.letter), unit);
+  const Letter::Label label = incoming.letter.label();
+  Chain records = std::move(incoming.letter).open(context_.shape.record);
+  if (label.kind == Letter::Kind::sample) {
+    add_sample(incoming.from, {std::move(records), label.weight}, unit);
+  } else if (records.rows != 0) {
+    keep(std::move(records), label.sequence, unit);
+  }
   mailbox_.opened(footprint);
   if (unit.id() != 0) {
     const std::lock_guard lock(mutex_);
@@ -157,9 +181,7 @@ void Exchange::open(Post::Incoming incoming, Unit& unit) {
 }
 
 // A letter is a part of a block, so several are gathered, unless they must keep their places.
-void Exchange::keep(Letter letter, Unit& unit) {
-  const Sequence sequence = letter.label().sequence;
-  Chain records = std::move(letter).open(context_.shape.record);
+void Exchange::keep(Chain records, const Sequence& sequence, Unit& unit) {
   context_.owned_records += records.rows;
   if (!context_.options.stable) {
     const std::size_t block = context_.tuning.block_bytes;
@@ -167,7 +189,10 @@ void Exchange::keep(Letter letter, Unit& unit) {
     if (gathered_.bytes + records.bytes <= block - block / 32) return gathered_.append(std::move(records));
     if (gathered_.bytes > records.bytes) std::swap(gathered_, records);
   }
-  local_.accept(std::move(records), sequence, bytes_to_follow_.load(std::memory_order_relaxed), unit);
+  // By which it guesses the whole: a rank is dealt about as much as it deals.
+  const std::size_t made = dealt_bytes_ / context_.job.width() + bytes_to_follow_.load(std::memory_order_relaxed);
+  const std::size_t to_follow = made - std::min(made, records.bytes);
+  local_.accept(std::move(records), sequence, to_follow, unit);
 }
 
 void Exchange::finish_one(Unit& unit) {

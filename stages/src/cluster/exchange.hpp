@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "cluster/dealer.hpp"
 #include "cluster/mailbox.hpp"
 #include "cluster/owners.hpp"
 #include "cluster/post.hpp"
@@ -25,6 +26,7 @@ class Exchange final : public Stage, public Destination {
   Exchange(JobContext& context, Destination& local, const Network& network);
 
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
+  bool accept_batch(Rows records, std::size_t bytes_to_follow, Unit& unit) override;
   void accept_run(Chain records, Unit& unit) override { accept(std::move(records), {}, 0, unit); }
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return local_.backed_up(); }
@@ -40,10 +42,11 @@ class Exchange final : public Stage, public Destination {
 
   bool hold(Undealt& block, Unit& unit);
   void send_sample(Unit& unit);
-  void add_sample(unsigned from, Letter letter, Unit& unit);
+  void add_sample(unsigned from, Owners::Sample sample, Unit& unit);
   void deal(const Undealt& block, Unit& unit);
+  void hand_out(Dealer& dealer, const Sequence& sequence, Unit& unit);
   void open(Post::Incoming incoming, Unit& unit);
-  void keep(Letter letter, Unit& unit);
+  void keep(Chain records, const Sequence& sequence, Unit& unit);
   void tell_others(Letter letter);
   void help_until(FunctionRef<bool()> ready, Unit& unit);
   void finish_dealing(Unit& unit);
@@ -54,6 +57,7 @@ class Exchange final : public Stage, public Destination {
   unsigned rank_;
   unsigned ranks_;
   Mailbox mailbox_;
+  std::vector<std::unique_ptr<Dealer>> dealers_;  // Of each slot.
   Tickets<std::variant<Undealt, Post::Incoming>> tickets_;
 
   std::mutex mutex_;
@@ -67,6 +71,7 @@ class Exchange final : public Stage, public Destination {
   Chain gathered_;
   std::vector<UnitId> openers_;  // For a trace.
 
+  std::atomic<std::size_t> dealt_bytes_ = 0;
   std::atomic<std::size_t> bytes_to_follow_ = 0;
   std::atomic<std::size_t> undealt_;     // Held blocks, map as a whole, and the choice of owners.
   std::atomic<std::size_t> unfinished_;  // Unopened letters of rows, and the ranks that may send more.

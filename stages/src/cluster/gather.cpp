@@ -45,7 +45,7 @@ class Gathering {
 
   void attempt(FunctionRef<void()> step) noexcept {
     try {
-      if (!failure_) step();
+      if (!failure_) team_.alone(step);
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -114,13 +114,13 @@ class Gathering {
 
 }  // namespace
 
-void gather_result(Cluster& cluster, std::shared_ptr<const ResultData> result, const RowType& pair,
+void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& result, const RowType& pair,
                    const PieceConsumer& consumer, unsigned to) {
   Team& team = team_of(cluster);
   team.together([&] {
     if (to >= team.ranks() && to != Cluster::everyone)
       throw Error("there is no rank " + std::to_string(to) + " among " + std::to_string(team.ranks()));
-    if (team.ranks() == 1) return result && result->size != 0 ? consumer(std::move(result)) : void();
+    if (team.ranks() == 1) return result && result->size != 0 ? team.alone([&] { consumer(result); }) : void();
     Gathering gathering(team, pair, consumer, to);
     const std::vector<std::size_t> traits{to, pair.size};
     for (const auto& others : team.pool(traits)) {

@@ -21,7 +21,7 @@ Letter::Letter(Memory memory, Label label, std::size_t bytes) : buffer_(memory, 
 Letter::Letter(Memory memory, Label label, const Chain& rows, const RowType& type)
     : Letter(memory, {label.kind, rows.rows, label.sequence, label.weight}, rows.bytes) {
   AmpleRoom out;
-  out.room = room();
+  out.room = {buffer_.data(), buffer_.data() + bytes_};
   for (const Page& page : rows.pages) {
     if (type.copy != nullptr) {
       type.copy(page.rows(), out);
@@ -42,7 +42,7 @@ Letter::Label Letter::label() const {
 Chain Letter::open(const RowType& type) && {
   const Label sent = label();
   const std::uintptr_t distance = reinterpret_cast<std::uintptr_t>(buffer_.data()) - sent.address;
-  if (type.relocate != nullptr && distance != 0) type.relocate(buffer_.data(), sent.rows, distance);
+  if (type.relocate != nullptr) type.relocate(buffer_.data(), sent.rows, distance);
   Chain chain{{}, sent.rows, bytes_};
   if (sent.rows != 0) chain.pages.emplace_back(std::move(buffer_), sent.rows);
   return chain;

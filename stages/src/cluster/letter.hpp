@@ -9,8 +9,8 @@
 
 namespace octad::detail {
 
-/// One message between ranks: a page of rows as it lies in memory, and a label after it. So nothing is packed, and the
-/// receiver has only to point the rows at their strings.
+/// One message between ranks: a page of rows as it lies in memory, and a label after it. So the receiver has only
+///  to point the rows at their strings.
 class Letter {
  public:
   enum class Kind : std::uint64_t {
@@ -37,7 +37,6 @@ class Letter {
   static Letter blank(Memory memory, std::size_t message_bytes);
 
   [[nodiscard]] Label label() const;
-  [[nodiscard]] Room room() const { return {buffer_.data(), buffer_.data() + bytes_}; }
   [[nodiscard]] std::span<std::byte> message() const { return {buffer_.data(), bytes_ + sizeof(Label)}; }
   /// What it takes of its job's memory.
   [[nodiscard]] std::size_t footprint() const { return buffer_.size(); }

@@ -55,24 +55,26 @@ Owners::Owners(JobContext& context, const std::vector<Sample>& samples, Unit& un
   ranges_.emplace(context, ranks_, weighed, unit, sample_rows(ranks_));
 }
 
-void Owners::classify(Rows rows, std::uint32_t* ranks) const {
+void Owners::deal(Rows records, std::span<Outlet* const> ranks) const {
+  if (!ranges_ && !context_.shape.partitions) return context_.kernels.deal_by_hash(records, owner_seed, ranks);
+  std::array<std::uint32_t, Kernels::max_batch> owners;
+  for (std::size_t first = 0; first < records.count; first += owners.size()) {
+    const Rows batch{records.data + first * context_.shape.record.size, std::min(records.count - first, owners.size())};
+    classify(batch, owners.data());
+    context_.kernels.deal(batch, owners.data(), ranks.data());
+  }
+}
+
+void Owners::classify(Rows batch, std::uint32_t* ranks) const {
   if (ranges_) {
     DistinctSketch unused;
-    return ranges_->classify(rows, ranks, unused);
+    return ranges_->classify(batch, ranks, unused);
   }
-  std::array<std::uint64_t, Kernels::max_batch> words;
-  for (std::size_t first = 0; first < rows.count; first += words.size()) {
-    const Rows batch{rows.data + first * context_.shape.record.size, std::min(rows.count - first, words.size())};
-    if (context_.shape.partitions) {
-      context_.find_partitions(batch, context_.options.partitions, {words.data(), batch.count});
-      for (std::size_t row = 0; row < batch.count; ++row)
-        ranks[first + row] = static_cast<std::uint32_t>(words[row] * ranks_ / context_.options.partitions);
-    } else {
-      context_.kernels.hash(batch, owner_seed, words.data());
-      for (std::size_t row = 0; row < batch.count; ++row)
-        ranks[first + row] = static_cast<std::uint32_t>(scale_to(ranks_, words[row]));
-    }
-  }
+  const std::size_t partitions = context_.options.partitions;
+  std::array<std::uint64_t, Kernels::max_batch> numbers;
+  context_.find_partitions(batch, partitions, std::span(numbers).first(batch.count));
+  for (std::size_t row = 0; row < batch.count; ++row)
+    ranks[row] = static_cast<std::uint32_t>(numbers[row] * ranks_ / partitions);
 }
 
 }  // namespace octad::detail

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "grouping/classifier.hpp"
@@ -28,9 +29,12 @@ class Owners {
   Owners(JobContext& context, unsigned ranks) : context_(context), ranks_(ranks) {}
   Owners(JobContext& context, const std::vector<Sample>& samples, Unit& unit);
 
-  void classify(Rows rows, std::uint32_t* ranks) const;
+  /// Appends each to the outlet of its rank.
+  void deal(Rows records, std::span<Outlet* const> ranks) const;
 
  private:
+  void classify(Rows batch, std::uint32_t* ranks) const;
+
   JobContext& context_;
   std::size_t ranks_;
   std::optional<Classifier> ranges_;

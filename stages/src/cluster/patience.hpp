@@ -13,14 +13,14 @@ class Patience {
  public:
   void renew() { since_ = Clock::now(); }
 
-  [[nodiscard]] Duration pause(Duration most) const {
-    return std::clamp((Clock::now() - since_) / 2, tuning::min_network_pause, most);
+  [[nodiscard]] Duration pause() const {
+    return std::clamp((Clock::now() - since_) / 2, tuning::min_network_pause, tuning::max_network_pause);
   }
 
   /// For a thread whose workers have nothing to do.
   void wait() const {
     if (Clock::now() - since_ < tuning::spin_time) return std::this_thread::yield();
-    std::this_thread::sleep_for(pause(tuning::max_transfer_pause));
+    std::this_thread::sleep_for(pause());
   }
 
  private:

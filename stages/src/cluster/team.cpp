@@ -51,6 +51,7 @@ void Team::together(FunctionRef<void()> work) {
   if (std::this_thread::get_id() != thread_ ||
       (runtime_ && engine_of(*runtime_).scheduler()->current_call() != nullptr))
     throw Error("a cluster is used only by the thread that made it, and not from inside a job");
+  if (is_alone_) throw Error("the function that `gather` calls cannot use the cluster");
   if (ranks() == 1) return work();
   std::exception_ptr failure;
   ++depth_;
@@ -60,6 +61,12 @@ void Team::together(FunctionRef<void()> work) {
     failure = std::current_exception();
   }
   meet(depth_--, std::as_bytes(std::span(failure ? message_of(failure) : "")), failure);
+}
+
+void Team::alone(FunctionRef<void()> work) {
+  is_alone_ = true;
+  const std::unique_ptr<bool, void (*)(bool*)> until_return(&is_alone_, [](bool* flag) { *flag = false; });
+  work();
 }
 
 std::vector<std::string> Team::meet(unsigned depth, std::span<const std::byte> bytes,

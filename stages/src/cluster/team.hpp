@@ -32,6 +32,9 @@ class Team {
 
   void together(FunctionRef<void()> work);
 
+  /// For the user's code, while the other ranks are not ready to meet.
+  void alone(FunctionRef<void()> work);
+
   /// Inside `together`: what each rank gave, which may differ in length.
   template <class Plain>
   std::vector<std::vector<Plain>> pool(const std::vector<Plain>& own) {
@@ -58,6 +61,7 @@ class Team {
   std::unique_ptr<Network> network_;
   std::thread::id thread_ = std::this_thread::get_id();
   unsigned depth_ = 0;
+  bool is_alone_ = false;
   std::vector<Vote> votes_;
   unsigned ranks_on_node_ = 1;
   std::unique_ptr<Runtime> runtime_;

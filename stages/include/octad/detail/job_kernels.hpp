@@ -113,6 +113,15 @@ class JobKernels : public Kernels {
     }
   }
 
+  void deal(Rows rows, const std::uint32_t* buckets, Outlet* const* outlets) const final {
+    for (const Record& record : rows.as<Record>()) append_to(*outlets[*buckets++], record);
+  }
+
+  void deal_by_hash(Rows rows, std::uint64_t seed, std::span<Outlet* const> outlets) const final {
+    for (const Record& record : rows.as<Record>())
+      append_to(*outlets[(hash_of(job(), record.key, seed) >> 32) * outlets.size() >> 32], record);
+  }
+
   void absorb(Table& shared, Rows rows, std::uint32_t* groups) const final {
     Table table = shared;  // In registers.
     const std::span<const Record> records = rows.as<Record>();
@@ -272,6 +281,14 @@ class JobKernels : public Kernels {
     if constexpr (Has_combine<Job>) {
       update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
     }
+  }
+
+  [[gnu::always_inline]] static void append_to(Outlet& outlet, const Record& record) {
+    if (const std::size_t bytes = row_bytes(record); outlet.room.size() < bytes) [[unlikely]] {
+      outlet.make_room(bytes);
+    }
+    prefetch(outlet.room.rows, 512);
+    place(outlet.room.rows, outlet.room.strings, record);
   }
 
   static void for_each_group(Inlet& in, ValueSpool& spool, const auto& finish) {

@@ -65,6 +65,9 @@ class Kernels {
   /// Adds the bytes of each row's strings to those of its bucket.
   virtual void measure(Rows rows, const std::uint32_t* buckets, std::size_t* bytes) const = 0;
   virtual void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const = 0;
+  /// Likewise, in one pass, where the sizes need not be known.
+  virtual void deal(Rows rows, const std::uint32_t* buckets, Outlet* const* outlets) const = 0;
+  virtual void deal_by_hash(Rows rows, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
 
   /// Puts a batch in a table that has room for it all. With `combine` it folds their values; without, it writes the
   /// index of each row's key to `groups`.
