@@ -6,7 +6,24 @@
 #include "cli/program.hpp"
 #include "commands/command.hpp"
 
-octad::Cluster octad::apps::make_cluster(const RuntimeOptions& options) { return cluster_of(MPI_COMM_WORLD, options); }
+namespace {
+
+/// Whether all ranks were ready when they first asked. Options are read before there is a cluster to share an error.
+bool all_ready(bool ready) {
+  static const bool all = [&] {
+    int answer = ready ? 1 : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &answer, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    return answer != 0;
+  }();
+  return all;
+}
+
+}  // namespace
+
+octad::Cluster octad::apps::make_cluster(const RuntimeOptions& options) {
+  if (!all_ready(true)) throw Error("another rank refused the command or its options");
+  return cluster_of(MPI_COMM_WORLD, options);
+}
 
 // Every rank learns of any error, so rank 0 speaks for all, and only its status says that the run failed: a launcher
 // may kill it as soon as another rank's does.
@@ -27,6 +44,7 @@ int main(int argc, char** argv) {
        {wordcount_command, count_command, sort_command, pageviews_command, groupby_command, kmeans_command,
         ep_command}},
       argc, argv);
+  all_ready(false);
   MPI_Finalize();
   return rank == 0 ? status : 0;
 }

@@ -26,11 +26,12 @@ std::size_t common_columns(const InputFiles& files, const std::vector<Layout>& l
     std::string names;
     for (const Layout::Column& column : layouts[file].columns)
       names += fmt::format("{}:{}", column.name.size(), column.name);
-    if (!names.empty()) headers.push_back({file, layouts[file].columns.size(), names});
+    if (!names.empty())
+      headers.push_back({file, layouts[file].columns.size(), std::to_string(std::hash<std::string>{}(names))});
   }
   headers = files.pooled(std::move(headers));
-  for (const auto& [file, columns, names] : headers) {
-    if (names == headers.front().text) continue;
+  for (const auto& [file, columns, digest] : headers) {
+    if (digest == headers.front().text) continue;
     throw Error(fmt::format("{}: its columns of numbers are not those of {}", files.name(file),
                             files.name(headers.front().file)));
   }

@@ -73,6 +73,13 @@ void JobContext::find_partitions(Rows records, std::size_t count, std::span<std:
   }
 }
 
+void JobContext::expect_record(std::size_t bytes) {
+  if (bytes <= tuning::batch_bytes) return;
+  for (std::size_t seen = longest_record; seen < bytes && !longest_record.compare_exchange_weak(seen, bytes);) {
+  }
+  job.narrow(options.memory / tuning::long_record_copies / bytes);
+}
+
 void JobContext::reject_key(std::uint64_t key, bool is_signed) const {
   throw Error("the key " + (is_signed ? std::to_string(static_cast<std::int64_t>(key)) : std::to_string(key)) +
               " is outside the job's key_range of " + std::to_string(kernels.key_range()));

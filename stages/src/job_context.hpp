@@ -88,6 +88,8 @@ class JobContext {
   [[nodiscard]] bool shuffles() const {
     return !shape.map_only() || options.sorted || shape.partitions || options.partitions > 1;
   }
+  /// A job of long records takes fewer workers.
+  void expect_record(std::size_t bytes);
   /// Throws for a key outside the job's `key_range`.
   [[noreturn]] void reject_key(std::uint64_t key, bool is_signed) const;
   /// The job's own `partition` of each record. Throws for one that is out of range.
@@ -112,6 +114,7 @@ class JobContext {
   /// Of the records that are being grouped; 0: to be chosen.
   std::size_t partitions;
   std::atomic<std::uint64_t> spilled_bytes = 0;
+  std::atomic<std::size_t> longest_record = 0;   ///< Of those that were expected.
   std::atomic<std::uint64_t> owned_records = 0;  ///< On a cluster.
   /// Set before the first partition unit.
   const Classifier* classifier = nullptr;

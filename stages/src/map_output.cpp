@@ -97,7 +97,7 @@ void MapOutput::reject_key(std::uint64_t key, bool is_signed) {
 
 void MapOutput::open_batch(std::size_t bytes) {
   if (context_.strict()) require_fit("a record", bytes, output_halves_.half_bytes());
-  if (bytes > tuning::batch_bytes) context_.job.narrow(context_.options.memory / tuning::long_record_copies / bytes);
+  context_.expect_record(bytes);
   if (batch_buffer_.size() > std::max(2 * bytes, context_.tuning.block_bytes)) batch_buffer_ = {};
   const std::span<std::byte> space =
       context_.strict() ? output_halves_.flip()

@@ -62,8 +62,9 @@ TEST_CASE("an error is told once, with the first bad line, and leaves the old ou
                                     "pageviews late -o out", "count late -o no/such", "count missing", "count --top x"})
     check_same(shell, 3, command);
   CHECK(shell.read("out") == "old");
-  check_refusals(shell,
-                 {{on_ranks(2) + "count late -", "only the first file"}, {on_ranks(2) + "match a", "no such command"}});
+  check_refusals(shell, {{on_ranks(2) + "count late -", "only the first file"},
+                         {on_ranks(1) + "count late : -n 1 octad-mpi count --top x", "another rank refused"},
+                         {on_ranks(2) + "match a", "no such command"}});
 }
 
 TEST_CASE("a killed rank fails the run, and leaves the old output") {

@@ -110,7 +110,7 @@ TEST_CASE("ranks that are out of step get an error") {
 
   const Folder folder;
   const auto lines = map_only<int, int>([](std::string_view /*line*/, auto& /*emit*/) {});
-  const auto file = folder.write("text", std::string(odd_one ? 9000 : 8000, '\n'));
+  const auto file = folder.write("text", std::string(8000, odd_one ? 'x' : '\n'));
   check_refused([&] { run(cluster, lines, share_of(file_lines(file))); }, "text: it is not the same on all ranks");
   check_refused([&] { run(cluster, lines, share_of(file_lines(odd_one ? folder.path() / "no" : file))); },
                 "No such file");

@@ -91,6 +91,32 @@ TEST_CASE("records of a fixed size, blocks and indices are shared too") {
   });
 }
 
+TEST_CASE("a file that grows is read as far as it went when the first rank opened it") {
+  Cluster cluster = cluster_of(MPI_COMM_WORLD);
+  const Folder folder;
+  const auto file = folder.write("log", std::string(8000 + 100 * cluster.rank(), '\n'));
+  const auto each_line = map_only<int, int>([](std::string_view /*line*/, auto& emit) { emit(0, 0); });
+  CHECK(run(cluster, each_line, share_of(file_lines(file))).stats().pairs == 8000);
+}
+
+TEST_CASE("cutting a file shows the splitter each byte a few times at most") {
+  Cluster cluster = cluster_of(MPI_COMM_WORLD);
+  shrink(cluster.runtime());
+  const Folder folder;
+  constexpr std::size_t size = 4 << 20;
+  const auto file = folder.write("one line", std::string(size, 'x'));
+  const auto times_shown = [&](const Splitter& splitter) {
+    std::atomic<std::size_t> shown = 0;
+    const auto open = [&](std::size_t /*only*/) {
+      return Source{Reader(file), [&](std::string_view bytes) { return shown += bytes.size(), splitter(bytes); }};
+    };
+    run(cluster, map_only<int, int>([](const Chunk& /*chunk*/, auto& /*emit*/) {}), share_of(chunks(1, open)));
+    return static_cast<double>(shown) / size;
+  };
+  CHECK(times_shown(whole_lines) < 20);
+  CHECK(times_shown([](std::string_view bytes) { return bytes.size() / 11 * 11; }) < 2.2 / cluster.ranks() + 0.1);
+}
+
 TEST_CASE("a source that cannot be cut is opened by one rank only") {
   Cluster cluster = cluster_of(MPI_COMM_WORLD);
   std::vector<std::size_t> opened;

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <numeric>
-#include <set>
+#include <thread>
 
 #include "cluster/setups.hpp"
 #include "cpu/node_share.hpp"
@@ -125,6 +125,21 @@ TEST_CASE("letters stay within the bound, even if one item emits far more") {
   CHECK(result.stats().spilled_bytes > 0);
   CHECK(result.stats().peak_bytes <= memory * 5 / 4);
   CHECK(std::ranges::is_sorted(result, {}, [](const auto& pair) { return pair.key; }));
+}
+
+TEST_CASE("a rank that is dealt long records takes fewer workers too") {
+  Cluster cluster = cluster_of(MPI_COMM_WORLD, {.workers = 8});
+  const std::string value(3 << 20, 'x');
+  std::atomic<int> at_work = 0;
+  const auto job = map_group<std::size_t, std::string_view>([&](std::size_t key, auto& emit) { emit(key, value); },
+                                                            [&](std::size_t /*key*/, auto /*values*/) {
+                                                              const int together = ++at_work;
+                                                              std::this_thread::sleep_for(std::chrono::milliseconds(2));
+                                                              return --at_work, together;
+                                                            });
+  const auto result = run(cluster, job, indices(cluster.rank() == 0 ? 20 : 0), {.memory = 32 << 20});
+  CHECK(result.stats().groups == 20);
+  for (const auto& [key, together] : result) CHECK(together == 1);
 }
 
 TEST_CASE("ranks on one machine divide its CPUs") {

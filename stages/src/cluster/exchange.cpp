@@ -59,13 +59,13 @@ bool Exchange::hold(Undealt& block, Unit& unit) {
   held_.push_back(std::move(block));
   if (held_bytes_ < context_.tuning.fold_bytes / 2) return true;
   lock.unlock();
-  send_sample(unit);
+  send_sample(Letter::Kind::urgent_sample, unit);
   help_until([this] { return knows_owners_.load(); }, unit);
   return true;
 }
 
 void Exchange::close(UnitId after, Unit& unit) {
-  if (!knows_owners_) send_sample(unit);
+  if (!knows_owners_) send_sample(Letter::Kind::sample, unit);
   for (std::unique_ptr<Dealer>& dealer : dealers_) {
     if (dealer) hand_out(*std::exchange(dealer, nullptr), {}, unit);
   }
@@ -76,14 +76,14 @@ void Exchange::close(UnitId after, Unit& unit) {
   finish_dealing(unit);
 }
 
-void Exchange::send_sample(Unit& unit) {
+void Exchange::send_sample(Letter::Kind kind, Unit& unit) {
   std::unique_lock lock(mutex_);
   if (std::exchange(sampled_, true)) return;
   Slices seen;
   for (const Undealt& block : held_) block.records.add_slices_to(seen);
   Chain sample = Owners::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
   const double fraction_seen = std::max(context_.progress.mapped(), 1.0 / tuning::max_buckets);
-  const Letter::Label label{.kind = Letter::Kind::sample, .weight = static_cast<double>(rows_in(seen)) / fraction_seen};
+  const Letter::Label label{.kind = kind, .weight = static_cast<double>(rows_in(seen)) / fraction_seen};
   lock.unlock();
   tell_others({unit.memory(), label, sample, context_.shape.record});
   add_sample(rank_, {std::move(sample), label.weight}, unit);
@@ -117,8 +117,8 @@ void Exchange::hand_out(Dealer& dealer, const Sequence& sequence, Unit& unit) {
     const Chain records = dealer.take(owner);
     if (records.rows == 0) continue;
     const Unit::Transfer timed(unit);
-    mailbox_.put(owner, std::make_shared<Letter>(unit.memory(), Letter::Label{.sequence = sequence}, records,
-                                                 context_.shape.record));
+    const Letter::Label label{.sequence = sequence, .longest_record = context_.longest_record};
+    mailbox_.put(owner, std::make_shared<Letter>(unit.memory(), label, records, context_.shape.record));
   }
   if (Chain own = dealer.take(rank_); own.rows != 0) keep(std::move(own), sequence, unit);
 }
@@ -167,9 +167,12 @@ void Exchange::open(Post::Incoming incoming, Unit& unit) {
   const std::size_t footprint = incoming.letter.footprint();
   const Letter::Label label = incoming.letter.label();
   Chain records = std::move(incoming.letter).open(context_.shape.record);
-  if (label.kind == Letter::Kind::sample) {
+  // This rank's early tables may hold its pairs back until the end.
+  if (label.kind == Letter::Kind::urgent_sample) send_sample(Letter::Kind::sample, unit);
+  if (label.kind == Letter::Kind::sample || label.kind == Letter::Kind::urgent_sample) {
     add_sample(incoming.from, {std::move(records), label.weight}, unit);
   } else if (records.rows != 0) {
+    context_.expect_record(label.longest_record);
     keep(std::move(records), label.sequence, unit);
   }
   mailbox_.opened(footprint);

@@ -41,7 +41,7 @@ class Exchange final : public Stage, public Destination {
   using Undealt = PartitionStage::Unpartitioned;
 
   bool hold(Undealt& block, Unit& unit);
-  void send_sample(Unit& unit);
+  void send_sample(Letter::Kind kind, Unit& unit);
   void add_sample(unsigned from, Owners::Sample sample, Unit& unit);
   void deal(const Undealt& block, Unit& unit);
   void hand_out(Dealer& dealer, const Sequence& sequence, Unit& unit);

@@ -28,9 +28,13 @@ FileCutter::FileCutter(Team& team, Source& source, std::size_t longest_record)
 
 void FileCutter::start_at(std::uint64_t first) {
   span_ = {first, parts_.empty() ? share_end_ : first};
+  std::uint64_t searched = 0;
   for (std::size_t index = 0; index < parts_.size() && !span_.stuck; ++index) {
     Span& part = parts_[index];
+    // Searching a long record again for each part would take quadratic time.
+    if (index + 1 != parts_.size() && edge(index + 1) - span_.last < 2 * searched) continue;
     if (part.first != span_.last) part = scan(span_.last, edge(index + 1));
+    searched = edge(index + 1) - part.last;
     span_ = {first, part.last, span_.newlines + part.newlines, part.stuck};
   }
 }
@@ -39,7 +43,28 @@ std::uint64_t FileCutter::edge(std::size_t part) const {
   return share_start_ + share_start(share_end_ - share_start_, parts_.size(), part);
 }
 
+// More than there are, if the splitter throws: a guess may be to blame.
+std::size_t FileCutter::split(std::string_view bytes) const noexcept {
+  try {
+    return bytes.empty() ? 0 : splitter_(bytes);
+  } catch (...) {
+    return SIZE_MAX;
+  }
+}
+
+std::size_t FileCutter::guess_record_size() const {
+  std::string head(std::min<std::uint64_t>(file_.shareable_bytes(), tuning::scan_bytes), '\0');
+  file_.peek_at(0, head);
+  const auto whole_in = [&](std::size_t bytes) { return split(std::string_view(head).substr(0, bytes)); };
+  const std::size_t all = whole_in(head.size());
+  const std::size_t size = all - whole_in(all - 1);
+  return all <= head.size() && size != 0 && size <= all && all % size == 0 && whole_in(size) == size ? size : 0;
+}
+
 std::uint64_t FileCutter::guess_start(std::uint64_t before) const {
+  if (record_size_ != 0)
+    return scan((before - std::min<std::uint64_t>(before, tuning::guess_bytes)) / record_size_ * record_size_, before)
+        .last;
   std::string window(std::min<std::uint64_t>(before, tuning::guess_bytes), '\0');
   const std::uint64_t first = before - window.size();
   file_.peek_at(first, window);
@@ -53,11 +78,7 @@ FileCutter::Span FileCutter::scan(std::uint64_t first, std::uint64_t before) con
     window.resize(std::min<std::uint64_t>(reach, before - span.last));
     const bool is_last = span.last + window.size() == before;
     file_.peek_at(span.last, window);
-    std::size_t whole = SIZE_MAX;
-    try {
-      whole = splitter_(window);
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the guess may be to blame.
-    }
+    const std::size_t whole = split(window);
     span.stuck = whole > window.size() || (whole == 0 && window.size() > longest_record_);
     if (span.stuck) break;
     span.last += whole;

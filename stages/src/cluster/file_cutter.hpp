@@ -30,12 +30,15 @@ class FileCutter {
 
  private:
   [[nodiscard]] std::uint64_t edge(std::size_t part) const;
+  [[nodiscard]] std::size_t split(std::string_view bytes) const noexcept;
+  [[nodiscard]] std::size_t guess_record_size() const;
   [[nodiscard]] std::uint64_t guess_start(std::uint64_t before) const;
   [[nodiscard]] Span scan(std::uint64_t first, std::uint64_t before) const;
 
   const ByteStream& file_;
   const Splitter& splitter_;
   std::size_t longest_record_;
+  std::size_t record_size_ = guess_record_size();  // 0 if they seem to differ.
   std::uint64_t share_start_;
   std::uint64_t share_end_;
   std::vector<Span> parts_;  // None on the last rank, whose end is the file's and whose lines precede nobody's.

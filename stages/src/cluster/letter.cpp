@@ -19,7 +19,7 @@ Letter::Letter(Memory memory, Label label, std::size_t bytes) : buffer_(memory, 
 }
 
 Letter::Letter(Memory memory, Label label, const Chain& rows, const RowType& type)
-    : Letter(memory, {label.kind, rows.rows, label.sequence, label.weight}, rows.bytes) {
+    : Letter(memory, {label.kind, rows.rows, label.sequence, label.longest_record, label.weight}, rows.bytes) {
   AmpleRoom out;
   out.room = {buffer_.data(), buffer_.data() + bytes_};
   for (const Page& page : rows.pages) {

@@ -16,17 +16,19 @@ class Letter {
   enum class Kind : std::uint64_t {
     rows,
     sample,
-    mapped,  ///< No more rows will follow.
-    done,    ///< Nothing will.
-    failed,  ///< Likewise.
+    urgent_sample,  ///< Its sender maps no more until it has everyone's.
+    mapped,         ///< No more rows will follow.
+    done,           ///< Nothing will.
+    failed,         ///< Likewise.
   };
 
   struct Label {
     Kind kind = Kind::rows;
     std::size_t rows = 0;
     Sequence sequence{};
-    double weight = 0;           ///< Of a sample: the rows that it stands for.
-    std::uintptr_t address = 0;  ///< Of the page, at the sender.
+    std::size_t longest_record = 0;  ///< That the sender has met.
+    double weight = 0;               ///< Of a sample: the rows that it stands for.
+    std::uintptr_t address = 0;      ///< Of the page, at the sender.
   };
 
   /// With room for `bytes` of rows and strings.

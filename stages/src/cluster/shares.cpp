@@ -20,22 +20,42 @@ Source empty_source() {
   return {Reader("", [](std::span<char> /*buffer*/) { return std::size_t{0}; })};
 }
 
+/// What one rank found when it opened a source.
+struct Sighting {
+  bool operator==(const Sighting&) const = default;
+
+  std::uint64_t bytes = 0;  ///< 0 if it cannot be cut.
+  std::size_t digest = 0;   ///< Of the last of them.
+};
+
+/// Leaves out what a file has beyond `most_bytes`, since it may be growing.
+Sighting sight(Source& source, std::uint64_t most_bytes) {
+  ByteStream& stream = stream_of(source.reader);
+  const std::uint64_t bytes = std::min(stream.shareable_bytes(), most_bytes);
+  if (bytes == 0) return {};
+  stream.keep_only({}, bytes);
+  std::string end(std::min<std::uint64_t>(bytes, tuning::guess_bytes), '\0');
+  stream.peek_at(bytes - end.size(), end);
+  return {bytes, std::hash<std::string>{}(end)};
+}
+
 /// Opening a pipe may take bytes from it, so one rank looks at each source first. The others open only those that can
-/// be cut, and those have a size.
-std::vector<std::uint64_t> open_sources(Team& team, const StreamSpec& spec, Sources& sources) {
-  const auto open = [&](std::size_t index) {
-    return stream_of(sources[index].emplace(as_user([&] { return spec.open(index); })).reader).shareable_bytes();
+/// be cut.
+std::vector<Sighting> open_sources(Team& team, const StreamSpec& spec, Sources& sources) {
+  const auto open = [&](std::size_t index) -> Source& {
+    return sources[index].emplace(as_user([&] { return spec.open(index); }));
   };
-  std::vector<std::uint64_t> sizes(spec.sources);
-  for (std::size_t index = team.rank(); index < spec.sources; index += team.ranks()) sizes[index] = open(index);
-  const auto found = team.pool(sizes);
+  std::vector<Sighting> first(spec.sources);
+  for (std::size_t index = team.rank(); index < spec.sources; index += team.ranks())
+    first[index] = sight(open(index), UINT64_MAX);
+  const auto all = team.pool(first);
   for (std::size_t index = 0; index < spec.sources; ++index) {
-    sizes[index] = found[index % team.ranks()][index];
-    if (sizes[index] == 0 || sources[index] || open(index) == sizes[index]) continue;
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it has just been opened.
-    throw Error(sources[index]->reader.name() + ": it is not the same on all ranks, or is still being written");
+    first[index] = all[index % team.ranks()][index];
+    if (first[index].bytes == 0 || sources[index]) continue;
+    if (Source& source = open(index); sight(source, first[index].bytes) != first[index])
+      throw Error(source.reader.name() + ": it is not the same on all ranks");
   }
-  return sizes;
+  return first;
 }
 
 // Each round settles at least one more rank's start, and nearly always the first settles all.
@@ -66,10 +86,11 @@ void share_sources(Team& team, StreamSpec& spec, std::size_t memory) {
     return;
   }
   const auto sources = std::make_shared<Sources>(spec.sources);
-  const std::vector<std::uint64_t> sizes = open_sources(team, spec, *sources);
+  const std::vector<Sighting> sightings = open_sources(team, spec, *sources);
   for (std::size_t index = 0; index < spec.sources; ++index) {
     std::optional<Source>& source = (*sources)[index];
-    if (sizes[index] != 0 && source) cut(team, source, FileCutter(team, *source, Stitcher::longest_record(memory)));
+    if (sightings[index].bytes != 0 && source)
+      cut(team, source, FileCutter(team, *source, Stitcher::longest_record(memory)));
   }
   spec.open = [sources](std::size_t index) {
     std::optional<Source> source = std::exchange((*sources)[index], std::nullopt);
