@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <random>
@@ -16,10 +17,12 @@ std::string table_of(std::size_t rows, std::uint64_t seed) {
   std::mt19937_64 random(first_seed() + seed);
   std::string text = "\xEF\xBB\xBFreport\nname,x,y\n";
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::string name = "n" + std::to_string(random() % 40);
-    text += random() % 3 == 0 ? "\"" + name + ",1,2\nb,3,4\n\"" : row == rows - 9 ? "caf\xE9" : name;
-    text += "," + std::to_string(random() % 9000) + ".5," + (random() % 50 == 0 ? "" : std::to_string(random() % 99)) +
-            "\n";
+    const auto name = random() % 40;
+    const auto x = random() % 9000;
+    text += random() % 3 == 0 ? fmt::format("\"n{},1,2\nb,3,4\n\"", name)
+            : row == rows - 9 ? "caf\xE9"
+                              : fmt::format("n{}", name);
+    text += random() % 50 == 0 ? fmt::format(",{}.5,\n", x) : fmt::format(",{}.5,{}\n", x, random() % 99);
   }
   return text;
 }
@@ -41,7 +44,7 @@ TEST_CASE("octad-mpi prints what octad does, warnings too") {
   shell.write("b", table_of(3'000, 2));
   std::string log = "no request\n";
   for (int line = 0; line < 3000; ++line)
-    log += "c" + std::to_string(line % 17) + " - - [t] \"GET /" + std::to_string(line % 101) + " HTTP/1.1\" 200 1\n";
+    log += fmt::format("c{} - - [t] \"GET /{} HTTP/1.1\" 200 1\n", line % 17, line % 101);
   shell.write("log", log);
   shell.write("integers", table_of(3'000, 3).substr(0, 40'000));
   shell.run("gzip -k b");
