@@ -223,8 +223,8 @@ inline constexpr unsigned primitive_group_threads = 64;
 inline constexpr std::size_t local_table_bytes = 24 * KiB;
 /// A local table is judged once it has been offered this many pairs for each slot, since it starts each launch empty.
 inline constexpr std::size_t local_trial_pairs_per_slot = 16;
-/// The cost model picks the simplest configuration that it puts within this factor of the best.
-inline constexpr double cost_model_tolerance = 1.02;
+/// The cost model picks the simplest configuration that it puts within this factor of the best: it is no more exact.
+inline constexpr double cost_model_tolerance = 1.1;
 /// A thread that has lost a race for a value so often keeps its pair for later. A whole work-group may be in the race.
 inline constexpr std::size_t most_atomic_attempts = 256;
 /// A device's profile is the best of this many runs of this length for each figure, on a table of this size.

@@ -12,7 +12,7 @@ namespace octad::detail {
 namespace {
 
 // What the kernels do beside the job's own functions, counted from their text.
-constexpr Operations per_step{.int_add = 8};
+constexpr Operations per_step{.int_add = 4};
 constexpr Operations per_pair{.int_add = 8};
 constexpr Operations per_node{.int_add = 16};
 constexpr Operations per_key_word{.int_add = 3, .int_mul = 1};

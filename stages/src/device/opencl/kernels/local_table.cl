@@ -14,7 +14,8 @@ SAME_ON_HOST(Slot, sizeof(Slot) <= SLOT_BYTES);
 
 typedef enum { passed_on, placed, folded, refused } Fate;
 
-static void clear_local_table(local Slot* table) {
+// Volatile, or PoCL would use AVX-512, after which some CPUs run a fifth slower for as long as the kernel lasts.
+static void clear_local_table(volatile local Slot* table) {
   for (uint place = thread_in_block(); place < LOCAL_SLOTS; place += map_block_threads) table[place].state = empty_slot;
 }
 
