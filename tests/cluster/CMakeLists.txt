@@ -8,6 +8,11 @@ octad_use_internals(octad_cluster_tests core backends stages)
 octad_configure(octad_cluster_tests)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
+if(OCTAD_BUILD_APPS)
+  target_sources(octad_tests PRIVATE commands_test.cpp)
+  target_compile_definitions(octad_tests PRIVATE OCTAD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()
+
 # Open MPI is kept to this machine, whoever runs it and on however few cores. It leaks, and TSan cannot see into it.
 list(APPEND test_environment
      OMPI_ALLOW_RUN_AS_ROOT=1
@@ -26,15 +31,14 @@ function(octad_add_ranks name ranks)
   set_tests_properties(cluster/${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " ENVIRONMENT
                                                   "${test_environment}")
 endfunction()
-foreach(ranks 1 2 5)
-  octad_add_ranks(${ranks}-ranks ${ranks})
-endforeach()
-
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
-  octad_add_ranks(long-message 2 --no-skip "--test-case=a message of over*")
+octad_add_ranks(2-ranks 2)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  return() # Each of the others would take minutes.
 endif()
+
+octad_add_ranks(1-ranks 1)
+octad_add_ranks(5-ranks 5)
+octad_add_ranks(long-message 2 --no-skip "--test-case=a message of over*")
 if(OCTAD_BUILD_APPS)
-  target_sources(octad_tests PRIVATE commands_test.cpp)
-  target_compile_definitions(octad_tests PRIVATE OCTAD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   octad_add_suite(octad_tests cluster/commands)
 endif()

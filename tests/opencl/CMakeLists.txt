@@ -11,18 +11,11 @@ octad_configure(octad_opencl_tests)
 set_source_files_properties(../device/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
 octad_add_suite(octad_opencl_tests opencl/jobs)
-# A sanitizer sees nothing of the kernels, and building them takes minutes.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
-  set(slow_suites DISABLED ON)
-else()
-  set(slow_suites DISABLED OFF)
-endif()
 
 if(OCTAD_BUILD_APPS)
   target_sources(octad_opencl_tests PRIVATE commands_test.cpp model_test.cpp)
   octad_add_suite(octad_opencl_tests opencl/commands)
   octad_add_suite(octad_opencl_tests opencl/model)
-  set_tests_properties(opencl/commands opencl/model PROPERTIES ${slow_suites})
 endif()
 
 # It exits with 0 whatever it finds. A small device keeps it quick, and shows that the limits are heeded.
@@ -32,8 +25,7 @@ if(OCTAD_OCLGRIND)
               --global-mem-size 4194304 $<TARGET_FILE:octad_opencl_tests>)
   octad_add_suite("${checked}" opencl/oclgrind)
   add_test(NAME opencl/oclgrind-speaks COMMAND ${checked} --no-skip "--test-case=a read beyond an array")
-  set_tests_properties(opencl/oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 |Kernel:|[Oo]clgrind -|OCLGRIND"
-                                                  ${slow_suites})
+  set_tests_properties(opencl/oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 |Kernel:|[Oo]clgrind -|OCLGRIND")
   set_tests_properties(opencl/oclgrind-speaks PROPERTIES PASS_REGULAR_EXPRESSION "Invalid read.*Kernel:" ENVIRONMENT
-                                                         "${test_environment}" ${slow_suites})
+                                                         "${test_environment}")
 endif()

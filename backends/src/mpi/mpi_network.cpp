@@ -89,14 +89,14 @@ class MpiNetwork final : public Network {
 
   Pending all_gather(std::span<const std::byte> own, std::span<std::byte> all) override {
     auto pending = std::make_unique<Request>(own.size());
-    const auto& [count, type] = pending->extent;
+    auto& [count, type] = pending->extent;
     MPI_Iallgather(own.data(), count, type, all.data(), count, type, communicator_, &pending->request);
     return pending;
   }
 
   Pending send(unsigned to, std::span<const std::byte> message) override {
     auto pending = std::make_unique<Request>(message.size());
-    const auto& [count, type] = pending->extent;
+    auto& [count, type] = pending->extent;
     MPI_Issend(message.data(), count, type, static_cast<int>(to), tag, communicator_, &pending->request);
     return pending;
   }
@@ -113,7 +113,7 @@ class MpiNetwork final : public Network {
 
   Pending receive(unsigned from, std::span<std::byte> message) override {
     auto pending = std::make_unique<Request>(message.size());
-    const auto& [count, type] = pending->extent;
+    auto& [count, type] = pending->extent;
     MPI_Irecv(message.data(), count, type, static_cast<int>(from), tag, communicator_, &pending->request);
     return pending;
   }

@@ -90,6 +90,7 @@ T query_opencl(auto function, auto... subject) {
     check_opencl(function(subject..., bytes, answer.data(), nullptr), "answer a query");
     if constexpr (std::is_same_v<T, std::string>) answer.erase(answer.find_last_not_of(std::string("\0 \n", 3)) + 1);
   } else {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): an answer may be a handle.
     check_opencl(function(subject..., sizeof answer, &answer, nullptr), "answer a query");
   }
   return answer;

@@ -68,21 +68,26 @@ bool Courier::receive() {
     mailbox_.arrives(footprint);
     moved = true;
   }
-  for (; auto incoming = post_.take(); moved = true) {
-    const Letter::Kind kind = incoming->letter.label().kind;
-    if (kind == Letter::Kind::mapped) ++mapped_;
-    if (kind == Letter::Kind::failed && !job_.stopped()) {
-      gave_way_ = true;
-      job_.scheduler().cancel(job_);
-    }
-    if (kind == Letter::Kind::done || kind == Letter::Kind::failed) {
-      ++ended_;
-      mailbox_.opened(incoming->letter.footprint());
-    } else if (!job_.stopped()) {
-      exchange_.deliver(*std::move(incoming));
-    }
+  while (std::optional<Post::Incoming> incoming = post_.take()) {
+    pass_on(*std::move(incoming));
+    moved = true;
   }
   return moved;
+}
+
+void Courier::pass_on(Post::Incoming incoming) {
+  const Letter::Kind kind = incoming.letter.label().kind;
+  if (kind == Letter::Kind::mapped) ++mapped_;
+  if (kind == Letter::Kind::failed && !job_.stopped()) {
+    gave_way_ = true;
+    job_.scheduler().cancel(job_);
+  }
+  if (kind == Letter::Kind::done || kind == Letter::Kind::failed) {
+    ++ended_;
+    mailbox_.opened(incoming.letter.footprint());
+  } else if (!job_.stopped()) {
+    exchange_.deliver(std::move(incoming));
+  }
 }
 
 }  // namespace octad::detail

@@ -28,6 +28,7 @@ class Courier {
   bool send();
   void say_last(Letter::Kind kind);
   bool receive();
+  void pass_on(Post::Incoming incoming);
 
   Network& network_;
   Job& job_;

@@ -12,12 +12,12 @@ namespace {
 // Always the same, so a chained job's keys are often at home already. A rank's own buckets use the job's fresh seed.
 constexpr std::uint64_t owner_seed = 0x6F63746164206D70;
 
-/// Calls `visit` with `count` rows that are spread over the slices. If they hold fewer, rows come again.
-void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t count, auto visit) {
+/// Calls `visit` with `draws` rows that are spread over the slices. If they hold fewer, rows come again.
+void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws, auto visit) {
   const std::size_t rows = rows_in(slices);
   auto slice = slices.begin();
-  for (std::size_t draw = 0, before = 0; draw < count; ++draw) {
-    const std::size_t position = count <= rows ? sample_position(rows, count, draw) : draw * rows / count;
+  for (std::size_t draw = 0, before = 0; draw < draws; ++draw) {
+    const std::size_t position = draws <= rows ? sample_position(rows, draws, draw) : draw * rows / draws;
     for (; position >= before + slice->rows.count; ++slice) before += slice->rows.count;
     visit(Rows{slice->rows.data + (position - before) * row_size, 1});
   }
