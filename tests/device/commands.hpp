@@ -53,6 +53,7 @@ inline void check_text_commands(const std::string& backend) {
                                    backend + " --local-store 64K", std::string("all")}) {
       CAPTURE(command);
       CAPTURE(way);
+      // NOLINTNEXTLINE(performance-inefficient-string-concatenation)
       CHECK((shell.output_of("cat text | octad " + command + " text - --backend " + way) == expected));
     }
   }
@@ -79,6 +80,7 @@ inline void check_apps(const std::string& backend, std::span<const char* const> 
   for (const std::string command : commands) {
     CAPTURE(command);
     const std::string start = "head -7 table >square; octad " + command;
+    // NOLINTNEXTLINE(performance-inefficient-string-concatenation)
     CHECK((shell.output_of(start + " --backend " + backend) == shell.output_of(start + " --backend cpu")));
   }
 }

@@ -47,6 +47,7 @@ void check_lines(Setup& setup, std::size_t size, const OpenClOptions& options) {
 void check_spans(Setup& setup, std::size_t size) {
   const std::vector<std::string> texts = strings(setup, size, 2);
   std::vector<Spans::Item> items;
+  items.reserve(texts.size());
   for (const std::string& text : texts) items.emplace_back(setup.skewed(1000), text);
   check_combined(setup, Spans{}, items);
 }
