@@ -69,7 +69,7 @@ bool Courier::receive() {
     moved = true;
   }
   while (std::optional<Post::Incoming> incoming = post_.take()) {
-    pass_on(*std::move(incoming));
+    pass_on(std::move(*incoming));  // NOLINT(bugprone-unchecked-optional-access): the loop has checked.
     moved = true;
   }
   return moved;
