@@ -187,10 +187,8 @@ void Exchange::open(Post::Incoming incoming, Unit& unit) {
 void Exchange::keep(Chain records, const Sequence& sequence, Unit& unit) {
   context_.owned_records += records.rows;
   if (!context_.options.stable) {
-    const std::size_t block = context_.tuning.block_bytes;
     const std::lock_guard lock(mutex_);
-    if (gathered_.bytes + records.bytes <= block - block / 32) return gathered_.append(std::move(records));
-    if (gathered_.bytes > records.bytes) std::swap(gathered_, records);
+    if (gathered_.gather(records, context_.tuning.block_bytes)) return;
   }
   // By which it guesses the whole: a rank is dealt about as much as it deals.
   const std::size_t made = dealt_bytes_ / context_.job.width() + bytes_to_follow_.load(std::memory_order_relaxed);

@@ -4,24 +4,11 @@
 #include <array>
 #include <cmath>
 
-#include "rows/sampling.hpp"
-
 namespace octad::detail {
 namespace {
 
 // Always the same, so a chained job's keys are often at home already. A rank's own buckets use the job's fresh seed.
 constexpr std::uint64_t owner_seed = 0x6F63746164206D70;
-
-/// Calls `visit` with `draws` rows that are spread over the slices. If they hold fewer, rows come again.
-void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws, auto visit) {
-  const std::size_t rows = rows_in(slices);
-  auto slice = slices.begin();
-  for (std::size_t draw = 0, before = 0; draw < draws; ++draw) {
-    const std::size_t position = draws <= rows ? sample_position(rows, draws, draw) : draw * rows / draws;
-    for (; position >= before + slice->rows.count; ++slice) before += slice->rows.count;
-    visit(Rows{slice->rows.data + (position - before) * row_size, 1});
-  }
-}
 
 std::size_t sample_rows(std::size_t ranks) {
   return std::max(tuning::cluster_sample / ranks, tuning::pile_oversampling);
@@ -36,8 +23,9 @@ Chain Owners::draw_sample(const JobContext& context, const Slices& records, std:
   const std::size_t fitting = context.tuning.fold_bytes / ranks / divide_up(bytes, rows);
   ChainWriter sample(memory, context.shape.record);
   for_each_drawn(records, context.shape.record.size,
-                 std::clamp<std::size_t>(fitting, 1, std::min(rows, sample_rows(ranks))),
-                 [&](Rows row) { sample.write(row); });
+                 std::clamp<std::size_t>(fitting, 1, std::min(rows, sample_rows(ranks))), [&](const std::byte* row) {
+                   sample.write(Rows{row, 1});
+                 });
   return sample.take();
 }
 
@@ -50,7 +38,9 @@ Owners::Owners(JobContext& context, const std::vector<Sample>& samples, Unit& un
   for (const Sample& sample : samples) {
     const double count = std::ceil(sample.weight / total * static_cast<double>(sample_rows(ranks_) * ranks_));
     for_each_drawn(sample.rows.slices(), context.shape.record.size, static_cast<std::size_t>(count),
-                   [&](Rows row) { weighed.push_back({row}); });
+                   [&](const std::byte* row) {
+                     weighed.push_back({{row, 1}});
+                   });
   }
   ranges_.emplace(context, ranks_, weighed, unit, sample_rows(ranks_));
 }

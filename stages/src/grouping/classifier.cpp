@@ -55,13 +55,11 @@ void Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Uni
   const std::size_t rows = rows_in(seen);
   RowSorter& sorter = context_.workspace(unit).sorter;
   const std::span<SortEntry> sample = sorter.entries(std::min(rows, splits_ * oversampling));
-  auto slice = seen.begin();
-  for (std::size_t i = 0, before = 0; i < sample.size(); ++i) {
-    const std::size_t position = sample_position(rows, sample.size(), i);
-    for (; position >= before + slice->rows.count; ++slice) before += slice->rows.count;
-    sample[i].row = slice->rows.data + (position - before) * record.size;
-    prefetch(sample[i].row);
-  }
+  auto entry = sample.begin();
+  for_each_drawn(seen, record.size, sample.size(), [&](const std::byte* row) {
+    (entry++)->row = row;
+    prefetch(row);
+  });
   sorter.sort(sample);
 
   // The sampled pages will be freed, so the rows that can become splitters are copied: all but the first.

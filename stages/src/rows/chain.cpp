@@ -6,6 +6,7 @@
 #include <iterator>
 #include <octad/detail/out_of_memory.hpp>
 
+#include "rows/sampling.hpp"
 #include "tuning.hpp"
 
 namespace octad::detail {
@@ -16,10 +17,31 @@ std::size_t rows_in(const Slices& slices) {
   return rows;
 }
 
+void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws,
+                    FunctionRef<void(const std::byte*)> visit) {
+  const std::size_t rows = rows_in(slices);
+  auto slice = slices.begin();
+  for (std::size_t draw = 0, before = 0; draw < draws; ++draw) {
+    const std::size_t position = draws <= rows ? sample_position(rows, draws, draw) : draw * rows / draws;
+    for (; position >= before + slice->rows.count; ++slice) before += slice->rows.count;
+    visit(slice->rows.data + (position - before) * row_size);
+  }
+}
+
 void Chain::append(Chain later) {
   std::ranges::move(later.pages, std::back_inserter(pages));
   rows += later.rows;
   bytes += later.bytes;
+}
+
+bool Chain::gather(Chain& more, std::size_t block_bytes) {
+  const bool fits = bytes + more.bytes <= block_bytes - block_bytes / 32;
+  if (fits) {
+    append(std::exchange(more, {}));
+  } else if (bytes > more.bytes) {
+    std::swap(*this, more);
+  }
+  return fits;
 }
 
 void Chain::add_slices_to(Slices& slices) const {

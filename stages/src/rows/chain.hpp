@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <octad/detail/function_ref.hpp>
 #include <octad/detail/rows.hpp>
 #include <utility>
 #include <vector>
@@ -49,9 +50,16 @@ using Slices = std::vector<Slice>;
 
 std::size_t rows_in(const Slices& slices);
 
+/// Calls `visit` with `draws` rows that are spread over the slices. If they hold fewer, rows come again.
+void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws,
+                    FunctionRef<void(const std::byte*)> visit);
+
 /// Rows in order, on any number of pages.
 struct Chain {
   void append(Chain later);
+  /// Takes `more` if together they are short of a block, so that they still fit one once their buckets are aligned.
+  /// Otherwise it keeps the smaller of the two, leaves the larger in `more`, and returns false.
+  bool gather(Chain& more, std::size_t block_bytes);
   void add_slices_to(Slices& slices) const;
   [[nodiscard]] Slices slices() const;
 

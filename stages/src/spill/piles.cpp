@@ -30,14 +30,11 @@ std::size_t Piles::most(const JobContext& context, std::size_t rows, std::size_t
   return std::clamp<std::size_t>(block / divide_up(bytes, rows), tuning::min_range_piles, for_reads);
 }
 
-// Small chains are gathered, so that a pile's slices are long enough to read. Short of a whole block, they still fit
-// one once the piles are aligned.
+// Small chains are gathered, so that a pile's slices are long enough to read.
 void Piles::add(Chain records, const Sequence& sequence, Unit& unit) {
   if (!context_.options.stable) {
-    const std::size_t block = context_.tuning.spill_block_bytes;
     const std::lock_guard lock(mutex_);
-    if (gathered_.bytes + records.bytes <= block - block / 32) return gathered_.append(std::move(records));
-    if (gathered_.bytes > records.bytes) std::swap(gathered_, records);
+    if (gathered_.gather(records, context_.tuning.spill_block_bytes)) return;
   }
   write(std::move(records), sequence, unit);
 }
