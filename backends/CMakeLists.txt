@@ -12,12 +12,21 @@ octad_add_layer(
     device_set.cpp
     engine.cpp
     jit/code_cache.cpp
+    jit/host_compiler.cpp
     jit/jit.cpp
+    jit/nvrtc.cpp
+    jit/process.cpp
     runtime.cpp)
-target_link_libraries(octad_backends PRIVATE octad::hwloc octad::hwy)
+target_link_libraries(octad_backends PRIVATE octad::hwloc octad::hwy ${CMAKE_DL_LIBS})
+set(nvrtc_libraries "")
+if(octad_CUDA STREQUAL "nvcc")
+  set(nvrtc_name libnvrtc.so.${CUDAToolkit_VERSION_MAJOR})
+  set(nvrtc_libraries "${nvrtc_name}:${CUDAToolkit_LIBRARY_DIR}/${nvrtc_name}")
+endif()
+target_compile_definitions(octad_backends PRIVATE OCTAD_NVRTC_LIBRARIES="${nvrtc_libraries}")
 
 if(octad_CUDA)
-  add_library(octad_cuda STATIC src/cuda/device.cpp src/cuda/queue.cpp)
+  add_library(octad_cuda STATIC src/cuda/device.cpp src/cuda/module.cpp src/cuda/queue.cpp)
   add_library(octad::cuda ALIAS octad_cuda)
   octad_cuda_sources(octad_cuda src/cuda/cub_calls.cu)
   set_target_properties(octad_cuda PROPERTIES EXPORT_NAME cuda POSITION_INDEPENDENT_CODE ON)
@@ -28,6 +37,7 @@ if(octad_CUDA)
   if(octad_CUDA STREQUAL "simulated")
     target_link_libraries(octad_cuda PUBLIC octad_simulator)
   else()
+    target_sources(octad_cuda PRIVATE src/cuda/compiler.cpp)
     target_link_libraries(octad_cuda PUBLIC CUDA::cudart_static)
     set(for_users
         --expt-relaxed-constexpr

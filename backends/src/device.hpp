@@ -53,6 +53,15 @@ class DeviceQueue {
   virtual void finish() = 0;
 };
 
+class DeviceModule;
+
+/// What a generated kernel may ask for.
+struct BlockLimits {
+  unsigned threads;
+  std::size_t shared_bytes;
+  bool has_doubles;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -67,6 +76,10 @@ class Device {
   virtual std::byte* allocate(Space space, std::size_t bytes) = 0;
   virtual void free(Space space, std::byte* memory) noexcept = 0;
   virtual std::unique_ptr<DeviceQueue> make_queue() = 0;
+
+  [[nodiscard]] virtual BlockLimits block_limits() const = 0;
+  /// Takes source in the dialect of jit/dialect.hpp, and compiles it unless it is cached.
+  virtual std::shared_ptr<DeviceModule> build_generated(const std::string& source) = 0;
 };
 
 /// Lists a platform's devices, or throws why there are none.

@@ -3,10 +3,10 @@
 #include <cuda_runtime.h>
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
-#include <cstring>
 
 // NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays): CUDA's names, and the kernels' shared memory.
 dim3 threadIdx;
@@ -25,6 +25,7 @@ namespace {
 namespace context = boost::context;
 
 constexpr std::size_t stack_bytes = std::size_t{256} * 1024;
+constexpr std::byte shared_poison{0xA5};
 
 struct Stack {
   const void* bottom = nullptr;
@@ -100,7 +101,7 @@ void create(Thread& thread) {
 void poison_shared_memory(std::size_t bytes) {
   std::byte* const shared = octad::detail::simt::shared_bytes;
   ASAN_UNPOISON_MEMORY_REGION(shared, max_shared_bytes);
-  std::memset(shared, 0xA5, bytes);
+  std::fill_n(shared, bytes, shared_poison);
   ASAN_POISON_MEMORY_REGION(shared + bytes, max_shared_bytes - bytes);
 }
 
@@ -128,6 +129,7 @@ bool run_block(const Launch& launch, unsigned block, std::uint64_t seed, Plant p
   // Some blocks switch at every chance, and in others a thread gets far ahead.
   running.switch_mask = (1U << running.next_random() % 5) - 1;
   poison_shared_memory(launch.shared_bytes);
+  std::ranges::fill(launch.static_shared, shared_poison);
 
   std::array<unsigned, max_block_threads> ready{};
   for (unsigned thread = 0; thread < launch.threads; ++thread) ready[thread] = thread;

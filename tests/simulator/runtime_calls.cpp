@@ -106,7 +106,8 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  return call([&](Machine&) { return *properties = {"simulated", 7, 5, 1}, cudaSuccess; });
+  constexpr cudaDeviceProp simulated{"simulated", 7, 5, 1, simulator::max_block_threads, simulator::max_shared_bytes};
+  return call([&](Machine&) { return *properties = simulated, cudaSuccess; });
 }
 
 cudaError_t cudaGetDevice(int* device) {

@@ -1,7 +1,10 @@
 #include "device.hpp"
 
 #include "cuda/calls.hpp"
+#include "cuda/compiler.hpp"
+#include "cuda/module.hpp"
 #include "cuda/queue.hpp"
+#include "jit/dialect.hpp"
 
 namespace octad::detail {
 namespace {
@@ -9,13 +12,14 @@ namespace {
 /// The kernels need threads of a warp that make progress by themselves, and the toolkit starts here.
 constexpr int oldest_architecture = 75;
 
-class CudaDevice final : public Device {
+class CudaDevice final : public Device, Compiler {
  public:
   explicit CudaDevice(int number) : number_(number) {
     check_cuda(cudaGetDeviceProperties(&properties_, number), "describe a device");
+    compiler_ = make_cuda_compiler(architecture());
   }
 
-  [[nodiscard]] bool supported() const { return 10 * properties_.major + properties_.minor >= oldest_architecture; }
+  [[nodiscard]] int architecture() const { return 10 * properties_.major + properties_.minor; }
   [[nodiscard]] std::string name() const override { return properties_.name; }
   [[nodiscard]] unsigned multiprocessors() const override {
     return static_cast<unsigned>(properties_.multiProcessorCount);
@@ -44,9 +48,25 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<DeviceQueue> make_queue() override { return make_cuda_queue(number_); }
 
+  [[nodiscard]] BlockLimits block_limits() const override {
+    return {static_cast<unsigned>(properties_.maxThreadsPerBlock), properties_.sharedMemPerBlock, true};
+  }
+
+  std::shared_ptr<DeviceModule> build_generated(const std::string& source) override {
+    return std::static_pointer_cast<DeviceModule>(jit_.build(as_cuda(source), ""));
+  }
+
  private:
+  [[nodiscard]] std::string identity() const override { return compiler_->identity(); }
+  std::shared_ptr<Module> compile(const std::string& source, const std::string& options) override {
+    return load(compiler_->compile(source, options)->binary());
+  }
+  std::shared_ptr<Module> load(std::string_view binary) override { return load_cuda_module(number_, binary); }
+
   int number_;
   cudaDeviceProp properties_{};
+  std::unique_ptr<Compiler> compiler_;
+  Jit jit_{*this};
 };
 
 std::vector<std::unique_ptr<Device>> find_devices() {
@@ -59,7 +79,8 @@ std::vector<std::unique_ptr<Device>> find_devices() {
   check_cuda(result, "find a device");
   std::vector<std::unique_ptr<Device>> devices;
   for (int number = 0; number < count; ++number) {
-    if (auto device = std::make_unique<CudaDevice>(number); device->supported()) devices.push_back(std::move(device));
+    auto device = std::make_unique<CudaDevice>(number);
+    if (device->architecture() >= oldest_architecture) devices.push_back(std::move(device));
   }
   if (devices.empty()) throw Error("there is no GPU of compute capability 7.5 or later");
   return devices;

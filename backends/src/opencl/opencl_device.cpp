@@ -2,6 +2,7 @@
 
 #include <octad/error.hpp>
 
+#include "jit/dialect.hpp"
 #include "opencl/queue.hpp"
 
 namespace octad::detail {
@@ -81,6 +82,10 @@ std::shared_ptr<OpenClProgram> OpenClDevice::build(const std::string& source) {
   // It cannot run what its own optimiser makes of a function that returns a struct.
   if (name().starts_with("Oclgrind")) options += " -cl-opt-disable";
   return std::static_pointer_cast<OpenClProgram>(jit_.build(source, options));
+}
+
+std::shared_ptr<DeviceModule> OpenClDevice::build_generated(const std::string& source) {
+  return build(as_opencl(source));
 }
 
 std::shared_ptr<OpenClProgram> OpenClDevice::load_precompiled(const std::filesystem::path& binary) {

@@ -26,6 +26,11 @@ class OpenClDevice final : public Device, Compiler {
   void free(Space space, std::byte* memory) noexcept override;
   std::unique_ptr<DeviceQueue> make_queue() override;
 
+  [[nodiscard]] BlockLimits block_limits() const override {
+    return {limits_.group_threads, limits_.local_bytes, limits_.has_doubles};
+  }
+  std::shared_ptr<DeviceModule> build_generated(const std::string& source) override;
+
   /// For brief use outside a job.
   OpenClOwned<cl_mem> scratch_buffer(std::size_t bytes);
   std::shared_ptr<OpenClProgram> build(const std::string& source);

@@ -41,8 +41,8 @@ unsigned OpenClProgram::most_group_threads(const std::string& kernel) {
                                                          cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE}));
 }
 
-cl_int OpenClProgram::launch(void* queue, const std::string& kernel, std::size_t groups, std::size_t threads,
-                             std::span<const KernelArgument> arguments) {
+int OpenClProgram::launch(void* queue, const std::string& kernel, std::size_t groups, std::size_t threads,
+                          std::span<const KernelArgument> arguments) {
   const std::lock_guard lock(mutex_);
   cl_kernel found = find(kernel);
   for (cl_uint index = 0; index < arguments.size(); ++index) {

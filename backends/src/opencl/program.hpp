@@ -4,30 +4,13 @@
 #include <mutex>
 #include <span>
 #include <string>
-#include <type_traits>
 
-#include "jit/jit.hpp"
+#include "device_module.hpp"
 #include "opencl/api.hpp"
 
 namespace octad::detail {
 
-/// A number, or a buffer's address on the device.
-struct KernelArgument {
-  template <class T>
-  KernelArgument(T value) : bytes(sizeof value) {  // NOLINT(google-explicit-constructor,bugprone-sizeof-expression)
-    if constexpr (std::is_pointer_v<T>) {
-      bits = reinterpret_cast<std::uintptr_t>(value);
-    } else {
-      bits = static_cast<std::uint64_t>(value);
-    }
-  }
-
-  std::uint64_t bits;
-  std::size_t bytes;
-};
-
-/// Kernels, built for one device. Any thread may launch them.
-class OpenClProgram final : public Module {
+class OpenClProgram final : public DeviceModule {
  public:
   /// Builds it. `failure` starts the message of an error, which the compiler's log ends.
   OpenClProgram(OpenClOwned<cl_program> program, cl_device_id device, const std::string& options, const char* failure);
@@ -39,9 +22,8 @@ class OpenClProgram final : public Module {
   /// The most that the device can give it.
   unsigned most_group_threads(const std::string& kernel);
 
-  /// Returns OpenCL's error code.
-  [[nodiscard]] cl_int launch(void* queue, const std::string& kernel, std::size_t groups, std::size_t threads,
-                              std::span<const KernelArgument> arguments);
+  [[nodiscard]] int launch(void* queue, const std::string& kernel, std::size_t groups, std::size_t threads,
+                           std::span<const KernelArgument> arguments) override;
 
  private:
   cl_kernel find(const std::string& kernel);

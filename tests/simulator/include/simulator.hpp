@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,7 @@ struct Launch {
   unsigned threads;
   std::size_t shared_bytes;
   std::function<void()> kernel;
+  std::span<std::byte> static_shared{};  ///< Of generated code.
 };
 
 void barrier();

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "jit/jit.hpp"
+
+namespace octad::detail {
+
+/// What makes the binaries that the CUDA runtime loads: NVRTC, or the simulator's stand-in for it.
+std::unique_ptr<Compiler> make_cuda_compiler(int architecture);
+
+}  // namespace octad::detail

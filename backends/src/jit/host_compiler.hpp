@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+
+#include "jit/jit.hpp"
+
+namespace octad::detail {
+
+/// A shared object, loaded from memory.
+class HostModule final : public Module {
+ public:
+  explicit HostModule(std::string_view binary);
+  HostModule(const HostModule&) = delete;
+  HostModule& operator=(const HostModule&) = delete;
+  ~HostModule() override;
+
+  [[nodiscard]] std::string binary() const override { return binary_; }
+
+  /// A function or variable that is `extern "C"`, for as long as the module lasts. Throws if there is none.
+  template <class T>
+  [[nodiscard]] T* find(const std::string& name) const {
+    return reinterpret_cast<T*>(address_of(name));
+  }
+
+ private:
+  [[nodiscard]] void* address_of(const std::string& name) const;
+
+  std::string binary_;
+  void* library_ = nullptr;
+};
+
+/// The system's C++ compiler, which makes `HostModule`s. It is run with no shell, and is given no file to leave behind.
+/// Options are words between single spaces. They follow the source, so they may name libraries.
+class HostCompiler final : public Compiler {
+ public:
+  /// $OCTAD_CXX if that is set; else the first of c++, g++ and clang++ on the PATH. Empty if there is none.
+  static std::filesystem::path usual_program();
+
+  explicit HostCompiler(std::filesystem::path program = usual_program());
+
+  [[nodiscard]] bool available() const { return !program_.empty(); }
+  /// It starts no process, and covers this CPU and its C library, for the sake of `-march=native`.
+  [[nodiscard]] std::string identity() const override { return identity_; }
+  std::shared_ptr<Module> compile(const std::string& source, const std::string& options) override;
+  std::shared_ptr<Module> load(std::string_view binary) override { return std::make_shared<HostModule>(binary); }
+
+ private:
+  std::filesystem::path program_;
+  std::string identity_;
+};
+
+}  // namespace octad::detail

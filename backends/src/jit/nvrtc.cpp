@@ -1,0 +1,113 @@
+#include "jit/nvrtc.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <octad/error.hpp>
+
+#include "jit/process.hpp"
+
+namespace octad::detail {
+namespace {
+
+struct NvrtcProgram;
+
+/// Declared here, so that building needs no toolkit. Each call returns 0 for success.
+struct NvrtcApi {
+  NvrtcApi() {
+    // That of the toolkit which built this comes first: the driver is known to be new enough for it.
+    for (const std::string& name : words_of(OCTAD_NVRTC_LIBRARIES ":libnvrtc.so:libnvrtc.so.13:libnvrtc.so.12", ':')) {
+      if (library == nullptr) library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    }
+    if (library == nullptr) throw Error("generated CUDA code needs libnvrtc, which is not installed");
+    find(version, "nvrtcVersion");
+    find(meaning, "nvrtcGetErrorString");
+    find(create, "nvrtcCreateProgram");
+    find(destroy, "nvrtcDestroyProgram");
+    find(compile, "nvrtcCompileProgram");
+    find(log.size, "nvrtcGetProgramLogSize");
+    find(log.bytes, "nvrtcGetProgramLog");
+    find(cubin.size, "nvrtcGetCUBINSize");
+    find(cubin.bytes, "nvrtcGetCUBIN");
+  }
+
+  struct Product {
+    int (*size)(NvrtcProgram*, std::size_t*);
+    int (*bytes)(NvrtcProgram*, char*);
+  };
+
+  template <class Function>
+  void find(Function*& function, const char* name) {
+    function = reinterpret_cast<Function*>(dlsym(library, name));
+    if (function == nullptr) throw Error(std::string("libnvrtc is too old: it lacks ") + name);
+  }
+
+  void check(int result) const {
+    if (result != 0) throw Error(std::string("NVRTC failed: ") + meaning(result));
+  }
+
+  [[nodiscard]] std::string fetch(const Product& product, NvrtcProgram* program) const {
+    std::size_t size = 0;
+    check(product.size(program, &size));
+    std::string bytes(size, '\0');
+    check(product.bytes(program, bytes.data()));
+    return bytes;
+  }
+
+  void* library = nullptr;
+  int (*version)(int*, int*) = nullptr;
+  const char* (*meaning)(int) = nullptr;
+  int (*create)(NvrtcProgram**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
+  int (*destroy)(NvrtcProgram**) = nullptr;
+  int (*compile)(NvrtcProgram*, int, const char* const*) = nullptr;
+  Product log{};
+  Product cubin{};
+};
+
+const NvrtcApi& nvrtc() {
+  static const NvrtcApi api;
+  return api;
+}
+
+struct Cubin final : Module {
+  explicit Cubin(std::string_view made) : bytes(made) {}
+  [[nodiscard]] std::string binary() const override { return bytes; }
+  std::string bytes;
+};
+
+}  // namespace
+
+bool Nvrtc::available() {
+  try {
+    return nvrtc().library != nullptr;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::string Nvrtc::identity() const {
+  int major = 0;
+  int minor = 0;
+  nvrtc().check(nvrtc().version(&major, &minor));
+  return std::to_string(major) + '.' + std::to_string(minor) + " of NVRTC, for sm_" + std::to_string(architecture_);
+}
+
+std::shared_ptr<Module> Nvrtc::compile(const std::string& source, const std::string& options) {
+  const NvrtcApi& api = nvrtc();
+  // Without contraction, it rounds as the CPU does.
+  const auto words = words_of(options + " --fmad=false -arch=sm_" + std::to_string(architecture_), ' ');
+  std::vector<const char*> arguments(words.size());
+  std::ranges::transform(words, arguments.begin(), &std::string::c_str);
+
+  NvrtcProgram* program = nullptr;
+  api.check(api.create(&program, source.c_str(), "generated.cu", 0, nullptr, nullptr));
+  const std::unique_ptr<NvrtcProgram*, decltype(api.destroy)> owner(&program, api.destroy);
+  if (api.compile(program, static_cast<int>(arguments.size()), arguments.data()) == 0)
+    return load(api.fetch(api.cubin, program));
+  const std::string log = api.fetch(api.log, program);
+  throw Error(std::string("NVRTC cannot build the kernels:\n").append(log, 0, log.find('\0')));
+}
+
+std::shared_ptr<Module> Nvrtc::load(std::string_view binary) { return std::make_shared<Cubin>(binary); }
+
+}  // namespace octad::detail
