@@ -42,7 +42,8 @@ Tuning Tuning::within(std::size_t memory, unsigned workers) const {
   sizes.run_bytes = std::min(run_bytes, share(16));
   sizes.bucket_bytes = std::min(bucket_bytes, share(32));
   if (local_store == 0) sizes.read_bytes = std::min(read_bytes, share(32));
-  sizes.spill_block_bytes = std::min(tuning::max_spill_block_bytes, share(6));
+  // Each worker has two copies of one, and streaming a pile of one key takes three.
+  sizes.spill_block_bytes = std::min(tuning::max_spill_block_bytes, share(workers == 1 ? 6 : 4));
   sizes.overflow_bytes = memory / 2;
   sizes.group_bytes = memory / 5 * 2;
   return sizes;

@@ -159,8 +159,12 @@ inline constexpr std::size_t scratch_copies = 3;
 /// waiting for its lock.
 inline constexpr std::size_t unstriped_blocks = 64;
 inline constexpr std::size_t max_stripes = 4;
-/// Freeing a file of this size takes some milliseconds.
-inline constexpr std::size_t slow_close_bytes = 64 * MiB;
+/// Sections of piles, each with a file. Freeing 3 GB all at the end took a tenth of a job's time.
+inline constexpr std::size_t max_pile_files = 8;
+/// A batch ends with its section, which should cut few of them short.
+inline constexpr std::size_t min_section_piles = 64;
+/// Freeing this much of a file takes some milliseconds.
+inline constexpr std::size_t freed_file_step_bytes = 32 * MiB;
 /// A result's file is mapped in windows that grow between these sizes.
 inline constexpr std::size_t min_window_bytes = 16 * MiB;
 inline constexpr std::size_t max_window_bytes = 1024 * MiB;

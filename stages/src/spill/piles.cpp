@@ -17,6 +17,7 @@ std::size_t unpacked_bytes(const RowType& record, std::size_t rows) {
 Piles::Piles(JobContext& context, std::size_t count, const Slices& sample, Unit& unit)
     : context_(context),
       classifier_(std::make_unique<Classifier>(context, count, sample, unit)),
+      section_piles_(std::max(divide_up(classifier_->buckets(), tuning::max_pile_files), tuning::min_section_piles)),
       starts_(classifier_->buckets() + 1) {
   for (std::size_t pile = 0; pile < classifier_->buckets(); ++pile)
     one_key_.push_back(classifier_->holds_one_key(pile));
@@ -47,20 +48,22 @@ void Piles::write(Chain records, const Sequence& sequence, Unit& unit) {
   std::vector<Start> index(starts.size());
   Buffer storage;
   const std::span page = pack(block, index, storage, unit);
-  const std::span index_bytes = std::as_bytes(std::span(index));
 
   std::unique_lock lock(mutex_);
-  Stripe& stripe = stripe_for(unit);
-  const std::uint64_t offset = std::exchange(stripe.bytes, stripe.bytes + index_bytes.size() + page.size());
-  Written& written = blocks_.emplace_back(Written{sequence, &stripe.file, offset});
-  std::copy_n(index.begin(), std::min(index.size(), written.starts.size()), written.starts.begin());
+  const Written written = blocks_.emplace_back(reserve(index, sequence, unit));
   largest_block_ = std::max(largest_block_, unpacked_bytes(context_.shape.record, starts.back().rows) + page.size());
   for (std::size_t pile = 0; pile < starts.size(); ++pile) starts_[pile] += starts[pile];
   lock.unlock();
 
   const Unit::Transfer timed(unit);
-  stripe.file.write(offset, index_bytes);
-  stripe.file.write(offset + index_bytes.size(), page);
+  for (std::size_t turn = 0; turn < sections(); ++turn) {
+    const std::size_t section = (turn + unit.slot()) % sections();
+    const std::size_t begin = index[section_start(section)].bytes;
+    const std::size_t end = index[section_start(section + 1)].bytes;
+    file_of(written, section).write(written.origins[section] + begin, page.subspan(begin, end - begin));
+  }
+  const std::span index_bytes = std::as_bytes(std::span(index));
+  file_of(written, sections() - 1).write(written.index_offset, index_bytes);
   context_.spilled_bytes += index_bytes.size() + page.size();
   unit.moves(2 * starts.back().bytes + page.size());
 }
@@ -80,10 +83,22 @@ std::span<const std::byte> Piles::pack(const Block& block, std::span<Start> inde
   return {record.pack != nullptr ? storage.data() : block.data, index.back().bytes};
 }
 
-// The system lets one thread at a time write to a file.
-Piles::Stripe& Piles::stripe_for(const Unit& unit) {
-  auto& stripe = stripes_[blocks_.size() < tuning::unstriped_blocks ? 0 : unit.slot() % stripes_.size()];
-  return stripe ? *stripe : stripe.emplace(context_);
+// The system lets one thread at a time write to a file, so where there are few sections, workers have their own.
+Piles::Written Piles::reserve(std::span<const Start> index, const Sequence& sequence, const Unit& unit) {
+  const std::size_t stripes = blocks_.size() < tuning::unstriped_blocks ? 1 : tuning::max_stripes / sections();
+  Written block{sequence, unit.slot() % std::max<std::size_t>(stripes, 1) * sections()};
+  const auto claim = [&](std::size_t section, std::size_t bytes) {
+    const std::size_t file = block.first_file + section;
+    if (!files_[file]) files_[file] = std::make_unique<TempFile>(context_);
+    return std::exchange(file_ends_[file], file_ends_[file] + bytes);
+  };
+  for (std::size_t section = 0; section < sections(); ++section) {
+    const std::size_t begin = index[section_start(section)].bytes;
+    block.origins[section] = claim(section, index[section_start(section + 1)].bytes - begin) - begin;
+  }
+  block.index_offset = claim(sections() - 1, index.size_bytes());
+  std::copy_n(index.begin(), std::min(index.size(), block.starts.size()), block.starts.begin());
+  return block;
 }
 
 void Piles::seal(Unit& unit) {
@@ -93,18 +108,24 @@ void Piles::seal(Unit& unit) {
 }
 
 Piles::Batch Piles::batch_after(const Batch& before) const {
-  const std::size_t piles = one_key_.size();
   std::size_t first = before.last;
-  while (first < piles && starts_[first + 1].rows == starts_[first].rows) ++first;
-  std::size_t last = std::min(first + 1, piles);
-  while (last < piles && starts_[last + 1].bytes - starts_[first].bytes <= context_.tuning.group_bytes) ++last;
+  while (first < count() && starts_[first + 1].rows == starts_[first].rows) ++first;
+  const std::size_t end = section_start(first / section_piles_ + 1);
+  std::size_t last = std::min(first + 1, end);
+  while (last < end && starts_[last + 1].bytes - starts_[first].bytes <= context_.tuning.group_bytes) ++last;
   return {first, last, starts_[last].rows - starts_[first].rows, starts_[last].bytes - starts_[first].bytes};
+}
+
+void Piles::free_before(const Batch& batch) {
+  for (std::size_t file = 0; file < files_.size(); ++file) {
+    if (file % sections() < batch.first / section_piles_) files_[file].reset();
+  }
 }
 
 Piles::Start Piles::start_in(Written& block, std::size_t pile) const {
   if (pile < block.first_start || pile - block.first_start >= block.starts.size()) {
     const std::span starts = std::span(block.starts).first(std::min(block.starts.size(), starts_.size() - pile));
-    block.file->read(block.offset + pile * sizeof(Start), std::as_writable_bytes(starts));
+    file_of(block, sections() - 1).read(block.index_offset + pile * sizeof(Start), std::as_writable_bytes(starts));
     block.first_start = pile;
   }
   return block.starts[pile - block.first_start];
@@ -122,11 +143,12 @@ Rows Piles::read(std::size_t block, const Batch& batch, Buffer& staging, Unit& u
   const std::span room =
       staging.scratch<std::byte>(unit.memory(), unpacked_bytes(record, rows) + (strings != nullptr ? 0 : size));
   const std::span bytes = strings != nullptr ? strings->scratch<std::byte>(unit.memory(), size) : room.last(size);
-  const std::uint64_t page = written.offset + starts_.size() * sizeof(Start);
-  written.file->read(page + begin.bytes, bytes);
+  const std::size_t section = batch.first / section_piles_;
+  file_of(written, section).read(written.origins[section] + begin.bytes, bytes);
   constexpr std::size_t stride = tuning::pile_read_ahead_bytes;
-  if (begin.bytes == 0 || begin.bytes / stride != end.bytes / stride)
-    written.file->read_ahead(page + end.bytes, size + stride);
+  const std::size_t next = batch.last / section_piles_;
+  if (batch.last < count() && (begin.bytes == 0 || next != section || begin.bytes / stride != end.bytes / stride))
+    file_of(written, next).read_ahead(written.origins[next] + end.bytes, size + 2 * stride);
   unit.moves(size);
   if (record.unpack != nullptr) record.unpack(reinterpret_cast<const char*>(bytes.data()), staging.data(), rows);
   return {staging.data(), rows};

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "grouping/block.hpp"
@@ -17,7 +18,8 @@
 namespace octad::detail {
 
 /// Records on disk, cut by key into piles. A pile is to the disk what a bucket is to the cache: a slice of every block.
-/// The blocks lie packed in a few files, each after an index of its piles, so neighbouring piles are read together.
+/// Blocks are packed in the order of their piles, so neighbouring piles are read together. Many piles are divided into
+/// sections, with a file for each, which can be freed while the later ones are still being read.
 class Piles {
  public:
   /// Neighbouring piles.
@@ -40,10 +42,12 @@ class Piles {
   void seal(Unit& unit);
 
   [[nodiscard]] std::size_t bytes() const { return starts_.back().bytes; }
-  /// As many of the piles after `before` as can be grouped at one time, or else one that is too large. It has no rows
-  /// at the end.
+  /// As many of a section's piles after `before` as can be grouped at one time, or else one that is too large. It has
+  /// no rows at the end.
   [[nodiscard]] Batch batch_after(const Batch& before) const;
   [[nodiscard]] bool holds_one_key(const Batch& batch) const { return one_key_[batch.first]; }
+  /// The piles before the batch will not be read again.
+  void free_before(const Batch& batch);
 
   /// They are in input order.
   [[nodiscard]] std::size_t blocks() const { return blocks_.size(); }
@@ -53,13 +57,6 @@ class Piles {
   Rows read(std::size_t block, const Batch& batch, Buffer& staging, Unit& unit, Buffer* strings = nullptr);
 
  private:
-  struct Stripe {
-    explicit Stripe(const JobContext& context) : file(context) {}
-
-    TempFile file;
-    std::uint64_t bytes = 0;
-  };
-
   /// What comes before a pile in a packed block.
   struct Start {
     std::uint32_t rows = 0;
@@ -68,8 +65,10 @@ class Piles {
 
   struct Written {
     Sequence sequence{};
-    const TempFile* file = nullptr;
-    std::uint64_t offset = 0;
+    std::size_t first_file = 0;
+    /// For each section, where in its file the block would begin if it were all there.
+    std::array<std::uint64_t, tuning::max_pile_files> origins{};
+    std::uint64_t index_offset = 0;  ///< In the file of the last section, which outlasts the others.
     /// A stretch of its index. The whole would outgrow the bound, and none would double the reads.
     std::array<Start, tuning::cached_pile_starts> starts{};
     std::size_t first_start = 0;
@@ -77,18 +76,29 @@ class Piles {
 
   void write(Chain records, const Sequence& sequence, Unit& unit);
   std::span<const std::byte> pack(const Block& block, std::span<Start> index, Buffer& storage, Unit& unit) const;
+  Written reserve(std::span<const Start> index, const Sequence& sequence, const Unit& unit);
   Start start_in(Written& block, std::size_t pile) const;
-  Stripe& stripe_for(const Unit& unit);
+
+  [[nodiscard]] std::size_t count() const { return one_key_.size(); }
+  [[nodiscard]] std::size_t sections() const { return divide_up(count(), section_piles_); }
+  [[nodiscard]] std::size_t section_start(std::size_t section) const {
+    return std::min(section * section_piles_, count());
+  }
+  [[nodiscard]] const TempFile& file_of(const Written& block, std::size_t section) const {
+    return *files_[block.first_file + section];
+  }
 
   JobContext& context_;
   std::unique_ptr<const Classifier> classifier_;  // Until it is sealed.
   std::vector<bool> one_key_;
+  std::size_t section_piles_;
 
   std::mutex mutex_;
   Chain gathered_;
   std::vector<Written> blocks_;
   std::vector<Block::Start> starts_;  // Summed over the blocks.
-  std::array<std::optional<Stripe>, tuning::max_stripes> stripes_;
+  std::array<std::unique_ptr<TempFile>, tuning::max_pile_files> files_;
+  std::array<std::uint64_t, tuning::max_pile_files> file_ends_{};
   std::size_t largest_block_ = 0;
 };
 

@@ -43,6 +43,7 @@ void SpillStage::take_next_batch(Unit& unit) {
     if (batch().rows != 0) break;
   }
   if (splits_.empty()) return;
+  piles().free_before(batch());
   if (batch().bytes <= context_.tuning.group_bytes || batch().rows < min_sample) return group(unit, false);
   if (!piles().holds_one_key(batch())) return sample(unit);
   context_.shape.combines ? group(unit, true) : finish_one_key(unit);

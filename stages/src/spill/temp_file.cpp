@@ -29,6 +29,18 @@ std::uint64_t file_size_limit() {
   return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
+// Freeing a large file takes seconds. No job waits for that, and the control thread does its other work in between.
+void free_in_steps(ControlThread& control, Descriptor file) noexcept {
+  const off_t rest = lseek(file.get(), 0, SEEK_END) - off_t{tuning::freed_file_step_bytes};
+  if (rest <= 0) return;
+  try {
+    control.post([&control, rest, shared = std::make_shared<Descriptor>(std::move(file))] {
+      if (ftruncate(shared->get(), rest) == 0) free_in_steps(control, std::move(*shared));
+    });
+  } catch (const std::exception&) {  // Then it is closed at once after all.
+  }
+}
+
 }  // namespace
 
 TempFile::TempFile(const JobContext& context)
@@ -37,14 +49,8 @@ TempFile::TempFile(const JobContext& context)
       descriptor_(open_unnamed(context.tmpdir, "cannot make " + name_)),
       size_limit_(file_size_limit()) {}
 
-// A job that was stopped does not wait for the system to free a large file.
 TempFile::~TempFile() {
-  if (descriptor() < 0 || !context_.job.stopped()) return;
-  if (std::cmp_less(lseek(descriptor(), 0, SEEK_END), tuning::slow_close_bytes)) return;
-  try {
-    context_.control.post([file = std::make_shared<Descriptor>(std::move(descriptor_))] { *file = {}; });
-  } catch (const std::exception&) {  // Then it is closed here after all.
-  }
+  if (descriptor() >= 0) free_in_steps(context_.control, std::move(descriptor_));
 }
 
 void TempFile::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
