@@ -106,8 +106,11 @@ add_library(
 target_link_libraries(octad_commands PUBLIC octad_apps)
 octad_configure(octad_commands)
 
-add_executable(octad main.cpp)
-target_link_libraries(octad PRIVATE octad_commands)
+add_subdirectory(script)
+add_subdirectory(serve)
+
+add_executable(octad main.cpp commands/script.cpp commands/serve.cpp)
+target_link_libraries(octad PRIVATE octad_commands octad_script octad_serve)
 octad_configure_program(octad INSTALL)
 if(octad_MPI)
   add_executable(octad-mpi mpi_main.cpp)

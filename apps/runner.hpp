@@ -27,6 +27,7 @@ class Runner {
   Cluster& cluster() { return cluster_; }
   Runtime& runtime() { return cluster_.runtime(); }
   [[nodiscard]] Backend backend() const { return options_.backend; }
+  [[nodiscard]] const RunOptions& options() const { return options_; }
   [[nodiscard]] const Stats& stats() const { return stats_; }
   [[nodiscard]] const Trace& trace() const { return trace_; }
 
@@ -61,6 +62,9 @@ class Runner {
     return recorded(octad::run(cluster_, job, std::move(input), options_for(order)));
   }
   void end_steps() { bar_.wipe(); }
+
+  /// For a main job that was run elsewhere.
+  void record(const Stats& stats, const Trace& trace) { stats_ = stats, trace_ = trace; }
 
  private:
   [[nodiscard]] RunOptions options_for(Order order) const {

@@ -62,6 +62,8 @@ void prepare_process() noexcept {
   std::set_terminate(end_without_unwinding);
   // hwloc's plugins find only I/O devices, and take 9 ms to load.
   setenv("HWLOC_PLUGINS_PATH", "", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far.
+  // Scripts deal the tiles of a product to the workers themselves.
+  setenv("OPENBLAS_NUM_THREADS", "1", 1);  // NOLINT(concurrency-mt-unsafe)
 }
 
 int run_program(const std::function<int()>& body) noexcept {

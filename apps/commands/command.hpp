@@ -43,6 +43,8 @@ std::unique_ptr<Subcommand> nbody_command();
 std::unique_ptr<Subcommand> histogram_command();
 std::unique_ptr<Subcommand> matmul_command();
 std::unique_ptr<Subcommand> similarity_command();
+std::unique_ptr<Subcommand> script_command();
+std::unique_ptr<Subcommand> serve_command();
 std::unique_ptr<Subcommand> info_command();
 
 }  // namespace octad::apps

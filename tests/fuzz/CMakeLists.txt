@@ -46,8 +46,8 @@ octad_configure(octad_parsers)
 # clang-tidy sees these sources where they belong.
 set_target_properties(octad_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-add_executable(octad-fuzz files.cpp main.cpp options.cpp tables.cpp text.cpp)
-target_link_libraries(octad-fuzz PRIVATE octad_parsers)
+add_executable(octad-fuzz files.cpp main.cpp options.cpp script.cpp tables.cpp text.cpp)
+target_link_libraries(octad-fuzz PRIVATE octad_language octad_parsers)
 target_link_options(octad-fuzz PRIVATE -fsanitize=fuzzer)
 target_include_directories(octad-fuzz PRIVATE ..)
 # The models need no coverage: it would only slow them down.

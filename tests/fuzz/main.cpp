@@ -16,11 +16,11 @@ struct Target {
 };
 
 constexpr std::array targets{
-    Target{"automaton", fuzz_automaton}, Target{"html", fuzz_html},           Target{"image", fuzz_image},
-    Target{"input", fuzz_input},         Target{"layout", fuzz_layout},       Target{"log", fuzz_log},
-    Target{"number", fuzz_number},       Target{"options", fuzz_options},     Target{"query", fuzz_query},
-    Target{"rows", fuzz_rows},           Target{"sort_keys", fuzz_sort_keys}, Target{"trace", fuzz_trace},
-    Target{"utf8", fuzz_utf8},           Target{"words", fuzz_words}};
+    Target{"automaton", fuzz_automaton}, Target{"html", fuzz_html},       Target{"image", fuzz_image},
+    Target{"input", fuzz_input},         Target{"layout", fuzz_layout},   Target{"log", fuzz_log},
+    Target{"number", fuzz_number},       Target{"options", fuzz_options}, Target{"query", fuzz_query},
+    Target{"rows", fuzz_rows},           Target{"script", fuzz_script},   Target{"sort_keys", fuzz_sort_keys},
+    Target{"trace", fuzz_trace},         Target{"utf8", fuzz_utf8},       Target{"words", fuzz_words}};
 
 const Target* chosen = nullptr;
 

@@ -20,6 +20,7 @@ void fuzz_number(std::string_view input);
 void fuzz_options(std::string_view input);
 void fuzz_query(std::string_view input);
 void fuzz_rows(std::string_view input);
+void fuzz_script(std::string_view input);
 void fuzz_sort_keys(std::string_view input);
 void fuzz_trace(std::string_view input);
 void fuzz_utf8(std::string_view input);

@@ -1,0 +1,136 @@
+#include "script/device_work.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "arithmetic.hpp"
+#include "device_memory.hpp"
+#include "device_module.hpp"
+#include "script/algebra.hpp"
+#include "script/library.hpp"
+#include "script/limits.hpp"
+
+namespace octad::script {
+namespace {
+
+/// A stream, and the arrays that it works on. They cross the bus through pinned memory.
+class Passage {
+ public:
+  explicit Passage(detail::DeviceMemory& memory) : memory_(memory), queue_(memory.device().make_queue()) {}
+
+  detail::DeviceQueue& queue() { return *queue_; }
+
+  /// Returns where it will be on the device.
+  double* send(const KernelArray& array) {
+    Copy& copy = copies_.emplace_back(Copy{array, {memory_, detail::Space::pinned}, {memory_, detail::Space::device}});
+    const std::size_t room = std::max<std::size_t>(array.size, 1);
+    std::copy_n(array.data, array.size, copy.pinned.reserve<double>(room));
+    auto* const there = copy.on_device.reserve<double>(room);
+    queue_->copy_in(copy.on_device.data(), copy.pinned.data(), room * sizeof(double));
+    return there;
+  }
+
+  /// Waits, and brings back the arrays that are changed.
+  void finish() {
+    const auto comes_back = [](const Copy& copy) { return copy.array.changed != nullptr && copy.array.size != 0; };
+    for (const Copy& copy : copies_) {
+      if (comes_back(copy))
+        queue_->copy_out(copy.pinned.data(), copy.on_device.data(), copy.array.size * sizeof(double));
+    }
+    queue_->finish();
+    for (Copy& copy : copies_) {
+      if (comes_back(copy)) std::copy_n(copy.pinned.reserve<double>(0), copy.array.size, copy.array.changed);
+    }
+  }
+
+ private:
+  struct Copy {
+    KernelArray array;
+    detail::DeviceBuffer pinned;
+    detail::DeviceBuffer on_device;
+  };
+
+  detail::DeviceMemory& memory_;
+  std::deque<Copy> copies_;
+  std::unique_ptr<detail::DeviceQueue> queue_;  // Last, so that it has stopped before they go.
+};
+
+/// Declared here, so that building needs no toolkit. Each call returns 0 for success.
+struct Cublas {
+  struct Handle;
+
+  [[nodiscard]] bool is_whole() const {
+    return create != nullptr && destroy != nullptr && set_stream != nullptr && multiply != nullptr;
+  }
+
+  Library library{"libcublas.so.13", "libcublas.so.12", "libcublas.so"};
+  using Multiply = int(Handle*, int, int, int, int, int, const double*, const double*, int, const double*, int,
+                       const double*, double*, int);
+  int (*create)(Handle**) = library.find<int(Handle**)>("cublasCreate_v2");
+  int (*destroy)(Handle*) = library.find<int(Handle*)>("cublasDestroy_v2");
+  int (*set_stream)(Handle*, void*) = library.find<int(Handle*, void*)>("cublasSetStream_v2");
+  Multiply* multiply = library.find<Multiply>("cublasDgemm_v2");
+};
+
+}  // namespace
+
+std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceModule& module, const Kernel& kernel,
+                                  std::span<const KernelArray> arrays) {
+  const detail::Device& device = memory.device();
+  const std::size_t blocks = std::min(detail::divide_up(kernel.iterations, limits::block_threads),
+                                      device.multiprocessors() * limits::blocks_per_multiprocessor);
+  const std::size_t lanes = blocks * limits::block_threads;
+  std::vector<double> tallies(lanes * kernel.folds.size());
+  kernel.clear(tallies);
+
+  // A GPU wants neighbouring threads on neighbouring elements, and a CPU each thread on a stretch of its own.
+  const std::uint64_t lane_step = device.is_host_cpu() ? detail::divide_up(kernel.iterations, lanes) : 1;
+  const std::uint64_t step = device.is_host_cpu() ? 1 : lanes;
+  Passage passage(memory);
+  std::vector<detail::KernelArgument> arguments{
+      lane_step, step, std::uint64_t{kernel.iterations},
+      passage.send({kernel.parameters.data(), nullptr, kernel.parameters.size()}),
+      passage.send({tallies.data(), tallies.data(), tallies.size()})};
+  for (const KernelArray& array : arrays) arguments.emplace_back(passage.send(array));
+  module.run(passage.queue(), "parfor", blocks, limits::block_threads, arguments);
+  passage.finish();
+
+  std::vector<double> totals = kernel.empty_totals();
+  kernel.fold(totals, tallies);
+  return totals;
+}
+
+bool multiply_by_cublas(detail::DeviceMemory& memory, const Matrix& left, const Matrix& right, Matrix& product) {
+  static const Cublas cublas;
+  if (!cublas.is_whole()) return false;
+  const int rows = blas_length(left.rows());
+  const int depth = blas_length(left.columns());
+  const int columns = blas_length(right.columns());
+
+  Passage passage(memory);
+  std::unique_ptr<Cublas::Handle, decltype(cublas.destroy)> handle(nullptr, cublas.destroy);
+  passage.queue().launch([&](void* stream) {
+    if (Cublas::Handle* made = nullptr; cublas.create(&made) == 0) handle.reset(made);
+    if (handle && cublas.set_stream(handle.get(), stream) != 0) handle.reset();
+    return 0;
+  });
+  if (!handle) return false;
+
+  const double* const first = passage.send({left.data(), nullptr, left.size()});
+  const double* const second = passage.send({right.data(), nullptr, right.size()});
+  double* const result = passage.send({product.data(), product.change().data(), product.size()});
+  int status = 0;
+  passage.queue().launch([&](void*) {
+    constexpr int untransposed = 0;
+    const double one = 1;
+    const double zero = 0;
+    status = cublas.multiply(handle.get(), untransposed, untransposed, rows, columns, depth, &one, first, rows, second,
+                             depth, &zero, result, rows);
+    return 0;
+  });
+  if (status != 0) refuse("cuBLAS cannot multiply: its status is {}", status);
+  passage.finish();
+  return true;
+}
+
+}  // namespace octad::script

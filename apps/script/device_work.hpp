@@ -1,0 +1,21 @@
+// Each call has a stream of its own, and waits for it. So sections run on streams side by side.
+#pragma once
+
+#include "script/kernel.hpp"
+#include "script/machine.hpp"
+
+namespace octad::detail {
+class DeviceMemory;
+class DeviceModule;
+}  // namespace octad::detail
+
+namespace octad::script {
+
+/// Returns the kernel's totals.
+std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceModule& module, const Kernel& kernel,
+                                  std::span<const KernelArray> arrays);
+
+/// Returns false if cuBLAS is not installed, or does not start.
+bool multiply_by_cublas(detail::DeviceMemory& memory, const Matrix& left, const Matrix& right, Matrix& product);
+
+}  // namespace octad::script

@@ -1,0 +1,155 @@
+#include "script/runtime_machine.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <octad/jobs.hpp>
+#include <octad/loops.hpp>
+#include <octad/run.hpp>
+
+#include "arithmetic.hpp"
+#include "cpu/cgroup.hpp"
+#include "device_module.hpp"
+#include "engine.hpp"
+#include "jit/host_compiler.hpp"
+#include "script/device_work.hpp"
+#include "script/error.hpp"
+#include "script/host_code.hpp"
+#include "script/limits.hpp"
+#include "script/matrix.hpp"
+
+namespace octad::script {
+namespace {
+
+using HostFunction = void(long, long, const double*, double*, const double* const*);
+
+double seconds_since(detail::Instant start) {
+  return std::chrono::duration<double>(detail::Clock::now() - start).count();
+}
+
+detail::DeviceMemory& first_device(Runtime& runtime, Backend backend) {
+  return *engine_of(runtime).devices(backend).devices().front();
+}
+
+/// A kernel on the workers. Its units depend on the loop alone, and their totals are folded in order, so any number of
+/// workers rounds alike.
+class HostLoop {
+ public:
+  HostLoop(const Kernel& kernel, HostFunction* function, std::span<const KernelArray> arrays)
+      : kernel_(kernel),
+        function_(function),
+        length_(unit_length(kernel)),
+        totals_(detail::divide_up(kernel.iterations, length_)) {
+    for (const KernelArray& array : arrays) arrays_.push_back(array.data);
+  }
+
+  [[nodiscard]] std::size_t units() const { return totals_.size(); }
+
+  void run_unit(std::size_t unit) {
+    if (unit > failed_unit_) return;
+    std::vector<double> tallies(limits::host_lanes * kernel_.folds.size());
+    kernel_.clear(tallies);
+    function_(static_cast<long>(unit * length_), static_cast<long>(std::min((unit + 1) * length_, kernel_.iterations)),
+              kernel_.parameters.data(), tallies.data(), arrays_.data());
+    kernel_.fold(totals_[unit] = kernel_.empty_totals(), tallies);
+    if (Kernel::has_failed(totals_[unit])) failed_unit_ = unit;
+  }
+
+  [[nodiscard]] std::vector<double> totals() const {
+    std::vector<double> all = kernel_.empty_totals();
+    for (const std::vector<double>& part : totals_) kernel_.fold(all, part);
+    return all;
+  }
+
+ private:
+  static std::size_t unit_length(const Kernel& kernel) {
+    const auto worthwhile = static_cast<std::size_t>(limits::work_in_unit / std::max(kernel.work, 1.0));
+    const std::size_t length = std::max(worthwhile, detail::divide_up(kernel.iterations, limits::units_in_loop));
+    return length < limits::host_lanes ? length : length - length % limits::host_lanes;
+  }
+
+  const Kernel& kernel_;
+  HostFunction* function_;
+  std::vector<const double*> arrays_;
+  std::size_t length_;
+  std::vector<std::vector<double>> totals_;
+  std::atomic<std::size_t> failed_unit_ = SIZE_MAX;  // Those after it need not run.
+};
+
+}  // namespace
+
+struct RuntimeMachine::Host {
+  detail::HostCompiler compiler;
+  detail::Jit jit{compiler};
+  HostCode code;
+  bool works = compiler.available();
+};
+
+RuntimeMachine::RuntimeMachine(Runtime& runtime, const RunOptions& options) : runtime_(runtime), options_(options) {
+  engine_of(runtime).require(options.backend);
+  if (!detail::is_device(options.backend)) options_.backend = Backend::cpu;
+  if (is_device()) {
+    const detail::Device& device = first_device(runtime, options.backend).device();
+    if (!device.block_limits().has_doubles) refuse("{} has no doubles, which scripts compute with", device.name());
+  }
+  limit_matrix_memory(std::min(options.memory != 0 ? options.memory : SIZE_MAX, detail::available_memory()));
+  record_.stats = {.workers = runtime.workers(), .backend = options_.backend};
+}
+
+RuntimeMachine::~RuntimeMachine() = default;
+
+CompiledKernel RuntimeMachine::compile(const Kernel& kernel) {
+  const std::lock_guard lock(compiling_);
+  const detail::Instant start = detail::Clock::now();
+  CompiledKernel compiled = is_device() ? compile_for_device(kernel) : compile_for_host(kernel);
+  record_.compile_seconds += seconds_since(start);
+  return compiled;
+}
+
+CompiledKernel RuntimeMachine::compile_for_host(const Kernel& kernel) {
+  if (!host_) host_ = std::make_unique<Host>();
+  if (!std::exchange(host_->works, false)) return {};
+  const auto module = host_->jit.build(host_->code.preamble + kernel.source, host_->code.options);
+  auto* const function = static_cast<detail::HostModule&>(*module).find<HostFunction>("parfor");
+  host_->works = true;
+  return [this, &kernel, function](std::span<const KernelArray> arrays) {
+    HostLoop loop(kernel, function, arrays);
+    const auto job = map_only<int, int>([&](std::size_t unit, auto&) { loop.run_unit(unit); });
+    const auto result = run(runtime_, job, indices(loop.units()), options_);
+    keep(result.stats(), result.trace());
+    return loop.totals();
+  };
+}
+
+CompiledKernel RuntimeMachine::compile_for_device(const Kernel& kernel) {
+  detail::DeviceMemory& memory = first_device(runtime_, options_.backend);
+  return [this, &kernel, &memory,
+          module = memory.device().build_generated(kernel.source)](std::span<const KernelArray> arrays) {
+    const detail::Instant start = detail::Clock::now();
+    std::vector<double> totals = run_on_device(memory, *module, kernel, arrays);
+    keep({.seconds = seconds_since(start),
+          .workers = 1,
+          .backend = options_.backend,
+          .units = {.map = 1},
+          .breakdown = {.map = 1, .idle = 0}},
+         {});
+    return totals;
+  };
+}
+
+void RuntimeMachine::keep(const Stats& stats, const Trace& trace) {
+  const std::lock_guard lock(recording_);
+  record_.stats = stats;
+  record_.trace = trace;
+}
+
+void RuntimeMachine::side_by_side(std::size_t count, const std::function<void(std::size_t)>& body) {
+  count == 1 ? body(0) : parallel_for(runtime_, count, body, {.grain = 1});
+}
+
+bool RuntimeMachine::multiply_on_device(const Matrix& left, const Matrix& right, Matrix& product) {
+  const double multiplications = static_cast<double>(product.size()) * static_cast<double>(left.columns());
+  return options_.backend == Backend::cuda && multiplications >= limits::device_product &&
+         multiply_by_cublas(first_device(runtime_, Backend::cuda), left, right, product);
+}
+
+}  // namespace octad::script

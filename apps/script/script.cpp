@@ -1,0 +1,17 @@
+#include "script/script.hpp"
+
+#include "script/analysis.hpp"
+#include "script/evaluator.hpp"
+#include "script/parser.hpp"
+
+namespace octad::script {
+
+void run_script(std::string_view text, Machine& machine, const Output& output, const Settings& settings,
+                LoopCounts& counts) {
+  Program program = parse(text);
+  analyse(program, [](std::string_view name) { return Function(name).exists(); });
+  const std::vector<Function> functions(program.names.begin(), program.names.end());
+  Evaluator({program.names, functions}, {&machine, output}, settings, counts).run(program.statements);
+}
+
+}  // namespace octad::script

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ostream>
+#include <string_view>
+
+namespace octad::test {
+
+/// Equal to any text that holds its part, so that a failed check shows both.
+struct Containing {
+  friend bool operator==(std::string_view whole, Containing wanted) {
+    return whole.find(wanted.part) != std::string_view::npos;
+  }
+  friend std::ostream& operator<<(std::ostream& out, Containing wanted) { return out << "..." << wanted.part << "..."; }
+
+  std::string_view part;
+};
+
+}  // namespace octad::test
