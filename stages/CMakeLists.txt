@@ -22,6 +22,7 @@ octad_add_layer(
     exact_sum.cpp
     grouping/block.cpp
     grouping/classifier.cpp
+    grouping/open_block.cpp
     grouping/router.cpp
     grouping/wave.cpp
     halving_sort.cpp

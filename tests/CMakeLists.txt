@@ -15,6 +15,7 @@ set(suites
     stages/keys
     stages/loops
     stages/merge_schedule
+    stages/open_block
     stages/pieces
     stages/reduce
     stages/sort

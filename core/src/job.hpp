@@ -51,17 +51,21 @@ class Job : public Call {
 /// A unit while it runs: where, and the means to account for it.
 class Unit {
  public:
-  /// Charges the time of its scope to transfer.
-  class Transfer {
+  /// Charges the time of its scope to another activity than the unit's.
+  class Charge {
    public:
-    explicit Transfer(Unit& unit) : meter_(unit.meter_), outer_(meter_.switch_to(Activity::transfer, Clock::now())) {}
-    Transfer(const Transfer&) = delete;
-    Transfer& operator=(const Transfer&) = delete;
-    ~Transfer() { meter_.switch_to(outer_, Clock::now()); }
+    Charge(Unit& unit, Activity activity) : meter_(unit.meter_), outer_(meter_.switch_to(activity, Clock::now())) {}
+    Charge(const Charge&) = delete;
+    Charge& operator=(const Charge&) = delete;
+    ~Charge() { meter_.switch_to(outer_, Clock::now()); }
 
    private:
     Meter& meter_;
     Activity outer_;
+  };
+
+  struct Transfer : Charge {
+    explicit Transfer(Unit& unit) : Charge(unit, Activity::transfer) {}
   };
 
   Unit(Job& job, const Worker& worker, unsigned slot, const WorkUnit& work);

@@ -38,6 +38,9 @@ inline constexpr int lock_attempts = 200;
 inline constexpr std::size_t wake_fan_out = 2;
 /// Work is cut into at least this many units a worker, so that the last ones finish together.
 inline constexpr std::size_t units_per_worker = 8;
+/// But into this many if those would be so quick: the 19 units of a job of 1,000 items took a fifth of its time.
+inline constexpr std::size_t quick_units_per_worker = 2;
+inline constexpr Duration quick_unit_time = 5us;
 
 // Memory.
 
@@ -58,6 +61,9 @@ inline constexpr std::size_t max_page_bytes = 256 * KiB;
 
 /// Pairs are emitted into a batch that stays in L1, and that drains while the next input is being prefetched.
 inline constexpr std::size_t batch_bytes = 4 * KiB;
+/// For wide records it is larger, since each batch costs some calls and a reading of the clock.
+inline constexpr std::size_t batch_rows = 112;
+inline constexpr std::size_t max_batch_bytes = 12 * KiB;
 /// The early table stays on while it folds at least this many pairs into each entry.
 inline constexpr std::size_t min_reduction = 2;
 /// It is first judged at 1/16 of its size. Evenly drawn keys that have repeated less than once in 40 by then will
@@ -83,6 +89,14 @@ inline constexpr std::size_t outranked_backlog_per_worker = 32;
 inline constexpr std::size_t max_buckets = 1024;
 /// Even if more partitions are asked for. The others stay empty.
 inline constexpr std::size_t max_chosen_buckets = 4096;
+/// Map fills blocks directly once this many have shown the buckets' sizes. Their error adds little to chance.
+inline constexpr std::size_t forecast_blocks = 4;
+/// Such a block is full when this fraction of its size has found no room, and is of no use if that one is still
+/// free.
+inline constexpr std::size_t excess_block_fraction = 12;
+inline constexpr std::size_t unused_block_fraction = 5;
+/// It is also given up once so many times its size has passed it by.
+inline constexpr std::size_t max_missed_blocks = 4;
 /// Less than this is grouped sooner than another worker can take it over.
 inline constexpr std::size_t min_shared_bytes = 16 * KiB;
 /// Samples for each range: keeps the largest of them within about twice the mean.
@@ -106,8 +120,8 @@ inline constexpr std::size_t piece_bytes = 2 * KiB;
 
 /// At least this many slots for each key: a key that is not in its first group costs a mispredicted branch.
 inline constexpr std::size_t slots_per_key = 2;
-/// These still fit L1, and leave a few keys almost no collisions.
-inline constexpr std::size_t min_slots = 8192;
+/// In an early table, these still fit L1, and leave a few keys almost no collisions.
+inline constexpr std::size_t min_early_slots = 8192;
 /// Up to this size, probing the early table at once beats preparing a batch.
 inline constexpr std::size_t few_keys_bytes = 64 * KiB;
 

@@ -56,35 +56,35 @@ void HashReduceStage::fold_part(const Portion& portion, Unit& unit) {
     bucket.unfinished_parts = portion.parts;
     for (std::size_t part = 1; part < portion.parts; ++part) unit.push(*this, ticket_for(part), Level::open_partition);
   }
-  Slices records;
-  portion.add_slices_to(records);
-  bucket.folded[bucket.folded.size() - portion.parts + portion.part] = fold(records, unit);
+  Holdings holdings;
+  portion.add_slices_to(holdings);
+  bucket.folded[bucket.folded.size() - portion.parts + portion.part] = fold(holdings, unit);
   if (--bucket.unfinished_parts == 0) unit.push(*this, ticket_for(portion.parts), Level::reduce);
 }
 
 void HashReduceStage::finish_bucket(const Portion& portion, Unit& unit) {
   const std::vector<Folded> earlier = std::exchange(buckets_[portion.bucket].folded, {});
-  Slices records;
+  Holdings holdings;
   for (const Folded& folded : earlier) {
-    folded.records.add_slices_to(records);
+    folded.records.add_slices_to(holdings.records);
     unit.follows(folded.producer);
     unit.moves(folded.records.bytes);
   }
-  if (portion.parts == 1) portion.add_slices_to(records);
+  if (portion.parts == 1) portion.add_slices_to(holdings);
 
   Wave& wave = *portion.wave;
   if (!wave.last()) {
-    buckets_[portion.bucket].folded.push_back(fold(records, unit));
+    buckets_[portion.bucket].folded.push_back(fold(holdings, unit));
     wave.finish(portion.bucket, wave.rows(portion.bucket));
     if (--unfinished_buckets_ == 0) fold_ended_(folds_so_far(), unit);
     return;
   }
   if (context_.shape.combines) {
-    reduce_combined(records, portion.bucket, unit);
+    reduce_combined(holdings, portion.bucket, unit);
   } else if (context_.shape.reduces || context_.options.sorted) {
-    reduce_groups(records, portion, unit);
+    reduce_groups(holdings, portion, unit);
   } else {
-    collector_.reduce(records, portion.bytes(), portion.bucket, 0, unit);
+    collector_.reduce(holdings.records, portion.bytes(), portion.bucket, 0, unit);
   }
   wave.finish(portion.bucket, wave.rows(portion.bucket));
   collector_.finish_bucket(portion.bucket, unit);
@@ -98,27 +98,30 @@ UnitId HashReduceStage::folds_so_far() const {
   return context_.job.recorder().join(std::move(folds));
 }
 
-HashTable& HashReduceStage::fill_table(const Slices& records, std::uint32_t* groups, Unit& unit) {
+HashTable& HashReduceStage::fill_table(const Holdings& holdings, std::uint32_t* groups, Unit& unit) {
   Workspace& workspace = context_.workspace(unit);
   workspace.table.clear(keys_per_bucket_);
-  SliceInlet in(records, context_.shape.record.size, unit, workspace.input());
+  SliceInlet in(holdings.records, context_.shape.record.size, unit, workspace.input());
   for (Rows piece = in.next(); piece.count != 0; piece = in.next()) {
     workspace.table.absorb(piece, groups);
     if (groups != nullptr) groups += piece.count;
   }
+  SliceInlet narrow(holdings.narrow, context_.shape.narrow.size, unit);
+  for (Slice piece{narrow.next()}; piece.rows.count != 0; piece.rows = narrow.next())
+    workspace.table.absorb(context_.widen({&piece, 1}, unit));
   return workspace.table;
 }
 
-HashReduceStage::Folded HashReduceStage::fold(const Slices& records, Unit& unit) {
-  const Rows combined = fill_table(records, nullptr, unit).records();
+HashReduceStage::Folded HashReduceStage::fold(const Holdings& holdings, Unit& unit) {
+  const Rows combined = fill_table(holdings, nullptr, unit).records();
   ChainWriter out(unit.memory(), context_.shape.record, combined.count * context_.shape.record.size);
   out.write(combined);
   unit.moves(out.bytes());
   return {out.take(), unit.id()};
 }
 
-void HashReduceStage::reduce_combined(const Slices& records, std::size_t bucket, Unit& unit) {
-  const Rows combined = fill_table(records, nullptr, unit).records();
+void HashReduceStage::reduce_combined(const Holdings& holdings, std::size_t bucket, Unit& unit) {
+  const Rows combined = fill_table(holdings, nullptr, unit).records();
   const std::size_t bytes = combined.count * context_.shape.record.size;
   if (!context_.options.sorted) return collector_.reduce({{combined}}, bytes, bucket, 0, unit);
   RowSorter& sorter = context_.workspace(unit).sorter;
@@ -129,11 +132,11 @@ void HashReduceStage::reduce_combined(const Slices& records, std::size_t bucket,
 
 // Without `combine`, the table numbers the keys, and a counting sort by those numbers brings each key's records
 // together.
-void HashReduceStage::reduce_groups(const Slices& records, const Portion& portion, Unit& unit) {
+void HashReduceStage::reduce_groups(const Holdings& holdings, const Portion& portion, Unit& unit) {
   const std::size_t record_size = context_.shape.record.size;
   Workspace& workspace = context_.workspace(unit);
   const std::span groups = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), portion.rows());
-  const Rows keys = fill_table(records, groups.data(), unit).records();
+  const Rows keys = fill_table(holdings, groups.data(), unit).records();
   const std::span starts = workspace.counts.scratch<std::size_t>(unit.memory(), keys.count);
   std::ranges::fill(starts, 0);
   for (const std::uint32_t group : groups) ++starts[group];
@@ -147,7 +150,7 @@ void HashReduceStage::reduce_groups(const Slices& records, const Portion& portio
 
   const std::span entries = workspace.sorter.entries(groups.size());
   const std::uint32_t* group = groups.data();
-  for (const Slice& slice : records) {
+  for (const Slice& slice : holdings.records) {
     checkpoint();
     for (std::size_t i = 0; i < slice.rows.count; ++i)
       entries[starts[*group++]++].row = slice.rows.data + i * record_size;

@@ -41,10 +41,10 @@ class HashReduceStage final : public Stage {
   void finish_bucket(const Portion& portion, Unit& unit);
 
   [[nodiscard]] UnitId folds_so_far() const;
-  HashTable& fill_table(const Slices& records, std::uint32_t* groups, Unit& unit);
-  Folded fold(const Slices& records, Unit& unit);
-  void reduce_combined(const Slices& records, std::size_t bucket, Unit& unit);
-  void reduce_groups(const Slices& records, const Portion& portion, Unit& unit);
+  HashTable& fill_table(const Holdings& holdings, std::uint32_t* groups, Unit& unit);
+  Folded fold(const Holdings& holdings, Unit& unit);
+  void reduce_combined(const Holdings& holdings, std::size_t bucket, Unit& unit);
+  void reduce_groups(const Holdings& holdings, const Portion& portion, Unit& unit);
   void reduce_in_order(std::span<const SortEntry> entries, std::size_t bytes, std::size_t bucket, Unit& unit);
 
   JobContext& context_;

@@ -85,10 +85,18 @@ void JobContext::reject_key(std::uint64_t key, bool is_signed) const {
               " is outside the job's key_range of " + std::to_string(kernels.key_range()));
 }
 
+Rows JobContext::widen(std::span<const Slice> narrow, const Unit& unit) {
+  const std::size_t rows = rows_in(narrow);
+  std::byte* const records = workspace(unit).widened.scratch<std::byte>(unit.memory(), rows * shape.record.size).data();
+  for (std::byte* next = records; const Slice& slice : narrow)
+    kernels.widen(slice.rows, std::exchange(next, next + slice.rows.count * shape.record.size));
+  return {records, rows};
+}
+
 std::size_t JobContext::rows_in_run(std::size_t rows, std::size_t bytes) const {
   // A local store holds only the records; their long strings stay in main memory, as the paper's values do.
   const std::size_t row_bytes = strict() || rows == 0 ? shape.record.size : divide_up(bytes, rows);
-  return std::max<std::size_t>(tuning.run_bytes / row_bytes, 2);
+  return std::max<std::size_t>(tuning.run_bytes / std::max(row_bytes, shape.record.size), 2);
 }
 
 }  // namespace octad::detail

@@ -12,6 +12,7 @@
 
 #include "engine.hpp"
 #include "job.hpp"
+#include "rows/chain.hpp"
 #include "rows/hash_table.hpp"
 #include "rows/row_sorter.hpp"
 #include "staging_area.hpp"
@@ -67,6 +68,7 @@ class Workspace final : public ValueSpool {
   Buffer row_labels;  ///< A number for each row.
   Buffer counts;
   Buffer rooms;
+  Buffer widened;
 
  private:
   Memory memory_;
@@ -94,6 +96,8 @@ class JobContext {
   [[noreturn]] void reject_key(std::uint64_t key, bool is_signed) const;
   /// The job's own `partition` of each record. Throws for one that is out of range.
   void find_partitions(Rows records, std::size_t count, std::span<std::uint64_t> numbers) const;
+  /// The records that narrow rows stand for. They last until the unit's next call.
+  Rows widen(std::span<const Slice> narrow, const Unit& unit);
   /// How many records fill `run_bytes`, if `rows` of them take `bytes` with their strings.
   [[nodiscard]] std::size_t rows_in_run(std::size_t rows, std::size_t bytes) const;
 

@@ -99,9 +99,10 @@ void MapOutput::open_batch(std::size_t bytes) {
   if (context_.strict()) require_fit("a record", bytes, output_halves_.half_bytes());
   context_.expect_record(bytes);
   if (batch_buffer_.size() > std::max(2 * bytes, context_.tuning.block_bytes)) batch_buffer_ = {};
+  const std::size_t usual =
+      std::clamp(tuning::batch_rows * context_.shape.record.size, tuning::batch_bytes, tuning::max_batch_bytes);
   const std::span<std::byte> space =
-      context_.strict() ? output_halves_.flip()
-                        : batch_buffer_.scratch<std::byte>(memory_, std::max(bytes, tuning::batch_bytes));
+      context_.strict() ? output_halves_.flip() : batch_buffer_.scratch<std::byte>(memory_, std::max(bytes, usual));
   batch_ = space.data();
   room = {batch_, batch_ + space.size()};
 }
@@ -180,7 +181,7 @@ void MapOutput::write(Rows records) {
     std::optional<Unit::Transfer> timed;
     if (context_.strict()) timed.emplace(*unit_);
     if (shuffle_ != nullptr) {
-      if (!shuffle_->accept_batch(records, undrained_bytes_, *unit_)) block_.write(records);
+      shuffle_->accept_batch(records, undrained_bytes_, block_, *unit_);
     } else {
       const Slice slice{records};
       SliceInlet in(std::span(&slice, 1), context_.shape.record.size, *unit_);

@@ -48,8 +48,10 @@ void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
 Chain QuickSortStage::sort(const Portion& portion, Unit& unit) {
   const RowType& record = context_.shape.record;
   Workspace& workspace = context_.workspace(unit);
-  Slices slices;
-  portion.add_slices_to(slices);
+  Holdings holdings;
+  portion.add_slices_to(holdings);
+  Slices& slices = holdings.records;
+  if (!holdings.narrow.empty()) slices.push_back({context_.widen(holdings.narrow, unit)});
   const DoubleBuffer store = workspace.sorting();
   if (context_.strict()) {
     const Unit::Transfer timed(unit);

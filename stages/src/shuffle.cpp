@@ -2,13 +2,26 @@
 
 #include <utility>
 
+#include "scheduler.hpp"
+
 namespace octad::detail {
+namespace {
+
+// A job that asks for the paper's partitions, sorting or local store gets its partition units too.
+bool may_fill_blocks_directly(const JobContext& context) {
+  const RunOptions& options = context.options;
+  return options.partitions == 0 && options.grouping != Grouping::sort && !options.stable && !context.strict() &&
+         !context.shape.partitions;
+}
+
+}  // namespace
 
 Shuffle::Shuffle(JobContext& context, Collector& collector)
     : Stage(UnitKind::partition),
       context_(context),
       collector_(collector),
       in_memory_(std::make_unique<Grouper>(context, collector, 0)),
+      open_blocks_(may_fill_blocks_directly(context) ? context.job.scheduler().workers() : 0),
       spilled_(context, collector) {}
 
 void Shuffle::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
@@ -16,6 +29,39 @@ void Shuffle::accept(Chain records, const Sequence& sequence, std::size_t bytes_
   if (!spills(records, unit)) return in_memory_->partition.accept(std::move(records), sequence, bytes_to_follow, unit);
   lock.unlock();
   piles_->add(std::move(records), sequence, unit);
+}
+
+void Shuffle::accept_batch(Rows records, std::size_t /*bytes_to_follow*/, ChainWriter& block, Unit& unit) {
+  if (open_blocks_.empty()) return block.write(records);
+  std::unique_ptr<OpenBlock>& direct = open_blocks_[unit.slot()];
+  if (!direct) direct = std::make_unique<OpenBlock>(context_);
+  if (!direct->is_open() && direct->has_rested(records)) open(*direct, unit);
+  if (!direct->is_open()) return block.write(records);
+  direct->add(records, block, unit);
+  if (direct->is_done()) seal(*direct, block, unit);
+}
+
+// Near the bound it stays closed, and the ordinary blocks find out when to spill.
+void Shuffle::open(OpenBlock& block, Unit& unit) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (piles_ || context_.job.budget()->used() + context_.tuning.block_bytes > context_.tuning.overflow_bytes) {
+      block.forecast.starts.clear();
+    } else {
+      in_memory_->router.update(block.forecast);
+    }
+  }
+  block.open(unit);
+}
+
+void Shuffle::seal(OpenBlock& block, ChainWriter& missed, Unit& unit) {
+  std::unique_lock lock(mutex_);
+  if (!piles_ && !block.is_sparse()) {
+    const auto& [classifier, starts, keys] = block.forecast;
+    return in_memory_->router.add(block.seal(unit), classifier->sketches() ? &keys : nullptr, unit);
+  }
+  lock.unlock();
+  block.give_up(missed, unit);
 }
 
 void Shuffle::accept_run(Chain records, Unit& unit) {
@@ -52,6 +98,12 @@ void Shuffle::overflow(const Chain& records, Unit& unit) {
 
 void Shuffle::close(UnitId after, Unit& unit) {
   if (!context_.shuffles()) return;
+  for (const std::unique_ptr<OpenBlock>& block : open_blocks_) {
+    if (!block || !block->is_open()) continue;
+    ChainWriter missed(unit.memory(), context_.shape.record);
+    seal(*block, missed, unit);
+    if (missed.bytes() != 0) accept(missed.take(), {}, 0, unit);
+  }
   piles_ ? context_.job.when_idle(*this, all_written) : in_memory_->partition.close(after, unit);
 }
 

@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "collector.hpp"
 #include "destination.hpp"
 #include "grouping/grouper.hpp"
+#include "grouping/open_block.hpp"
 #include "job_context.hpp"
 #include "spill/piles.hpp"
 #include "spill/spill_stage.hpp"
@@ -21,6 +23,7 @@ class Shuffle final : public Stage, public Destination {
   Shuffle(JobContext& context, Collector& collector);
 
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
+  void accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
   void accept_run(Chain records, Unit& unit) override;
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return unwritten_ != 0 || in_memory_->partition.backed_up(); }
@@ -33,6 +36,8 @@ class Shuffle final : public Stage, public Destination {
  private:
   static constexpr std::uint32_t all_written = UINT32_MAX;  // No ticket.
 
+  void open(OpenBlock& block, Unit& unit);
+  void seal(OpenBlock& block, ChainWriter& missed, Unit& unit);
   bool spills(const Chain& records, Unit& unit);
   void overflow(const Chain& records, Unit& unit);
 
@@ -40,6 +45,7 @@ class Shuffle final : public Stage, public Destination {
   Collector& collector_;
   std::mutex mutex_;
   std::unique_ptr<Grouper> in_memory_;
+  std::vector<std::unique_ptr<OpenBlock>> open_blocks_;  // For each slot, if the job may have any.
   std::unique_ptr<Piles> piles_;
   Tickets<PartitionStage::Unpartitioned> withdrawn_;
   std::atomic<std::size_t> unwritten_ = 0;  // Of those.

@@ -29,7 +29,7 @@ constexpr auto sum_of_values = [](const auto& values, auto out) { out(std::reduc
 TEST_CASE("keys that come round in a long cycle are still combined early") {
   Runtime runtime({.workers = 1});
   const auto job = map_reduce<std::size_t, int>([](std::size_t i, auto& emit) { emit(i % 60'000, 1); }, std::plus<>{});
-  const auto result = run(runtime, job, indices(6'000'000));
+  const auto result = run(runtime, job, indices(6'000'000), {.partitions = 16});
   CHECK(result.size() == 60'000);
   CHECK(result.stats().units.partition < 20);  // All the pairs would fill 46 blocks.
 }

@@ -78,7 +78,8 @@ TEST_CASE("a result that is consumed is not written to disk") {
   const RunOptions options{.sorted = true, .memory = 8 << 20};
   const auto kept = run(runtime, job, indices(2'000'000), options);
   const auto consumed = run(runtime, job, indices(2'000'000), options, [](const auto& /*piece*/) {});
-  CHECK(consumed.stats().spilled_bytes < kept.stats().spilled_bytes / 3 * 2);
+  const std::size_t result_bytes = kept.size() * sizeof(*kept.begin());
+  CHECK(consumed.stats().spilled_bytes + result_bytes / 2 < kept.stats().spilled_bytes);
 }
 
 TEST_CASE("the pairs of a key that fills a pile do not wait in memory for the next piece") {

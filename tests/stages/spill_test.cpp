@@ -60,6 +60,28 @@ TEST_CASE_FIXTURE(Cramped, "a job spills only beyond its bound, stays near it, a
   }
 }
 
+TEST_CASE_FIXTURE(Cramped, "the disk space of finished piles is freed while the job goes on") {
+  const auto open_files = [&] {
+    return std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/fd"), [&](const auto& link) {
+      std::error_code closed;
+      return std::filesystem::read_symlink(link, closed).parent_path() == folder.path();
+    });
+  };
+  constexpr std::uint64_t count = 1'500'000;
+  const auto job =
+      map_only<std::uint64_t, std::uint64_t>([](std::size_t i, auto& emit) { emit(i * 7'919 % count, i); });
+  std::vector<std::ptrdiff_t> files;
+  std::uint64_t in_order = 0;
+  const auto consume = [&](const Result<std::uint64_t, std::uint64_t>& piece) {
+    if (piece.size() != 0) files.push_back(open_files());
+    for (const auto& [key, item] : piece) in_order += std::uint64_t{key == in_order && item * 7'919 % count == key};
+  };
+  consume(run(runtime, job, indices(count), {.sorted = true, .memory = 48 * memory}, consume));
+  CHECK(in_order == count);
+  CHECK(files.front() >= 4);
+  CHECK(files.back() <= 2);
+}
+
 TEST_CASE_FIXTURE(Cramped, "piles that are too large are split again") {
   constexpr std::size_t count = 4 * many;
   const auto once = names({.sorted = true, .memory = 16 * memory}, count);

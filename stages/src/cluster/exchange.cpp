@@ -38,18 +38,17 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
 }
 
 // Dealing a whole block later, out of cache, took three times as long.
-bool Exchange::accept_batch(Rows records, std::size_t bytes_to_follow, Unit& unit) {
-  if (!knows_owners_ || context_.options.stable) return false;
+void Exchange::accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) {
+  if (!knows_owners_ || context_.options.stable) return block.write(records);
   std::unique_ptr<Dealer>& dealer = dealers_[unit.slot()];
   if (!dealer) dealer = std::make_unique<Dealer>(context_, *owners_, ranks_, unit.memory());
   dealer->deal(records);
-  if (dealer->bytes() < context_.tuning.block_bytes - context_.tuning.block_bytes / 16) return true;
+  if (dealer->bytes() < context_.tuning.block_bytes - context_.tuning.block_bytes / 16) return;
   bytes_to_follow_.store(bytes_to_follow, std::memory_order_relaxed);
   hand_out(*dealer, {}, unit);
   help_until([this] { return mailbox_.may_put(); }, unit);
   while (backed_up() && !context_.job.stopped() && context_.job.run_unit(unit, Level::partition)) {
   }
-  return true;
 }
 
 bool Exchange::hold(Undealt& block, Unit& unit) {

@@ -26,7 +26,7 @@ class Exchange final : public Stage, public Destination {
   Exchange(JobContext& context, Destination& local, const Network& network);
 
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
-  bool accept_batch(Rows records, std::size_t bytes_to_follow, Unit& unit) override;
+  void accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
   void accept_run(Chain records, Unit& unit) override { accept(std::move(records), {}, 0, unit); }
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return local_.backed_up(); }

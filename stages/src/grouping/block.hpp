@@ -11,7 +11,7 @@
 namespace octad::detail {
 
 /// What a partition unit makes: one page that holds each bucket's records in turn, each followed by their strings.
-/// A bucket is a slice of every block, so no buffer is kept open for each worker and bucket.
+/// A bucket is a slice of every block, so no buffer is kept for each worker and bucket.
 struct Block {
   /// What comes before a bucket.
   struct Start {
@@ -26,7 +26,8 @@ struct Block {
 
   const std::byte* data;  ///< Where the page began; its front may have been released since.
   Buffer page;
-  Buffer starts;  ///< For each bucket, and one past the last.
+  Buffer starts;        ///< For each bucket, and one past the last.
+  bool narrow = false;  ///< Its rows are not records, but their narrow form.
   Sequence sequence{};
   UnitId producer = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "rows/sampling.hpp"
 
@@ -16,6 +17,11 @@ std::size_t wanted_buckets(const JobContext& context, std::size_t rows, std::siz
   const std::size_t for_workers = std::min(shares, context.job.width() * tuning::units_per_worker);
   const std::size_t for_cache = std::min(divide_up(bytes, context.tuning.bucket_bytes), most);
   return std::clamp<std::size_t>(std::max(for_cache, for_workers), 1, tuning::max_buckets);
+}
+
+void in_batches(Rows rows, std::size_t row_size, auto visit) {
+  for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch)
+    visit(Rows{rows.data + first * row_size, std::min(rows.count - first, Kernels::max_batch)});
 }
 
 }  // namespace
@@ -79,10 +85,25 @@ std::size_t Classifier::partition_of(std::size_t bucket) const {
 }
 
 void Classifier::classify(Rows rows, std::uint32_t* buckets, DistinctSketch& sketch) const {
-  for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch) {
-    const std::size_t count = std::min(rows.count - first, Kernels::max_batch);
-    classify_batch({rows.data + first * context_.shape.record.size, count}, buckets + first, sketch);
-  }
+  in_batches(rows, context_.shape.record.size,
+             [&](Rows batch) { classify_batch(batch, std::exchange(buckets, buckets + batch.count), sketch); });
+}
+
+// The stores to the rooms wait for memory, so hashing in the same loop costs next to nothing.
+std::size_t Classifier::fill(Rows rows, std::span<Room> rooms, Outlet& missed, DistinctSketch& sketch) const {
+  std::size_t excess = 0;
+  in_batches(rows, context_.shape.record.size, [&](Rows batch) {
+    if (ranges_ || own_partitions_) {
+      std::array<std::uint32_t, Kernels::max_batch> buckets;
+      classify_batch(batch, buckets.data(), sketch);
+      excess += context_.kernels.fill(batch, buckets.data(), rooms.data(), missed);
+    } else {
+      std::array<std::uint64_t, Kernels::max_batch> hashes;
+      excess += context_.kernels.fill_by_hash(batch, seed_, hashes.data(), rooms, missed);
+      if (sketches_) sketch.add(std::span(hashes).first(batch.count));
+    }
+  });
+  return excess;
 }
 
 void Classifier::classify_batch(Rows rows, std::uint32_t* buckets, DistinctSketch& sketch) const {
@@ -90,9 +111,7 @@ void Classifier::classify_batch(Rows rows, std::uint32_t* buckets, DistinctSketc
   const std::span words(storage.data(), rows.count);
   const std::size_t splits = splits_;
   if (sketches_ || !ranges_) context_.kernels.hash(rows, seed_, words.data());
-  if (sketches_) {
-    for (const std::uint64_t hash : words) sketch.add(hash);
-  }
+  if (sketches_) sketch.add(words);
   if (ranges_) {
     ranges_->classify(rows, context_.shape.record.size, buckets);
   } else {

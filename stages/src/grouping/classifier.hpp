@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "job_context.hpp"
 #include "rows/chain.hpp"
@@ -39,6 +40,8 @@ class Classifier {
   [[nodiscard]] bool sketches() const { return sketches_; }
 
   void classify(Rows rows, std::uint32_t* buckets, DistinctSketch& sketch) const;
+  /// Classifies the rows, and puts each in the room of its bucket. See `Kernels::fill`.
+  std::size_t fill(Rows rows, std::span<Room> rooms, Outlet& missed, DistinctSketch& sketch) const;
 
  private:
   void choose_ranges(const Slices& seen, std::size_t oversampling, Unit& unit);

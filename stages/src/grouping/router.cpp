@@ -16,7 +16,7 @@ Router::Router(JobContext& context, Collector& collector)
 void Router::open(const Classifier& classifier) {
   context_.classifier = &classifier;
   collector_.expect(classifier.buckets());
-  wave_ = std::make_unique<Wave>(classifier.buckets(), context_.shape.record.size);
+  wave_ = std::make_unique<Wave>(classifier.buckets(), context_.shape);
 }
 
 void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
@@ -27,6 +27,15 @@ void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
   if (keys != nullptr) keys_.merge(*keys);
   sketched_ = keys != nullptr;
   advance(unit);
+}
+
+void Router::update(Forecast& forecast) {
+  const std::lock_guard lock(mutex_);
+  if (!wave_ || wave_->bytes() < tuning::forecast_blocks * context_.tuning.block_bytes) return;
+  if (context_.classifier->trivial()) return;
+  forecast.classifier = context_.classifier;
+  forecast.starts = wave_->starts();
+  forecast.keys = keys_;
 }
 
 void Router::add_run(Run run, Unit& unit) {
@@ -73,9 +82,11 @@ bool Router::fills_runs() const {
 
 bool Router::worth_folding() const {
   if (!context_.shape.combines || wave_->bytes() < context_.tuning.fold_bytes) return false;
-  const bool wide = wave_->bytes() >= cache_line * wave_->rows();
   const std::size_t keys = distinct_keys();
-  return wave_->rows() + (folded_ ? keys : 0) >= (wide ? tuning::wide_fold_reduction : tuning::fold_reduction) * keys;
+  const std::size_t row_bytes = wave_->bytes() / wave_->rows();
+  const std::size_t folded_bytes = keys * std::max(row_bytes, context_.shape.record.size);
+  if (wave_->bytes() + (folded_ ? folded_bytes : 0) < tuning::wide_fold_reduction * folded_bytes) return false;
+  return row_bytes >= cache_line || wave_->rows() + (folded_ ? keys : 0) >= tuning::fold_reduction * keys;
 }
 
 // Only sorted output can make sorting the cheaper way: then it is, unless tables first leave far fewer keys to sort.
@@ -106,7 +117,7 @@ bool Router::tables_fit() const {
 }
 
 std::shared_ptr<Wave> Router::cut_wave() {
-  auto next = closed_ ? nullptr : std::make_unique<Wave>(wave_->buckets(), context_.shape.record.size);
+  auto next = closed_ ? nullptr : std::make_unique<Wave>(wave_->buckets(), context_.shape);
   wave_->seal(closed_, context_.job.recorder(), {map_end_, last_folds_});
   ++waiting_waves_;
   return {std::exchange(wave_, std::move(next)).release(), [this](const Wave* wave) {

@@ -7,6 +7,7 @@
 
 #include "collector.hpp"
 #include "grouping/classifier.hpp"
+#include "grouping/open_block.hpp"
 #include "grouping/wave.hpp"
 #include "hash_reduce_stage.hpp"
 #include "job_context.hpp"
@@ -26,6 +27,8 @@ class Router {
 
   void open(const Classifier& classifier);
   void add(Block block, const DistinctSketch* keys, Unit& unit);
+  /// Brings it up to date, if the current wave has enough blocks.
+  void update(Forecast& forecast);
   /// Instead of blocks, for the only bucket.
   void add_run(Run run, Unit& unit);
   /// No more blocks will come.

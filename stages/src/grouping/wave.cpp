@@ -21,8 +21,8 @@ void Wave::seal(bool last, Recorder& recorder, std::array<UnitId, 2> after) {
   producers_ = recorder.join(std::move(producers));
 }
 
-void Wave::add_slices_to(Slices& slices, std::size_t bucket, std::size_t first, std::size_t count) const {
-  slices.reserve(slices.size() + std::min(count, blocks_.size()));
+void Wave::add_slices_to(Holdings& holdings, std::size_t bucket, std::size_t first, std::size_t count) const {
+  holdings.records.reserve(holdings.records.size() + std::min(count, blocks_.size()));
   for (auto block = blocks_.begin(); block != blocks_.end() && count != 0; ++block) {
     const Block::Start* const start = block->starts.as<const Block::Start>() + bucket;
     const std::size_t rows = start[1].rows - start[0].rows;
@@ -31,8 +31,10 @@ void Wave::add_slices_to(Slices& slices, std::size_t bucket, std::size_t first, 
     first -= skipped;
     count -= taken;
     if (taken == 0) continue;
-    const std::size_t strings = taken == rows ? start[1].bytes - start[0].bytes - rows * record_size_ : 0;
-    slices.push_back({{block->data + start[0].bytes + skipped * record_size_, taken}, strings});
+    const std::size_t size = (block->narrow ? shape_.narrow : shape_.record).size;
+    const std::size_t strings = taken == rows ? start[1].bytes - start[0].bytes - rows * size : 0;
+    Slices& slices = block->narrow ? holdings.narrow : holdings.records;
+    slices.push_back({{block->data + start[0].bytes + skipped * size, taken}, strings});
   }
 }
 

@@ -11,7 +11,7 @@
 
 namespace octad::detail {
 
-std::size_t rows_in(const Slices& slices) {
+std::size_t rows_in(std::span<const Slice> slices) {
   std::size_t rows = 0;
   for (const Slice& slice : slices) rows += slice.rows.count;
   return rows;

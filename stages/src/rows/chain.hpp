@@ -4,6 +4,7 @@
 #include <exception>
 #include <octad/detail/function_ref.hpp>
 #include <octad/detail/rows.hpp>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -48,7 +49,7 @@ struct Slice {
 };
 using Slices = std::vector<Slice>;
 
-std::size_t rows_in(const Slices& slices);
+std::size_t rows_in(std::span<const Slice> slices);
 
 /// Calls `visit` with `draws` rows that are spread over the slices. If they hold fewer, rows come again.
 void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws,

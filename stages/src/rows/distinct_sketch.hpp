@@ -5,22 +5,28 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 namespace octad::detail {
 
 /// Counts distinct hashes to within a few percent (HyperLogLog; Flajolet et al., 2007).
 class DistinctSketch {
  public:
-  void add(std::uint64_t hash) {
-    const auto rank = static_cast<std::uint8_t>(std::countr_zero(hash / registers | std::uint64_t{1} << 62) + 1);
-    std::uint8_t& highest = ranks_[hash % registers];
-    if (rank > highest) [[unlikely]] {
-      highest = rank;
+  void add(std::span<const std::uint64_t> hashes) {
+    const std::uint64_t too_low = too_low_;
+    for (const std::uint64_t hash : hashes) {
+      if ((hash & too_low) != 0) continue;
+      const auto rank = static_cast<std::uint8_t>(std::countr_zero(hash / registers | std::uint64_t{1} << 62) + 1);
+      if (std::uint8_t& highest = ranks_[hash % registers]; rank > highest) [[unlikely]] {
+        highest = rank;
+      }
     }
   }
 
   void merge(const DistinctSketch& other) {
     for (std::size_t i = 0; i < registers; ++i) ranks_[i] = std::max(ranks_[i], other.ranks_[i]);
+    const unsigned lowest = std::ranges::min(ranks_);
+    too_low_ = lowest >= rarely_passed_rank ? ((std::uint64_t{1} << lowest) - 1) * registers : 0;
   }
 
   [[nodiscard]] std::size_t estimate() const {
@@ -36,8 +42,10 @@ class DistinctSketch {
 
  private:
   static constexpr std::size_t registers = 1024;
+  static constexpr unsigned rarely_passed_rank = 5;  // Below it, skipping would be a mispredicted branch.
 
   std::array<std::uint8_t, registers> ranks_{};
+  std::uint64_t too_low_ = 0;  // A hash with one of these bits can raise no register.
 };
 
 }  // namespace octad::detail

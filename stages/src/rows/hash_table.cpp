@@ -44,7 +44,8 @@ void HashTable::reserve(std::size_t keys) {
 }
 
 void HashTable::rebuild_slots(std::size_t keys) {
-  const std::size_t count = std::max(std::bit_ceil(keys * tuning::slots_per_key), tuning::min_slots);
+  const std::size_t least = table_.copies_keys ? tuning::min_early_slots : Table::group;
+  const std::size_t count = std::max(std::bit_ceil(keys * tuning::slots_per_key), least);
   const std::span<std::uint32_t> slots = slots_.scratch<std::uint32_t>(memory_, count);
   in_stretches(slots, [](std::span<std::uint32_t> some) { std::ranges::fill(some, 0); });
   table_.slots = slots.data();

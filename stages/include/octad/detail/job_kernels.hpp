@@ -59,6 +59,7 @@ class JobKernels : public Kernels {
 
   [[nodiscard]] JobShape shape() const final {
     return {.record = row_type<Stored<Key>, Value>(),
+            .narrow = narrow_type(),
             .pair = row_type<Key, Reduced<Job>>(),
             .value_size = sizeof(Value),
             .value_has_strings = has_strings<Value>,
@@ -104,12 +105,29 @@ class JobKernels : public Kernels {
   }
 
   void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const final {
+    for (const Record& record : rows.as<Record>()) place_in(rooms[*buckets++], record);
+  }
+
+  std::size_t fill(Rows rows, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const final {
+    std::size_t excess = 0;
+    for (const Record& record : rows.as<Record>()) excess += offer(record, rooms[*buckets++], missed);
+    return excess;
+  }
+
+  std::size_t fill_by_hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes, std::span<Room> rooms,
+                           Outlet& missed) const final {
+    std::size_t excess = 0;
     for (const Record& record : rows.as<Record>()) {
-      Room& room = rooms[*buckets++];
-      prefetch(room.rows, std::max<std::size_t>(sizeof record, 64) + sizeof record - 1);
-      if constexpr (sizeof record > 64) prefetch(room.rows, sizeof record + 63);
-      if constexpr (has_strings<Stored<Key>> || has_strings<Value>) prefetch(room.strings, -std::size_t{96});
-      place(room.rows, room.strings, record);
+      const std::uint64_t hash = *hashes++ = hash_of(job(), record.key, seed);
+      excess += offer(record, rooms[static_cast<std::size_t>(__uint128_t{hash} * rooms.size() >> 64)], missed);
+    }
+    return excess;
+  }
+
+  void widen([[maybe_unused]] Rows narrow, [[maybe_unused]] std::byte* records) const final {
+    if constexpr (Narrows<Job>) {
+      for (const auto& [key, value] : narrow.as<Pair<Stored<Key>, NarrowValue<Job>>>())
+        ::new (std::exchange(records, records + sizeof(Record))) Record{key, job().widen(value)};
     }
   }
 
@@ -280,6 +298,34 @@ class JobKernels : public Kernels {
                                         [[maybe_unused]] const Record& row) const {
     if constexpr (Has_combine<Job>) {
       update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
+    }
+  }
+
+  static constexpr RowType narrow_type() {
+    if constexpr (Narrows<Job>) return row_type<Stored<Key>, NarrowValue<Job>>();
+    return row_type<Stored<Key>, Value>();
+  }
+
+  [[gnu::always_inline]] static void place_in(Room& room, const auto& row) {
+    prefetch(room.rows, std::max<std::size_t>(sizeof row, 64) + sizeof row - 1);
+    if constexpr (sizeof row > 64) prefetch(room.rows, sizeof row + 63);
+    if constexpr (has_strings<Stored<Key>> || has_strings<Value>) prefetch(room.strings, -std::size_t{96});
+    place(room.rows, room.strings, row);
+  }
+
+  [[gnu::always_inline]] std::size_t offer(const Record& record, Room& room, Outlet& missed) const {
+    const auto try_row = [&](const auto& row) __attribute__((always_inline)) {
+      if (row_bytes(row) <= room.size()) [[likely]] {
+        return place_in(room, row), std::size_t{0};
+      }
+      return append_to(missed, record), row_bytes(row);
+    };
+    if constexpr (!Narrows<Job>) {
+      return try_row(record);
+    } else {
+      if (const auto value = job().narrow(record.value))
+        return try_row(Pair<Stored<Key>, NarrowValue<Job>>{record.key, *value});
+      return append_to(missed, record), 0;
     }
   }
 

@@ -105,6 +105,16 @@ using Reduced = typename ReducedOf<Job>::type;
 template <class Job>
 using RecordOf = Pair<Stored<KeyOfJob<Job>>, ValueOfJob<Job>>;
 
+template <class Job>
+using NarrowValue =
+    typename decltype(std::declval<const Job&>().narrow(std::declval<const ValueOfJob<Job>&>()))::value_type;
+
+template <class Job>
+concept Narrows = Has_combine<Job> && !has_strings<ValueOfJob<Job>> && is_value<NarrowValue<Job>> &&
+                  !has_strings<NarrowValue<Job>> && requires(const Job& job, const NarrowValue<Job>& narrow) {
+                    { job.widen(narrow) } -> std::convertible_to<ValueOfJob<Job>>;
+                  } && sizeof(Pair<Stored<KeyOfJob<Job>>, NarrowValue<Job>>) < sizeof(RecordOf<Job>);
+
 template <class>
 inline constexpr bool never = false;
 

@@ -16,6 +16,7 @@ namespace octad::detail {
 
 struct JobShape {
   RowType record;  ///< Between the stages.
+  RowType narrow;  ///< In a block that map fills: smaller, if the job has `narrow`.
   RowType pair;    ///< In the result.
   std::size_t value_size = 0;
   bool value_has_strings = false;
@@ -26,6 +27,7 @@ struct JobShape {
   bool dense = false;  ///< Its totals can be kept in an array.
 
   [[nodiscard]] bool map_only() const { return !combines && !reduces; }
+  [[nodiscard]] bool narrows() const { return narrow.size < record.size; }
 };
 
 /// Room for one key's values, side by side.
@@ -65,7 +67,14 @@ class Kernels {
   /// Adds the bytes of each row's strings to those of its bucket.
   virtual void measure(Rows rows, const std::uint32_t* buckets, std::size_t* bytes) const = 0;
   virtual void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const = 0;
-  /// Likewise, in one pass, where the sizes need not be known.
+  /// Likewise, in their narrow form. A row that has none, or does not fit its room, goes to `missed`. Both return the
+  /// bytes that did not fit.
+  virtual std::size_t fill(Rows rows, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const = 0;
+  virtual std::size_t fill_by_hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes, std::span<Room> rooms,
+                                   Outlet& missed) const = 0;
+  /// Writes narrow rows out as records. Their strings stay where they are.
+  virtual void widen(Rows narrow, std::byte* records) const = 0;
+  /// Scatters in one pass, where the sizes need not be known.
   virtual void deal(Rows rows, const std::uint32_t* buckets, Outlet* const* outlets) const = 0;
   virtual void deal_by_hash(Rows rows, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
 
