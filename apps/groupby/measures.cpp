@@ -1,11 +1,9 @@
 #include "groupby/measures.hpp"
 
-#include <fmt/compile.h>
-
-#include <array>
 #include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
 
+#include "groupby/decimal.hpp"
 #include "numeric/matrix.hpp"
 
 namespace octad::apps {
@@ -13,7 +11,6 @@ namespace {
 
 using Integer = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 
-constexpr std::int64_t billion = powers_of_ten[Number::usual_scale];
 constexpr std::int64_t exact_in_double = std::int64_t{1} << 53;
 
 /// Gives numbers of any scale as integers, in a unit that all of one group's are multiples of.
@@ -40,8 +37,7 @@ class CommonUnit {
     const Integer offset = offset_of(part.scale);
     const Integer of_units = Integer(part.low_squares) + (Integer(-part.high_squares) << 63);
     const Integer size = size_of(part.scale);
-    return (of_units + 2 * offset * Integer(__int128_t{part.numbers.sum}) + offset * offset * part.numbers.count) *
-           size * size;
+    return (of_units + 2 * offset * Integer(part.numbers.sum()) + offset * offset * part.numbers.count) * size * size;
   }
 
  private:
@@ -61,24 +57,6 @@ long double quotient(const Integer& numerator, const Integer& denominator) {
   return std::ldexp(static_cast<long double>(static_cast<std::uint64_t>(whole) | (rest != 0 ? 1U : 0U)), -shift);
 }
 
-/// Whether so many billionths are printed digit for digit: a whole number is, and a double keeps any 15 digits.
-bool is_shortest_form(std::int64_t units) {
-  constexpr std::int64_t least_without_exponent = billion / 10'000;
-  constexpr std::int64_t limit = billion * 1'000'000;
-  return (units > -limit && units < limit && std::abs(units) >= least_without_exponent) || units % billion == 0;
-}
-
-void append_decimal(std::string& text, std::int64_t units) {
-  std::array<char, 32> digits;
-  digits.front() = '-';
-  const auto size = static_cast<std::uint64_t>(std::abs(units));
-  char* end = fmt::format_to(digits.data() + std::size_t{units < 0}, FMT_COMPILE("{}"), size / billion);
-  std::uint64_t rest = size % billion;
-  if (rest != 0) *end++ = '.';
-  for (; rest != 0; rest = rest * 10 % billion) *end++ = static_cast<char>('0' + rest * 10 / billion);
-  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
-}
-
 }  // namespace
 
 void Measures::clear() {
@@ -92,9 +70,9 @@ void Measures::add(const Detail& detail, const Summary& summary, std::uint64_t r
     if (values_seen_ <= count_ / 2) middles_[1] = detail.number;
     values_seen_ += rows;
   } else if (detail.kind == Detail::Kind::low_squares) {
-    part(detail.number.scale).low_squares = summary.sum;
+    part(detail.number.scale).low_squares = summary.sum();
   } else if (detail.kind == Detail::Kind::high_squares) {
-    part(detail.number.scale).high_squares = summary.sum;
+    part(detail.number.scale).high_squares = summary.sum();
   } else if (summary.count != 0) {
     parts_.push_back({detail.number.scale, summary});
     count_ += summary.count;
@@ -107,32 +85,32 @@ bool Measures::is_whole() const {
   return std::ranges::all_of(parts_, [](const Part& part) {
     const Summary& numbers = part.numbers;
     if (part.scale != Number::usual_scale) return part.scale == 0 || part.scale == Number::high_scale;
-    return numbers.sum % billion == 0 && numbers.least % billion == 0 && numbers.most % billion == 0;
+    return numbers.sum() % billion == 0 && numbers.least % billion == 0 && numbers.most % billion == 0;
   });
 }
 
 // Dividing two integers that doubles hold exactly rounds correctly too.
-bool Measures::append_quickly(std::string& text, Function function) const {
-  if (parts_.size() != 1 || parts_[0].scale != Number::usual_scale || function > Function::max) return false;
+char* Measures::write_quickly(char* out, Function function) const {
+  if (count_ <= (function == Function::stddev ? 1 : 0)) return out;
+  if (parts_.size() != 1 || parts_[0].scale != Number::usual_scale || function > Function::max) return nullptr;
   const Summary& numbers = parts_[0].numbers;
   const __int128_t wide = function == Function::min   ? numbers.least
                           : function == Function::max ? numbers.most
-                                                      : numbers.sum;
+                                                      : numbers.sum();
   const std::uint64_t divisor = function == Function::mean ? count_ : 1;
   const auto units = static_cast<std::int64_t>(wide);
-  if (units == wide && divisor == 1 && is_shortest_form(units)) return append_decimal(text, units), true;
-  if (wide > exact_in_double || wide < -exact_in_double || divisor > exact_in_double / billion) return false;
-  return append_double(text, static_cast<double>(units) / static_cast<double>(divisor * billion)), true;
+  if (units == wide && divisor == 1 && is_shortest_form(units)) return write_decimal(out, units);
+  if (wide > exact_in_double || wide < -exact_in_double || divisor > exact_in_double / billion) return nullptr;
+  return write_double(out, static_cast<double>(units) / static_cast<double>(divisor * billion));
 }
 
-void Measures::append_to(std::string& text, Function function) const {
-  if (count_ <= (function == Function::stddev ? 1 : 0) || append_quickly(text, function)) return;
+void Measures::append_slowly(std::string& text, Function function) const {
   const CommonUnit unit(parts_);
   Integer sum;
   Integer squares;
   std::vector<Integer> extremes;
   for (const Part& part : parts_) {
-    sum += unit.sum(part.scale, part.numbers.sum, part.numbers.count);
+    sum += unit.sum(part.scale, part.numbers.sum(), part.numbers.count);
     if (function == Function::stddev) squares += unit.squares(part);
     if (function == Function::min) extremes.push_back(unit.sum(part.scale, part.numbers.least));
     if (function == Function::max) extremes.push_back(unit.sum(part.scale, part.numbers.most));

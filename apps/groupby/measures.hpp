@@ -16,8 +16,11 @@ class Measures {
   void clear();
   /// In the order of their keys. `rows` is the pair's.
   void add(const Detail& detail, const Summary& summary, std::uint64_t rows);
-  /// Nothing, if there were no numbers.
-  void append_to(std::string& text, Function function) const;
+  /// Uses up to `max_number_bytes`, and returns the end; `out` if there were too few numbers. Null if it takes more
+  /// than machine arithmetic.
+  char* write_quickly(char* out, Function function) const;
+  /// For that case.
+  void append_slowly(std::string& text, Function function) const;
 
   struct Part {
     std::uint16_t scale = 0;
@@ -29,7 +32,6 @@ class Measures {
  private:
   Part& part(std::uint16_t scale);
   [[nodiscard]] bool is_whole() const;
-  bool append_quickly(std::string& text, Function function) const;
 
   std::vector<Part> parts_;
   std::uint64_t count_ = 0;

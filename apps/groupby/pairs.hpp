@@ -16,15 +16,22 @@ namespace octad::apps {
 
 /// Of the units of numbers that have one scale.
 struct Summary {
-  using Sum [[gnu::aligned(8)]] = __int128_t;
-
-  static Summary of(std::int64_t units) { return {units, 1, units, units}; }
+  static Summary of(std::int64_t units) { return {static_cast<std::uint64_t>(units), units >> 63, 1, units, units}; }
 
   Summary& operator+=(const Summary& other) {
-    return *this = {sum + other.sum, count + other.count, std::min(least, other.least), std::max(most, other.most)};
+    low_sum += other.low_sum;
+    high_sum += other.high_sum + std::int64_t{low_sum < other.low_sum};
+    count += other.count;
+    least = std::min(least, other.least);
+    most = std::max(most, other.most);
+    return *this;
   }
 
-  Sum sum = 0;
+  [[nodiscard]] __int128_t sum() const { return __int128_t{high_sum} << 64 | low_sum; }
+
+  // In halves: g++ copies a 128-bit member as a vector, which stalls on the stores to each half.
+  std::uint64_t low_sum = 0;
+  std::int64_t high_sum = 0;
   std::uint64_t count = 0;
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
   std::int64_t most = std::numeric_limits<std::int64_t>::min();

@@ -1,11 +1,21 @@
 #include "groupby/report.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
 
+#include "groupby/decimal.hpp"
+#include "numeric/matrix.hpp"
 #include "table/row.hpp"
 #include "text/utf8.hpp"
 
 namespace octad::apps {
+
+Report::Report(const Query& query, std::string& text)
+    : query_(query),
+      text_(text),
+      cells_(query.aggregates.size() * (1 + max_number_bytes) + 1),
+      numeric_(query.numeric.size()),
+      distinct_(query.counted.size()) {}
 
 std::string Report::header(const Query& query) {
   std::string text;
@@ -41,24 +51,41 @@ void Report::add(std::string_view key, std::uint64_t rows, std::span<const Summa
   }
 }
 
-void Report::end_group() {
-  if (rows_ == 0) return;
+void Report::append_keys() {
+  const auto is_plain = [](char byte) { return static_cast<unsigned char>(byte) > ','; };
+  if (std::ranges::all_of(group_, is_plain)) return void(text_ += group_);
   for (std::size_t start = 0, end = 0; start <= group_.size(); start = end + 1) {
     end = std::min(group_.find('\0', start), group_.size());
     const std::string_view cell = group_.substr(start, end - start);
+    if (start != 0) text_ += ',';
     cell.find('\1') == std::string_view::npos ? append_cell(text_, cell) : append_cell(text_, unescaped(cell));
-    text_ += ',';
   }
+}
+
+void Report::append_aggregates() {
+  char* end = cells_.data();
+  const auto flush = [&] {
+    text_.append(cells_.data(), static_cast<std::size_t>(std::exchange(end, cells_.data()) - cells_.data()));
+  };
   for (const auto& [function, measure, heading] : query_.aggregates) {
+    *end++ = ',';
     if (function == Function::count || function == Function::distinct) {
-      const fmt::format_int count(function == Function::count ? rows_ : distinct_[measure]);
-      text_.append(count.data(), count.size());
+      end = write_whole(end, function == Function::count ? rows_ : distinct_[measure]);
+    } else if (char* const written = numeric_[measure].write_quickly(end, function)) {
+      end = written;
     } else {
-      numeric_[measure].append_to(text_, function);
+      flush();
+      numeric_[measure].append_slowly(text_, function);
     }
-    text_ += ',';
   }
-  text_.back() = '\n';
+  *end++ = '\n';
+  flush();
+}
+
+void Report::end_group() {
+  if (rows_ == 0) return;
+  append_keys();
+  append_aggregates();
   rows_ = 0;
   for (Measures& measures : numeric_) measures.clear();
   std::ranges::fill(distinct_, 0);

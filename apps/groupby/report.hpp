@@ -13,8 +13,7 @@ namespace octad::apps {
 /// Turns the sorted pairs of whole groups into rows of CSV.
 class Report {
  public:
-  Report(const Query& query, std::string& text)
-      : query_(query), text_(text), numeric_(query.numeric.size()), distinct_(query.counted.size()) {}
+  Report(const Query& query, std::string& text);
 
   static std::string header(const Query& query);
   /// The length of the part of `key` that is its group.
@@ -26,8 +25,12 @@ class Report {
   void end_group();
 
  private:
+  void append_keys();
+  void append_aggregates();
+
   const Query& query_;
   std::string& text_;
+  std::vector<char> cells_;  // Room for the aggregates of one row.
   std::string_view group_;
   std::string copied_group_;
   std::uint64_t rows_ = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <octad/octad.hpp>
+#include <optional>
+#include <tuple>
 
 #include "groupby/keys.hpp"
 #include "groupby/pairs.hpp"
@@ -87,6 +89,26 @@ struct GroupBy {
     a.rows += b.rows;
     for (std::size_t measure = 0; measure != width; ++measure) a.summaries[measure] += b.summaries[measure];
     return a;
+  }
+
+  // A single row's totals take a fifth of the room as its numbers.
+  static std::optional<Units> narrow(const Value& totals) {
+    Units units{};
+    bool is_plain = totals.rows == 1;
+    for (std::size_t measure = 0; measure != width; ++measure) {
+      const Summary& summary = totals.summaries[measure];
+      units[measure] = summary.most;
+      is_plain &= (summary.count == 0) == (summary.most == Summary{}.most);
+    }
+    return is_plain ? std::optional(units) : std::nullopt;
+  }
+
+  // In one expression: g++ builds a named total on the stack, and stalls as it copies that.
+  static Value widen(const Units& units) {
+    const auto summary_of = [](std::int64_t number) {
+      return number == Summary{}.most ? Summary{} : Summary::of(number);
+    };
+    return std::apply([&](auto... numbers) { return Value{1, {summary_of(numbers)...}}; }, units);
   }
 
   const Query* query;

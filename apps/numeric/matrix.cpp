@@ -8,10 +8,11 @@
 
 namespace octad::apps {
 
+char* write_double(char* out, double number) { return fmt::format_to(out, FMT_COMPILE("{}"), number + 0.0); }
+
 void append_double(std::string& text, double number) {
-  std::array<char, 32> digits;
-  const char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0);
-  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+  std::array<char, max_number_bytes> digits;
+  text.append(digits.data(), static_cast<std::size_t>(write_double(digits.data(), number) - digits.data()));
 }
 
 void append_row(std::string& text, std::span<const double> row) {

@@ -19,6 +19,9 @@ struct Matrix {
 
 /// As fmt's `{}`, with no negative zero.
 void append_double(std::string& text, double number);
+/// Likewise, with room for `max_number_bytes`. Returns the end.
+char* write_double(char* out, double number);
+inline constexpr std::size_t max_number_bytes = 32;
 /// As a line of CSV.
 void append_row(std::string& text, std::span<const double> row);
 /// Throws if a result has overflowed.

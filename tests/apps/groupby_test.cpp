@@ -54,6 +54,23 @@ TEST_CASE("groupby agrees with a serial computation, whatever the settings") {
   }
 }
 
+TEST_CASE("keys that hardly repeat keep their missing, extreme and finely divided numbers") {
+  constexpr std::array cells{"", "-9223372036.854775808", "0.0000000001", "7", "-0.25", "123456.5", "1000000000"};
+  constexpr std::size_t keys = 150'001;
+  std::string table = "k,x,y\n";
+  std::string expected;
+  for (std::size_t row = 0; row < 2 * keys; ++row) {
+    const std::size_t key = row * 7'919 % keys;
+    table +=
+        fmt::format("{:06},{},{}\n", key, row < keys ? cells.at(key % 100 < 7 ? key % 100 : 3) : "", row / keys + key);
+  }
+  std::array<std::string, cells.size()> printed;
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) printed.at(cell) = aggregated(cells.at(cell), "min:x");
+  for (std::size_t key = 0; key < keys; ++key)
+    expected += fmt::format("{:06},2,{},{}\n", key, printed.at(key % 100 < 7 ? key % 100 : 3), 2 * key + 1);
+  CHECK((grouped(table, "-k k -a count,min:x,sum:y --memory 64M") == expected));
+}
+
 TEST_CASE("aggregates are exact until they are printed") {
   CHECK(aggregated("0.1 0.2", "sum:x,mean:x,median:x") == "0.3,0.15,0.15");
   CHECK(aggregated("18446744073709551615 18446744073709551615 -9223372036854775808", "sum:x,min:x,max:x") ==
