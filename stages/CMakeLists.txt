@@ -62,6 +62,12 @@ octad_add_layer(
     spill/temp_file.cpp
     tasks.cpp)
 octad_vector_sources(src/input/newlines.cpp src/rows/integer_split.cpp)
+
+set(stream_sources carry cpu_executor device_executor filter_text kernel lanes layout leg mapping network relay run schedule shape)
+list(TRANSFORM stream_sources REPLACE "(.+)" "src/stream/\\1.cpp")
+target_sources(octad_stages PRIVATE src/device/portable_text.cpp ${stream_sources})
+octad_vector_sources(src/stream/lanes.cpp)
+octad_embed(octad_stages src/stream/kernel.cl)
 target_link_libraries(octad_stages PRIVATE octad::hwy_contrib octad::hwy)
 
 if(octad_MPI)

@@ -1,0 +1,155 @@
+// StreamIt's graphs of filters, on the workers or on a device.
+#pragma once
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): a filter calls `sqrt`, not `std::sqrt`, and on a float too.
+
+#include <cstddef>
+#include <cstdint>
+#include <octad/detail/stream/run.hpp>
+#include <octad/detail/stream/shape.hpp>
+#include <octad/detail/stream/typed_filter.hpp>
+#include <octad/error.hpp>
+#include <octad/portable.hpp>
+#include <octad/runtime.hpp>
+#include <octad/stream_options.hpp>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+/// Defines a filter, as a struct whose members are its parameters. Its text is that of a portable job, with
+/// `typedef`s for `In` and `Out`, OCTAD_RATES and OCTAD_WORK.
+#define OCTAD_FILTER(Name, ...)                                  \
+  struct Name {                                                  \
+    using uchar = std::uint8_t;                                  \
+    using ushort = std::uint16_t;                                \
+    using uint = std::uint32_t;                                  \
+    using ulong = std::uint64_t;                                 \
+    static constexpr std::string_view octad_name = #Name;        \
+    static constexpr std::string_view octad_text = #__VA_ARGS__; \
+    __VA_ARGS__                                                  \
+  }
+
+/// Items for each firing, as in `.pop = 1, .peek = this->taps, .push = 1`. Without `.peek`, it sees what it pops.
+#define OCTAD_RATES(...) \
+  [[nodiscard]] ::octad::detail::streams::Rates octad_rates() const { return {__VA_ARGS__}; }
+
+/// What one firing leaves to the next, as the members of `state`. They start as zero, unless they have initialisers.
+#define OCTAD_STATE(...) \
+  struct OctadState {    \
+    __VA_ARGS__          \
+  };
+
+/// Starts the body of one firing, which may call `pop()`, `peek(index)` and `push(item)`.
+#define OCTAD_WORK()                                                                                    \
+  void octad_work([[maybe_unused]] auto& pop, [[maybe_unused]] auto& peek, [[maybe_unused]] auto& push, \
+                  [[maybe_unused]] auto& state) const
+
+namespace octad::stream {
+
+/// Turns a stream of `InItem` into one of `OutItem`. It is a value, and owns copies of its filters and their arrays.
+template <class InItem, class OutItem = InItem>
+class Graph {
+ public:
+  using In = InItem;
+  using Out = OutItem;
+
+  template <detail::streams::FilterOf<In, Out> Filter>
+  Graph(const Filter& filter) : shape_(detail::streams::erase_type(filter)) {}  // NOLINT(google-explicit-constructor)
+  explicit Graph(detail::streams::Shape shape) : shape_(std::move(shape)) {}
+
+  /// Throws if the rates cannot balance.
+  [[nodiscard]] Schedule schedule() const { return shape_.schedule(); }
+
+ private:
+  friend const detail::streams::Shape& shape_of_graph(const Graph& graph) { return graph.shape_; }
+
+  detail::streams::Shape shape_;
+};
+
+template <class Filter>
+Graph(const Filter&) -> Graph<typename Filter::In, typename Filter::Out>;
+
+/// Passes its items on, at no cost.
+template <class Item>
+Graph<Item> identity() {
+  return Graph<Item>(detail::streams::Shape(detail::streams::item_bytes<Item>()));
+}
+
+/// Each stage, a filter or a graph, feeds the next.
+template <class First, class... Rest>
+auto pipeline(const First& first, const Rest&... rest) {
+  using Types = detail::streams::Chain<First, Rest...>;
+  detail::streams::Shape shape = shape_of_graph(Graph(first));
+  (shape.append(shape_of_graph(Graph(rest))), ...);
+  return Graph<typename First::In, typename Types::Out>(std::move(shape));
+}
+
+template <class Item>
+Graph<Item> pipeline(const std::vector<Graph<Item>>& stages) {
+  detail::streams::Shape shape = shape_of_graph(identity<Item>());
+  for (const Graph<Item>& stage : stages) shape.append(shape_of_graph(stage));
+  return Graph<Item>(std::move(shape));
+}
+
+/// A splitter that gives each branch every item.
+inline constexpr detail::streams::Duplicate duplicate;
+
+/// A splitter or a joiner that takes the branches in turn, for so many items each.
+inline detail::streams::RoundRobin round_robin(std::size_t weight = 1) { return {{weight}}; }
+inline detail::streams::RoundRobin round_robin(std::vector<std::size_t> weights) { return {std::move(weights)}; }
+
+template <class In, class Out>
+Graph<In, Out> split_join(const detail::streams::Splitter& splitter, const detail::streams::RoundRobin& joiner,
+                          const std::vector<Graph<In, Out>>& branches) {
+  std::vector<const detail::streams::Shape*> shapes;
+  shapes.reserve(branches.size());
+  for (const Graph<In, Out>& branch : branches) shapes.push_back(&shape_of_graph(branch));
+  return Graph<In, Out>(detail::streams::Shape(splitter, joiner, shapes));
+}
+
+/// Each branch is a filter or a graph.
+template <class First, class... Rest>
+auto split_join(const detail::streams::Splitter& splitter, const detail::streams::RoundRobin& joiner,
+                const First& first, const Rest&... rest) {
+  using Branch = decltype(Graph(first));
+  static_assert((std::is_same_v<Branch, decltype(Graph(rest))> && ...),
+                "octad: the branches of a split-join must all have the same In and the same Out");
+  return split_join(splitter, joiner, std::vector<Branch>{Graph(first), Graph(rest)...});
+}
+
+/// Takes one stream through a graph, a piece at a time. The runtime must outlive it; one thread may use it at a time.
+template <class In, class Out = In>
+class Runner {
+ public:
+  /// Schedules the graph, and builds its kernel if it is to run on a device.
+  Runner(Runtime& runtime, const Graph<In, Out>& graph, const Options& options = {})
+      : run_(runtime, shape_of_graph(graph), options) {}
+
+  /// Takes the next piece of the input, and returns all further output that the input so far allows.
+  std::vector<Out> push(std::span<const In> input) {
+    auto output = detail::as_library([&] { return std::vector<Out>(output_size(input.size())); });
+    push(input, output);
+    return output;
+  }
+
+  /// The same, to the start of `output`, which must not overlap the input. Returns how many items it wrote.
+  std::size_t push(std::span<const In> input, std::span<Out> output) {
+    return run_.push(std::as_bytes(input), std::as_writable_bytes(output));
+  }
+
+  /// How many items the next `push` gives for a piece of this size.
+  [[nodiscard]] std::size_t output_size(std::size_t input_size) const { return run_.output_size(input_size); }
+  /// Forgets the input so far and the filters' state. After a `push` that failed, nothing else can be done.
+  void restart() { run_.restart(); }
+  /// With what was left to be chosen filled in.
+  [[nodiscard]] Mapping mapping() const { return run_.mapping(); }
+
+ private:
+  detail::streams::Run run_;
+};
+
+template <class Part>
+Runner(Runtime&, const Part&, const Options& = {}) -> Runner<typename Part::In, typename Part::Out>;
+
+}  // namespace octad::stream

@@ -1,0 +1,157 @@
+// The kernel of a stream graph, in the dialect of jit/dialect.hpp. Its sizes are defined before this text, and its
+// filters and `run_phase` after it.
+//
+// A block takes its share of the input in rounds. While its compute threads run one round's executions in `buffers`,
+// its memory threads empty the last round's output from `leaving`, and fetch the next one's input into `arriving`.
+
+#define ROUND_POP (EXECUTIONS * EXECUTION_POP)
+#define ROUND_PUSH (EXECUTIONS * EXECUTION_PUSH)
+#define ALL_COMPUTE_THREADS (EXECUTIONS * COMPUTE_THREADS)
+// So that executions whose items lie a power of two apart find them in different banks.
+#define PADDED(index) ((index) + (index) / 32)
+
+/// What a compute thread knows. Neighbours have neighbouring executions, and so do the same to neighbouring words.
+typedef struct {
+  IN_SHARED uchar* buffers;
+  IN_GLOBAL const uchar* constants;
+  uint execution;
+  uint thread;
+  uint items;  // The input from the start of its execution to the end of all.
+} Own;
+
+#define ITEM(Type, offset) ((IN_SHARED Type*)(own->buffers + (offset)*EXECUTIONS) + own->execution)
+#define CONSTANTS(Type, offset) ((IN_GLOBAL const Type*)(own->constants + (offset)))
+#define FOR_OWN(index, count) for (uint index = own->thread; index < (count); index += COMPUTE_THREADS)
+
+// The rows of the tables among the constants.
+
+typedef struct {
+  uint from;
+  uint to;
+} Move;
+
+typedef struct {
+  uint input;
+  uint output;
+  uint parameters;
+  uint needs;
+} Firing;
+
+#define GATHER(Type, table, count)                 \
+  FOR_OWN(at, count) {                             \
+    const Move move = CONSTANTS(Move, table)[at];  \
+    *ITEM(Type, move.to) = *ITEM(Type, move.from); \
+  }
+
+#define FIRE(body, table, count)                              \
+  FOR_OWN(at, count) {                                        \
+    const Firing firing = CONSTANTS(Firing, table)[at];       \
+    if (firing.needs <= own->items) fire##body(own, &firing); \
+  }
+
+// What the text of a filter may use. Its own names end in `_` and the number of its body.
+
+#define OCTAD_ARRAY(Type) IN_GLOBAL const Type*
+
+#define TAPES(body)                                                                                              \
+  typedef struct {                                                                                               \
+    IN_SHARED const In_##body* input;                                                                            \
+    IN_SHARED Out_##body* output;                                                                                \
+  } Tapes##body;                                                                                                 \
+  FUNCTION In_##body peek##body(Tapes##body* tapes, int index) { return tapes->input[index * (int)EXECUTIONS]; } \
+  FUNCTION In_##body pop##body(Tapes##body* tapes) {                                                             \
+    tapes->input += EXECUTIONS;                                                                                  \
+    return peek##body(tapes, -1);                                                                                \
+  }                                                                                                              \
+  FUNCTION void push##body(Tapes##body* tapes, Out_##body item) {                                                \
+    *tapes->output = item;                                                                                       \
+    tapes->output += EXECUTIONS;                                                                                 \
+  }
+
+// Among the parameters, an array comes as its offset in the constants.
+#define FIND_ARRAY(word) image.arrays[word] = own->constants + image.words[word];
+
+#define FIRING(body, word_count, find_arrays)                                                            \
+  FUNCTION void fire##body(const Own* own, const Firing* firing) {                                       \
+    union {                                                                                              \
+      Parameters##body parameters;                                                                       \
+      ulong words[word_count];                                                                           \
+      IN_GLOBAL const uchar* arrays[word_count];                                                         \
+    } image;                                                                                             \
+    for (uint at = 0; at < word_count; ++at) image.words[at] = CONSTANTS(ulong, firing->parameters)[at]; \
+    find_arrays;                                                                                         \
+    const Parameters##body parameters = image.parameters;                                                \
+    Tapes##body tapes = {ITEM(In_##body, firing->input), ITEM(Out_##body, firing->output)};              \
+    work##body(&parameters, &tapes);                                                                     \
+  }
+
+/// The gathers or the firings of one level, for the phases between the first and the last.
+FUNCTION void run_phase(const Own* own, uint phase);
+
+// Inside a kernel, PoCL 3 takes a `switch` that covers every value for a way past the barrier, and runs it wrongly. A
+// static function that is not inlined fares no better: it loses sight of the shared arrays.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define SEPARATE_FUNCTION __attribute__((noinline))
+#else
+#define SEPARATE_FUNCTION FUNCTION
+#endif
+
+SEPARATE_FUNCTION void compute(const Own* own, uint phase, IN_SHARED const InItem* arriving,
+                               IN_SHARED OutItem* leaving) {
+  if (phase == 0) {
+    FOR_OWN(at, EXECUTION_POP + OVERLAP) {
+      if (at < own->items)
+        *ITEM(InItem, at * (uint)sizeof(InItem)) = arriving[PADDED(own->execution * EXECUTION_POP + at)];
+    }
+  } else if (phase == PHASES - 1) {
+    FOR_OWN(at, EXECUTION_PUSH) {
+      leaving[PADDED(own->execution * EXECUTION_PUSH + at)] = *ITEM(OutItem, CONSTANTS(uint, OUTPUT_TABLE)[at]);
+    }
+  } else {
+    run_phase(own, phase);
+  }
+}
+
+/// Memory threads meet the others at every barrier, so each phase has its slice of the input.
+FUNCTION void fetch(IN_GLOBAL const InItem* input, uint items, uint slice, uint thread, IN_SHARED InItem* arriving) {
+  const uint stride = (PHASES - 1) * MEMORY_THREADS;
+  for (uint at = slice * MEMORY_THREADS + thread; at < ROUND_POP + OVERLAP && at < items; at += stride)
+    arriving[PADDED(at)] = input[at];
+}
+
+FUNCTION void deliver(IN_SHARED const OutItem* leaving, uint thread, IN_GLOBAL OutItem* output, uint items) {
+  for (uint at = thread; at < ROUND_PUSH && at < items; at += MEMORY_THREADS) output[at] = leaving[PADDED(at)];
+}
+
+KERNEL(run_graph, ALL_COMPUTE_THREADS + MEMORY_THREADS,
+       (IN_GLOBAL const InItem* input, uint input_items, IN_GLOBAL OutItem* output, uint output_items,
+        IN_GLOBAL const uchar* constants)) {
+  SHARED InItem arriving[ARRIVING_ITEMS];
+  SHARED OutItem leaving[LEAVING_ITEMS];
+  SHARED ulong buffers[BUFFER_WORDS];
+  const ulong all_rounds = (output_items + ROUND_PUSH - 1) / ROUND_PUSH;
+  const uint first = (uint)(all_rounds * block_in_grid() / grid_blocks());
+  const uint rounds = (uint)(all_rounds * (block_in_grid() + 1) / grid_blocks()) - first;
+  const uint thread = thread_in_block();
+
+  // Each turn fetches a round, computes the one before, and delivers the one before that.
+  for (uint tick = 0; tick <= (rounds + 1) * PHASES; ++tick) {
+    const uint turn = tick / PHASES;
+    const uint phase = tick % PHASES;
+    if (thread < ALL_COMPUTE_THREADS) {
+      const uint start = (first + turn - 1) * ROUND_POP + thread % EXECUTIONS * EXECUTION_POP;
+      if (turn >= 1 && turn <= rounds && start < input_items) {
+        const Own own = {(IN_SHARED uchar*)buffers, constants, thread % EXECUTIONS, thread / EXECUTIONS,
+                         input_items - start};
+        compute(&own, phase, arriving, leaving);
+      }
+    } else if (phase == 0 && turn >= 2) {
+      const uint start = (first + turn - 2) * ROUND_PUSH;
+      deliver(leaving, thread - ALL_COMPUTE_THREADS, output + start, output_items - start);
+    } else if (phase != 0 && turn < rounds) {
+      const uint start = (first + turn) * ROUND_POP;
+      fetch(input + start, input_items - start, phase - 1, thread - ALL_COMPUTE_THREADS, arriving);
+    }
+    wait_for_block();
+  }
+}
