@@ -14,6 +14,7 @@ std::unique_ptr<apps::Subcommand> paper_command();
 std::unique_ptr<apps::Subcommand> suite_command();
 std::unique_ptr<apps::Subcommand> predict_command();
 std::unique_ptr<apps::Subcommand> tune_command();
+std::unique_ptr<apps::Subcommand> stream_command();
 
 inline apps::Option format_option(Format& format) {
   return {"format", 0, "table|csv|json", "of the output (default: table)",
