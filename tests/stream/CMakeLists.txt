@@ -1,9 +1,10 @@
 # Stream graphs, and the compilers and generated kernels under them, on every kind of device that the machine has.
-add_executable(octad_stream_tests ../main.cpp compilers_test.cpp)
+add_executable(octad_stream_tests ../main.cpp ../support/setups.cpp compilers_test.cpp devices_test.cpp
+                                  graphs_test.cpp)
 set_source_files_properties(../main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_include_directories(octad_stream_tests PRIVATE ..)
 target_compile_definitions(octad_stream_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_link_libraries(octad_stream_tests PRIVATE octad::backends doctest::doctest)
+target_link_libraries(octad_stream_tests PRIVATE octad::octad octad::hwy doctest::doctest)
 octad_use_internals(octad_stream_tests core backends stages)
 octad_configure(octad_stream_tests)
 if(octad_CUDA)
@@ -15,6 +16,21 @@ if(octad_OPENCL)
   target_compile_definitions(octad_stream_tests PRIVATE OCTAD_TESTS_HAVE_OPENCL)
 endif()
 
-foreach(suite compilers)
+foreach(suite compilers devices graphs)
   octad_add_suite(octad_stream_tests stream/${suite})
 endforeach()
+if(OCTAD_BUILD_APPS)
+  target_sources(octad_stream_tests PRIVATE programs_test.cpp)
+  target_compile_definitions(octad_stream_tests PRIVATE OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
+  target_link_libraries(octad_stream_tests PRIVATE nlohmann_json::nlohmann_json)
+  octad_add_suite(octad_stream_tests stream/programs)
+endif()
+
+# It exits with 0 whatever it finds.
+find_program(OCTAD_OCLGRIND oclgrind)
+if(octad_OPENCL AND OCTAD_OCLGRIND)
+  add_test(NAME stream/oclgrind COMMAND "${OCTAD_OCLGRIND}" --data-races --uniform-writes --check-api
+                                        $<TARGET_FILE:octad_stream_tests> "--test-case=*with no race")
+  set_tests_properties(stream/oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 |Kernel:|[Oo]clgrind -|OCLGRIND"
+                                                  ENVIRONMENT "${test_environment}")
+endif()
