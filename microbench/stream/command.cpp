@@ -75,6 +75,7 @@ class StreamCommand final : public apps::Subcommand {
     Runtime runtime(settings_.runtime);
     const std::size_t bytes = input_bytes(runtime);
     std::vector<StreamResult> results;
+    results.reserve(stream_recipes.size());
     for (const auto& [name, make] : stream_recipes) results.push_back(measure(name, *make(runtime, bytes)));
     apps::OutputFile().write(format_ == Format::table ? readable(results)
                                                       : formatted(rows_of(results, runtime), format_));

@@ -5,6 +5,7 @@
 
 namespace octad::test {
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): it is C.
 // clang-format off
 OCTAD_FILTER(Mix,
   typedef uint In;
@@ -71,6 +72,7 @@ OCTAD_FILTER(Remember,
   }
 );
 // clang-format on
+// NOLINTEND(modernize-avoid-c-arrays)
 
 inline stream::Graph<std::uint32_t> mixer(int pop, int peek, int push) {
   const std::vector<std::uint32_t> salts(static_cast<std::size_t>(push), 1);

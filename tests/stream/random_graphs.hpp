@@ -34,6 +34,7 @@ class RandomGraphs {
 
   /// Pushes random input in pieces of every scale, and expects after each just what the interpreter has given so far.
   template <class In, class Out>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a copy starts from the first state.
   void check(stream::Runner<In, Out>& runner, Interpreter interpreter, std::size_t items) {
     for (std::size_t left = items; left != 0;) {
       std::vector<In> piece(std::min(left, from(0, 1 + (items >> from(0, 12)))));

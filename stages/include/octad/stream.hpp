@@ -41,9 +41,9 @@
   };
 
 /// Starts the body of one firing, which may call `pop()`, `peek(index)` and `push(item)`.
-#define OCTAD_WORK()                                                                                    \
-  void octad_work([[maybe_unused]] auto& pop, [[maybe_unused]] auto& peek, [[maybe_unused]] auto& push, \
-                  [[maybe_unused]] auto& state) const
+#define OCTAD_WORK()                                                                              \
+  [[gnu::always_inline]] void octad_work([[maybe_unused]] auto& pop, [[maybe_unused]] auto& peek, \
+                                         [[maybe_unused]] auto& push, [[maybe_unused]] auto& state) const
 
 namespace octad::stream {
 

@@ -125,7 +125,8 @@ class TypedFilter : public Filter {
     if constexpr (stateful) std::memcpy(kept, &state, sizeof state);
   }
 
-  static void fire_once(const Body& body, const In* in, Out* out, std::int64_t stride, State& state) {
+  [[gnu::always_inline]] static void fire_once(const Body& body, const In* in, Out* out, std::int64_t stride,
+                                               State& state) {
     auto pop = [&] { return *std::exchange(in, in + stride); };
     auto peek = [&](auto index) { return in[static_cast<std::int64_t>(index) * stride]; };
     auto push = [&](Out item) { *std::exchange(out, out + stride) = item; };
