@@ -9,6 +9,10 @@
 #include "stream/random_graphs.hpp"
 #include "support/setups.hpp"
 
+#if __has_include(<simulator.hpp>)
+#include <simulator.hpp>
+#endif
+
 namespace octad::test {
 namespace {
 
@@ -58,6 +62,31 @@ TEST_CASE("a block runs many rounds, of items of any size, with no race") {
     RandomGraphs(first_seed(), false).check(runner, interpreter, 600);
   }
 }
+
+#if __has_include(<simulator.hpp>)
+TEST_CASE("whichever call of the device fails, it is an error, and the stream can be restarted") {
+  Runtime runtime({.workers = 1});
+  engine_of(runtime).tuning().device_batch_bytes = 1024;
+  const std::vector<std::uint32_t> input(700, 9);
+  const auto expected = Runner(runtime, mixer(2, 3, 1)).push(input);
+  Runner runner(runtime, mixer(2, 3, 1), {Backend::cuda, {1, 1, 2, 8}});
+  std::uint64_t failures = 0;
+  for (std::uint64_t call = 1, calls = call; call <= calls; ++call) {
+    simulator::restart({.failing_call = call});
+    try {
+      runner.push(input);
+    } catch (const Error&) {
+      ++failures;
+    }
+    runner.restart();
+    simulator::restart({.seed = call});
+    CHECK(runner.push(input) == expected);
+    calls = simulator::counts().calls;
+    runner.restart();
+  }
+  CHECK(failures > 20);
+}
+#endif
 
 TEST_CASE("what a device cannot run is an error that says why") {
   Runtime runtime({.workers = 1});

@@ -206,9 +206,10 @@ Layout::Layout(const Network& network, std::size_t count) : steady_states(count)
 
 Layout Layout::chosen(const Network& network, FunctionRef<bool(const Layout&)> enough,
                       FunctionRef<bool(const Layout&)> fit) {
+  const auto cost = [&](std::size_t count) { return network.work(count) + double(network.window(count)); };
   for (Layout layout(network, 1);;) {
     const std::size_t count = layout.steady_states;
-    const bool hides_start_up = network.work(0) <= sizes::start_up_share * network.work(count);
+    const bool hides_start_up = cost(0) <= sizes::start_up_share * cost(count);
     if ((hides_start_up && enough(layout)) || !fit(layout) || !network.has_room_for(2 * count)) return layout;
     Layout larger(network, 2 * count);
     if (!fit(larger)) return layout;
