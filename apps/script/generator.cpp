@@ -3,7 +3,6 @@
 #include "script/generator.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "script/limits.hpp"
 #include "script/watch.hpp"
@@ -59,9 +58,10 @@ class Generator {
   Generator(const LoopPlan& plan, const Workspace& workspace) : plan_(plan), workspace_(workspace) {}
 
   GeneratedLoop run(std::uint64_t seed, bool for_device) {
+    kernel().is_long = plan_.loop.roles.nodes > limits::optimised_nodes;
     add_tallies();
     iteration(seed);
-    const Code is_dense = plan_.loop.roles.has_loops || !has_strides_
+    const Code is_dense = plan_.loop.roles.has_loops || kernel().is_long || !has_strides_
                               ? "false"
                               : fmt::format("parameters[{}] != 0", kernel().parameters.size());
     kernel().parameters.push_back(truth(is_dense_));
@@ -94,8 +94,7 @@ class Generator {
 
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> text, Arguments&&... arguments) {
-    fmt::format_to(std::back_inserter(code_), text, std::forward<Arguments>(arguments)...);
-    code_ += '\n';
+    code_ += fmt::format(text, std::forward<Arguments>(arguments)...) + '\n';
   }
 
   Code temporary(const Code& value, std::string_view type = "const double") {
@@ -103,11 +102,18 @@ class Generator {
     return fmt::format("t{}", temporaries_++);
   }
 
+  /// A copy of what is in memory. A long body works on that itself, since hundreds of variables slow a compiler down.
+  Code local(std::string_view type, const Code& name, const Code& source) {
+    return kernel().is_long ? fmt::format("#define {} ({})\n", name, source)
+                            : fmt::format("{} {} = {};\n", type, name, source);
+  }
+
   Code parameter(double value, bool as_whole = false) {
     const std::size_t number = kernel().parameters.size();
     kernel().parameters.push_back(value);
     Code name = fmt::format("{}{}", as_whole ? 'w' : 'p', number);
-    parameters_ += fmt::format("const {0} {1} = ({0})parameters[{2}];\n", as_whole ? "long" : "double", name, number);
+    const std::string_view type = as_whole ? "long" : "double";
+    parameters_ += local(type, name, fmt::format("({})parameters[{}]", type, number));
     return name;
   }
 
@@ -148,7 +154,8 @@ class Generator {
                                      : fmt::format("range_element({}, {}, {}, {}, kd)", first, step, last, count));
     line("unsigned long stream = substream({}, k);", parameter(static_cast<double>(seed), true));
     line("double fault = 0;");
-    for (std::size_t i = 0; i < kernel().folds.size(); ++i) line("double s{0} = tallies[{0} * lanes + lane];", i);
+    for (std::size_t i = 0; i < kernel().folds.size(); ++i)
+      code_ += local("double", fmt::format("s{}", i), fmt::format("tallies[{} * lanes + lane]", i));
     line("do {{");
     block(plan_.loop.blocks.front());
     line("}} while (false);");

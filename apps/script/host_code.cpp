@@ -18,15 +18,11 @@ constexpr std::string_view gcc_passes =
 
 }  // namespace
 
-HostCode::HostCode()
-    : preamble(gcc_passes),
-      // None of these changes a result, as -ffast-math would, for the whole process.
-      options("-O3 -march=native -w -fopenmp-simd -fno-builtin -ffp-contract=off -fno-math-errno -fno-trapping-math") {
+HostCode::HostCode() : preamble(gcc_passes) {
   for (const char* const name : {"ceil", "copysign", "fabs", "floor", "sqrt", "trunc"})
     preamble += fmt::format("#define {0} __builtin_{0}\n", name);
 
   const Library vector_math{"libmvec.so.1"};
-  bool has_vectors = false;
   const auto declare = [&](std::string_view name, bool wants_vectors) {
     const bool is_binary = name == "atan2" || name == "hypot" || name == "pow";
     const std::string symbol = fmt::format("_ZGVbN2{}_{}", is_binary ? "vv" : "v", name);
@@ -42,7 +38,12 @@ HostCode::HostCode()
   for (const char* const name : {"hypot", "log10", "log2"}) declare(name, false);
   // The vector tan turns scalar beyond 2^18, and is then three times as slow as this.
   if (has_vectors) preamble += "#define tan(x) (sin(x) / cos(x))\n";
-  options += has_vectors ? " -lmvec -lm" : " -lm";
+}
+
+// None of these changes a result, as -ffast-math would, for the whole process.
+std::string HostCode::options_for(const Kernel& kernel) const {
+  return fmt::format("{} -march=native -w -fno-builtin -ffp-contract=off -fno-math-errno -fno-trapping-math {}",
+                     kernel.is_long ? "-O1" : "-O3 -fopenmp-simd", has_vectors ? "-lmvec -lm" : "-lm");
 }
 
 }  // namespace octad::script

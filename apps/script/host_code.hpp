@@ -3,14 +3,18 @@
 
 #include <string>
 
+#include "script/kernel.hpp"
+
 namespace octad::script {
 
 struct HostCode {
   /// Looks for the C library's vector functions.
   HostCode();
 
+  [[nodiscard]] std::string options_for(const Kernel& kernel) const;
+
   std::string preamble;  ///< It includes no header, which would triple the compiler's time.
-  std::string options;
+  bool has_vectors = false;
 };
 
 }  // namespace octad::script

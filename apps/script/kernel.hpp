@@ -35,6 +35,7 @@ struct Kernel {
   std::string source{};  ///< It depends on the loop's text, but holds none of it, and none of its data.
   std::vector<double> parameters{};
   std::vector<Fold> folds{};
+  bool is_long = false;  ///< Too long to optimise fully.
   std::size_t iterations = 0;
   double work = 0;  ///< Of one iteration; infinite if that is unknown.
 };

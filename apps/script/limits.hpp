@@ -20,10 +20,14 @@ inline constexpr std::size_t mapped_bytes = std::size_t{2} << 20;
 
 /// The evaluator does this much in a fraction of a compiler's 0.1 s, but the compiled loop serves later runs too.
 inline constexpr double work_to_compile = 1e6;
+/// The compiler's time also grows with the body, by a few milliseconds a node.
+inline constexpr double work_to_compile_node = 2e4;
 /// Planning and starting a compiled loop costs about as much.
 inline constexpr double work_to_launch = 5e3;
-/// A longer body would keep the compiler busy for many seconds.
-inline constexpr std::size_t compiled_nodes = 5000;
+/// Optimising takes time that grows faster than a body: 2 s at this length, and 40 s at eight times it.
+inline constexpr std::size_t optimised_nodes = 200;
+/// Even with little optimising, a longer body would keep the compiler busy for over 10 s.
+inline constexpr std::size_t compiled_nodes = 3000;
 /// So that an iteration's number and a check's fit one double.
 inline constexpr double iterations = 0x1p38;
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <utility>
@@ -70,7 +71,9 @@ CompiledKernel Evaluator::compile(const Kernel& kernel) const {
 }
 
 bool Evaluator::repays_compiling(const Statement& loop, double work) {
-  return work >= limits::work_to_launch && (histories_[&loop].work += work) >= limits::work_to_compile;
+  const double cost =
+      std::max(limits::work_to_compile, limits::work_to_compile_node * static_cast<double>(loop.roles.nodes));
+  return work >= limits::work_to_launch && (histories_[&loop].work += work) >= cost;
 }
 
 void Evaluator::explain_interpreting(const Statement& loop, std::string_view why) {

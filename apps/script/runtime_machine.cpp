@@ -108,7 +108,7 @@ CompiledKernel RuntimeMachine::compile(const Kernel& kernel) {
 CompiledKernel RuntimeMachine::compile_for_host(const Kernel& kernel) {
   if (!host_) host_ = std::make_unique<Host>();
   if (!std::exchange(host_->works, false)) return {};
-  const auto module = host_->jit.build(host_->code.preamble + kernel.source, host_->code.options);
+  const auto module = host_->jit.build(host_->code.preamble + kernel.source, host_->code.options_for(kernel));
   auto* const function = static_cast<detail::HostModule&>(*module).find<HostFunction>("parfor");
   host_->works = true;
   return [this, &kernel, function](std::span<const KernelArray> arrays) {
