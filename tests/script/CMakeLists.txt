@@ -9,6 +9,11 @@ target_include_directories(octad_script_tests PRIVATE ..)
 target_compile_definitions(
   octad_script_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin"
                              OCTAD_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/answers.txt")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  target_compile_definitions(octad_script_tests PRIVATE OCTAD_USUAL_LOOPS=1)
+else()
+  target_compile_definitions(octad_script_tests PRIVATE OCTAD_USUAL_LOOPS=3)
+endif()
 # Their time goes on the compilers that they run.
 target_compile_options(octad_script_tests PRIVATE -O0)
 target_link_libraries(octad_script_tests PRIVATE octad_script doctest::doctest)

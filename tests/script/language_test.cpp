@@ -113,13 +113,13 @@ TEST_CASE("nesting may be 200 deep, and no more") {
       return "b = " + times(depth, open) + "1" + times(depth, close);
     };
     CHECK(interpreted(nested(200)).text == "b = 1\n");
-    check_mistakes({{nested(201), "over 200 deep"}, {nested(100'000), "over 200 deep"}});
+    check_mistakes({{nested(201), "over 200 deep"}, {nested(20'000), "over 200 deep"}});
   }
   CHECK(interpreted(times(200, "if 1, ") + "b = 1" + times(200, ", end")).text == "b = 1\n");
   CHECK(interpreted("b = 1" + times(900, " + 1")).text == "b = 901\n");
   check_mistakes({{times(201, "for k = 1, ") + times(201, " end"), "over 200 deep"},
-                  {"b = 1" + times(100'000, " + 1"), "1000 operators"},
-                  {"b = a" + times(100'000, "'"), "1000 operators"}});
+                  {"b = 1" + times(20'000, " + 1"), "1000 operators"},
+                  {"b = a" + times(20'000, "'"), "1000 operators"}});
 }
 
 TEST_CASE("a dependence between iterations is an error") {

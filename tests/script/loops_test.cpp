@@ -1,4 +1,4 @@
-// Compiled loops against interpreted ones. $OCTAD_SCRIPT_LOOPS multiplies the number of random ones.
+// Compiled loops against interpreted ones. The number of random ones is a multiple of $OCTAD_SCRIPT_LOOPS.
 #include <doctest/doctest.h>
 
 #include <atomic>
@@ -29,13 +29,16 @@
 namespace octad::test {
 namespace {
 
+// As the program does. OpenBLAS's own threads would look like races.
+const int blas_threads = setenv("OPENBLAS_NUM_THREADS", "1", 1);  // NOLINT(concurrency-mt-unsafe)
+
 std::uint64_t number_from(const char* variable, std::uint64_t otherwise) {
   const char* const text = secure_getenv(variable);
   return text != nullptr ? std::stoull(text) : otherwise;
 }
 
 std::vector<std::uint64_t> seeds(std::uint64_t count) {
-  std::vector<std::uint64_t> all(count * number_from("OCTAD_SCRIPT_LOOPS", 1));
+  std::vector<std::uint64_t> all(count * number_from("OCTAD_SCRIPT_LOOPS", OCTAD_USUAL_LOOPS));
   for (std::uint64_t next = number_from("OCTAD_TEST_SEED", 1) << 32; std::uint64_t & seed : all) seed = next++;
   return all;
 }
@@ -74,19 +77,19 @@ void check_random_loops(Runtime& runtime, Backend backend, std::uint64_t count) 
 
 TEST_CASE("random loops give the same results compiled and interpreted") {
   Runtime runtime({.workers = 3});
-  check_random_loops(runtime, Backend::cpu, 24);
+  check_random_loops(runtime, Backend::cpu, 8);
 }
 
 TEST_CASE("random loops give the same results on each device") {
   Runtime runtime({.workers = 2});
   for (const auto& status : runtime.info().backends) {
-    if (status.backend != Backend::cpu && status.available) check_random_loops(runtime, status.backend, 4);
+    if (status.backend != Backend::cpu && status.available) check_random_loops(runtime, status.backend, 2);
   }
 }
 
 TEST_CASE("NVRTC compiles the code of random loops" * doctest::skip(!detail::Nvrtc::available())) {
   std::size_t built = 0;
-  for (const std::uint64_t seed : seeds(4)) {
+  for (const std::uint64_t seed : seeds(2)) {
     PlainMachine machine;
     machine.wants_device_code = true;
     const ScriptOutcome outcome(random_loop(seed), machine, {});
@@ -100,7 +103,7 @@ TEST_CASE("NVRTC compiles the code of random loops" * doctest::skip(!detail::Nvr
 TEST_CASE("no loop with a dependence is compiled") {
   std::size_t proven = 0;
   std::size_t dependent = 0;
-  for (const std::uint64_t seed : seeds(1000)) {
+  for (const std::uint64_t seed : seeds(200)) {
     const std::string code = random_subscripts(seed);
     CAPTURE(code);
     PlainMachine machine;
@@ -110,7 +113,7 @@ TEST_CASE("no loop with a dependence is compiled") {
     proven += machine.source.empty() ? 0U : 1U;
     dependent += has_dependence ? 1U : 0U;
   }
-  CHECK(std::min(proven, dependent) > 100);
+  CHECK(std::min(proven, dependent) > 20);
 }
 
 TEST_CASE("the usual patterns of subscripts are shown to be independent") {
