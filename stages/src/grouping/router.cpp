@@ -83,7 +83,7 @@ bool Router::fills_runs() const {
 bool Router::worth_folding() const {
   if (!context_.shape.combines || wave_->bytes() < context_.tuning.fold_bytes) return false;
   const std::size_t keys = distinct_keys();
-  const std::size_t row_bytes = wave_->bytes() / wave_->rows();
+  const std::size_t row_bytes = wave_->bytes() / std::max<std::size_t>(wave_->rows(), 1);
   const std::size_t folded_bytes = keys * std::max(row_bytes, context_.shape.record.size);
   if (wave_->bytes() + (folded_ ? folded_bytes : 0) < tuning::wide_fold_reduction * folded_bytes) return false;
   return row_bytes >= cache_line || wave_->rows() + (folded_ ? keys : 0) >= tuning::fold_reduction * keys;
