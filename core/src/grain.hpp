@@ -30,9 +30,7 @@ class Grain {
 
   /// For an input of known size, which should reach each of `workers` however small it is.
   static Grain for_input(std::size_t size, unsigned workers, std::size_t least, std::size_t most) {
-    Grain grain(least, std::min(most, size / (workers * tuning::units_per_worker)));
-    grain.most_if_quick_ = std::min(most, size / (workers * tuning::quick_units_per_worker));
-    return grain;
+    return {least, std::min(most, size / (workers * tuning::units_per_worker))};
   }
 
   [[nodiscard]] std::size_t items() const { return items_; }
@@ -41,16 +39,13 @@ class Grain {
     constexpr double fastest_growth = 16;  // A few items say little about the next thousand.
     const double scale = std::min(fastest_growth, double(aim.count()) / double(took.count() + 1));
     const auto fitting = static_cast<std::size_t>(double(items) * scale);
-    const bool quick = double(took.count()) * double(most_) < double(tuning::quick_unit_time.count()) * double(items);
     // A unit that was cut short, and quick, is no reason to shrink.
-    items_ = std::clamp(scale >= 1 ? std::max(fitting, items_) : fitting, least_,
-                        quick ? std::max(most_, most_if_quick_) : most_);
+    items_ = std::clamp(scale >= 1 ? std::max(fitting, items_) : fitting, least_, most_);
   }
 
  private:
   std::size_t least_ = 1;
   std::size_t most_ = 1;
-  std::size_t most_if_quick_ = 0;
   std::size_t items_ = 1;
 };
 
