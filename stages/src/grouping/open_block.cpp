@@ -20,13 +20,14 @@ void OpenBlock::open(Unit& unit) {
   const std::size_t step = row.copy != nullptr ? row.alignment : row.size;
   Buffer index;
   const std::span starts = index.scratch<Block::Start>(unit.memory(), forecast.starts.size());
-  const double steps_per_byte =
-      static_cast<double>(page_bytes / step) / static_cast<double>(forecast.starts.back().bytes);
+  const std::size_t steps = page_bytes / step;
+  const double steps_per_byte = static_cast<double>(steps) / static_cast<double>(forecast.starts.back().bytes);
   std::ranges::transform(forecast.starts, starts.begin(), [&](const Block::Start& start) {
     return Block::Start{0, static_cast<std::size_t>(static_cast<double>(start.bytes) * steps_per_byte) * step};
   });
   rooms_.resize(starts.size() - 1);
-  std::byte* const page = block_.emplace(Buffer(unit.memory(), page_bytes), std::move(index)).page.data();
+  block_ = std::make_unique<Block>(Buffer(unit.memory(), page_bytes), std::move(index));
+  std::byte* const page = block_->page.data();
   for (std::size_t bucket = 0; bucket < rooms_.size(); ++bucket)
     rooms_[bucket] = {page + starts[bucket].bytes, page + starts[bucket + 1].bytes};
   excess_bytes_ = missed_bytes_ = 0;
@@ -64,7 +65,7 @@ Block OpenBlock::seal(const Unit& unit) {
   block_->narrow = context_.shape.narrows();
   block_->producer = unit.id();
   next_rest_ = 1;
-  return *std::exchange(block_, std::nullopt);
+  return std::move(*std::exchange(block_, nullptr));
 }
 
 void OpenBlock::give_up(ChainWriter& missed, Unit& unit) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "grouping/block.hpp"
@@ -25,7 +25,7 @@ class OpenBlock {
  public:
   explicit OpenBlock(JobContext& context) : context_(context), resting_bytes_(context.tuning.block_bytes) {}
 
-  [[nodiscard]] bool is_open() const { return block_.has_value(); }
+  [[nodiscard]] bool is_open() const { return block_ != nullptr; }
   /// While it is not: whether it is time to try again, now that these records have come.
   bool has_rested(Rows records);
   /// Rests instead, if there is no forecast.
@@ -45,7 +45,7 @@ class OpenBlock {
   [[nodiscard]] Rows rows_of(std::size_t bucket) const;
 
   JobContext& context_;
-  std::optional<Block> block_;
+  std::unique_ptr<Block> block_;
   std::vector<Room> rooms_;
   std::size_t missed_bytes_ = 0;
   std::size_t excess_bytes_ = 0;  // What those would have needed that found no room.
