@@ -38,9 +38,6 @@ inline constexpr int lock_attempts = 200;
 inline constexpr std::size_t wake_fan_out = 2;
 /// Work is cut into at least this many units a worker, so that the last ones finish together.
 inline constexpr std::size_t units_per_worker = 8;
-/// But into this many if those would be so quick: the 19 units of a job of 1,000 items took a fifth of its time.
-inline constexpr std::size_t quick_units_per_worker = 2;
-inline constexpr Duration quick_unit_time = 5us;
 
 // Memory.
 
