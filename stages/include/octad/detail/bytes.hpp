@@ -33,7 +33,7 @@ OCTAD_FN inline std::uint64_t big_endian(std::uint64_t word) {
 }
 
 /// Up to 7 bytes, padded with zeros. The lengths of words are unpredictable, so it does not branch on them.
-OCTAD_FN inline std::uint64_t load_few(const char* bytes, std::size_t size) {
+[[gnu::always_inline]] OCTAD_FN inline std::uint64_t load_few(const char* bytes, std::size_t size) {
   if (size == 0) return 0;
   const char* const zeros = "\0\0\0\0\0\0\0";
   const std::array sources{zeros + 4, bytes};

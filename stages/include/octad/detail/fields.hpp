@@ -82,7 +82,7 @@ inline constexpr bool has_strings = is_value<T> && !all_leaves<T, IsNoString>;
 
 /// The bytes that `tree` points at.
 template <class T>
-OCTAD_FN std::size_t string_bytes(const T& tree) {
+[[gnu::always_inline]] OCTAD_FN inline std::size_t string_bytes(const T& tree) {
   std::size_t bytes = 0;
   if constexpr (std::is_same_v<T, Text>) {
     bytes = tree.is_long() ? tree.long_view().size() : 0;
@@ -94,21 +94,23 @@ OCTAD_FN std::size_t string_bytes(const T& tree) {
   return bytes;
 }
 
+[[gnu::always_inline]] OCTAD_FN inline const char* copy_below(std::byte*& top, std::string_view text) {
+  top -= text.size();
+  char* const to = reinterpret_cast<char*>(top);
+  copy_bytes(to, text.data(), text.size());
+  return to;
+}
+
 /// Copies what `tree` points at to just below `top`, which moves down, and points `tree` at the copies.
+/// Inline by force: a call would take the caller's `top` out of its register.
 template <class T>
-OCTAD_FN void own_strings(T& tree, std::byte*& top) {
-  [[maybe_unused]] const auto copy = [&top](std::string_view text) {
-    top -= text.size();
-    char* const to = reinterpret_cast<char*>(top);
-    copy_bytes(to, text.data(), text.size());
-    return to;
-  };
+[[gnu::always_inline]] OCTAD_FN inline void own_strings(T& tree, [[maybe_unused]] std::byte*& top) {
   if constexpr (std::is_same_v<T, Text>) {
-    if (tree.is_long()) tree.point_at(copy(tree.long_view()));
+    if (tree.is_long()) tree.point_at(copy_below(top, tree.long_view()));
   } else if constexpr (has_strings<T>) {
     for_each_leaf(tree, [&]<class Leaf>(Leaf& leaf) {
       if constexpr (!IsNoString<std::remove_const_t<Leaf>>::value) {
-        const_cast<std::string_view&>(leaf) = {copy(leaf), leaf.size()};
+        const_cast<std::string_view&>(leaf) = {copy_below(top, leaf), leaf.size()};
       }
     });
   }

@@ -55,7 +55,7 @@ class Outlet {
 };
 
 template <class Key, class Value>
-std::size_t row_bytes(const Pair<Key, Value>& row) {
+[[gnu::always_inline]] inline std::size_t row_bytes(const Pair<Key, Value>& row) {
   return sizeof row + string_bytes(row.key) + string_bytes(row.value);
 }
 

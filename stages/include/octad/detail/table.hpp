@@ -84,7 +84,7 @@ struct Table {
   }
 
   /// Gives record `index` the first free slot from the probe's on.
-  void link(Probe probe, std::uint32_t index) const {
+  [[gnu::always_inline]] void link(Probe probe, std::uint32_t index) const {
     while (is_full(probe.slot)) probe.slot = (probe.slot + group) & mask;
     std::uint32_t* const first = slots + probe.slot;
     first[int{first[0] != 0} + int{first[1] != 0} + int{first[2] != 0}] = probe.tag | (index + 1);
@@ -118,7 +118,7 @@ struct Table {
 
   /// Copies the strings that `tree` points at into the table.
   template <class T>
-  void keep_strings(T& tree) const {
+  [[gnu::always_inline]] void keep_strings(T& tree) const {
     if constexpr (has_strings<T>) {
       const std::size_t bytes = string_bytes(tree);
       if (strings->room.size() < bytes) strings->make_room(bytes);
