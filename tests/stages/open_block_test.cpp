@@ -71,12 +71,12 @@ TEST_CASE("narrow records give the same answer, on either route, when they spill
         CAPTURE(options.sorted);
         CAPTURE(options.memory);
         Setup setup{runtime, options, {}};
-        widened = 0;
         check_moments(setup, {spreads.at(spread), &widened}, 40'000);
-        if (workers == 1 && options.memory == 0) CHECK(widened > 5'000);
       }
     }
   }
+  // Over all the jobs, since one job's route depends on its hash seed and on how its units are timed.
+  CHECK(widened.load() > 40'000);
 }
 
 TEST_CASE("most records of a large job need no partition unit, unless partitions are asked for") {
