@@ -46,14 +46,14 @@ bool lapack(const char* name, auto... arguments) {
 }
 
 /// A diagonal matrix scales rows. Its zeros take no part, even with Inf.
-Matrix scaled_rows(const Matrix& diagonal, const Matrix& matrix, std::size_t rows, double (*scale)(double, double)) {
-  Matrix result(Shape{rows, matrix.columns()});
+Matrix scaled_rows(const Matrix& diagonal, const Matrix& scaled, std::size_t rows, double (*scale)(double, double)) {
+  Matrix result(Shape{rows, scaled.columns()});
   double* const elements = result.change().data();
-  for (std::size_t column = 0; column < matrix.columns(); ++column) {
+  for (std::size_t column = 0; column < scaled.columns(); ++column) {
     for (std::size_t row = 0; row < std::min(diagonal.rows(), diagonal.columns()); ++row)
-      elements[row + column * rows] = scale(diagonal.at(row, row), matrix.at(row, column));
+      elements[row + column * rows] = scale(diagonal.at(row, row), scaled.at(row, column));
   }
-  return matrix.is_diagonal() ? diagonal_of(result) : result;
+  return scaled.is_diagonal() ? diagonal_of(result) : result;
 }
 
 bool all_finite(const Matrix& matrix) { return std::ranges::all_of(matrix.elements(), is_finite); }

@@ -171,10 +171,9 @@ class Planner {
   void follow_for(const Statement& loop) {
     const Expression& range = loop.values.front();
     if (range.type != Type::range) refuse("the loop on line {} runs over no range", loop.line);
-    std::array<Estimate, 3> parts;
-    std::ranges::transform(range.operands, parts.begin(),
-                           [&](const Expression& part) { return follow_number(part).estimate; });
-    const auto& [first, step, limit] = parts;
+    const Estimate first = follow_number(range.operands.at(0)).estimate;
+    const Estimate step = follow_number(range.operands.at(1)).estimate;
+    const Estimate limit = follow_number(range.operands.at(2)).estimate;
 
     Estimate variable;
     double most = unbounded;

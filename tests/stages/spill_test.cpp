@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(Cramped, "the disk space of finished piles is freed while the 
   std::vector<std::ptrdiff_t> files;
   std::uint64_t in_order = 0;
   const auto consume = [&](const Result<std::uint64_t, std::uint64_t>& piece) {
-    if (piece.size() != 0) files.push_back(open_files());
+    if (!piece.empty()) files.push_back(open_files());
     for (const auto& [key, item] : piece) in_order += std::uint64_t{key == in_order && item * 7'919 % count == key};
   };
   consume(run(runtime, job, indices(count), {.sorted = true, .memory = 48 * memory}, consume));
