@@ -44,7 +44,7 @@ std::size_t largest_class(std::uint64_t free_parts) {
   return size_class;
 }
 
-Slab* map_slab(std::size_t size) {
+Slab* map_slab(std::size_t size, PageSize pages) {
   auto slab = std::make_unique<Slab>();
   // Only an aligned range gets huge pages, so map one page more and cut off the ends.
   void* mapped = mmap(nullptr, size + slab_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -55,8 +55,15 @@ Slab* map_slab(std::size_t size) {
   slab->size = size;
   if (lead != 0) munmap(mapped, lead);
   munmap(slab->data + size, slab_bytes - lead);
-  madvise(slab->data, size, MADV_HUGEPAGE);
+  madvise(slab->data, size, pages == PageSize::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   return slab.release();
+}
+
+Duration time_to_touch(const Slab& slab, PageSize pages) {
+  const std::size_t step = pages == PageSize::huge ? slab_bytes : 4 * KiB;
+  const Instant start = Clock::now();
+  for (std::size_t at = 0; at < slab.size; at += step) *static_cast<volatile std::byte*>(slab.data + at) = {};
+  return Clock::now() - start;
 }
 
 void unmap_slab(Slab* slab) {
@@ -133,10 +140,14 @@ Slab& BufferPool::take_slab(std::size_t size, std::size_t limit, std::unique_loc
     idle_bytes_ -= others.front().size;
     outgrown.splice(outgrown.end(), others, others.begin());
   }
+  const bool timed = size == slab_bytes;  // A larger one may never be used in full.
+  const PageSize pages = timed ? page_choice_.next() : page_choice_.cheaper();
   lock.unlock();
   outgrown.clear_and_dispose(unmap_slab);
-  Slab* slab = map_slab(size);
+  Slab* slab = map_slab(size, pages);
+  const Duration took = timed ? time_to_touch(*slab, pages) : Duration{};
   lock.lock();
+  if (timed) page_choice_.observe(pages, took);
   busy_bytes_ += size;
   return *slab;
 }

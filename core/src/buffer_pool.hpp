@@ -8,6 +8,7 @@
 #include <functional>
 #include <mutex>
 
+#include "page_choice.hpp"
 #include "tuning.hpp"
 
 namespace octad::detail {
@@ -68,6 +69,7 @@ class BufferPool {
   Slabs idle_large_;                             // Of several.
   std::size_t idle_bytes_ = 0;
   std::size_t busy_bytes_ = 0;  // Of the slabs that hold any buffer.
+  PageChoice page_choice_;
   std::function<void()> schedule_trim_;
   bool trim_scheduled_ = false;
   bool closed_ = false;

@@ -43,6 +43,10 @@ inline constexpr std::size_t units_per_worker = 8;
 
 /// One transparent huge page.
 inline constexpr std::size_t slab_bytes = 2 * MiB;
+/// Huge pages stay in use while one takes less than this, which is about the best that a slab of small ones does.
+inline constexpr Duration small_pages_time = 1200us;
+/// Otherwise one is tried after this many slabs.
+inline constexpr unsigned slabs_per_huge_trial = 32;
 /// Smaller buffers come from the heap, so that a tiny job never waits for a huge page to be cleared.
 inline constexpr std::size_t min_slab_buffer = 64 * KiB;
 /// This fraction of a job's bound is left to them.

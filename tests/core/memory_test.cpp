@@ -4,6 +4,7 @@
 #include <octad/error.hpp>
 
 #include "budget.hpp"
+#include "page_choice.hpp"
 #include "staging_area.hpp"
 #include "support/setups.hpp"
 
@@ -62,6 +63,27 @@ TEST_CASE("buffers that come, go and lose their fronts never overlap, and leave 
   }
   buffers.clear();
   CHECK(pools->front().idle_bytes() >= budget.peak() / 2);
+}
+
+TEST_CASE("fresh memory comes in the pages that have lately been cheaper") {
+  using namespace std::chrono_literals;
+  detail::PageChoice choice;
+  const auto huge_of_400 = [&](detail::Duration huge_time, detail::Duration small_time) {
+    int huge = 0;
+    for (int slab = 0; slab < 400; ++slab) {
+      const detail::PageSize size = choice.next();
+      huge += size == detail::PageSize::huge ? 1 : 0;
+      choice.observe(size, size == detail::PageSize::huge ? huge_time : small_time);
+    }
+    return huge;
+  };
+  CHECK(huge_of_400(200us, 1ms) == 400);
+  choice.observe(detail::PageSize::huge, 3ms);
+  CHECK(huge_of_400(200us, 1ms) == 400);
+  CHECK(huge_of_400(4ms, 1ms) < 20);
+  CHECK(huge_of_400(4ms, 20ms) > 350);
+  CHECK(huge_of_400(4ms, 1ms) < 60);
+  CHECK(huge_of_400(200us, 1ms) > 360);
 }
 
 TEST_CASE("the front of a buffer is reused once it is released") {
