@@ -50,11 +50,11 @@ struct CachedCompiler : Folder {
 
 TEST_CASE_FIXTURE(CachedCompiler, "code is compiled once for each source, options and compiler") {
   for (int round = 0; round < 2; ++round) {
-    compiler.version = "1";
+    compiler.version = '1';
     CHECK(build("a") == "1-Oa");
     CHECK(build("b") == "1-Ob");
     CHECK(build("a", "-g") == "1-ga");
-    compiler.version = "2";
+    compiler.version = '2';
     CHECK(build("a") == "2-Oa");
   }
   CHECK(compiler.compiles == 4);
