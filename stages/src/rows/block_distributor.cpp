@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "checkpoint.hpp"
-#include "tuning.hpp"
 
 namespace octad::detail {
 
@@ -26,10 +25,12 @@ BlockDistributor::BlockDistributor(std::byte* elements, std::size_t count, const
 void BlockDistributor::prepare(unsigned worker, Memory memory) {
   OpenBlocks& open = workers_[worker];
   if (!open.rooms.empty()) return;
-  open.blocks = Buffer(memory, (bucket_count() + 2) * block_bytes());
+  open.blocks = Buffer(memory, (bucket_count() + open.hands.size() + 1) * block_bytes());
   open.rooms.resize(bucket_count());
   std::byte* next = open.blocks.data();
   for (Room& room : open.rooms) room = {std::exchange(next, next + block_bytes()), next};
+  for (Hand& hand : open.hands) hand.block = std::exchange(next, next + block_bytes());
+  open.spare = next;
 }
 
 // A worker has read more blocks than it has filled, so it always has an empty slot to write to.
@@ -80,39 +81,41 @@ void BlockDistributor::plan() noexcept {
   }
 }
 
-// Empties a slot. False if it holds no block that is still to be moved.
-bool BlockDistributor::take(std::size_t slot, std::byte* hand) noexcept {
+// Empties a slot, and returns its block's link. None if it holds no block that is still to be moved.
+std::size_t BlockDistributor::take(std::size_t slot, std::byte* to) noexcept {
   std::atomic<State>& state = slots_[slot].state;
   State expected = State::full;
   if (state.load(std::memory_order_relaxed) != expected ||
       !state.compare_exchange_strong(expected, State::being_emptied)) {
-    return false;
+    return none;
   }
-  movable_.relocate(element(slot * block_), block_, hand);
+  movable_.relocate(element(slot * block_), block_, to);
   state.store(State::empty, std::memory_order_release);
-  return true;
+  return slots_[slot].link;
+}
+
+void BlockDistributor::exchange_at_destination(Hand& hand, std::byte*& spare) noexcept {
+  const std::size_t slot = hand.destination;
+  hand.destination = take(slot, spare);
+  // Only this block is bound for the slot, but another worker may be just taking the old one out.
+  while (slots_[slot].state.load(std::memory_order_acquire) != State::empty) std::this_thread::yield();
+  movable_.relocate(hand.block, block_, element(slot * block_));
+  slots_[slot].state.store(State::at_rest, std::memory_order_relaxed);
+  std::swap(hand.block, spare);
 }
 
 void BlockDistributor::permute(unsigned worker, std::size_t first_slot, std::size_t last_slot) noexcept {
-  std::byte* hand = workers_[worker].blocks.data() + bucket_count() * block_bytes();
-  std::byte* other_hand = hand + block_bytes();
-  for (std::size_t start = first_slot; start < last_slot; ++start) {
-    bool carrying = take(start, hand);
-    for (std::size_t slot = start; carrying; std::swap(hand, other_hand)) {
-      if (unit_stopped()) {  // A chain can run through the whole range.
-        workers_[worker].dropped = hand;
-        return;
-      }
-      slot = slots_[slot].link;
-      if (const std::size_t next = slots_[slot].link; next < slots_.size()) {
-        prefetch(&slots_[next]);
-        for (std::size_t at = 0; at < tuning::sort_block_bytes; at += cache_line) prefetch(element(next * block_), at);
-      }
-      carrying = take(slot, other_hand);
-      // Only this block is bound for the slot, but another worker may be just taking the old one out.
-      while (slots_[slot].state.load(std::memory_order_acquire) != State::empty) std::this_thread::yield();
-      movable_.relocate(hand, block_, element(slot * block_));
-      slots_[slot].state.store(State::at_rest, std::memory_order_relaxed);
+  OpenBlocks& open = workers_[worker];
+  for (bool carrying = true; carrying && !unit_stopped();) {  // A chain can run through the whole range.
+    carrying = false;
+    for (Hand& hand : open.hands) {
+      if (hand.destination != none) exchange_at_destination(hand, open.spare);
+      while (hand.destination == none && first_slot != last_slot) hand.destination = take(first_slot++, hand.block);
+      if (hand.destination == none) continue;
+      carrying = true;
+      prefetch(&slots_[hand.destination]);
+      for (std::size_t at = 0; at <= tuning::sort_block_bytes; at += cache_line)
+        prefetch(element(hand.destination * block_), at);
     }
   }
 }
@@ -159,7 +162,9 @@ void BlockDistributor::put_back() noexcept {
   };
   for (std::size_t bucket = 0; bucket < bucket_count(); ++bucket) empty_open_blocks(bucket, fill);
   for (const OpenBlocks& open : workers_) {
-    if (open.dropped != nullptr) fill(open.dropped, block_);
+    for (const Hand& hand : open.hands) {
+      if (hand.destination != none) fill(hand.block, block_);
+    }
   }
 }
 

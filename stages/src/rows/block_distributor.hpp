@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "budget.hpp"
+#include "tuning.hpp"
 
 namespace octad::detail {
 
@@ -62,11 +64,18 @@ class BlockDistributor {
     bool has_overflow = false;  // One block, where the bucket's ends leave too few whole slots.
   };
 
+  /// Carries blocks along one chain. It still holds one if the call was stopped.
+  struct Hand {
+    std::byte* block = nullptr;
+    std::size_t destination = none;
+  };
+
   struct alignas(cache_line) OpenBlocks {
-    Buffer blocks;  // One for each bucket, and two to carry blocks in.
+    Buffer blocks;  // One for each bucket, then those of the hands, and the spare.
     std::vector<Room> rooms;
     std::size_t first_empty_slot = none;
-    std::byte* dropped = nullptr;  // The block that it was carrying when the call was stopped.
+    std::array<Hand, tuning::permuted_chains> hands;
+    std::byte* spare = nullptr;
   };
 
   [[nodiscard]] std::byte* element(std::size_t index) const { return elements_ + index * movable_.size; }
@@ -74,7 +83,8 @@ class BlockDistributor {
   [[nodiscard]] std::size_t bucket_count() const { return buckets_.size() - 1; }
   [[nodiscard]] std::size_t held_in(const Room& room) const { return block_ - room.size() / movable_.size; }
   void empty_open_blocks(std::size_t bucket, FunctionRef<void(std::byte*, std::size_t)> take_over);
-  bool take(std::size_t slot, std::byte* hand) noexcept;
+  std::size_t take(std::size_t slot, std::byte* to) noexcept;
+  void exchange_at_destination(Hand& hand, std::byte*& spare) noexcept;
 
   std::byte* elements_;
   const Movable& movable_;

@@ -81,6 +81,9 @@ void Splitters::build_guide() {
   std::exclusive_scan(guide_.begin(), guide_.end(), guide_.begin(), std::uint32_t{0});
   root_digits_.resize(root_.end + 2 * first_step_, ~std::uint64_t{0});
   root_settles_ = std::ranges::all_of(std::span(edges_).first(root_.end), &Edge::settles);
+  edges_are_buckets_ = root_settles_;
+  for (std::uint32_t edge = 0; edge <= root_.end; ++edge)
+    edges_are_buckets_ &= edges_[edge].buckets == std::array{edge, edge};
 }
 
 // Finds the first edge whose digit is not below each of `digits`.
@@ -142,6 +145,7 @@ void Splitters::classify_by_digits(Rows rows, std::size_t row_size, std::uint32_
   order_.load_first_digits(rows, digits.data());
   std::ranges::fill(padded.subspan(rows.count), 0);
   search_root(padded, edges.data());
+  if (edges_are_buckets_) return void(std::copy_n(edges.begin(), rows.count, buckets));
   if (root_settles_) {
     for (std::size_t i = 0; i < rows.count; ++i)
       buckets[i] = edges_[edges[i]].buckets[std::size_t{digits_[edges[i]] == digits[i]}];

@@ -67,8 +67,9 @@ class Splitters {
   /// are found in one or two steps instead of ten.
   std::vector<std::uint32_t> guide_;
   unsigned cell_shift_ = 0;
-  std::size_t first_step_ = 0;  // Of a binary search in the fullest cell.
-  bool root_settles_ = true;    // No row needs a second digit.
+  std::size_t first_step_ = 0;      // Of a binary search in the fullest cell.
+  bool root_settles_ = true;        // No row needs a second digit.
+  bool edges_are_buckets_ = false;  // Nor has any key a bucket of its own.
 };
 
 }  // namespace octad::detail
