@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <octad/detail/job_kernels.hpp>
+#include <octad/detail/map_kernels.hpp>
 #include <octad/detail/out_of_memory.hpp>
 #include <octad/handle.hpp>
 #include <octad/inputs.hpp>

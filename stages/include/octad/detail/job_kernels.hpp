@@ -1,9 +1,8 @@
 #pragma once
 
 #include <array>
-#include <octad/detail/access.hpp>
-#include <octad/detail/chunk_items.hpp>
 #include <octad/detail/kernels.hpp>
+#include <octad/detail/lookups.hpp>
 
 namespace octad::detail {
 
@@ -140,29 +139,36 @@ class JobKernels : public Kernels {
       append_to(*outlets[(hash_of(job(), record.key, seed) >> 32) * outlets.size() >> 32], record);
   }
 
-  void absorb(Table& shared, Rows rows, std::uint32_t* groups) const final {
+  void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
     Table table = shared;  // In registers.
     const std::span<const Record> records = rows.as<Record>();
-    Lookups lookups;
-    for (const std::size_t row : fold_known(table, records, lookups, groups)) {
-      [[maybe_unused]] const std::uint32_t group = table.upsert<Record>(
-          records[row].key, table.probe(lookups.hashes[row]),
-          [&](Record& record) { fold_into(table, record, records[row]); }, [&] { return records[row]; });
-      if constexpr (!Has_combine<Job>) groups[row] = group;
-    }
+    const auto join = [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) {
+      if constexpr (Has_combine<Job>) {
+        fold_into(table, group, row);
+      } else {
+        groups[&row - records.data()] = group;
+      }
+    };
+    look_up(
+        job(), table, records, join, [&](const Record& row, Probe probe) __attribute__((always_inline)) {
+          bool is_new = true;
+          const std::uint32_t group = table.upsert<Record>(
+              row.key, probe, [&](Record&) { is_new = false; }, [&] { return row; });
+          if (!Has_combine<Job> || !is_new) join(row, group);
+        });
     shared.size = table.size;
   }
 
   std::size_t sift([[maybe_unused]] const Table& shared, [[maybe_unused]] std::byte* rows,
                    std::size_t count) const final {
     if constexpr (Has_combine<Job>) {
-      const std::span records(reinterpret_cast<Record*>(rows), count);
-      Lookups lookups;
-      count = 0;
-      for (const std::size_t row : fold_known(shared, records, lookups, nullptr)) {
-        const Record missed = records[row];  // It may stay where it is.
-        ::new (&records[count++]) Record(missed);
-      }
+      const Table table = shared;
+      look_up(
+          job(), table, Rows{rows, std::exchange(count, 0)}.as<Record>(),
+          [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) { fold_into(table, group, row); },
+          // By value, since it may stay where it is.
+          [&](const Record missed, Probe)
+              __attribute__((always_inline)) { ::new (rows + count++ * sizeof missed) Record(missed); });
     }
     return count;
   }
@@ -239,66 +245,8 @@ class JobKernels : public Kernels {
     const Record* end = nullptr;
   };
 
-  struct Lookups {
-    std::array<std::uint64_t, max_batch> hashes;
-    std::array<std::uint16_t, max_batch> known;       // The rows that have a candidate.
-    std::array<std::uint32_t, max_batch> candidates;  // Of those.
-    std::array<std::uint16_t, max_batch> others;
-  };
-
-  // Returns how many rows have a candidate. A large table costs two cache misses a row, so one pass fetches the slots
-  // and the records that they name. Whether a key is there cannot be predicted, so nothing branches on it.
-  [[gnu::always_inline]] std::size_t find_candidates(const Table& table, std::span<const Record> records,
-                                                     Lookups& lookups) const {
-    std::size_t found = 0;
-    const auto fetch_slots = [&](std::size_t row) __attribute__((always_inline)) {
-      lookups.hashes[row] = hash_of(job(), records[row].key, table.seed);
-      prefetch(table.slots + table.probe(lookups.hashes[row]).slot);
-    };
-    const auto fetch_record = [&](std::size_t row) __attribute__((always_inline)) {
-      const std::uint32_t candidate = lookups.candidates[found] = table.candidate(table.probe(lookups.hashes[row]));
-      lookups.known[found] = lookups.others[row - found] = static_cast<std::uint16_t>(row);
-      const std::uint64_t is_there = -std::uint64_t{candidate < table.mask};
-      table.prefetch_record<Record>(candidate & is_there);
-      found -= is_there;
-    };
-    const std::size_t lead = std::min<std::size_t>(records.size(), 32);
-    for (std::size_t row = 0; row != lead; ++row) fetch_slots(row);
-    for (std::size_t row = lead; row != records.size(); ++row) {
-      fetch_slots(row);
-      fetch_record(row - lead);
-    }
-    for (std::size_t row = records.size() - lead; row != records.size(); ++row) fetch_record(row);
-    return found;
-  }
-
-  // Folds the rows whose keys it finds at the first try, and returns the others, in order. All rows of a key go the
-  // same way.
-  std::span<const std::uint16_t> fold_known(const Table table, std::span<const Record> records, Lookups& lookups,
-                                            // NOLINTNEXTLINE(readability-non-const-parameter): unless it combines
-                                            [[maybe_unused]] std::uint32_t* groups) const {
-    const std::size_t found = find_candidates(table, records, lookups);
-    auto& [hashes, known, candidates, others] = lookups;
-    std::size_t left = records.size() - found;
-    for (std::size_t i = 0; i != found; ++i) {
-      const Record& row = records[known[i]];
-      if (Record& record = *table.record<Record>(candidates[i]); key_equal(record.key, row.key)) [[likely]] {
-        fold_into(table, record, row);
-        if constexpr (!Has_combine<Job>) groups[known[i]] = candidates[i];
-      } else {  // It only shares a tag.
-        std::size_t place = left++;
-        for (; place != 0 && others[place - 1] > known[i]; --place) others[place] = others[place - 1];
-        others[place] = known[i];
-      }
-    }
-    return std::span(others).first(left);
-  }
-
-  [[gnu::always_inline]] void fold_into([[maybe_unused]] const Table& table, [[maybe_unused]] Record& record,
-                                        [[maybe_unused]] const Record& row) const {
-    if constexpr (Has_combine<Job>) {
-      update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
-    }
+  [[gnu::always_inline]] void fold_into(const Table& table, std::uint32_t group, const Record& row) const {
+    update_in(table, table.record<Record>(group)->value, [&](Value& total) { combine_into(job(), total, row.value); });
   }
 
   static constexpr RowType narrow_type() {
@@ -366,72 +314,5 @@ class JobKernels : public Kernels {
   Held job_;
   decltype(order_by_key<Record>(KeyOfRecord{})) order_;
 };
-
-template <class Job, class Item>
-concept MapsWhole = requires(const Job& job, const Item& item, Emitter<Job>& emit) { job.map(item, emit); };
-template <class Job, class Item>
-concept CanMap =
-    MapsWhole<Job, Item> || (std::is_same_v<Item, Chunk> && HasItem<Job> && MapsWhole<Job, typename Job::Item>);
-
-template <class Job, class Access>
-concept MapsRuns = std::is_same_v<Access, ElementAccess<typename Access::Item>> &&
-                   requires(const Job& job, std::span<const typename Access::Item> items, Emitter<Job>& emit) {
-                     job.map_on_cpu(items, emit);
-                   };
-
-/// Adds the map kernel, which also depends on the inputs.
-template <class Held, class... Access>
-class MapKernels final : public JobKernels<Held> {
-  using Job = typename JobKernels<Held>::Job;
-
- public:
-  using JobKernels<Held>::JobKernels;
-
-  void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const override {
-    if constexpr (JobKernels<Held>::is_dense) {
-      constexpr std::array to_array{&map_items<Access, true>...};
-      if (out.dense.size != 0) return to_array[feed](this->job(), stretch, out);
-    }
-    constexpr std::array kernels{&map_items<Access, false>...};
-    kernels[feed](this->job(), stretch, out);
-  }
-
-  [[nodiscard]] DevicePrograms device_programs() const override { return device_programs_of<Access...>(this->job()); }
-
- private:
-  template <class FeedAccess, bool to_array>
-  static void map_items(const Job& job, const Stretch& stretch, MapOutlet& out) {
-    Emitter<Job, to_array> emit(job, out);
-    using Item = typename FeedAccess::Item;
-    if constexpr (MapsRuns<Job, FeedAccess>) {
-      job.map_on_cpu(std::span(reinterpret_cast<const Item*>(stretch.data), stretch.count), emit);
-    } else {
-      FeedAccess::for_each(
-          stretch, *out.stopped, [&](const Item& item) __attribute__((always_inline)) {
-            if constexpr (Has_map_on_cpu<Job>) {
-              job.map_on_cpu(item, emit);
-            } else if constexpr (MapsWhole<Job, Item>) {
-              job.map(item, emit);
-            } else {
-              map_items_of(job, item, emit);
-            }
-          });
-    }
-  }
-};
-
-template <class Job, class... Access>
-consteval bool check_job() {
-  if constexpr (!check_types<Job>()) {  // NOLINT(bugprone-branch-clone): each branch has reported its own error.
-    return false;
-  } else if constexpr (!check_members<Job>()) {
-    return false;
-  } else if constexpr (!(CanMap<Job, typename Access::Item> && ...)) {
-    static_assert(never<Job>, "octad: declare `void map(const Item&, auto& emit) const` for each input's items");
-    return false;
-  } else {
-    return true;
-  }
-}
 
 }  // namespace octad::detail
