@@ -41,7 +41,7 @@ struct WordCount : PortableWordCount {
   [[gnu::always_inline]] void map_on_cpu(const Chunk& chunk, auto& emit) const {
     std::string decoded;
     for_each_word(
-        decoder->decode(chunk, decoded), [&](std::string_view word) __attribute__((always_inline)) { emit(word, 1); });
+        decoder->decode(chunk, decoded), [&](PaddedView word) __attribute__((always_inline)) { emit(word, 1); });
   }
 
   Decoder* decoder;

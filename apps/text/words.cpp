@@ -107,7 +107,7 @@ void WordScanner::add_token(std::string_view token) {
 // Gives up if the text is not known to be `normalised`, and may not be.
 bool WordScanner::try_add_words(std::string_view text, bool normalised) {
   // Lower case is at most half as long again.
-  const std::size_t room = letter_count_ + 2 * text.size() + sizeof(Character::lower);
+  const std::size_t room = letter_count_ + 2 * text.size() + sizeof(Character::lower) + PaddedView::min_readable;
   if (letters_.size() < room) letters_.resize(room + token_window);
   char* const letters = letters_.data();
   std::size_t end = letter_count_;

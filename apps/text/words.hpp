@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <octad/detail/text.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,8 @@
 
 namespace octad::apps {
 
+using detail::PaddedView;
+
 /// A `Splitter` that cuts no word, whatever the encoding of the bytes turns out to be.
 std::size_t whole_words(std::string_view bytes);
 
@@ -22,7 +25,7 @@ std::size_t whole_words(std::string_view bytes);
 class WordScanner {
  public:
   struct Batch {
-    const char* letters = nullptr;
+    const char* letters = nullptr;         ///< Padded as for a `PaddedView`.
     std::span<const std::uint32_t> edges;  ///< The start and the end of each word.
   };
 
@@ -38,7 +41,7 @@ class WordScanner {
   [[nodiscard]] Batch decoded() const { return {letters_.data(), word_edges_}; }
 
   std::string_view rest_;
-  std::array<char, token_window> lowered_;
+  std::array<char, token_window + PaddedView::min_readable> lowered_;
   std::array<std::uint32_t, token_window> token_edges_;
   std::string letters_;
   std::size_t letter_count_ = 0;
@@ -48,8 +51,7 @@ class WordScanner {
 [[gnu::always_inline]] inline void for_each_word(std::string_view text, auto visit) {
   for (WordScanner scanner(text); !scanner.done();) {
     const auto [letters, edges] = scanner.next();
-    for (std::size_t i = 0; i < edges.size(); i += 2)
-      visit(std::string_view(letters + edges[i], edges[i + 1] - edges[i]));
+    for (std::size_t i = 0; i < edges.size(); i += 2) visit(PaddedView({letters + edges[i], edges[i + 1] - edges[i]}));
   }
 }
 

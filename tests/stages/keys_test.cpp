@@ -37,6 +37,25 @@ TEST_CASE("keys of megabytes that differ only at the end are told apart") {
   }
 }
 
+TEST_CASE("a padded key is the same as a plain one, whatever follows it") {
+  std::string letters = "..abcdefghijklmnopqrstuvwxyz";
+  letters[0] = '\xFF';
+  letters[1] = '\0';
+  const auto job = map_reduce<std::string_view, int>(
+      [&](std::size_t size, auto& emit) {
+        const std::string_view key = std::string_view(letters).substr(0, size);
+        std::vector<char> padded(std::max(size, detail::PaddedView::min_readable), '\xFF');
+        std::ranges::copy(key, padded.begin());
+        emit(detail::PaddedView({padded.data(), size}), 1);
+        emit(key, 2);
+      },
+      std::plus<>{});
+  Runtime runtime;
+  const auto pairs = pairs_of(run(runtime, job, indices(letters.size()), {.sorted = true}));
+  REQUIRE(pairs.size() == letters.size());
+  for (std::size_t size = 0; size < pairs.size(); ++size) CHECK(pairs[size] == std::pair(letters.substr(0, size), 3));
+}
+
 TEST_CASE("a record that does not fit a local store is an error") {
   Runtime runtime({.local_store = 65'536});
   CHECK_THROWS_WITH_AS(run(runtime, string_counts, std::vector{std::string(20'000, 'x')}),

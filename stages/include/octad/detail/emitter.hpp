@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/job_traits.hpp>
@@ -111,6 +112,13 @@ class Emitter {
     }
   }
 
+  template <std::same_as<PaddedView> Padded>
+    requires(std::is_same_v<Key, std::string_view> && Has_combine<Job> && !Has_add<Job>)
+  [[gnu::always_inline]] void operator()(Padded key, const Value& value) {
+    fold_by_hash(
+        Text(key), [&] { return value; }, [&](Value& total) { combine_into(job_, total, value); });
+  }
+
  private:
   template <class X>
   [[gnu::always_inline]] void add(const Key& key, const X& x) {
@@ -126,8 +134,8 @@ class Emitter {
   [[gnu::always_inline]] void fold(const Key& key, auto first, auto update) {
     if constexpr (to_array) {
       fold_in_array(static_cast<std::uint64_t>(key), first, update);
-    } else {
-      fold_by_hash(key, first, update);
+    } else if (in_range(key)) {
+      fold_by_hash(to_stored(key), first, update);
     }
   }
 
@@ -145,12 +153,10 @@ class Emitter {
     dense_.present[index] = true;
   }
 
-  [[gnu::always_inline]] void fold_by_hash(const Key& key, auto first, auto update) {
-    if (!in_range(key)) return;
+  [[gnu::always_inline]] void fold_by_hash(const Stored<Key>& stored, auto first, auto update) {
     if constexpr (Has_add<Job>) {
-      if (outlet_.table != nullptr) return fold_in_table(to_stored(key), first, update);
+      if (outlet_.table != nullptr) return fold_in_table(stored, first, update);
     }
-    const Stored<Key> stored = to_stored(key);
     if constexpr (!Has_add<Job> && !has_strings<Value>) {
       if (fold_at_once(stored, update)) return;
     }
