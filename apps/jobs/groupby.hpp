@@ -27,23 +27,15 @@ struct GroupBy {
     const bool needs_details = query->numeric.size() > width || !query->counted.empty() ||
                                std::ranges::any_of(query->numeric, &Query::Measure::needs_details);
     const bool is_plain = keys.are_cells() && !needs_details;
-    const std::size_t key_column = query->keys.front();
     tables->for_each_record(
-        chunk, columns, [&](const Record& record, const Units& units) __attribute__((always_inline)) {
-          bool all_short = is_plain;
-          for (const std::int64_t number : units) all_short &= number != not_short;
-          if (!all_short) [[unlikely]] {
-            return emit_any_record(record.copy(), units, keys, emit);
-          }
-          Value totals;
-          for (std::size_t measure = 0; measure != width; ++measure)
-            totals.summaries[measure] = Summary::of(units[measure]);
-          emit(record.text(key_column), totals);
+        chunk, columns, [&](const Record& record, const Units& units) { emit_any_record(record, units, keys, emit); },
+        is_plain ? std::optional(query->keys.front()) : std::nullopt,
+        [&emit](std::string_view key, const Units& units) __attribute__((always_inline)) {
+          emit(key, std::apply([](auto... numbers) { return Value{1, {Summary::of(numbers)...}}; }, units));
         });
   }
 
-  // Out of line, and with copies, so that the plain way keeps its row in registers.
-  [[gnu::noinline]] void emit_any_record(const Record& record, Units units, Keys& keys, auto& emit) const {
+  void emit_any_record(const Record& record, const Units& units, Keys& keys, auto& emit) const {
     Value totals;
     for (std::size_t measure = 0; measure != width; ++measure) {
       const Query::Measure& wanted = query->numeric[measure];

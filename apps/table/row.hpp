@@ -24,9 +24,6 @@ class Row {
   Row(const char* text, const std::uint32_t* ends, std::size_t size, bool unclosed = false)
       : text_(text), ends_(ends), size_(size), unclosed_(unclosed) {}
 
-  /// Field by field, so that the original can stay in registers.
-  [[nodiscard, gnu::always_inline]] Row copy() const { return {text_, ends_, size_, unclosed_}; }
-
   [[nodiscard]] std::size_t size() const { return size_; }
   /// Of its first byte in the text, and of the next row's.
   [[nodiscard]] std::size_t start() const { return ends_[0] + 1U; }

@@ -72,30 +72,45 @@ HWY_INLINE Words parse(Words tails, Words sizes, Words signs, char point) {
                         hn::Sub(hn::Xor(units, signs), signs), all(static_cast<std::uint64_t>(not_short)));
 }
 
+/// A cell's first byte, the word that ends with it, and its size; or zeros.
+struct Outline {
+  std::uint64_t head = 0;
+  std::uint64_t tail = 0;
+  std::uint64_t size = 0;
+};
+
+HWY_INLINE Outline outline_of(const RowBatch& rows, std::size_t row, std::size_t cell) {
+  const std::size_t index = rows.firsts[row] + cell;
+  if (HWY_UNLIKELY(index >= rows.firsts[row + 1])) return {};
+  const std::size_t start = rows.ends[index] + 1U;
+  std::size_t end = rows.ends[index + 1];
+  if (HWY_UNLIKELY(end <= std::max(start, word_bytes))) return {};
+  std::uint64_t tail = 0;
+  std::memcpy(&tail, rows.text + end - word_bytes, word_bytes);
+  if (tail >> 56 == '\r' && index + 1 == rows.firsts[row + 1])
+    std::memcpy(&tail, rows.text + --end - word_bytes, word_bytes);
+  return {static_cast<unsigned char>(rows.text[start]), tail, end - start};
+}
+
 }  // namespace
 
 void scan_numbers(const RowBatch& batch, std::size_t cell, char point, ShortNumbers& numbers) {
   const RowBatch rows = batch;  // In registers.
+  std::array<std::uint64_t, RowBatch::most> heads;
   std::array<std::uint64_t, RowBatch::most> tails;
   std::array<std::uint64_t, RowBatch::most> sizes;
-  std::array<std::uint64_t, RowBatch::most> signs;
   for (std::size_t row = 0; row < rows.size; ++row) {
-    const std::string_view text = cell < rows[row].size() ? rows[row].as_written(cell) : std::string_view();
-    const char* const end = text.data() + text.size();
-    if (text.empty() || end - rows.text < std::ptrdiff_t{word_bytes}) [[unlikely]] {
-      tails[row] = sizes[row] = signs[row] = 0;
-      continue;
-    }
-    std::memcpy(&tails[row], end - word_bytes, word_bytes);
-    signs[row] = -std::uint64_t{text.front() == '-'};
-    sizes[row] = text.size() + signs[row];
+    const Outline outline = outline_of(rows, row, cell);
+    heads[row] = outline.head;
+    tails[row] = outline.tail;
+    sizes[row] = outline.size;
   }
-  for (std::size_t row = rows.size; row % most_lanes != 0; ++row) tails[row] = sizes[row] = signs[row] = 0;
+  for (std::size_t row = rows.size; row % most_lanes != 0; ++row) heads[row] = tails[row] = sizes[row] = 0;
 
   const Tag tag;
   for (std::size_t row = 0; row < rows.size; row += hn::Lanes(tag)) {
-    const Words units =
-        parse(hn::LoadU(tag, &tails[row]), hn::LoadU(tag, &sizes[row]), hn::LoadU(tag, &signs[row]), point);
+    const Words signs = hn::VecFromMask(tag, hn::Eq(hn::LoadU(tag, &heads[row]), all('-')));
+    const Words units = parse(hn::LoadU(tag, &tails[row]), hn::Add(hn::LoadU(tag, &sizes[row]), signs), signs, point);
     hn::StoreU(units, tag, reinterpret_cast<std::uint64_t*>(&numbers[row]));
   }
 }

@@ -5,6 +5,7 @@
 #include <octad/octad.hpp>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "io/input_files.hpp"
@@ -19,9 +20,6 @@ namespace octad::apps {
 class Record {
  public:
   Record(const Row& row, const Layout& layout, std::string& storage) : row_(row), layout_(layout), storage_(storage) {}
-
-  /// For a call on a rare path. g++ prepares a copy that is made whole on the usual path too, and stalls on it.
-  [[nodiscard, gnu::always_inline]] Record copy() const { return {row_.copy(), layout_, storage_}; }
 
   [[nodiscard]] std::size_t columns() const { return layout_.columns.size(); }
   /// It lasts until the next cell is asked for.
@@ -68,30 +66,30 @@ class Tables {
     }
   }
 
-  /// Calls `visit(record, units)`, which may throw `BadRow`. The units are the `numeric` columns' `ShortNumbers`.
+  /// Calls `visit(record, units)`, which may throw `BadRow`. The units are the `numeric` columns' `ShortNumbers`. Given
+  /// a `key` column, rows of the usual size whose numbers are all short go to `visit_plain(key, units)` instead.
   template <std::size_t width>
   [[gnu::always_inline]] void for_each_record(const Chunk& chunk, const std::array<std::size_t, width>& numeric,
-                                              auto visit) {
+                                              auto visit, std::optional<std::size_t> key, auto visit_plain) {
     const Layout& layout = layouts_[chunk.source];
     std::string decoded;
     std::string storage;
     const Chunk data = data_in(chunk, decoded);
     std::array<ShortNumbers, width> numbers;
     RowScanner scanner(data.bytes, layout.separator);
-    for (RowBatch batch = scanner.next(); batch.size != 0; batch = scanner.next()) {
+    for (RowBatch rows = scanner.next(); rows.size != 0; rows = scanner.next()) {
       for (std::size_t i = 0; i != width; ++i)
-        read_short_numbers(batch, layout.columns[numeric[i]].cell, layout.columns[numeric[i]].commas, numbers[i]);
-      const RowBatch rows = batch;  // In registers.
+        read_short_numbers(rows, layout.columns[numeric[i]].cell, layout.columns[numeric[i]].commas, numbers[i]);
       const std::size_t usual_size = rows.unclosed ? 0 : layout.fewest_cells;
       for (std::size_t index = 0; index != rows.size; ++index) {
+        if (key)
+          index = visit_plain_rows(rows, index, usual_size, layout.columns[*key].cell, numbers, storage, visit_plain);
+        if (index == rows.size) break;
         const Row row = rows[index];
-        std::array<std::int64_t, width> units;
-        for (std::size_t i = 0; i != width; ++i) units[i] = numbers[i][index];
-        const bool has_number = width != 0 && units.front() != not_short;
-        if (!has_number && row.copy().is_blank_from(0)) continue;
+        if (row.is_blank_from(0)) continue;
         try {
-          if (row.size() != usual_size) check_shape(row.copy(), layout);
-          visit(Record(row, layout, storage), units);
+          if (row.size() != usual_size) check_shape(row, layout);
+          visit(Record(row, layout, storage), units_at(index, numbers));
         } catch (const BadRow& error) {
           return note_bad_row(data, row.start(), error.what());
         }
@@ -100,13 +98,37 @@ class Tables {
   }
 
   void for_each_record(const Chunk& chunk, auto visit) {
-    for_each_record<0>(chunk, {}, [&](const Record& record, auto /*no_units*/) { visit(record); });
+    for_each_record<0>(
+        chunk, {}, [&](const Record& record, auto /*no_units*/) { visit(record); }, {}, [](auto...) {});
   }
 
   /// Of the files that this rank has opened.
   [[nodiscard]] const std::vector<Layout>& layouts() const { return layouts_; }
 
  private:
+  template <std::size_t width>
+  [[gnu::always_inline]] static auto units_at(std::size_t index, const std::array<ShortNumbers, width>& numbers) {
+    return std::apply([&](const auto&... column) { return std::array<std::int64_t, width>{column[index]...}; },
+                      numbers);
+  }
+
+  // Returns the first other row. Apart from the rest, its loop keeps all it needs in registers.
+  template <std::size_t width>
+  [[gnu::noinline]] static std::size_t visit_plain_rows(const RowBatch rows, std::size_t index, std::size_t usual_size,
+                                                        std::size_t key_cell,
+                                                        const std::array<ShortNumbers, width>& numbers,
+                                                        std::string& storage, auto visit) {
+    for (; index != rows.size; ++index) {
+      const Row row = rows[index];
+      const auto units = units_at(index, numbers);
+      if (row.size() != usual_size) break;
+      if (std::apply([](auto... number) { return (... || (number == not_short)); }, units)) break;
+      if (width == 0 && row.is_blank_from(0)) break;
+      visit(row.cell(key_cell, storage), units);
+    }
+    return index;
+  }
+
   Source open(std::size_t index);
   /// In UTF-8, and without the header; nothing once an earlier row is known to be bad.
   Chunk data_in(const Chunk& chunk, std::string& storage);
