@@ -50,6 +50,7 @@ octad_add_layer(
     rows/integer_sort.cpp
     rows/integer_split.cpp
     rows/row_sorter.cpp
+    rows/shortcut_array.cpp
     rows/splitters.cpp
     rows/transfer.cpp
     run.cpp

@@ -18,6 +18,7 @@ set(suites
     stages/open_block
     stages/pieces
     stages/reduce
+    stages/shortcuts
     stages/sort
     stages/spill
     stages/trace)

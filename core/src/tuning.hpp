@@ -121,10 +121,21 @@ inline constexpr std::size_t piece_bytes = 2 * KiB;
 
 /// At least this many slots for each key: a key that is not in its first group costs a mispredicted branch.
 inline constexpr std::size_t slots_per_key = 2;
-/// In an early table, these still fit L1, and leave a few keys almost no collisions.
-inline constexpr std::size_t min_early_slots = 8192;
-/// Up to this size, probing the early table at once beats preparing a batch.
-inline constexpr std::size_t few_keys_bytes = 64 * KiB;
+/// Spares an early table of a few keys from growing step by step.
+inline constexpr std::size_t min_early_slots = 1024;
+/// With so many entries for each key, one pair in thirty misses its shortcut. More lose as much to the caches.
+inline constexpr std::size_t shortcuts_per_key = 16;
+inline constexpr std::size_t min_shortcuts = 8 * KiB;
+inline constexpr std::size_t max_shortcuts = 256 * KiB;
+/// They take up to this fraction of the table's memory on top.
+inline constexpr std::size_t shortcut_table_fraction = 4;
+/// Prefetching a batch is quicker with fewer entries for each key than this, with a larger table, or with new keys more
+/// often.
+inline constexpr std::size_t min_shortcuts_per_key = 4;
+inline constexpr std::size_t max_shortcut_table_bytes = 1536 * KiB;
+inline constexpr std::size_t min_pairs_per_new_key = 8;
+/// Shortcuts are drawn anew only once their collisions have cost several times as much as that does.
+inline constexpr std::size_t judged_collisions_per_key = 2;
 
 // Sorting.
 

@@ -4,6 +4,7 @@
 #include <octad/detail/out_of_memory.hpp>
 #include <octad/error.hpp>
 #include <string>
+#include <utility>
 
 #include "rows/transfer.hpp"
 #include "scheduler.hpp"
@@ -38,6 +39,9 @@ void MapOutput::set_up_combining() {
   }
   HashTable& early = early_table_.emplace(context_.kernels, memory_, context_.seed, HashTable::Keys::copied);
   if (shape.adds) table = &early.view();
+  // A pair that takes a shortcut may overtake one that waits in the batch.
+  if (shape.shortcuts && !context_.options.stable)
+    shortcut_array_.emplace(context_.kernels, memory_, context_.seed, context_.tuning.table_bytes);
 }
 
 void MapOutput::map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) {
@@ -70,7 +74,7 @@ bool MapOutput::guarded(FunctionRef<void()> action) noexcept {
   try {
     if (!context_.job.stopped()) action();
   } catch (...) {
-    few_keys = {};  // The table may have moved.
+    shortcuts = {};  // The table may have moved.
     context_.job.scheduler().stop(context_.job, std::current_exception());
   }
   return !context_.job.stopped();
@@ -112,23 +116,22 @@ void MapOutput::flush_batch() {
   room = {batch_, batch_};
   if (batch.count == 0) return;
   batched_pairs_ += batch.count;
+  const std::size_t emitted = pairs() - std::exchange(pairs_at_flush_, pairs());
   if (early_table_ && resting_ == 0)
-    return skew_.closed() ? sift(*early_table_, batch.count) : absorb(*early_table_, batch);
+    return skew_.closed() ? sift(*early_table_, batch.count, emitted) : absorb(*early_table_, batch, emitted);
   resting_ -= std::min(resting_, batch.count);
   write(batch);
 }
 
 // A full table is drained. If it hardly reduced its pairs, probing it was wasted, and it rests for a while.
-void MapOutput::absorb(HashTable& early, Rows batch) {
+void MapOutput::absorb(HashTable& early, Rows batch, std::size_t emitted) {
   const std::size_t keys_before = early.size();
   early.absorb(batch);
-  absorbed_ += batch.count;
-  if (!context_.options.stable) {
-    skew_.observe(batch.count, early.size() - keys_before, early.size(),
-                  early.bytes() >= context_.tuning.skewed_table_bytes);
-  }
-  // A pair that skips the batch may overtake one that waits there.
-  few_keys = early.bytes() <= tuning::few_keys_bytes && !context_.options.stable ? early.view() : Table{};
+  const std::size_t new_keys = early.size() - keys_before;
+  absorbed_ += emitted;
+  if (!context_.options.stable)
+    skew_.observe(emitted, new_keys, early.size(), early.bytes() >= context_.tuning.skewed_table_bytes);
+  if (shortcut_array_) shortcuts = shortcut_array_->update(early, {emitted, batch.count, new_keys});
   const bool full = early.bytes() >= context_.tuning.table_bytes;
   if (!full && !fails_trial(early)) return;
   const bool reduced = absorbed_ >= tuning::min_reduction * early.size();
@@ -137,9 +140,9 @@ void MapOutput::absorb(HashTable& early, Rows batch) {
   drain_table();
 }
 
-void MapOutput::sift(HashTable& early, std::size_t count) {
+void MapOutput::sift(HashTable& early, std::size_t count, std::size_t emitted) {
   const Rows missed = early.sift(batch_, count);
-  skew_.observe(count, missed.count, early.size(), true);
+  skew_.observe(emitted, missed.count, early.size(), true);
   write(missed);
   if (early.bytes() >= context_.tuning.table_bytes) drain_table();  // Its values' strings still pile up.
 }
@@ -159,7 +162,8 @@ void MapOutput::drain_table() {
   if (records.count == 0) return;
   write_in_steps(records);
   early_table_->clear(records.count);
-  few_keys = {};
+  shortcuts = {};
+  if (shortcut_array_) shortcut_array_->clear();
   tried_ = false;
   skew_ = {};
   absorbed_ = 0;

@@ -12,6 +12,7 @@
 #include "job_context.hpp"
 #include "rows/chain.hpp"
 #include "rows/hash_table.hpp"
+#include "rows/shortcut_array.hpp"
 #include "rows/skew_watch.hpp"
 
 namespace octad::detail {
@@ -42,8 +43,8 @@ class MapOutput final : public MapOutlet, public MapSink {
   void set_up_combining();
   void open_batch(std::size_t bytes);
   void flush_batch();
-  void absorb(HashTable& early, Rows batch);
-  void sift(HashTable& early, std::size_t count);
+  void absorb(HashTable& early, Rows batch, std::size_t emitted);
+  void sift(HashTable& early, std::size_t count, std::size_t emitted);
   bool fails_trial(const HashTable& early);
   void drain_table();
   void write_in_steps(Rows records);
@@ -63,10 +64,12 @@ class MapOutput final : public MapOutlet, public MapSink {
   Buffer batch_buffer_;
   std::byte* batch_ = nullptr;
   std::uint64_t batched_pairs_ = 0;
+  std::uint64_t pairs_at_flush_ = 0;
 
   Buffer dense_values_;
   Buffer dense_flags_;
   std::optional<HashTable> early_table_;
+  std::optional<ShortcutArray> shortcut_array_;
   std::size_t absorbed_ = 0;         // Since the table was last drained.
   bool tried_ = false;               // Likewise.
   SkewWatch skew_;                   // Likewise.

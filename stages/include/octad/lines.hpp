@@ -15,7 +15,7 @@ inline constexpr std::size_t line_window = 2048;
 std::size_t find_newlines(std::string_view window, std::uint16_t* offsets);
 
 /// Asks `go_on` now and then.
-void for_each_line_while(std::string_view text, auto&& visit, auto go_on) {
+[[gnu::always_inline]] inline void for_each_line_while(std::string_view text, auto&& visit, auto go_on) {
   std::array<std::uint16_t, line_window> offsets;
   const char* line = text.data();
   for (std::size_t at = 0; at < text.size(); at += line_window) {

@@ -1,4 +1,5 @@
-// The loops that turn a stretch into items for `map`. Each looks at the stop flag now and then.
+// The loops that turn a stretch into items for `map`. Each looks at the stop flag now and then. They are
+// inlined by force, lambdas too: any later, g++ leaves the emitter in memory.
 #pragma once
 
 #include <algorithm>
@@ -27,7 +28,9 @@ inline std::string_view text_of(const Stretch& stretch) {
 struct IndexAccess {
   using Item = std::size_t;
   [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
-    count_while_running(stretch.count, stopped, [&, first = stretch.first](std::size_t i) { map(first + i); });
+    count_while_running(
+        stretch.count, stopped,
+        [&, first = stretch.first ](std::size_t i) __attribute__((always_inline)) { map(first + i); });
   }
 };
 
@@ -36,11 +39,12 @@ struct ElementAccess {
   using Item = T;
   [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
     const auto* const elements = reinterpret_cast<const T*>(stretch.data);
-    count_while_running(stretch.count, stopped, [&](std::size_t i) {
-      // The other half of the double buffer: the next batch's input arrives while this one is drained.
-      if constexpr (sizeof(T) >= 8) prefetch(elements + i, 4096);
-      map(elements[i]);
-    });
+    count_while_running(
+        stretch.count, stopped, [&](std::size_t i) __attribute__((always_inline)) {
+          // The other half of the double buffer: the next batch's input arrives while this one is drained.
+          if constexpr (sizeof(T) >= 8) prefetch(elements + i, 4096);
+          map(elements[i]);
+        });
   }
 };
 

@@ -33,7 +33,8 @@ template <HasItem Job>
   std::string storage;
   const std::string_view bytes = prepared(job, chunk, storage);
   if constexpr (HasLineItems<Job>) {
-    for_each_line(bytes, [&](std::string_view line) { job.map(line, emit); });
+    for_each_line_while(
+        bytes, [&](std::string_view line) __attribute__((always_inline)) { job.map(line, emit); }, [] { return true; });
   } else {
     std::array<char, sizeof(typename Job::Item)> aligned;
     for (std::size_t at = 0; at < bytes.size(); at += aligned.size()) {

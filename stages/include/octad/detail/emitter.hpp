@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/job_traits.hpp>
+#include <octad/detail/shortcuts.hpp>
 #include <octad/detail/table.hpp>
 
 namespace octad::detail {
@@ -28,22 +29,12 @@ class MapOutlet : public Outlet {
   std::size_t key_range = 0;
   DenseArray dense;
   Table* table = nullptr;  ///< Only for a job with `add`, whose values are too large to batch.
-  Table few_keys;  ///< The early table while it is small enough to probe without prefetching; else it has no slots.
+  Shortcuts shortcuts;
   std::uint64_t direct_pairs = 0;  ///< Those that did not pass through the batch.
 
  protected:
   ~MapOutlet() = default;
 };
-
-template <class Job>
-[[gnu::always_inline]] OCTAD_FN inline std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key,
-                                                             std::uint64_t seed) {
-  if constexpr (Has_hash<Job>) {
-    return hash_word(job.hash(from_stored(key)), seed);
-  } else {
-    return key_hash(key, seed);
-  }
-}
 
 template <class Job, class Value>
 [[gnu::always_inline]] OCTAD_FN inline void combine_into(const Job& job, Value& total, const Value& value) {
@@ -54,6 +45,10 @@ template <class Job, class Value>
     ::new (&total) Value(combined);
   }
 }
+
+/// A job with `add` is in the table already, and values with strings need its help.
+template <class Job>
+inline constexpr bool takes_shortcuts = Has_combine<Job> && !Has_add<Job> && !has_strings<ValueOfJob<Job>>;
 
 /// Changes a value that is in a table. If it then points at other strings, they are copied too.
 template <class Value>
@@ -80,7 +75,9 @@ class Emitter {
   using Record = RecordOf<Job>;
 
  public:
-  Emitter(const Job& job, MapOutlet& outlet) : job_(job), outlet_(outlet), batch_(outlet), dense_(outlet.dense) {}
+  Emitter(const Job& job, MapOutlet& outlet) : job_(job), outlet_(outlet), batch_(outlet), dense_(outlet.dense) {
+    load_shortcuts();
+  }
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
   [[gnu::always_inline]] ~Emitter() {
@@ -93,8 +90,7 @@ class Emitter {
     if constexpr (CanAdd<Job, Value>) {
       add(key, value);
     } else if constexpr (Has_combine<Job>) {
-      fold(
-          key, [&] { return value; }, [&](Value& total) { combine_into(job_, total, value); });
+      combine(key, value);
     } else if (in_range(key)) {
       batch_.append(Record{to_stored(key), value});
     }
@@ -115,11 +111,15 @@ class Emitter {
   template <std::same_as<PaddedView> Padded>
     requires(std::is_same_v<Key, std::string_view> && Has_combine<Job> && !Has_add<Job>)
   [[gnu::always_inline]] void operator()(Padded key, const Value& value) {
-    fold_by_hash(
-        Text(key), [&] { return value; }, [&](Value& total) { combine_into(job_, total, value); });
+    combine(key, value);
   }
 
  private:
+  [[gnu::always_inline]] void combine(const auto& key, const Value& value) {
+    fold(
+        key, [&] { return value; }, [&](Value& total) { combine_into(job_, total, value); });
+  }
+
   template <class X>
   [[gnu::always_inline]] void add(const Key& key, const X& x) {
     const auto add_to = [&](Value& total) { job_.add(total, x); };
@@ -131,7 +131,7 @@ class Emitter {
     fold(key, first, add_to);
   }
 
-  [[gnu::always_inline]] void fold(const Key& key, auto first, auto update) {
+  [[gnu::always_inline]] void fold(const auto& key, auto first, auto update) {
     if constexpr (to_array) {
       fold_in_array(static_cast<std::uint64_t>(key), first, update);
     } else if (in_range(key)) {
@@ -157,17 +157,31 @@ class Emitter {
     if constexpr (Has_add<Job>) {
       if (outlet_.table != nullptr) return fold_in_table(stored, first, update);
     }
-    if constexpr (!Has_add<Job> && !has_strings<Value>) {
+    if constexpr (takes_shortcuts<Job>) {
       if (fold_at_once(stored, update)) return;
     }
-    batch_.append(Record{stored, first()});
+    const Record record{stored, first()};
+    if (!batch_.fits(record)) [[unlikely]] {
+      outlet_.direct_pairs += direct_pairs_;  // The table is judged by all the pairs so far.
+      direct_pairs_ = 0;
+      const bool made = batch_.make_room_for(record);
+      load_shortcuts();
+      if (!made) return;
+    }
+    batch_.put(record);
   }
 
-  // With few keys, skipping the batch saves a third of the work.
+  // Into registers, one at a time. Reading them from the outlet for each pair takes up to twice as long.
+  [[gnu::always_inline]] void load_shortcuts() {
+    shortcuts_.entries = outlet_.shortcuts.entries;
+    shortcuts_.records = outlet_.shortcuts.records;
+    shortcuts_.multiplier = outlet_.shortcuts.multiplier;
+    shortcuts_.shift = outlet_.shortcuts.shift;
+  }
+
   [[gnu::always_inline]] bool fold_at_once(const Stored<Key>& key, auto update) {
-    const Table& table = outlet_.few_keys;
-    if (table.slots == nullptr) return false;
-    auto* const record = table.glance<Record>(key, hash_of(job_, key, table.seed));
+    if (shortcuts_.entries == nullptr) return false;
+    auto* const record = shortcuts_.follow(job_, key);
     if (record == nullptr) [[unlikely]] {
       return false;
     }
@@ -203,6 +217,7 @@ class Emitter {
   MapOutlet& outlet_;
   Appender batch_;
   DenseArray dense_;
+  Shortcuts shortcuts_;
   std::uint64_t direct_pairs_ = 0;
   std::uint64_t stray_key_ = 0;  // An array is never empty, so 0 is in range.
 };

@@ -66,7 +66,8 @@ class JobKernels : public Kernels {
             .adds = Has_add<Job>,
             .reduces = Has_reduce<Job>,
             .partitions = Has_partition<Job>,
-            .dense = is_dense};
+            .dense = is_dense,
+            .shortcuts = takes_shortcuts<Job>};
   }
 
   [[nodiscard]] const RowOrder& order() const final { return order_; }
@@ -142,19 +143,18 @@ class JobKernels : public Kernels {
   void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
     Table table = shared;  // In registers.
     const std::span<const Record> records = rows.as<Record>();
-    const auto join = [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) {
-      if constexpr (Has_combine<Job>) {
-        fold_into(table, group, row);
-      } else {
-        groups[&row - records.data()] = group;
-      }
+    const auto label = [&]([[maybe_unused]] const Record& row, [[maybe_unused]] std::uint32_t group) {
+      if constexpr (!Has_combine<Job>) groups[&row - records.data()] = group;
     };
     look_up(
-        job(), table, records, join, [&](const Record& row, Probe probe) __attribute__((always_inline)) {
-          bool is_new = true;
-          const std::uint32_t group = table.upsert<Record>(
-              row.key, probe, [&](Record&) { is_new = false; }, [&] { return row; });
-          if (!Has_combine<Job> || !is_new) join(row, group);
+        job(), table, records,
+        [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) {
+          fold_into(table, *table.record<Record>(group), row);
+          label(row, group);
+        },
+        [&](const Record& row, Probe probe) __attribute__((always_inline)) {
+          const auto found = [&](Record& record) { fold_into(table, record, row); };
+          label(row, table.upsert<Record>(row.key, probe, found, [&] { return row; }));
         });
     shared.size = table.size;
   }
@@ -165,12 +165,18 @@ class JobKernels : public Kernels {
       const Table table = shared;
       look_up(
           job(), table, Rows{rows, std::exchange(count, 0)}.as<Record>(),
-          [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) { fold_into(table, group, row); },
+          [&](const Record& row, std::uint32_t group)
+              __attribute__((always_inline)) { fold_into(table, *table.record<Record>(group), row); },
           // By value, since it may stay where it is.
           [&](const Record missed, Probe)
               __attribute__((always_inline)) { ::new (rows + count++ * sizeof missed) Record(missed); });
     }
     return count;
+  }
+
+  void add_shortcuts([[maybe_unused]] const Shortcuts& shortcuts, [[maybe_unused]] std::size_t first,
+                     [[maybe_unused]] std::size_t last) const final {
+    if constexpr (takes_shortcuts<Job>) shortcuts.add(job(), first, last);
   }
 
   void gather(std::span<const SortEntry> entries, Outlet& outlet) const final {
@@ -245,8 +251,10 @@ class JobKernels : public Kernels {
     const Record* end = nullptr;
   };
 
-  [[gnu::always_inline]] void fold_into(const Table& table, std::uint32_t group, const Record& row) const {
-    update_in(table, table.record<Record>(group)->value, [&](Value& total) { combine_into(job(), total, row.value); });
+  [[gnu::always_inline]] void fold_into([[maybe_unused]] const Table& table, [[maybe_unused]] Record& record,
+                                        [[maybe_unused]] const Record& row) const {
+    if constexpr (Has_combine<Job>)
+      update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
   }
 
   static constexpr RowType narrow_type() {

@@ -119,6 +119,16 @@ template <class>
 inline constexpr bool never = false;
 
 template <class Job>
+[[gnu::always_inline]] OCTAD_FN inline std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key,
+                                                             std::uint64_t seed) {
+  if constexpr (Has_hash<Job>) {
+    return hash_word(job.hash(from_stored(key)), seed);
+  } else {
+    return key_hash(key, seed);
+  }
+}
+
+template <class Job>
 consteval bool check_types() {
   if constexpr (!requires {
                   typename Job::Key;

@@ -24,7 +24,8 @@ struct JobShape {
   bool adds = false;
   bool reduces = false;
   bool partitions = false;
-  bool dense = false;  ///< Its totals can be kept in an array.
+  bool dense = false;      ///< Its totals can be kept in an array.
+  bool shortcuts = false;  ///< Its `emit` follows them.
 
   [[nodiscard]] bool map_only() const { return !combines && !reduces; }
   [[nodiscard]] bool narrows() const { return narrow.size < record.size; }
@@ -83,6 +84,8 @@ class Kernels {
   virtual void absorb(Table& table, Rows rows, std::uint32_t* groups) const = 0;
   /// Folds the rows of a batch that it quickly finds in the table. It moves the others to the front, and counts them.
   virtual std::size_t sift(const Table& table, std::byte* rows, std::size_t count) const = 0;
+  /// See `Shortcuts::add`.
+  virtual void add_shortcuts(const Shortcuts& shortcuts, std::size_t first, std::size_t last) const = 0;
 
   // These two combine neighbours with equal keys, if the job can.
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;

@@ -160,6 +160,7 @@ template <class Key>
   }
   return stored;
 }
+[[gnu::always_inline]] inline Text to_stored(PaddedView key) { return Text(key); }
 
 template <class Key>
 OCTAD_FN const Key& from_stored(const Key& key) {

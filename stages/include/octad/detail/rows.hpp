@@ -1,6 +1,7 @@
 // How typed kernels and the compiled stages hand rows to each other. A row is a `Pair`; the stages know its size.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <new>
 #include <octad/detail/fields.hpp>
@@ -78,12 +79,24 @@ class Appender {
 
   template <class Row>
   [[gnu::always_inline]] void append(Row&& row) {
-    if (const std::size_t bytes = row_bytes(row); static_cast<std::size_t>(strings_ - rows_) < bytes) [[unlikely]] {
-      store_room();
-      const bool made = outlet_.make_room(bytes);
-      load_room();
-      if (!made) return;
+    if (!fits(row)) [[unlikely]] {
+      if (!make_room_for(row)) return;
     }
+    put(std::forward<Row>(row));
+  }
+
+  // The steps of that.
+  [[nodiscard, gnu::always_inline]] bool fits(const auto& row) const {
+    return row_bytes(row) <= static_cast<std::size_t>(strings_ - rows_);
+  }
+  [[gnu::always_inline]] bool make_room_for(const auto& row) {
+    store_room();
+    const bool made = outlet_.make_room(row_bytes(row));
+    load_room();
+    return made;
+  }
+  template <class Row>
+  [[gnu::always_inline]] void put(Row&& row) {
     place(rows_, strings_, std::forward<Row>(row));
   }
 
@@ -95,6 +108,7 @@ class Appender {
   }
   [[gnu::always_inline]] void store_room() {
     outlet_.room.rows = rows_;
+    std::atomic_signal_fence(std::memory_order_release);  // Or g++ packs them into a vector after every row.
     outlet_.room.strings = strings_;
   }
 

@@ -70,19 +70,6 @@ struct Table {
 #endif
   }
 
-  /// The record of `key`, if it is in one of the first two slots for `hash`: with few keys, nearly always the first.
-  template <class Record>
-  [[nodiscard, gnu::always_inline]] Record* glance(const decltype(Record::key)& key, std::uint64_t hash) const {
-    const std::uint32_t* const first = slots + probe(hash).slot;
-    for (const std::uint32_t* slot = first; slot != first + 2 && *slot != 0; ++slot) {
-      Record* const found = reinterpret_cast<Record*>(records) + (std::size_t{*slot & mask} - 1);
-      if (key_equal(found->key, key)) [[likely]] {
-        return found;
-      }
-    }
-    return nullptr;
-  }
-
   /// Gives record `index` the first free slot from the probe's on.
   [[gnu::always_inline]] void link(Probe probe, std::uint32_t index) const {
     while (is_full(probe.slot)) probe.slot = (probe.slot + group) & mask;
