@@ -5,6 +5,7 @@ octad_add_layer(
   SOURCES
     control_thread.cpp
     cpu/cgroup.cpp
+    cpu/hwloc_handle.cpp
     cpu/node_share.cpp
     cpu/topology.cpp
     cpu/worker_pools.cpp

@@ -60,7 +60,7 @@ void prepare_process() noexcept {
   reserve_standard_descriptors();
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, and can be reported.
   std::set_terminate(end_without_unwinding);
-  // hwloc's plugins find only I/O devices, and take 9 ms to load.
+  // Nothing here needs hwloc's plugins, and the library cannot keep them out once MPI has started threads.
   setenv("HWLOC_PLUGINS_PATH", "", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far.
   // Scripts deal the tiles of a product to the workers themselves.
   setenv("OPENBLAS_NUM_THREADS", "1", 1);  // NOLINT(concurrency-mt-unsafe)

@@ -31,6 +31,12 @@ void check_a_job(Runtime& runtime) {
   }
 }
 
+TEST_CASE("a runtime leaves the environment as it was") {
+  const char* const before = secure_getenv("HWLOC_PLUGINS_PATH");
+  const Runtime runtime;
+  CHECK(secure_getenv("HWLOC_PLUGINS_PATH") == before);
+}
+
 TEST_CASE("two sockets make two pools, which share the workers evenly") {
   const SyntheticMachine machine("pack:2 numa:1 l3:1 l2:4 core:1 pu:1");
   Runtime runtime({.workers = 4});

@@ -10,7 +10,7 @@
 namespace octad::detail {
 
 std::vector<unsigned> allowed_cpus() {
-  std::vector<Topology::Cpu> cpus = Topology({}).cpus();
+  std::vector<Topology::Cpu> cpus = Topology(HwlocHandle(), {}).cpus();
   std::ranges::sort(cpus, {}, [](const Topology::Cpu& cpu) {
     return std::tuple(cpu.package, cpu.numa_node, cpu.last_cache, cpu.core, cpu.number);
   });

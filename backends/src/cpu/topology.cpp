@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <new>
 #include <octad/error.hpp>
 #include <set>
 #include <utility>
@@ -15,28 +14,20 @@ namespace octad::detail {
 namespace {
 
 using Cpu = Topology::Cpu;
-using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-Bitmap empty_bitmap() {
-  Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
-  if (!bitmap) throw std::bad_alloc();
-  return bitmap;
+std::vector<unsigned> chosen_cpus(std::vector<unsigned> allowed, std::span<const unsigned> wanted) {
+  for (const unsigned cpu : wanted) {
+    if (!std::ranges::binary_search(allowed, cpu))
+      throw Error("CPU " + std::to_string(cpu) + " is not among those that this thread may use");
+  }
+  if (!wanted.empty()) std::erase_if(allowed, [&](unsigned cpu) { return std::ranges::count(wanted, cpu) == 0; });
+  return allowed;
 }
 
-// hwloc's topology follows the cgroup's cpuset, but not the affinity mask.
-Bitmap allowed_cpus(hwloc_topology_t topology, std::span<const unsigned> wanted) {
-  Bitmap allowed = empty_bitmap();
-  if (hwloc_get_cpubind(topology, allowed.get(), HWLOC_CPUBIND_THREAD) != 0) hwloc_bitmap_fill(allowed.get());
-  hwloc_bitmap_and(allowed.get(), allowed.get(), hwloc_topology_get_topology_cpuset(topology));
-  if (wanted.empty()) return allowed;
-  Bitmap chosen = empty_bitmap();
-  for (const unsigned cpu : wanted) {
-    if (hwloc_bitmap_isset(allowed.get(), cpu) == 0) {
-      throw Error("CPU " + std::to_string(cpu) + " is not among those that this thread may use");
-    }
-    hwloc_bitmap_set(chosen.get(), cpu);
-  }
-  return chosen;
+std::string model_of(hwloc_topology_t topology) {
+  hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+  const char* model = package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
+  return model != nullptr ? model : "unknown CPU";
 }
 
 Cpu describe(hwloc_topology_t topology, hwloc_obj_t unit) {
@@ -84,21 +75,11 @@ std::string counted(const std::vector<Cpu>& cpus, unsigned Cpu::*part, const std
 
 }  // namespace
 
-void Topology::Destroy::operator()(hwloc_topology* topology) const { hwloc_topology_destroy(topology); }
-
-Topology::Topology(std::span<const unsigned> wanted) {
-  hwloc_topology_t topology = nullptr;
-  if (hwloc_topology_init(&topology) != 0) throw Error("cannot start hwloc");
-  topology_.reset(topology);
-#if HWLOC_API_VERSION >= 0x00020500
-  // Otherwise discovery moves the calling thread across every CPU, also outside its mask.
-  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-#endif
-  if (hwloc_topology_load(topology) != 0) throw Error("hwloc cannot read this machine's topology");
-
-  const Bitmap allowed = allowed_cpus(topology, wanted);
+Topology::Topology(const HwlocHandle& hwloc, std::span<const unsigned> wanted) : cpu_model_(model_of(hwloc.get())) {
+  hwloc_topology_t topology = hwloc.get();
+  const std::vector<unsigned> chosen = chosen_cpus(hwloc.allowed_cpus(), wanted);
   for (hwloc_obj_t unit = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0); unit != nullptr; unit = unit->next_cousin) {
-    if (hwloc_bitmap_isset(allowed.get(), unit->os_index) != 0) cpus_.push_back(describe(topology, unit));
+    if (std::ranges::binary_search(chosen, unit->os_index)) cpus_.push_back(describe(topology, unit));
   }
   if (cpus_.empty()) throw Error("hwloc finds no CPU that this thread may use");
   cpus_ = in_order_of_use(cpus_);
@@ -109,18 +90,6 @@ std::string Topology::description() const {
          counted(cpus_, &Cpu::core, "core") + ", " + counted(cpus_, &Cpu::number, "hardware thread") + "; each has " +
          std::to_string(cpus_.front().private_cache_bytes / KiB) + " KiB of L2 and " +
          std::to_string(cpus_.front().shared_cache_bytes / KiB) + " KiB of L3";
-}
-
-std::string Topology::cpu_model() const {
-  hwloc_obj_t package = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0);
-  const char* model = package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
-  return model != nullptr ? model : "unknown CPU";
-}
-
-bool Topology::confine(std::thread& thread, std::span<const Cpu> cpus) const {
-  const Bitmap set = empty_bitmap();
-  for (const Cpu& cpu : cpus) hwloc_bitmap_set(set.get(), cpu.number);
-  return hwloc_set_thread_cpubind(topology_.get(), thread.native_handle(), set.get(), 0) == 0;
 }
 
 }  // namespace octad::detail

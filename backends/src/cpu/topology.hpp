@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <string>
-#include <thread>
 #include <vector>
 
-struct hwloc_topology;
+#include "cpu/hwloc_handle.hpp"
 
 namespace octad::detail {
 
@@ -25,22 +23,15 @@ class Topology {
   };
 
   /// With `wanted`, only those CPUs; it is an error if one of them is not allowed.
-  explicit Topology(std::span<const unsigned> wanted);
+  Topology(const HwlocHandle& hwloc, std::span<const unsigned> wanted);
 
   /// In the order in which workers should take them: a core before a second thread of any, and the pools in turn.
   [[nodiscard]] const std::vector<Cpu>& cpus() const { return cpus_; }
   [[nodiscard]] std::string description() const;
-  [[nodiscard]] std::string cpu_model() const;
-
-  /// Returns whether the system agreed.
-  bool confine(std::thread& thread, std::span<const Cpu> cpus) const;
+  [[nodiscard]] const std::string& cpu_model() const { return cpu_model_; }
 
  private:
-  struct Destroy {
-    void operator()(hwloc_topology* topology) const;
-  };
-
-  std::unique_ptr<hwloc_topology, Destroy> topology_;
+  std::string cpu_model_;
   std::vector<Cpu> cpus_;
 };
 

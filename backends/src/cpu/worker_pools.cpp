@@ -20,7 +20,7 @@ unsigned index_of(std::map<Key, unsigned>& seen, const Key& key) {
 
 }  // namespace
 
-WorkerPools::WorkerPools(const RuntimeOptions& options) : topology_(options.cpus) {
+WorkerPools::WorkerPools(const RuntimeOptions& options, const HwlocHandle& hwloc) : topology_(hwloc, options.cpus) {
   if (options.workers > max_workers) throw Error("a runtime has at most " + std::to_string(max_workers) + " workers");
   const auto cpus = static_cast<unsigned>(topology_.cpus().size());
   const unsigned count = options.workers != 0 ? options.workers : std::min(cpus, cgroup_cpu_quota().value_or(cpus));
@@ -30,7 +30,7 @@ WorkerPools::WorkerPools(const RuntimeOptions& options) : topology_(options.cpus
   scheduler_ = std::make_shared<Scheduler>(workers);
   try {
     threads_.reserve(count);
-    for (const Worker& worker : workers) start(worker);
+    for (const Worker& worker : workers) start(worker, hwloc);
   } catch (...) {
     stop();
     throw;
@@ -56,11 +56,14 @@ std::vector<Worker> WorkerPools::place(unsigned count) {
   return workers;
 }
 
-void WorkerPools::start(const Worker& worker) {
+void WorkerPools::start(const Worker& worker, const HwlocHandle& hwloc) {
   std::thread& thread = threads_.emplace_back(
       start_thread("octad-" + std::to_string(worker.id), [this, id = worker.id] { scheduler_->serve(id); }));
+  std::vector<unsigned> numbers;
+  for (const Topology::Cpu& cpu : worker.cpu >= 0 ? std::span(&cpu_of(worker.id), 1) : topology_.cpus())
+    numbers.push_back(cpu.number);
   // Where a sandbox forbids pinning, the thread keeps the mask that it inherited, and all else works.
-  pinned_ &= topology_.confine(thread, worker.cpu >= 0 ? std::span(&cpu_of(worker.id), 1) : topology_.cpus());
+  pinned_ &= hwloc.confine(thread, numbers);
 }
 
 void WorkerPools::stop() {

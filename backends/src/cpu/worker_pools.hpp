@@ -13,7 +13,7 @@ namespace octad::detail {
 /// The CPU workers: which CPU and pool each belongs to, and their threads.
 class WorkerPools {
  public:
-  explicit WorkerPools(const RuntimeOptions& options);
+  explicit WorkerPools(const RuntimeOptions& options, const HwlocHandle& hwloc = {});
   WorkerPools(const WorkerPools&) = delete;
   WorkerPools& operator=(const WorkerPools&) = delete;
   ~WorkerPools() { stop(); }
@@ -29,7 +29,7 @@ class WorkerPools {
 
  private:
   std::vector<Worker> place(unsigned count);
-  void start(const Worker& worker);
+  void start(const Worker& worker, const HwlocHandle& hwloc);
   [[nodiscard]] const Topology::Cpu& cpu_of(unsigned worker) const;
 
   Topology topology_;

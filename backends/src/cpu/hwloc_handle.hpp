@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <thread>
+#include <vector>
+
+struct hwloc_topology;
+
+namespace octad::detail {
+
+/// This machine, as hwloc has read it. Keep it briefly: while it lives, the rest of the program may find hwloc without
+/// its plugins.
+class HwlocHandle {
+ public:
+  HwlocHandle();
+
+  [[nodiscard]] hwloc_topology* get() const { return topology_.get(); }
+  /// The numbers of the CPUs that the calling thread may use, ascending.
+  [[nodiscard]] std::vector<unsigned> allowed_cpus() const;
+  /// Returns whether the system agreed.
+  bool confine(std::thread& thread, std::span<const unsigned> cpus) const;
+
+ private:
+  struct Destroy {
+    void operator()(hwloc_topology* topology) const;
+  };
+
+  std::unique_ptr<hwloc_topology, Destroy> topology_;
+};
+
+}  // namespace octad::detail
