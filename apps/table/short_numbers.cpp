@@ -80,16 +80,13 @@ struct Outline {
 };
 
 HWY_INLINE Outline outline_of(const RowBatch& rows, std::size_t row, std::size_t cell) {
-  const std::size_t index = rows.firsts[row] + cell;
-  if (HWY_UNLIKELY(index >= rows.firsts[row + 1])) return {};
-  const std::size_t start = rows.ends[index] + 1U;
-  std::size_t end = rows.ends[index + 1];
-  if (HWY_UNLIKELY(end <= std::max(start, word_bytes))) return {};
+  if (HWY_UNLIKELY(cell >= rows[row].size())) return {};
+  const std::string_view written = rows[row].as_written(cell);
+  const char* const end = written.data() + written.size();
+  if (HWY_UNLIKELY(written.empty() || static_cast<std::size_t>(end - rows.text) < word_bytes)) return {};
   std::uint64_t tail = 0;
-  std::memcpy(&tail, rows.text + end - word_bytes, word_bytes);
-  if (tail >> 56 == '\r' && index + 1 == rows.firsts[row + 1])
-    std::memcpy(&tail, rows.text + --end - word_bytes, word_bytes);
-  return {static_cast<unsigned char>(rows.text[start]), tail, end - start};
+  std::memcpy(&tail, end - word_bytes, word_bytes);
+  return {static_cast<unsigned char>(written.front()), tail, written.size()};
 }
 
 }  // namespace
