@@ -121,6 +121,8 @@ inline constexpr std::size_t piece_bytes = 2 * KiB;
 
 /// At least this many slots for each key: a key that is not in its first group costs a mispredicted branch.
 inline constexpr std::size_t slots_per_key = 2;
+/// With new keys as rare as this, a branch on each row costs less than avoiding it.
+inline constexpr std::size_t settled_rows_per_new_key = 24;
 /// Spares an early table of a few keys from growing step by step.
 inline constexpr std::size_t min_early_slots = 1024;
 /// With so many entries for each key, one pair in thirty misses its shortcut. More lose as much to the caches.

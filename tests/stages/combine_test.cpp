@@ -77,6 +77,18 @@ TEST_CASE("a closed table folds its frequent keys, and loses none of the others"
   });
 }
 
+TEST_CASE("a new key that comes in a burst among settled ones is folded once, and in order") {
+  const auto job = map_reduce<std::string_view, std::uint64_t>(
+      [](std::pair<std::size_t, std::uint64_t> item, auto& emit) { emit(string_for(item.first), item.second); },
+      [](std::uint64_t /*earlier*/, std::uint64_t later) { return later; });
+  for_each_runtime([&](Setup& setup) {
+    setup.options.stable = true;
+    std::vector<std::pair<std::size_t, std::uint64_t>> items(60'000);
+    for (std::size_t i = 0; i < items.size(); ++i) items[i] = {setup.below(8) == 0 ? 20 + i / 100 : setup.below(20), i};
+    check_against_model(setup, job, items, [](const auto& values, auto out) { out(values.back()); });
+  });
+}
+
 struct LatestByCombining {
   using Key = std::size_t;
   using Value = std::pair<std::size_t, std::string_view>;

@@ -29,6 +29,7 @@ void HashTable::clear(std::size_t expected) {
   strings_.take();
   expected_ = std::min(expected, max_keys);
   table_.size = table_.capacity = table_.mask = 0;
+  table_.settled = false;
 }
 
 void HashTable::reserve(std::size_t keys) {
@@ -65,7 +66,9 @@ void HashTable::absorb(Rows rows, std::uint32_t* groups) {
   for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch) {
     const Rows batch{rows.data + first * record_size_, std::min(rows.count - first, Kernels::max_batch)};
     reserve(size() + batch.count);
+    const std::size_t before = size();
     kernels_.absorb(table_, batch, groups != nullptr ? groups + first : nullptr);
+    table_.settled = (size() - before) * tuning::settled_rows_per_new_key <= batch.count;
   }
 }
 

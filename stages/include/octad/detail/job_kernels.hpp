@@ -146,16 +146,19 @@ class JobKernels : public Kernels {
     const auto label = [&]([[maybe_unused]] const Record& row, [[maybe_unused]] std::uint32_t group) {
       if constexpr (!Has_combine<Job>) groups[&row - records.data()] = group;
     };
-    look_up(
-        job(), table, records,
-        [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) {
-          fold_into(table, *table.record<Record>(group), row);
-          label(row, group);
-        },
-        [&](const Record& row, Probe probe) __attribute__((always_inline)) {
-          const auto found = [&](Record& record) { fold_into(table, record, row); };
-          label(row, table.upsert<Record>(row.key, probe, found, [&] { return row; }));
-        });
+    const auto known = [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) {
+      fold_into(table, *table.record<Record>(group), row);
+      label(row, group);
+    };
+    const auto other = [&](const Record& row, Probe probe) __attribute__((always_inline)) {
+      const auto found = [&](Record& record) { fold_into(table, record, row); };
+      label(row, table.upsert<Record>(row.key, probe, found, [&] { return row; }));
+    };
+    if (Has_combine<Job> && table.settled && records.size() >= 2 * prefetch_lead) {
+      look_up_known(job(), table, records, known, other);
+    } else {
+      look_up(job(), table, records, known, other);
+    }
     shared.size = table.size;
   }
 

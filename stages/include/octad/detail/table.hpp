@@ -34,6 +34,7 @@ struct Table {
   std::uint64_t seed = 0;
   Outlet* strings = nullptr;  ///< Takes the strings that the table copies.
   bool copies_keys = false;   ///< Otherwise the records that are put in outlive the table.
+  bool settled = false;       ///< Few keys of the last batch were new.
 
   /// A bucket is chosen by a hash's highest bits, the slot by its lowest, and the tag by those between.
   [[nodiscard]] Probe probe(std::uint64_t hash) const {
