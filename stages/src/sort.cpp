@@ -31,7 +31,7 @@ class RangeSort {
         plain_(plain),
         options_(options),
         budget_(engine_.buffer_pools()),
-        workspaces_(runtime.workers()) {}
+        sorters_(runtime.workers()) {}
 
   void run() {
     const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
@@ -61,11 +61,6 @@ class RangeSort {
   }
 
  private:
-  struct Workspace {
-    RowSorter sorter;
-    Buffer sorted;
-  };
-
   /// Elements that are still to be scattered.
   struct Stripe {
     std::size_t first = 0;
@@ -84,14 +79,14 @@ class RangeSort {
   Memory memory() { return {&budget_, worker().node}; }
   [[nodiscard]] std::byte* element(std::size_t index) const { return elements_ + index * movable_.size; }
 
-  Workspace& workspace() {
-    auto& workspace = workspaces_[worker().id];
-    if (!workspace) workspace = std::make_unique<Workspace>(Workspace{{order_, memory()}, {}});
-    return *workspace;
+  RowSorter& own_sorter() {
+    auto& sorter = sorters_[worker().id];
+    if (!sorter) sorter = std::make_unique<RowSorter>(order_, memory());
+    return *sorter;
   }
 
   void choose_splitters(std::size_t ranges, std::size_t shares) {
-    RowSorter& sorter = workspace().sorter;
+    RowSorter& sorter = own_sorter();
     const std::span sample = sorter.entries(Splitters::sample_size(count_, ranges));
     for (std::size_t i = 0; i < sample.size(); ++i) sample[i].row = element(sample_position(count_, sample.size(), i));
     sorter.sort(sample);
@@ -162,12 +157,12 @@ class RangeSort {
   void sort_in_place(std::size_t first, std::size_t count) {
     if (count < 2) return;
     if (plain_) return Integers(elements_, movable_.size, *plain_).sort(first, first + count);
-    auto& [sorter, sorted] = workspace();
+    RowSorter& sorter = own_sorter();
     const std::span entries = sorter.entries(element(first), count, movable_.size);
     sorter.sort(entries);
-    sorted.reserve(memory(), count * movable_.size);
-    movable_.gather(entries, sorted.data());
-    movable_.relocate(sorted.data(), count, element(first));
+    std::byte* const sorted = sorter.spare(count * movable_.size);
+    movable_.gather(entries, sorted);
+    movable_.relocate(sorted, count, element(first));
   }
 
   // After an exception or a cancellation, the range gets all its elements back, in some order.
@@ -187,7 +182,7 @@ class RangeSort {
   std::optional<PlainIntegers> plain_;
   SortOptions options_;
   Budget budget_;
-  std::vector<std::unique_ptr<Workspace>> workspaces_;  // Of each worker.
+  std::vector<std::unique_ptr<RowSorter>> sorters_;  // Of each worker.
 
   std::unique_ptr<const Splitters> splitters_;
   std::unique_ptr<BlockDistributor> distributor_;

@@ -60,6 +60,7 @@ struct Relocation {
     for (std::size_t i = 0; i < buckets.size(); ++i) {
       Room& room = rooms[buckets[i]];
       std::byte* const place = std::exchange(room.rows, room.rows + sizeof(T));
+      prefetch(place, 2 * sizeof(T) - 1);
       const bool full = room.size() == 0;
       move_one(from + i * sizeof(T), place);
       if (full) return i + 1;

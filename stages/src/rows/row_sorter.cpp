@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <octad/error.hpp>
+#include <utility>
 
 #include "checkpoint.hpp"
 #include "rows/sampling.hpp"
@@ -26,21 +28,22 @@ void insertion_sort(Entries entries, auto less) {
   }
 }
 
-/// Calls `visit` with each run of two or more entries that have the same `bin_of`.
-void for_each_clump(Entries entries, auto bin_of, auto visit) {
-  for (std::size_t end = 1; end < entries.size(); ++end) {
-    const std::size_t begin = end - 1;
-    const std::uint64_t bin = bin_of(entries[begin]);
-    if (bin_of(entries[end]) != bin) continue;
-    while (end < entries.size() && bin_of(entries[end]) == bin) ++end;
-    visit(entries.subspan(begin, end - begin));
+/// Calls `visit` with each run of two or more entries that are `alike`.
+void for_each_clump(Entries entries, auto alike, auto visit) {
+  for (auto first = entries.begin(); (first = std::adjacent_find(first, entries.end(), alike)) != entries.end();) {
+    const auto last = std::find_if_not(first + 2, entries.end(), std::bind_front(alike, *first));
+    visit(Entries(std::exchange(first, last), last));
   }
 }
 
 void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, auto bin_of) {
   std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
   in_stretches(from, [=](Entries some) {
-    for (const SortEntry& entry : some) to[counts[bin_of(entry)]++] = entry;
+    for (const SortEntry& entry : some) {
+      SortEntry* const place = to + counts[bin_of(entry)]++;
+      prefetch(place + 1);  // Stores that miss L1 wait for each other, and prefetches do not.
+      *place = entry;
+    }
   });
 }
 
@@ -99,7 +102,7 @@ void RowSorter::sort_by_digit(Group group) {
   if (group.entries.size() <= tuning::insertion_rows) {
     insertion_sort(group.entries, [](const SortEntry& a, const SortEntry& b) { return a.digit < b.digit; });
     for_each_clump(
-        group.entries, [](const SortEntry& entry) { return entry.digit; },
+        group.entries, [](const SortEntry& a, const SortEntry& b) { return a.digit == b.digit; },
         [&](Entries tied) {
           descend({tied, group.depth});
         });
@@ -122,9 +125,11 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
   const unsigned bits = std::min((std::min(range_bits, wanted_bits) + 1) / 2, tuning::max_radix_bits);
   const unsigned shift = range_bits - std::min(range_bits, 2 * bits);
   const std::size_t bins = std::size_t{1} << bits;
-  const auto prefix = [=](const SortEntry& entry) { return (entry.digit - least) >> shift; };
-  const auto low = [=](const SortEntry& entry) { return prefix(entry) & (bins - 1); };
-  const auto high = [=](const SortEntry& entry) { return prefix(entry) >> bits; };
+  const auto low = [=](const SortEntry& entry) { return (entry.digit - least) >> shift & (bins - 1); };
+  const auto high = [=, both = shift + bits](const SortEntry& entry) { return (entry.digit - least) >> both; };
+  const auto share_bins = [=, step = std::uint64_t{1} << shift](const SortEntry& a, const SortEntry& b) {
+    return ((a.digit - least) ^ (b.digit - least)) < step;
+  };
 
   Counts low_counts;
   Counts high_counts;
@@ -139,7 +144,7 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
   const Entries spare(spare_.as<SortEntry>(), entries.size());
   distribute(entries, spare.data(), std::span(low_counts).first(bins), low);
   distribute(spare, entries.data(), std::span(high_counts).first(bins), high);
-  for_each_clump(entries, prefix, [&](Entries clump) {
+  for_each_clump(entries, share_bins, [&](Entries clump) {
     if (entries.size() > tuning::max_unit_items) checkpoint();
     const Group rest{clump, group.depth};
     clump.size() <= tuning::insertion_rows ? sort_by_digit(rest) : unsorted_.push_back(rest);

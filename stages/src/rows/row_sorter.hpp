@@ -22,6 +22,8 @@ class RowSorter {
 
   /// Throws `Cancelled` if the unit's call stops meanwhile.
   void sort(std::span<SortEntry> entries);
+  /// Scratch memory that the last sort has left in cache. It lasts until the next.
+  std::byte* spare(std::size_t bytes) { return spare_.scratch<std::byte>(memory_, bytes).data(); }
 
  private:
   /// Entries that are in their place as a whole, and agree in their digits before `depth`.
