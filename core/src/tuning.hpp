@@ -88,6 +88,9 @@ inline constexpr std::size_t outranked_backlog_per_worker = 32;
 
 /// More buckets make a block's slices too short for the hardware prefetcher.
 inline constexpr std::size_t max_buckets = 1024;
+/// The lines that so many are being filled at stay in L1. A job that folds its buckets has no more until they are twice
+/// their usual size, since only their distinct keys need the cache.
+inline constexpr std::size_t quickly_filled_buckets = 256;
 /// Even if more partitions are asked for. The others stay empty.
 inline constexpr std::size_t max_chosen_buckets = 4096;
 /// Map fills blocks directly once this many have shown the buckets' sizes. Their error adds little to chance.

@@ -102,8 +102,8 @@ HashTable& HashReduceStage::fill_table(const Holdings& holdings, std::uint32_t* 
   Workspace& workspace = context_.workspace(unit);
   workspace.table.clear(keys_per_bucket_);
   SliceInlet in(holdings.records, context_.shape.record.size, unit, workspace.input());
-  for (Rows piece = in.next(); piece.count != 0; piece = in.next()) {
-    workspace.table.absorb(piece, groups);
+  for (Rows piece = in.next_for_prefetcher(); piece.count != 0; piece = in.next_for_prefetcher()) {
+    workspace.table.absorb(piece, in.upcoming(), groups);
     if (groups != nullptr) groups += piece.count;
   }
   SliceInlet narrow(holdings.narrow, context_.shape.narrow.size, unit);

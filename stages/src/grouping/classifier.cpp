@@ -15,7 +15,9 @@ std::size_t wanted_buckets(const JobContext& context, std::size_t rows, std::siz
   const std::size_t most = rows / tuning::min_bucket_rows;
   const std::size_t shares = context.shape.reduces ? rows : std::min(bytes / tuning::min_shared_bytes, most);
   const std::size_t for_workers = std::min(shares, context.job.width() * tuning::units_per_worker);
-  const std::size_t for_cache = std::min(divide_up(bytes, context.tuning.bucket_bytes), most);
+  std::size_t for_cache = std::min(divide_up(bytes, context.tuning.bucket_bytes), most);
+  if (context.shape.combines && !context.options.sorted && context.options.grouping != Grouping::sort)
+    for_cache = std::clamp(tuning::quickly_filled_buckets, for_cache / 2, for_cache);
   return std::clamp<std::size_t>(std::max(for_cache, for_workers), 1, tuning::max_buckets);
 }
 
@@ -99,8 +101,9 @@ std::size_t Classifier::fill(Rows rows, std::span<Room> rooms, Outlet& missed, D
       excess += context_.kernels.fill(batch, buckets.data(), rooms.data(), missed);
     } else {
       std::array<std::uint64_t, Kernels::max_batch> hashes;
-      excess += context_.kernels.fill_by_hash(batch, seed_, hashes.data(), rooms, missed);
-      if (sketches_) sketch.add(std::span(hashes).first(batch.count));
+      HashSample sample{sketches_ ? sketch.useless_bits() : ~std::uint64_t{0}, hashes.data()};
+      excess += context_.kernels.fill_by_hash(batch, seed_, sample, rooms, missed);
+      if (sketches_) sketch.add({hashes.data(), sample.end});
     }
   });
   return excess;

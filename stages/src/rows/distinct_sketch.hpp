@@ -13,9 +13,9 @@ namespace octad::detail {
 class DistinctSketch {
  public:
   void add(std::span<const std::uint64_t> hashes) {
-    const std::uint64_t too_low = too_low_;
+    const std::uint64_t useless = useless_bits_;
     for (const std::uint64_t hash : hashes) {
-      if ((hash & too_low) != 0) continue;
+      if ((hash & useless) != 0) continue;
       const auto rank = static_cast<std::uint8_t>(std::countr_zero(hash / registers | std::uint64_t{1} << 62) + 1);
       if (std::uint8_t& highest = ranks_[hash % registers]; rank > highest) [[unlikely]] {
         highest = rank;
@@ -26,8 +26,11 @@ class DistinctSketch {
   void merge(const DistinctSketch& other) {
     for (std::size_t i = 0; i < registers; ++i) ranks_[i] = std::max(ranks_[i], other.ranks_[i]);
     const unsigned lowest = std::ranges::min(ranks_);
-    too_low_ = lowest >= rarely_passed_rank ? ((std::uint64_t{1} << lowest) - 1) * registers : 0;
+    useless_bits_ = lowest >= rarely_passed_rank ? ((std::uint64_t{1} << lowest) - 1) * registers : 0;
   }
+
+  /// A hash with one of these can raise no register, and need not be added.
+  [[nodiscard]] std::uint64_t useless_bits() const { return useless_bits_; }
 
   [[nodiscard]] std::size_t estimate() const {
     constexpr double count = registers;
@@ -45,7 +48,7 @@ class DistinctSketch {
   static constexpr unsigned rarely_passed_rank = 5;  // Below it, skipping would be a mispredicted branch.
 
   std::array<std::uint8_t, registers> ranks_{};
-  std::uint64_t too_low_ = 0;  // A hash with one of these bits can raise no register.
+  std::uint64_t useless_bits_ = 0;
 };
 
 }  // namespace octad::detail

@@ -62,12 +62,13 @@ void HashTable::rebuild_slots(std::size_t keys) {
   }
 }
 
-void HashTable::absorb(Rows rows, std::uint32_t* groups) {
+void HashTable::absorb(Rows rows, const std::byte* upcoming, std::uint32_t* groups) {
   for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch) {
     const Rows batch{rows.data + first * record_size_, std::min(rows.count - first, Kernels::max_batch)};
     reserve(size() + batch.count);
     const std::size_t before = size();
-    kernels_.absorb(table_, batch, groups != nullptr ? groups + first : nullptr);
+    kernels_.absorb(table_, batch, upcoming != nullptr ? upcoming + first * record_size_ : batch.data,
+                    groups != nullptr ? groups + first : nullptr);
     table_.settled = (size() - before) * tuning::settled_rows_per_new_key <= batch.count;
   }
 }

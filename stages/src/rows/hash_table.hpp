@@ -21,7 +21,7 @@ class HashTable {
   /// Makes room for `keys` in all.
   void reserve(std::size_t keys);
   /// See `Kernels::absorb`.
-  void absorb(Rows rows, std::uint32_t* groups = nullptr);
+  void absorb(Rows rows, const std::byte* upcoming = nullptr, std::uint32_t* groups = nullptr);
   /// See `Kernels::sift`.
   Rows sift(std::byte* rows, std::size_t count);
 

@@ -17,10 +17,16 @@ class SliceInlet final : public Inlet {
   /// With no `halves`, the pieces are the rows themselves.
   SliceInlet(std::span<const Slice> slices, std::size_t row_size, Unit& unit, DoubleBuffer halves = {});
 
-  Rows next() override;
+  Rows next() override { return advance(0); }
+  /// The same, for a kernel that prefetches as many rows as it is given from `upcoming` on, as it goes. That is quicker
+  /// than a burst, which has to wait for the first lines to arrive.
+  Rows next_for_prefetcher() { return advance(upcoming_.count); }
+  [[nodiscard]] const std::byte* upcoming() const { return upcoming_.data; }
 
  private:
-  Rows cut_piece();
+  // Both prefetch a piece, but for its first `skipped` rows.
+  Rows cut_piece(std::size_t skipped);
+  Rows advance(std::size_t skipped);
 
   std::span<const Slice> slices_;  // Those not yet begun.
   std::size_t row_size_;

@@ -114,11 +114,15 @@ class JobKernels : public Kernels {
     return excess;
   }
 
-  std::size_t fill_by_hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes, std::span<Room> rooms,
+  std::size_t fill_by_hash(Rows rows, std::uint64_t seed, HashSample& sample, std::span<Room> rooms,
                            Outlet& missed) const final {
+    const std::uint64_t unwanted_bits = sample.unwanted_bits;
     std::size_t excess = 0;
     for (const Record& record : rows.as<Record>()) {
-      const std::uint64_t hash = *hashes++ = hash_of(job(), record.key, seed);
+      const std::uint64_t hash = hash_of(job(), record.key, seed);
+      if ((hash & unwanted_bits) == 0) [[unlikely]] {
+        *sample.end++ = hash;
+      }
       excess += offer(record, rooms[static_cast<std::size_t>(__uint128_t{hash} * rooms.size() >> 64)], missed);
     }
     return excess;
@@ -140,7 +144,7 @@ class JobKernels : public Kernels {
       append_to(*outlets[(hash_of(job(), record.key, seed) >> 32) * outlets.size() >> 32], record);
   }
 
-  void absorb(Table& shared, Rows rows, [[maybe_unused]] std::uint32_t* groups) const final {
+  void absorb(Table& shared, Rows rows, const std::byte* upcoming, [[maybe_unused]] std::uint32_t* groups) const final {
     Table table = shared;  // In registers.
     const std::span<const Record> records = rows.as<Record>();
     const auto label = [&]([[maybe_unused]] const Record& row, [[maybe_unused]] std::uint32_t group) {
@@ -150,14 +154,18 @@ class JobKernels : public Kernels {
       fold_into(table, *table.record<Record>(group), row);
       label(row, group);
     };
-    const auto other = [&](const Record& row, Probe probe) __attribute__((always_inline)) {
+    const auto other = [&](const Record& row, Probe probe, std::uint32_t vacancy) __attribute__((always_inline)) {
+      const auto make = [&] { return row; };
+      if (table.slots[vacancy] == 0) [[likely]] {
+        return label(row, table.add_at<Record>(vacancy, probe.tag, make));
+      }
       const auto found = [&](Record& record) { fold_into(table, record, row); };
-      label(row, table.upsert<Record>(row.key, probe, found, [&] { return row; }));
+      label(row, table.upsert<Record>(row.key, probe, found, make));
     };
     if (Has_combine<Job> && table.settled && records.size() >= 2 * prefetch_lead) {
-      look_up_known(job(), table, records, known, other);
+      look_up_known(job(), table, records, upcoming, known, other);
     } else {
-      look_up(job(), table, records, known, other);
+      look_up(job(), table, records, upcoming, known, other);
     }
     shared.size = table.size;
   }
@@ -167,11 +175,11 @@ class JobKernels : public Kernels {
     if constexpr (Has_combine<Job>) {
       const Table table = shared;
       look_up(
-          job(), table, Rows{rows, std::exchange(count, 0)}.as<Record>(),
+          job(), table, Rows{rows, std::exchange(count, 0)}.as<Record>(), rows,
           [&](const Record& row, std::uint32_t group)
               __attribute__((always_inline)) { fold_into(table, *table.record<Record>(group), row); },
           // By value, since it may stay where it is.
-          [&](const Record missed, Probe)
+          [&](const Record missed, Probe, std::uint32_t)
               __attribute__((always_inline)) { ::new (rows + count++ * sizeof missed) Record(missed); });
     }
     return count;
@@ -266,7 +274,8 @@ class JobKernels : public Kernels {
   }
 
   [[gnu::always_inline]] static void place_in(Room& room, const auto& row) {
-    prefetch(room.rows, std::max<std::size_t>(sizeof row, 64) + sizeof row - 1);
+    // Up to the end of the next row. Any further, and L1 would need two lines for each room.
+    prefetch(room.rows, 2 * sizeof row - 1);
     if constexpr (sizeof row > 64) prefetch(room.rows, sizeof row + 63);
     if constexpr (has_strings<Stored<Key>> || has_strings<Value>) prefetch(room.strings, -std::size_t{96});
     place(room.rows, room.strings, row);

@@ -41,6 +41,12 @@ class ValueSpool {
   ~ValueSpool() = default;
 };
 
+/// Takes the hashes that have none of some bits. A pass of its own to pick them took a twentieth of a large sum.
+struct HashSample {
+  std::uint64_t unwanted_bits = 0;
+  std::uint64_t* end = nullptr;
+};
+
 /// The loops over records, which need the job's types. Everything else is compiled once, in the library.
 class Kernels {
  public:
@@ -71,7 +77,7 @@ class Kernels {
   /// Likewise, in their narrow form. A row that has none, or does not fit its room, goes to `missed`. Both return the
   /// bytes that did not fit.
   virtual std::size_t fill(Rows rows, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const = 0;
-  virtual std::size_t fill_by_hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes, std::span<Room> rooms,
+  virtual std::size_t fill_by_hash(Rows rows, std::uint64_t seed, HashSample& sample, std::span<Room> rooms,
                                    Outlet& missed) const = 0;
   /// Writes narrow rows out as records. Their strings stay where they are.
   virtual void widen(Rows narrow, std::byte* records) const = 0;
@@ -80,8 +86,8 @@ class Kernels {
   virtual void deal_by_hash(Rows rows, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
 
   /// Puts a batch in a table that has room for it all. With `combine` it folds their values; without, it writes the
-  /// index of each row's key to `groups`.
-  virtual void absorb(Table& table, Rows rows, std::uint32_t* groups) const = 0;
+  /// index of each row's key to `groups`. Meanwhile it prefetches as many rows from `upcoming` on.
+  virtual void absorb(Table& table, Rows rows, const std::byte* upcoming, std::uint32_t* groups) const = 0;
   /// Folds the rows of a batch that it quickly finds in the table. It moves the others to the front, and counts them.
   virtual std::size_t sift(const Table& table, std::byte* rows, std::size_t count) const = 0;
   /// See `Shortcuts::add`.

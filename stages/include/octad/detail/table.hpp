@@ -71,12 +71,13 @@ struct Table {
 #endif
   }
 
-  /// Gives record `index` the first free slot from the probe's on.
-  [[gnu::always_inline]] void link(Probe probe, std::uint32_t index) const {
+  /// The first free slot from the probe's on.
+  [[nodiscard, gnu::always_inline]] std::uint32_t free_slot(Probe probe) const {
     while (is_full(probe.slot)) probe.slot = (probe.slot + group) & mask;
-    std::uint32_t* const first = slots + probe.slot;
-    first[int{first[0] != 0} + int{first[1] != 0} + int{first[2] != 0}] = probe.tag | (index + 1);
+    const std::uint32_t* const first = slots + probe.slot;
+    return probe.slot + unsigned{first[0] != 0} + unsigned{first[1] != 0} + unsigned{first[2] != 0};
   }
+  void link(Probe probe, std::uint32_t index) const { slots[free_slot(probe)] = probe.tag | (index + 1); }
   [[nodiscard]] bool is_full(std::uint32_t first_slot) const { return slots[first_slot + group - 1] != 0; }
 
   /// Calls `found` with the record of `key`. If there is none, it adds the one that `make` returns, which must fit.
@@ -95,12 +96,18 @@ struct Table {
       }
       if (!is_full(probe.slot)) break;
     }
+    return add_at<Record>(free_slot(probe), probe.tag, make);
+  }
+
+  /// Adds the record of a new key, which must fit, and returns its index.
+  template <class Record>
+  [[gnu::always_inline]] std::uint32_t add_at(std::uint32_t slot, std::uint32_t tag, auto make) {
     auto* const added = ::new (record<Record>(size)) Record(make());
     if (copies_keys) {
       keep_strings(added->key);
       keep_strings(added->value);
     }
-    link(probe, size);
+    slots[slot] = tag | (size + 1);
     return size++;
   }
 
