@@ -101,6 +101,8 @@ char* Measures::write_quickly(char* out, Function function) const {
   const auto units = static_cast<std::int64_t>(wide);
   if (units == wide && divisor == 1 && is_shortest_form(units)) return write_decimal(out, units);
   if (wide > exact_in_double || wide < -exact_in_double || divisor > exact_in_double / billion) return nullptr;
+  if (const auto count = static_cast<std::int64_t>(divisor); units % count == 0 && is_shortest_form(units / count))
+    return write_decimal(out, units / count);
   return write_double(out, static_cast<double>(units) / static_cast<double>(divisor * billion));
 }
 

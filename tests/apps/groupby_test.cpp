@@ -72,6 +72,9 @@ TEST_CASE("keys that hardly repeat keep their missing, extreme and finely divide
 }
 
 TEST_CASE("aggregates are exact until they are printed") {
+  CHECK(aggregated("-1.25 -2.5", "mean:x") == "-1.875");
+  CHECK(aggregated("0.0001 0", "mean:x") == "5e-05");
+  CHECK(aggregated("1.5 -1.5", "mean:x") == "0");
   CHECK(aggregated("0.1 0.2", "sum:x,mean:x,median:x") == "0.3,0.15,0.15");
   CHECK(aggregated("18446744073709551615 18446744073709551615 -9223372036854775808", "sum:x,min:x,max:x") ==
         "27670116110564327422,-9223372036854775808,18446744073709551615");
