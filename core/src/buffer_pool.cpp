@@ -17,11 +17,22 @@ namespace {
 using tuning::slab_bytes;
 using Slab = BufferPool::Slab;
 
-constexpr std::align_val_t alignment{cache_line};
-
 [[noreturn]] void out_of_memory(std::size_t bytes) {
   throw Error("out of memory: cannot allocate " + std::to_string(bytes) + " bytes");
 }
+
+// Aligned here, with the padding's size in its last byte. glibc's own way splits off and frees both ends, which took a
+// sixth of a tiny job.
+std::byte* allocate_on_heap(std::size_t bytes) {
+  auto* const start = static_cast<std::byte*>(::operator new(bytes + cache_line, std::nothrow));
+  if (start == nullptr) out_of_memory(bytes);
+  const std::size_t padding = cache_line - reinterpret_cast<std::uintptr_t>(start) % cache_line;
+  start[padding - 1] = static_cast<std::byte>(padding);
+  ASAN_POISON_MEMORY_REGION(start + padding + bytes, cache_line - padding);
+  return start + padding;
+}
+
+void release_to_heap(std::byte* data) { ::operator delete(data - std::to_integer<std::size_t>(data[-1])); }
 
 constexpr std::size_t part_bytes = tuning::min_slab_buffer;
 
@@ -77,11 +88,7 @@ void unmap_slab(Slab* slab) {
 BufferPool::~BufferPool() { close(); }
 
 BufferPool::Allocation BufferPool::allocate(std::size_t bytes, std::size_t limit) {
-  if (bytes <= tuning::min_slab_buffer / 2) {
-    void* data = ::operator new(bytes, alignment, std::nothrow);
-    if (data == nullptr) out_of_memory(bytes);
-    return {static_cast<std::byte*>(data), bytes, nullptr};
-  }
+  if (bytes <= tuning::min_slab_buffer / 2) return {allocate_on_heap(bytes), bytes, nullptr};
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) out_of_memory(bytes);
   std::unique_lock lock(mutex_);
   Allocation allocation;
@@ -153,7 +160,7 @@ Slab& BufferPool::take_slab(std::size_t size, std::size_t limit, std::unique_loc
 }
 
 void BufferPool::release(const Allocation& allocation) noexcept {
-  if (allocation.slab == nullptr) return ::operator delete(allocation.data, alignment);
+  if (allocation.slab == nullptr) return release_to_heap(allocation.data);
   ASAN_POISON_MEMORY_REGION(allocation.data, allocation.size);
   const std::lock_guard lock(mutex_);
   Slab& slab = *allocation.slab;
