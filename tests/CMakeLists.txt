@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 set(suites
     backends/jit
     backends/topology
+    core/grain
     core/memory
     core/priority_queue
     core/scheduler

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 
 #include "clock.hpp"
 #include "tuning.hpp"
@@ -28,9 +29,11 @@ class Grain {
   Grain() = default;
   Grain(std::size_t least, std::size_t most) : least_(least), most_(std::max(least, most)), items_(least) {}
 
-  /// For an input of known size, which should reach each of `workers` however small it is.
+  /// For an input of known size, which should reach each of `workers` unless its items take next to no time.
   static Grain for_input(std::size_t size, unsigned workers, std::size_t least, std::size_t most) {
-    return {least, std::min(most, size / (workers * tuning::units_per_worker))};
+    Grain grain(least, most);
+    grain.fair_ = size / (workers * tuning::units_per_worker);
+    return grain;
   }
 
   [[nodiscard]] std::size_t items() const { return items_; }
@@ -40,12 +43,16 @@ class Grain {
     const double scale = std::min(fastest_growth, double(aim.count()) / double(took.count() + 1));
     const auto fitting = static_cast<std::size_t>(double(items) * scale);
     // A unit that was cut short, and quick, is no reason to shrink.
-    items_ = std::clamp(scale >= 1 ? std::max(fitting, items_) : fitting, least_, most_);
+    const std::size_t wanted = scale >= 1 ? std::max(fitting, items_) : fitting;
+    // Past the fair size it only doubles, since the next items may be the expensive ones.
+    const std::size_t allowed = took < tuning::trivial_unit_time ? std::max(fair_, 2 * items) : fair_;
+    items_ = std::clamp(std::min(wanted, allowed), least_, most_);
   }
 
  private:
   std::size_t least_ = 1;
   std::size_t most_ = 1;
+  std::size_t fair_ = SIZE_MAX;
   std::size_t items_ = 1;
 };
 

@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 
 /// A map or loop unit aims at this length: long enough to hide its overhead, short enough to pre-empt.
 inline constexpr Duration unit_time = 250us;
+/// One that is shorter than this costs more to hand out than sharing it can gain.
+inline constexpr Duration trivial_unit_time = 4us;
 /// A unit of a file or pipe also costs a system call, and a wake-up of the control thread.
 inline constexpr Duration stream_unit_time = 2ms;
 /// Bounds the unit that meets expensive items after a long run of cheap ones.

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "scheduler.hpp"
+
 namespace octad::detail {
 
 MemoryFeed::MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, std::size_t feeds)
@@ -17,11 +19,14 @@ MemoryFeed::MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, 
   share_ = {share_start(items_, spec_.shares, spec_.share), share_start(items_, spec_.shares, spec_.share + 1)};
   claimed_ = share_.first;
   const std::size_t most = spec_.lines ? tuning::max_unit_text : tuning::max_unit_items;
-  grains_.assign(context.lanes, Grain::for_input(share_.last - share_.first, context.job.width(), 1, most));
+  const Grain grain = Grain::for_input(share_.last - share_.first, context.job.width(), 1, most);
+  worker_grains_.assign(context.job.scheduler().workers(), grain);
+  stream_grains_.assign(context.lanes - context.job.width(), grain);
 }
 
 Feed::Step MemoryFeed::map_next(std::uint32_t lane, MapSink& sink, Unit& unit) {
-  Grain& grain = grains_[lane];
+  const unsigned first_stream = context().job.width();
+  Grain& grain = lane < first_stream ? worker_grains_[unit.slot()] : stream_grains_[lane - first_stream];
   const auto [first, last] = claim(claimed_, share_.last, grain.items());
   if (first == last) return Step::exhausted;
   const Instant start = Clock::now();

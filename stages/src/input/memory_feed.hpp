@@ -27,7 +27,8 @@ class MemoryFeed final : public Feed {
   std::vector<std::size_t> segment_ends_;  // In elements.
   std::size_t items_ = 0;                  // For a text, bytes.
   Claim share_{};                          // Of those.
-  std::vector<Grain> grains_;              // Of each lane.
+  std::vector<Grain> worker_grains_;       // Not of their lanes: one worker may run them all in turn.
+  std::vector<Grain> stream_grains_;
   alignas(cache_line) std::atomic<std::size_t> claimed_ = 0;
   std::atomic<std::size_t> finished_ = 0;
 };
