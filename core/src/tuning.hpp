@@ -153,12 +153,17 @@ inline constexpr std::size_t compared_insertion_rows = 6;
 inline constexpr unsigned max_radix_bits = 11;
 /// Sorting n random digits by log n + 4 bits leaves one in twenty tied.
 inline constexpr unsigned spare_radix_bits = 4;
+/// If no more than this fraction of the upper pass's bins is used, the lower pass is left out.
+inline constexpr std::size_t sparse_bin_fraction = 16;
 /// Up to this many workers, integers are halved by vector code. More would need too many passes through memory.
 inline constexpr unsigned max_halving_workers = 16;
 /// vqsort cannot be interrupted, and takes some milliseconds for this many.
 inline constexpr std::size_t max_vector_sort_items = 512 * KiB;
 /// Leaves the halves within a few percent of each other.
 inline constexpr std::size_t pivot_sample = 512;
+/// A range is sorted in one pass if its sample has no more keys than this, each so many times on average.
+inline constexpr std::size_t max_few_keys = 2048;
+inline constexpr std::size_t few_key_repeats = 4;
 /// Sorting a range moves it in blocks of this size. Half of it takes 6% longer, and twice as much only more memory.
 inline constexpr std::size_t sort_block_bytes = 1024;
 /// Each step of a block's chain waits for memory, so a worker follows this many at once.

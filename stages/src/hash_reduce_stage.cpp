@@ -125,9 +125,7 @@ void HashReduceStage::reduce_combined(const Holdings& holdings, std::size_t buck
   const std::size_t bytes = combined.count * context_.shape.record.size;
   if (!context_.options.sorted) return collector_.reduce({{combined}}, bytes, bucket, 0, unit);
   RowSorter& sorter = context_.workspace(unit).sorter;
-  const std::span entries = sorter.entries(combined.data, combined.count, context_.shape.record.size);
-  sorter.sort(entries);
-  reduce_in_order(entries, bytes, bucket, unit);
+  reduce_in_order(sorter.sorted(combined, context_.shape.record.size), bytes, bucket, unit);
 }
 
 // Without `combine`, the table numbers the keys, and a counting sort by those numbers brings each key's records

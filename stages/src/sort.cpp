@@ -90,6 +90,7 @@ class RangeSort {
     const std::span sample = sorter.entries(Splitters::sample_size(count_, ranges));
     for (std::size_t i = 0; i < sample.size(); ++i) sample[i].row = element(sample_position(count_, sample.size(), i));
     sorter.sort(sample);
+    if (has_few_keys(sample)) ranges = sample.size();  // Each gets a bucket of its own, which needs no sorting.
     for (std::size_t i = 0; i < ranges; ++i) sample[i] = sample[i * sample.size() / ranges];
     move_to_tail(sample.first(ranges));
     splitters_ = std::make_unique<const Splitters>(order_, sample.first(ranges), ranges);
@@ -106,6 +107,17 @@ class RangeSort {
     }
     tail_buckets_.resize(count_ - batches * batch);
     splitters_->classify({element(batches * batch), tail_buckets_.size()}, movable_.size, tail_buckets_.data());
+  }
+
+  [[nodiscard]] bool has_few_keys(std::span<const SortEntry> sample) const {
+    // A key has two buckets, each with a block for every worker and a spare. Those stay within half the range's size.
+    const std::size_t blocks = count_ / divide_up(tuning::sort_block_bytes, movable_.size);
+    const std::size_t affordable = blocks / 4 / (runtime_.workers() + 1);
+    const std::size_t most = std::min({sample.size() / tuning::few_key_repeats, tuning::max_few_keys, affordable});
+    std::size_t keys = 1;
+    for (std::size_t i = 1; i < sample.size() && keys <= most; ++i)
+      keys += std::size_t{order_.less(sample[i - 1].row, sample[i].row)};
+    return keys <= most;
   }
 
   // The splitters must stay where they are while the others move, so they go to the end, which is scattered last.
@@ -158,8 +170,7 @@ class RangeSort {
     if (count < 2) return;
     if (plain_) return Integers(elements_, movable_.size, *plain_).sort(first, first + count);
     RowSorter& sorter = own_sorter();
-    const std::span entries = sorter.entries(element(first), count, movable_.size);
-    sorter.sort(entries);
+    const std::span entries = sorter.sorted({element(first), count}, movable_.size);
     std::byte* const sorted = sorter.spare(count * movable_.size);
     movable_.gather(entries, sorted);
     movable_.relocate(sorted, count, element(first));

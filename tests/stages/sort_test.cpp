@@ -9,7 +9,7 @@
 namespace octad::test {
 namespace {
 
-constexpr std::size_t patterns = 8;
+constexpr std::size_t patterns = 10;
 
 std::vector<std::uint64_t> numbers_in(std::size_t pattern, std::size_t most, Setup& setup) {
   std::vector<std::uint64_t> numbers(setup.input_size(most));
@@ -18,6 +18,8 @@ std::vector<std::uint64_t> numbers_in(std::size_t pattern, std::size_t most, Set
     const std::uint64_t any = setup.random();
     const std::array<std::uint64_t, patterns> choices{any,
                                                       any % 3,
+                                                      any % 12 * 0x9E3779B97F4A7C15,
+                                                      (any % 5 << 58) + (any >> 50),
                                                       i,
                                                       n - i,
                                                       std::min(i, n - i),

@@ -84,11 +84,29 @@ Entries RowSorter::entries(const std::byte* rows, std::size_t count, std::size_t
 }
 
 void RowSorter::sort(Entries entries) {
+  if (entries.size() > 1 && order_.by_digits()) load_digits({entries});
+  sort_loaded(entries);
+}
+
+Entries RowSorter::sorted(Rows rows, std::size_t row_size) {
+  const Entries all = entries(rows.count);
+  std::array<std::uint64_t, 256> digits{};
+  for (std::size_t first = 0; first < rows.count; first += digits.size()) {
+    checkpoint();
+    const Rows some{rows.data + first * row_size, std::min(rows.count - first, digits.size())};
+    order_.load_first_digits(some, digits.data());
+    for (std::size_t i = 0; i < some.count; ++i) all[first + i] = {digits[i], some.data + i * row_size};
+  }
+  sort_loaded(all);
+  return all;
+}
+
+// The entries have their first digits, if the order has any.
+void RowSorter::sort_loaded(Entries entries) {
   if (entries.size() < 2) return;
   if (entries.size() > std::numeric_limits<Counts::value_type>::max()) throw Error("too many rows for one sort");
   spare_.scratch<SortEntry>(memory_, entries.size());
   const bool by_digits = order_.by_digits();
-  if (by_digits) load_digits({entries});
   unsorted_.assign(1, {entries});
   while (!unsorted_.empty()) {
     const Group group = unsorted_.back();
@@ -142,13 +160,25 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
     }
   });
   const Entries spare(spare_.as<SortEntry>(), entries.size());
-  distribute(entries, spare.data(), std::span(low_counts).first(bins), low);
-  distribute(spare, entries.data(), std::span(high_counts).first(bins), high);
-  for_each_clump(entries, share_bins, [&](Entries clump) {
+  const auto sort_later = [&](Entries clump) {
     if (entries.size() > tuning::max_unit_items) checkpoint();
     const Group rest{clump, group.depth};
     clump.size() <= tuning::insertion_rows ? sort_by_digit(rest) : unsorted_.push_back(rest);
-  });
+  };
+  const std::span high_bins = std::span(high_counts).first(bins);
+  const auto used_bins = bins - static_cast<std::size_t>(std::ranges::count(high_bins, 0));
+  if (used_bins * tuning::sparse_bin_fraction > bins) {
+    distribute(entries, spare.data(), std::span(low_counts).first(bins), low);
+    distribute(spare, entries.data(), high_bins, high);
+    return for_each_clump(entries, share_bins, sort_later);
+  }
+  // Few distinct digits, or tight clusters: the lower bits would tell little apart.
+  distribute(entries, spare.data(), high_bins, high);
+  in_stretches(spare, [to = entries.begin()](Entries some) mutable { to = std::ranges::copy(some, to).out; });
+  for (std::uint32_t first = 0; const std::uint32_t last : high_bins) {
+    if (last - first > 1) sort_later(entries.subspan(first, last - first));
+    first = last;
+  }
 }
 
 void RowSorter::load_digits(Group group) const {

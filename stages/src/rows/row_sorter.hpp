@@ -22,6 +22,8 @@ class RowSorter {
 
   /// Throws `Cancelled` if the unit's call stops meanwhile.
   void sort(std::span<SortEntry> entries);
+  /// The same for rows that lie side by side, which it reads in one sweep.
+  std::span<SortEntry> sorted(Rows rows, std::size_t row_size);
   /// Scratch memory that the last sort has left in cache. It lasts until the next.
   std::byte* spare(std::size_t bytes) { return spare_.scratch<std::byte>(memory_, bytes).data(); }
 
@@ -32,6 +34,7 @@ class RowSorter {
     std::size_t depth = 0;
   };
 
+  void sort_loaded(std::span<SortEntry> entries);
   void sort_by_digit(Group group);
   void radix_sort(Group group, std::uint64_t least, std::uint64_t range);
   void load_digits(Group group) const;

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "tuning.hpp"
 
@@ -23,6 +24,13 @@ std::size_t second_depth(const RowOrder& order, std::span<const SortEntry> split
   }
   return depth >= worth_skipping ? depth : 1;
 }
+
+// The scales of a guide. Both start at 0 and never fall.
+constexpr auto linear = [](std::uint64_t offset) { return offset; };
+constexpr auto logarithmic = [](std::uint64_t offset) {
+  const auto positive = static_cast<std::int64_t>(std::min(offset, std::uint64_t{1} << 62)) + 1;
+  return std::bit_cast<std::uint64_t>(static_cast<double>(positive)) - std::bit_cast<std::uint64_t>(1.0);
+};
 
 }  // namespace
 
@@ -71,15 +79,27 @@ Splitters::Node Splitters::build_node(std::size_t first, std::size_t last, std::
   return node;
 }
 
+Splitters::Guide Splitters::guide_on(auto scale) const {
+  Guide guide;
+  const std::uint64_t range = scale(root_digits_.back() - root_digits_.front());
+  while (range >> guide.cell_shift >= tuning::guide_cells_per_splitter * root_.end) ++guide.cell_shift;
+  std::vector<std::uint32_t>& cells = guide.first_edges;
+  cells.resize((range >> guide.cell_shift) + 1);
+  for (const std::uint64_t digit : root_digits_) ++cells[scale(digit - root_digits_.front()) >> guide.cell_shift];
+  guide.first_step = std::bit_floor(std::ranges::max(cells));
+  std::exclusive_scan(cells.begin(), cells.end(), cells.begin(), std::uint32_t{0});
+  return guide;
+}
+
 void Splitters::build_guide() {
   root_digits_.assign(digits_.begin(), digits_.begin() + root_.end);
-  const std::uint64_t range = root_digits_.back() - root_digits_.front();
-  while (range >> cell_shift_ >= tuning::guide_cells_per_splitter * root_.end) ++cell_shift_;
-  guide_.resize((range >> cell_shift_) + 1);
-  for (const std::uint64_t digit : root_digits_) ++guide_[(digit - root_digits_.front()) >> cell_shift_];
-  first_step_ = std::bit_floor(std::ranges::max(guide_));
-  std::exclusive_scan(guide_.begin(), guide_.end(), guide_.begin(), std::uint32_t{0});
-  root_digits_.resize(root_.end + 2 * first_step_, ~std::uint64_t{0});
+  guide_ = guide_on(linear);
+  // It costs about one step more.
+  if (Guide other = guide_on(logarithmic); 2 * other.first_step < guide_.first_step) {
+    guide_ = std::move(other);
+    logarithmic_ = true;
+  }
+  root_digits_.resize(root_.end + 2 * guide_.first_step, ~std::uint64_t{0});
   root_settles_ = std::ranges::all_of(std::span(edges_).first(root_.end), &Edge::settles);
   edges_are_buckets_ = root_settles_;
   for (std::uint32_t edge = 0; edge <= root_.end; ++edge)
@@ -87,17 +107,17 @@ void Splitters::build_guide() {
 }
 
 // Finds the first edge whose digit is not below each of `digits`.
-void Splitters::search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges) const {
+void Splitters::search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges, auto scale) const {
   const std::uint64_t* const root = root_digits_.data();
   const std::uint64_t least = root[0];
   const std::uint64_t greatest = root[root_.end - 1];
-  const unsigned shift = cell_shift_;
+  const unsigned shift = guide_.cell_shift;
   for (std::size_t first = 0; first < digits.size(); first += interleaved) {
     std::array<std::size_t, interleaved> places;
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < interleaved; ++i)
-      places[i] = guide_[(std::min(std::max(digits[first + i], least), greatest) - least) >> shift];
-    for (std::size_t step = first_step_; step != 0; step /= 2) {
+      places[i] = guide_.first_edges[scale(std::min(std::max(digits[first + i], least), greatest) - least) >> shift];
+    for (std::size_t step = guide_.first_step; step != 0; step /= 2) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < interleaved; ++i)
         places[i] += step & -std::size_t{root[places[i] + step - 1] < digits[first + i]};
@@ -144,7 +164,7 @@ void Splitters::classify_by_digits(Rows rows, std::size_t row_size, std::uint32_
   const std::span padded = std::span(digits).first(round_up(rows.count, interleaved));
   order_.load_first_digits(rows, digits.data());
   std::ranges::fill(padded.subspan(rows.count), 0);
-  search_root(padded, edges.data());
+  logarithmic_ ? search_root(padded, edges.data(), logarithmic) : search_root(padded, edges.data(), linear);
   if (edges_are_buckets_) return void(std::copy_n(edges.begin(), rows.count, buckets));
   if (root_settles_) {
     for (std::size_t i = 0; i < rows.count; ++i)

@@ -39,12 +39,21 @@ class Splitters {
     Node child{};                            ///< Otherwise; but empty where the trie ends.
   };
   static constexpr std::size_t batch = 256;
+  /// The range of the root's digits, cut into cells that are equal on some scale. Keys that are evenly spread on it are
+  /// found in one or two steps instead of ten.
+  struct Guide {
+    std::vector<std::uint32_t> first_edges;  // Of each cell.
+    unsigned cell_shift = 0;
+    std::size_t first_step = 0;  // Of a binary search in the fullest cell.
+  };
+
   static constexpr std::size_t interleaved = 8;  // Searches of the root; they fit the registers.
   static constexpr std::size_t max_depth = 32;
 
   Node build_node(std::size_t first, std::size_t last, std::size_t depth);
   void build_guide();
-  void search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges) const;
+  [[nodiscard]] Guide guide_on(auto scale) const;
+  void search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges, auto scale) const;
   void search(std::span<const SortEntry> entries, std::uint32_t* edges, std::uint32_t* spans) const;
 
   void classify_by_digits(Rows rows, std::size_t row_size, std::uint32_t* buckets) const;
@@ -63,11 +72,8 @@ class Splitters {
   Node root_;
   /// The root's digits, and then the greatest digit for as far as a search may look.
   std::vector<std::uint64_t> root_digits_;
-  /// The range of those digits is cut into equal cells. This has the first edge of each, so that evenly spread keys
-  /// are found in one or two steps instead of ten.
-  std::vector<std::uint32_t> guide_;
-  unsigned cell_shift_ = 0;
-  std::size_t first_step_ = 0;      // Of a binary search in the fullest cell.
+  Guide guide_;
+  bool logarithmic_ = false;        // Its scale. That suits sizes, counts and the like, which are mostly small.
   bool root_settles_ = true;        // No row needs a second digit.
   bool edges_are_buckets_ = false;  // Nor has any key a bucket of its own.
 };
