@@ -153,7 +153,7 @@ inline constexpr std::size_t compared_insertion_rows = 6;
 inline constexpr unsigned max_radix_bits = 11;
 /// Sorting n random digits by log n + 4 bits leaves one in twenty tied.
 inline constexpr unsigned spare_radix_bits = 4;
-/// If no more than this fraction of the upper pass's bins is used, the lower pass is left out.
+/// If no more than this fraction of the upper pass's bins is used, the lower pass may be left out.
 inline constexpr std::size_t sparse_bin_fraction = 16;
 /// Up to this many workers, integers are halved by vector code. More would need too many passes through memory.
 inline constexpr unsigned max_halving_workers = 16;

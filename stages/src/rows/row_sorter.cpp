@@ -47,6 +47,13 @@ void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, au
   });
 }
 
+/// Whether the lower pass would tell little apart that the upper does not: with few distinct digits, or tight clusters.
+bool adds_little(std::span<const std::uint32_t> low_bins, std::span<const std::uint32_t> high_bins) {
+  const auto used = [](auto bins) { return bins.size() - static_cast<std::size_t>(std::ranges::count(bins, 0)); };
+  const std::size_t used_high = used(high_bins);
+  return used_high * tuning::sparse_bin_fraction <= high_bins.size() && 2 * used(low_bins) <= 3 * used_high;
+}
+
 bool all_tied(Entries entries) {
   return std::ranges::all_of(entries, [&](const SortEntry& entry) { return entry.digit == entries.front().digit; });
 }
@@ -165,14 +172,13 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
     const Group rest{clump, group.depth};
     clump.size() <= tuning::insertion_rows ? sort_by_digit(rest) : unsorted_.push_back(rest);
   };
+  const std::span low_bins = std::span(low_counts).first(bins);
   const std::span high_bins = std::span(high_counts).first(bins);
-  const auto used_bins = bins - static_cast<std::size_t>(std::ranges::count(high_bins, 0));
-  if (used_bins * tuning::sparse_bin_fraction > bins) {
-    distribute(entries, spare.data(), std::span(low_counts).first(bins), low);
+  if (!adds_little(low_bins, high_bins)) {
+    distribute(entries, spare.data(), low_bins, low);
     distribute(spare, entries.data(), high_bins, high);
     return for_each_clump(entries, share_bins, sort_later);
   }
-  // Few distinct digits, or tight clusters: the lower bits would tell little apart.
   distribute(entries, spare.data(), high_bins, high);
   in_stretches(spare, [to = entries.begin()](Entries some) mutable { to = std::ranges::copy(some, to).out; });
   for (std::uint32_t first = 0; const std::uint32_t last : high_bins) {
