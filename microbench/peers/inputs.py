@@ -64,6 +64,7 @@ def write(path: Path, name: str, seed: int, scale: float) -> None:
 
     writers: dict[str, Callable[[], object]] = {
         "rows-100.bin": lambda: rows(uniform(100, millions(32))),
+        "rows-5k.bin": lambda: rows(uniform(5_000, millions(32))),
         "rows-100k.bin": lambda: rows(uniform(100_000, millions(32))),
         "rows-10m.bin": lambda: rows(uniform(millions(10), millions(32))),
         "rows-zipf.bin": lambda: rows(zipf(millions(10), millions(32))),

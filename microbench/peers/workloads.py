@@ -49,6 +49,8 @@ DEFAULT = {
     "start-up": Workload("`count`, one line", "count", "line.txt", command=("count",), runs_per_round=20),
 }
 EXTRA = {
+    "sum-5k": sum_by_key("5,000 keys", "rows-5k.bin"),
+    "sort-repeated": Workload("sort 32 M rows, 5,000 keys", "sort-rows", "rows-5k.bin", ("ips4o", "tbb")),
     "wordcount-cyrillic": Workload(
         "`wordcount`, 130 MB of Cyrillic",
         "wordcount-unicode",
