@@ -70,7 +70,7 @@ OCTAD_FN inline bool equal_bytes(const char* a, const char* b, std::size_t size)
 OCTAD_FN inline std::uint64_t fold_product(std::uint64_t a, std::uint64_t b) {
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)  // g++ 12 surrounds the product with as many moves as it has work.
   std::uint64_t high = 0;
-  asm("mulq %2" : "+a"(a), "=d"(high) : "r"(b) : "cc");
+  asm("mul %2" : "+a"(a), "=d"(high) : "r"(b) : "cc");
   return a ^ high;
 #else
   const auto product = static_cast<__uint128_t>(a) * b;
