@@ -38,7 +38,7 @@ struct Shortcuts {
 
  private:
   template <class Key>
-  [[gnu::always_inline]] Entry& entry_of([[maybe_unused]] const auto& job, const Key& key) const {
+  [[nodiscard, gnu::always_inline]] Entry& entry_of([[maybe_unused]] const auto& job, const Key& key) const {
     if constexpr (Scalar<Key> && !std::is_floating_point_v<Key>) {
       return entries[static_cast<std::uint64_t>(key) * multiplier >> shift];
     } else {
