@@ -22,7 +22,7 @@ using Slab = BufferPool::Slab;
 }
 
 // Aligned here, with the padding's size in its last byte. glibc's own way splits off and frees both ends, which took a
-// sixth of a tiny job.
+// tenth of a tiny job.
 std::byte* allocate_on_heap(std::size_t bytes) {
   auto* const start = static_cast<std::byte*>(::operator new(bytes + cache_line, std::nothrow));
   if (start == nullptr) out_of_memory(bytes);

@@ -67,7 +67,7 @@ inline constexpr std::size_t prefetch_lead = 24;
 
 /// The same, where few keys are new, the table has a record, and there are at least two leads of rows. It can branch on
 /// each row, so its three steps share a loop, and the cache misses come evenly instead of in bursts. A sum of 100,000
-/// keys takes a fifth less.
+/// keys takes a tenth to a fifth less.
 template <class Record>
 [[gnu::always_inline]] inline void look_up_known(const auto& job, const Table& table, std::span<const Record> rows,
                                                  const std::byte* upcoming, auto known, auto other) {
