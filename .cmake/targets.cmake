@@ -20,6 +20,17 @@ function(octad_configure_program target)
   endif()
 endfunction()
 
+# Adds the .cpp files of some folders to a target. A unity build compiles them together, so a new file changes no other
+# group, and ccache still finds those.
+function(octad_add_folders target)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  target_sources(${target} PRIVATE ${sources})
+  string(MAKE_C_IDENTIFIER "${ARGV1}" group)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Sources that Highway compiles once for each instruction set.
 function(octad_vector_sources)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -36,10 +47,9 @@ endfunction()
 # A layer of the library, from the current folder: include/ is installed, and src/ is not. It can include only its own
 # headers and those of the layers in USES, so an include that points up does not compile.
 function(octad_add_layer layer)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXPORT_NAME" "USES;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXPORT_NAME" "USES")
   set(target octad_${layer})
-  list(TRANSFORM arg_SOURCES PREPEND src/)
-  add_library(${target} STATIC ${arg_SOURCES})
+  add_library(${target} STATIC)
   add_library(octad::${arg_EXPORT_NAME} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_EXPORT_NAME} POSITION_INDEPENDENT_CODE ON
                                              CXX_VISIBILITY_PRESET hidden)

@@ -1,23 +1,5 @@
-octad_add_layer(
-  backends
-  EXPORT_NAME backends
-  USES core
-  SOURCES
-    control_thread.cpp
-    cpu/cgroup.cpp
-    cpu/hwloc_handle.cpp
-    cpu/node_share.cpp
-    cpu/topology.cpp
-    cpu/worker_pools.cpp
-    device_memory.cpp
-    device_set.cpp
-    engine.cpp
-    jit/code_cache.cpp
-    jit/host_compiler.cpp
-    jit/jit.cpp
-    jit/nvrtc.cpp
-    jit/process.cpp
-    runtime.cpp)
+octad_add_layer(backends EXPORT_NAME backends USES core)
+octad_add_folders(octad_backends src/os src/cpu src/jit src/device src/runtime)
 target_link_libraries(octad_backends PRIVATE octad::hwloc octad::hwy ${CMAKE_DL_LIBS})
 set(nvrtc_libraries "")
 if(octad_CUDA STREQUAL "nvcc")

@@ -1,18 +1,3 @@
-octad_add_layer(
-  core
-  EXPORT_NAME core
-  SOURCES
-    budget.cpp
-    buffer_pool.cpp
-    call.cpp
-    home_process.cpp
-    job.cpp
-    priority_queue.cpp
-    recorder.cpp
-    scheduler.cpp
-    scheduler_calls.cpp
-    spare_errors.cpp
-    staging_area.cpp
-    trace.cpp
-    tuning.cpp)
+octad_add_layer(core EXPORT_NAME core)
+octad_add_folders(octad_core src/support src/memory src/trace src/scheduler)
 target_link_libraries(octad_core PUBLIC Threads::Threads)

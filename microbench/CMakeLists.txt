@@ -27,9 +27,9 @@ if(octad_CUDA)
   octad_cuda_sources(octad_microbench kernels.cu)
 endif()
 
-add_executable(octad-microbench main.cpp predict/predict.cpp stream/baselines.cpp stream/command.cpp stream/programs.cpp
+add_executable(octad-microbench main.cpp predict/predict.cpp graph/baselines.cpp graph/command.cpp graph/programs.cpp
                                 study_commands.cpp suite/cancellation.cpp suite/parts.cpp suite/suite.cpp suite/unlucky.cpp)
-set_source_files_properties(stream/baselines.cpp stream/programs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(graph/baselines.cpp graph/programs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(octad-microbench PRIVATE octad_microbench benchmark::benchmark)
 octad_use_internals(octad-microbench core backends stages)
 octad_configure_program(octad-microbench INSTALL)

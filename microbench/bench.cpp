@@ -5,7 +5,7 @@
 
 #include "calibration.hpp"
 #include "devices.hpp"
-#include "engine.hpp"
+#include "runtime/engine.hpp"
 
 namespace octad::microbench {
 namespace {

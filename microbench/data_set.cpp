@@ -4,7 +4,7 @@
 #include <cmath>
 #include <octad/detail/bytes.hpp>
 
-#include "rows/sampling.hpp"
+#include "algorithms/sampling.hpp"
 
 namespace octad::microbench {
 namespace {

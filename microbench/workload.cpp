@@ -7,8 +7,8 @@
 #include <octad/error.hpp>
 #include <stdexcept>
 
-#include "arithmetic.hpp"
-#include "cpu/cgroup.hpp"
+#include "os/cgroup.hpp"
+#include "support/arithmetic.hpp"
 #include "synthetic_job.hpp"
 
 namespace octad::microbench {

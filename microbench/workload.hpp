@@ -8,7 +8,7 @@
 
 #include "cli/options.hpp"
 #include "cli/settings.hpp"
-#include "tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::microbench {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <deque>
 
-#include "arithmetic.hpp"
-#include "device_memory.hpp"
-#include "device_module.hpp"
+#include "device/device_memory.hpp"
+#include "device/device_module.hpp"
 #include "script/algebra.hpp"
 #include "script/library.hpp"
 #include "script/limits.hpp"
+#include "support/arithmetic.hpp"
 
 namespace octad::script {
 namespace {

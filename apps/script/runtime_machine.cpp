@@ -6,16 +6,16 @@
 #include <octad/loops.hpp>
 #include <octad/run.hpp>
 
-#include "arithmetic.hpp"
-#include "cpu/cgroup.hpp"
-#include "device_module.hpp"
-#include "engine.hpp"
+#include "device/device_module.hpp"
 #include "jit/host_compiler.hpp"
+#include "os/cgroup.hpp"
+#include "runtime/engine.hpp"
 #include "script/device_work.hpp"
 #include "script/error.hpp"
 #include "script/host_code.hpp"
 #include "script/limits.hpp"
 #include "script/matrix.hpp"
+#include "support/arithmetic.hpp"
 
 namespace octad::script {
 namespace {

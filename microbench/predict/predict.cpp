@@ -6,9 +6,9 @@
 #include <octad/octad.hpp>
 
 #include "commands.hpp"
-#include "cpu/cgroup.hpp"
 #include "io/input_files.hpp"
 #include "io/output_file.hpp"
+#include "os/cgroup.hpp"
 #include "output/formats.hpp"
 #include "output/table.hpp"
 #include "predict/replay.hpp"

@@ -5,12 +5,12 @@
 
 #include <octad/octad.hpp>
 
-#include "descriptor.hpp"
-#include "priority_queue.hpp"
-#include "rows/chain.hpp"
-#include "rows/hash_table.hpp"
-#include "rows/row_sorter.hpp"
-#include "rows/sampling.hpp"
+#include "algorithms/hash_table.hpp"
+#include "algorithms/row_sorter.hpp"
+#include "algorithms/sampling.hpp"
+#include "os/descriptor.hpp"
+#include "records/chain.hpp"
+#include "scheduler/priority_queue.hpp"
 #include "synthetic_job.hpp"
 
 namespace octad::microbench {

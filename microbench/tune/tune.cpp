@@ -6,9 +6,9 @@
 
 #include "bench.hpp"
 #include "commands.hpp"
-#include "engine.hpp"
 #include "io/output_file.hpp"
 #include "output/table.hpp"
+#include "runtime/engine.hpp"
 #include "tune/kernel_load.hpp"
 #include "tune/profile_file.hpp"
 

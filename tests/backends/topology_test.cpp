@@ -3,7 +3,7 @@
 #include <set>
 #include <thread>
 
-#include "cpu/cgroup.hpp"
+#include "os/cgroup.hpp"
 #include "support/folder.hpp"
 #include "support/gate.hpp"
 #include "support/model.hpp"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace octad::test {
 

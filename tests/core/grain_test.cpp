@@ -1,4 +1,4 @@
-#include "grain.hpp"
+#include "scheduler/grain.hpp"
 
 #include <doctest/doctest.h>
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <octad/error.hpp>
 
-#include "budget.hpp"
-#include "page_choice.hpp"
-#include "staging_area.hpp"
+#include "memory/budget.hpp"
+#include "memory/page_choice.hpp"
+#include "memory/staging_area.hpp"
 #include "support/setups.hpp"
 
 namespace octad::test {

@@ -1,4 +1,4 @@
-#include "priority_queue.hpp"
+#include "scheduler/priority_queue.hpp"
 
 #include <doctest/doctest.h>
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "engine.hpp"
+#include "runtime/engine.hpp"
 
 #ifdef OCTAD_SIMULATED
 #include <simulator.hpp>

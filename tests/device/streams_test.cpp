@@ -9,7 +9,7 @@
 
 #include "device/jobs.hpp"
 #include "device/setups.hpp"
-#include "engine.hpp"
+#include "runtime/engine.hpp"
 #include "support/model.hpp"
 #include "support/pipe.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "rows/integer_sort.hpp"
+#include "range_sort/integer_sort.hpp"
 #include "support/gate.hpp"
 #include "support/setups.hpp"
 

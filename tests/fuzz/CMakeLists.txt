@@ -19,7 +19,7 @@ set(parsers
     apps/text/unicode.cpp
     apps/text/utf8.cpp
     apps/text/words.cpp
-    core/src/spare_errors.cpp
+    core/src/support/spare_errors.cpp
     microbench/predict/replay.cpp
     microbench/predict/unit_graph.cpp
     stages/src/input/byte_stream.cpp)

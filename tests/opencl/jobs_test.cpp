@@ -10,9 +10,9 @@
 #include <sstream>
 
 #include "device/setups.hpp"
-#include "engine.hpp"
 #include "opencl/checks.hpp"
 #include "opencl/opencl_device.hpp"
+#include "runtime/engine.hpp"
 #include "support/folder.hpp"
 #include "support/model.hpp"
 

@@ -4,9 +4,9 @@
 #include <octad/opencl.hpp>
 
 #include "device/setups.hpp"
-#include "engine.hpp"
 #include "opencl/checks.hpp"
 #include "opencl/jobs.hpp"
+#include "runtime/engine.hpp"
 
 namespace octad::test::portable {
 namespace {

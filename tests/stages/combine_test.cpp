@@ -3,8 +3,8 @@
 #include <numeric>
 #include <unordered_set>
 
-#include "engine.hpp"
-#include "rows/skew_watch.hpp"
+#include "map/skew_watch.hpp"
+#include "runtime/engine.hpp"
 #include "support/model.hpp"
 
 namespace octad::test {

@@ -1,4 +1,4 @@
-#include "grouping/merge_schedule.hpp"
+#include "merge_sort/merge_schedule.hpp"
 
 #include <doctest/doctest.h>
 

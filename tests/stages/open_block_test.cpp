@@ -4,8 +4,8 @@
 #include <numeric>
 #include <optional>
 
-#include "engine.hpp"
-#include "rows/distinct_sketch.hpp"
+#include "algorithms/distinct_sketch.hpp"
+#include "runtime/engine.hpp"
 #include "support/model.hpp"
 
 namespace octad::test {

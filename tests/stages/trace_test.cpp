@@ -8,7 +8,7 @@
 #include "support/gate.hpp"
 #include "support/model.hpp"
 #include "support/pipe.hpp"
-#include "timeline.hpp"
+#include "trace/timeline.hpp"
 
 namespace octad::test {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace octad::test {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "engine.hpp"
+#include "runtime/engine.hpp"
 
 namespace octad::test {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "arithmetic.hpp"
-#include "cpu/cgroup.hpp"
 #include "cpu/topology.hpp"
+#include "os/cgroup.hpp"
+#include "support/arithmetic.hpp"
 
 namespace octad::detail {
 

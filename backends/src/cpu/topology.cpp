@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace octad::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <octad/error.hpp>
 #include <string>
 
-#include "cpu/cgroup.hpp"
-#include "thread.hpp"
+#include "os/cgroup.hpp"
+#include "os/thread.hpp"
 
 namespace octad::detail {
 namespace {

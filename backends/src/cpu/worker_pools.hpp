@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cpu/topology.hpp"
-#include "scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 

@@ -1,4 +1,4 @@
-#include "device.hpp"
+#include "device/device.hpp"
 
 #include "cuda/calls.hpp"
 #include "cuda/compiler.hpp"

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "device_module.hpp"
+#include "device/device_module.hpp"
 
 namespace octad::detail {
 

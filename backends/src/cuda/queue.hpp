@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "device.hpp"
+#include "device/device.hpp"
 
 namespace octad::detail {
 

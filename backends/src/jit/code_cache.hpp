@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "jit/process.hpp"
+#include "os/process.hpp"
 
 namespace octad::detail {
 namespace {

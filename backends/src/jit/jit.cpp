@@ -4,7 +4,7 @@
 #include <octad/error.hpp>
 #include <sstream>
 
-#include "descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace octad::detail {
 

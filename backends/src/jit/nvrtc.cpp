@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <octad/error.hpp>
 
-#include "jit/process.hpp"
+#include "os/process.hpp"
 
 namespace octad::detail {
 namespace {

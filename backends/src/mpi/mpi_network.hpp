@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "network.hpp"
+#include "mpi/network.hpp"
 
 namespace octad::detail {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "device.hpp"
+#include "device/device.hpp"
 #include "jit/jit.hpp"
 #include "opencl/limits.hpp"
 #include "opencl/program.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
-#include "arithmetic.hpp"
-#include "tuning.hpp"
+#include "support/arithmetic.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

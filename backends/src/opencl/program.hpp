@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "device_module.hpp"
+#include "device/device_module.hpp"
 #include "opencl/api.hpp"
 
 namespace octad::detail {

@@ -5,9 +5,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <octad/detail/stream/run.hpp>
-#include <octad/detail/stream/shape.hpp>
-#include <octad/detail/stream/typed_filter.hpp>
+#include <octad/detail/graph/run.hpp>
+#include <octad/detail/graph/shape.hpp>
+#include <octad/detail/graph/typed_filter.hpp>
 #include <octad/error.hpp>
 #include <octad/portable.hpp>
 #include <octad/runtime.hpp>

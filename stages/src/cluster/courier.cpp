@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cluster/patience.hpp"
-#include "scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 

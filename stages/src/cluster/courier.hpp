@@ -4,8 +4,8 @@
 
 #include "cluster/exchange.hpp"
 #include "cluster/post.hpp"
-#include "job.hpp"
-#include "network.hpp"
+#include "mpi/network.hpp"
+#include "scheduler/job.hpp"
 
 namespace octad::detail {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "cluster/owners.hpp"
-#include "job_context.hpp"
-#include "rows/chain.hpp"
+#include "job/job_context.hpp"
+#include "records/chain.hpp"
 
 namespace octad::detail {
 

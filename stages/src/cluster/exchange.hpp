@@ -13,9 +13,9 @@
 #include "cluster/mailbox.hpp"
 #include "cluster/owners.hpp"
 #include "cluster/post.hpp"
-#include "destination.hpp"
-#include "partition_stage.hpp"
-#include "tickets.hpp"
+#include "job/destination.hpp"
+#include "partition/partition_stage.hpp"
+#include "scheduler/tickets.hpp"
 
 namespace octad::detail {
 

@@ -4,9 +4,9 @@
 #include <octad/loops.hpp>
 #include <string>
 
-#include "engine.hpp"
 #include "input/byte_stream.hpp"
 #include "input/newlines.hpp"
+#include "runtime/engine.hpp"
 
 namespace octad::detail {
 

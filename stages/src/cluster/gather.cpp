@@ -5,7 +5,7 @@
 #include "cluster/patience.hpp"
 #include "cluster/post.hpp"
 #include "cluster/team.hpp"
-#include "engine.hpp"
+#include "runtime/engine.hpp"
 
 namespace octad::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "job_context.hpp"
-#include "rows/chain.hpp"
+#include "job/job_context.hpp"
+#include "records/chain.hpp"
 
 namespace octad::detail {
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "clock.hpp"
 #include "cluster/letter.hpp"
+#include "support/clock.hpp"
 
 namespace octad::detail {
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "grouping/classifier.hpp"
-#include "job_context.hpp"
-#include "rows/chain.hpp"
+#include "job/classifier.hpp"
+#include "job/job_context.hpp"
+#include "records/chain.hpp"
 
 namespace octad::detail {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "clock.hpp"
-#include "tuning.hpp"
+#include "support/clock.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "cluster/letter.hpp"
-#include "network.hpp"
+#include "mpi/network.hpp"
 
 namespace octad::detail {
 

@@ -7,7 +7,7 @@
 
 #include "cluster/patience.hpp"
 #include "cpu/node_share.hpp"
-#include "engine.hpp"
+#include "runtime/engine.hpp"
 
 namespace octad::detail {
 namespace {

@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "network.hpp"
+#include "mpi/network.hpp"
 
 namespace octad::detail {
 

@@ -2,8 +2,8 @@
 
 #include <octad/result.hpp>
 
-#include "clock.hpp"
 #include "cluster/team.hpp"
+#include "support/clock.hpp"
 
 namespace octad::detail {
 

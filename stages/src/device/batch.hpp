@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <octad/detail/device/program.hpp>
 
-#include "arithmetic.hpp"
-#include "device_memory.hpp"
-#include "job_context.hpp"
+#include "device/device_memory.hpp"
+#include "job/job_context.hpp"
+#include "support/arithmetic.hpp"
 
 namespace octad::detail {
 

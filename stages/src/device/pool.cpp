@@ -4,7 +4,7 @@
 #include <bit>
 #include <octad/error.hpp>
 
-#include "arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace octad::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "device/batch.hpp"
 #include "device/station.hpp"
-#include "job_context.hpp"
+#include "job/job_context.hpp"
 
 namespace octad::detail {
 

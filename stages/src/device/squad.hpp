@@ -5,7 +5,7 @@
 
 #include "device/station.hpp"
 #include "device/stream.hpp"
-#include "engine.hpp"
+#include "runtime/engine.hpp"
 
 namespace octad::detail {
 

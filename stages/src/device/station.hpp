@@ -4,7 +4,7 @@
 #include <octad/detail/device/program.hpp>
 #include <vector>
 
-#include "device_memory.hpp"
+#include "device/device_memory.hpp"
 
 namespace octad::detail {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <octad/error.hpp>
 
-#include "scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 

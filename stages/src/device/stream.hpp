@@ -4,13 +4,13 @@
 #include <functional>
 #include <memory>
 
-#include "control_thread.hpp"
 #include "device/batch.hpp"
 #include "device/pool.hpp"
 #include "device/routine.hpp"
-#include "grain.hpp"
 #include "input/map_sink.hpp"
-#include "map_output.hpp"
+#include "map/map_output.hpp"
+#include "os/control_thread.hpp"
+#include "scheduler/grain.hpp"
 
 namespace octad::detail {
 

@@ -3,9 +3,9 @@
 #include <octad/detail/device/program.hpp>
 #include <vector>
 
-#include "clock.hpp"
 #include "input/map_sink.hpp"
-#include "job_context.hpp"
+#include "job/job_context.hpp"
+#include "support/clock.hpp"
 
 namespace octad::detail {
 

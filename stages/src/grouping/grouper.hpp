@@ -2,10 +2,10 @@
 
 #include <cstddef>
 
-#include "collector.hpp"
 #include "grouping/router.hpp"
-#include "job_context.hpp"
-#include "partition_stage.hpp"
+#include "job/job_context.hpp"
+#include "partition/partition_stage.hpp"
+#include "result/collector.hpp"
 
 namespace octad::detail {
 

@@ -5,16 +5,16 @@
 #include <memory>
 #include <mutex>
 
-#include "collector.hpp"
-#include "grouping/classifier.hpp"
-#include "grouping/open_block.hpp"
-#include "grouping/wave.hpp"
-#include "hash_reduce_stage.hpp"
-#include "job_context.hpp"
-#include "merge_sort_stage.hpp"
-#include "quick_sort_stage.hpp"
-#include "reduce_stage.hpp"
-#include "rows/distinct_sketch.hpp"
+#include "algorithms/distinct_sketch.hpp"
+#include "job/classifier.hpp"
+#include "job/job_context.hpp"
+#include "job/wave.hpp"
+#include "merge_sort/merge_sort_stage.hpp"
+#include "partition/open_block.hpp"
+#include "quick_sort/quick_sort_stage.hpp"
+#include "reduce/hash_reduce_stage.hpp"
+#include "reduce/reduce_stage.hpp"
+#include "result/collector.hpp"
 
 namespace octad::detail {
 

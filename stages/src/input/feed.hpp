@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "input/map_sink.hpp"
-#include "job_context.hpp"
+#include "job/job_context.hpp"
 
 namespace octad::detail {
 

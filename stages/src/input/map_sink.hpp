@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <octad/detail/feed_spec.hpp>
 
-#include "job.hpp"
-#include "staging_area.hpp"
+#include "memory/staging_area.hpp"
+#include "scheduler/job.hpp"
 
 namespace octad::detail {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 

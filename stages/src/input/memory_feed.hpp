@@ -5,8 +5,8 @@
 #include <octad/detail/feed_spec.hpp>
 #include <vector>
 
-#include "grain.hpp"
 #include "input/feed.hpp"
+#include "scheduler/grain.hpp"
 
 namespace octad::detail {
 

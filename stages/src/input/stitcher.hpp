@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "budget.hpp"
 #include "input/byte_stream.hpp"
-#include "job_context.hpp"
+#include "job/job_context.hpp"
+#include "memory/budget.hpp"
 
 namespace octad::detail {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "input/newlines.hpp"
-#include "scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 namespace {

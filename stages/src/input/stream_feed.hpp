@@ -9,11 +9,11 @@
 #include <octad/detail/feed_spec.hpp>
 #include <vector>
 
-#include "control_thread.hpp"
-#include "grain.hpp"
 #include "input/byte_stream.hpp"
 #include "input/feed.hpp"
 #include "input/stitcher.hpp"
+#include "os/control_thread.hpp"
+#include "scheduler/grain.hpp"
 
 namespace octad::detail {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "checkpoint.hpp"
+#include "scheduler/checkpoint.hpp"
 
 namespace octad::detail {
 

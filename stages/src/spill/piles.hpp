@@ -9,10 +9,10 @@
 #include <span>
 #include <vector>
 
-#include "grouping/block.hpp"
-#include "grouping/classifier.hpp"
-#include "job_context.hpp"
-#include "rows/chain.hpp"
+#include "job/block.hpp"
+#include "job/classifier.hpp"
+#include "job/job_context.hpp"
+#include "records/chain.hpp"
 #include "spill/temp_file.hpp"
 
 namespace octad::detail {

@@ -8,7 +8,7 @@
 #include <functional>
 #include <octad/error.hpp>
 
-#include "tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "job.hpp"
-#include "rows/chain.hpp"
+#include "records/chain.hpp"
+#include "scheduler/job.hpp"
 #include "spill/temp_file.hpp"
 
 namespace octad::detail {

@@ -4,8 +4,8 @@
 #include <octad/error.hpp>
 #include <utility>
 
-#include "rows/sampling.hpp"
-#include "rows/transfer.hpp"
+#include "algorithms/sampling.hpp"
+#include "records/transfer.hpp"
 #include "spill/pile_inlet.hpp"
 
 namespace octad::detail {

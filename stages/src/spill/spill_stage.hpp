@@ -7,11 +7,11 @@
 #include <mutex>
 #include <vector>
 
-#include "collector.hpp"
 #include "grouping/grouper.hpp"
-#include "job_context.hpp"
+#include "job/job_context.hpp"
+#include "result/collector.hpp"
+#include "scheduler/tickets.hpp"
 #include "spill/piles.hpp"
-#include "tickets.hpp"
 
 namespace octad::detail {
 

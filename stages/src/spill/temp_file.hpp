@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "descriptor.hpp"
-#include "job_context.hpp"
+#include "job/job_context.hpp"
+#include "os/descriptor.hpp"
 
 namespace octad::detail {
 

@@ -6,7 +6,7 @@
 #include <octad/error.hpp>
 #include <tuple>
 
-#include "tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

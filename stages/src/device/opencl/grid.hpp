@@ -6,7 +6,7 @@
 #include <octad/detail/device/program.hpp>
 
 #include "opencl/limits.hpp"
-#include "tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 

@@ -6,11 +6,11 @@
 #include <map>
 #include <mutex>
 
-#include "clock.hpp"
 #include "device/opencl/grid.hpp"
 #include "jit/code_cache.hpp"
 #include "opencl/opencl_device.hpp"
-#include "tuning.hpp"
+#include "support/clock.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

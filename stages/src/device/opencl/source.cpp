@@ -4,9 +4,9 @@
 #include <bit>
 #include <boost/crc.hpp>
 
-#include "arithmetic.hpp"
 #include "device/opencl/arguments.hpp"
-#include "tuning.hpp"
+#include "support/arithmetic.hpp"
+#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

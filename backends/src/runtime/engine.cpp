@@ -1,0 +1,91 @@
+#include "runtime/engine.hpp"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <octad/error.hpp>
+#include <string>
+
+#include "memory/staging_area.hpp"
+#include "os/cgroup.hpp"
+
+namespace octad::detail {
+namespace {
+
+constexpr std::size_t max_store = 1024 * MiB;
+
+const RuntimeOptions& checked(const RuntimeOptions& options) {
+  if (options.local_store != 0 && (options.local_store < StoreLayout::min_store || options.local_store > max_store)) {
+    throw Error("a local store holds from 64 KiB to 1 GiB, not " + std::to_string(options.local_store) + " bytes");
+  }
+  return options;
+}
+
+Tuning tuning_for(const Topology& topology, std::size_t local_store) {
+  const Topology::Cpu& cpu = topology.cpus().front();
+  return Tuning::for_machine(cpu.private_cache_bytes, cpu.shared_cache_bytes, local_store);
+}
+
+std::filesystem::path tmpdir_for(const RuntimeOptions& options) {
+  if (!options.tmpdir.empty()) return options.tmpdir;
+  const char* const usual = secure_getenv("TMPDIR");
+  return usual != nullptr && *usual != '\0' ? usual : "/tmp";
+}
+
+}  // namespace
+
+Engine::Engine(const RuntimeOptions& options)
+    : workers_(checked(options)),
+      tuning_(tuning_for(workers_.topology(), options.local_store)),
+      buffer_pools_(std::make_shared<BufferPools>(workers_.numa_nodes())),
+      cuda_(Backend::cuda, options.devices),
+      opencl_(Backend::opencl, options.devices),
+      streams_(options.streams != 0 ? options.streams : std::min(scheduler()->workers(), tuning::streams_per_device)),
+      tmpdir_(tmpdir_for(options)) {
+  for (BufferPool& pool : *buffer_pools_) {
+    pool.on_surplus(
+        [this, &pool] { control_->after(tuning::trim_delay, [&pool, pools = buffer_pools_] { pool.trim(); }); });
+  }
+}
+
+Engine::~Engine() {
+  workers_.stop();
+  for (BufferPool& pool : *buffer_pools_) pool.close();
+  control_->stop();
+}
+
+RunOptions Engine::bounded(RunOptions options) {
+  if (options.memory == 0) options.memory = default_memory();
+  const unsigned asked = options.max_workers != 0 ? options.max_workers : scheduler()->workers();
+  options.max_workers = static_cast<unsigned>(std::clamp<std::size_t>(options.memory / tuning_.worker_bytes, 1, asked));
+  return options;
+}
+
+// A quarter is left to the rest of the program, and to the file cache.
+std::size_t Engine::default_memory() {
+  const Instant now = Clock::now();
+  if (default_memory_ != 0 && now < memory_polled_.load() + tuning::memory_poll_time) return default_memory_;
+  std::size_t quarter = available_memory() / 4;
+  for (const BufferPool& pool : *buffer_pools_) quarter += pool.idle_bytes() / 4;
+  memory_polled_ = now;
+  return default_memory_ = std::max(3 * quarter, tuning::min_default_memory);
+}
+
+RuntimeInfo Engine::info() {
+  return {.workers = scheduler()->workers(),
+          .pinned = workers_.pinned(),
+          .topology = workers_.topology().description(),
+          .simd = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()),
+          .pools = workers_.pools(),
+          .backends = {{Backend::cpu, true, workers_.topology().cpu_model()}, cuda_.status(), opencl_.status()}};
+}
+
+void Engine::require(Backend backend) {
+  if (!is_device(backend)) return;
+  if (const auto status = devices(backend).status(); !status.available) {
+    throw Error(std::string("cannot run on ") + (backend == Backend::cuda ? "cuda: " : "opencl: ") + status.detail);
+  }
+}
+
+}  // namespace octad::detail

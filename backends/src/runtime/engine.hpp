@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <memory>
+#include <octad/runtime.hpp>
+
+#include "cpu/worker_pools.hpp"
+#include "device/device_set.hpp"
+#include "memory/budget.hpp"
+#include "os/control_thread.hpp"
+#include "scheduler/scheduler.hpp"
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+/// What a `Runtime` holds. The shared parts are those that a handle or a result may need after it has gone.
+class Engine {
+ public:
+  explicit Engine(const RuntimeOptions& options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return workers_.scheduler(); }
+  [[nodiscard]] const std::shared_ptr<BufferPools>& buffer_pools() const { return buffer_pools_; }
+  [[nodiscard]] const std::shared_ptr<ControlThread>& control() const { return control_; }
+  Tuning& tuning() { return tuning_; }
+  [[nodiscard]] const std::filesystem::path& tmpdir() const { return tmpdir_; }
+  /// With a bound on memory, and no more workers than that has room for.
+  RunOptions bounded(RunOptions options);
+
+  DeviceSet& devices(Backend backend) { return backend == Backend::cuda ? cuda_ : opencl_; }
+  /// Of each job on each device.
+  [[nodiscard]] unsigned streams() const { return streams_; }
+
+  [[nodiscard]] RuntimeInfo info();
+  /// Throws unless jobs can run on `backend`.
+  void require(Backend backend);
+
+ private:
+  std::size_t default_memory();
+
+  WorkerPools workers_;
+  Tuning tuning_;
+  std::shared_ptr<BufferPools> buffer_pools_;
+  std::shared_ptr<ControlThread> control_ = std::make_shared<ControlThread>();
+  DeviceSet cuda_;
+  DeviceSet opencl_;
+  unsigned streams_;
+  std::filesystem::path tmpdir_;
+  std::atomic<std::size_t> default_memory_ = 0;
+  std::atomic<Instant> memory_polled_{};
+};
+
+}  // namespace octad::detail

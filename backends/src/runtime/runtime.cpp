@@ -1,0 +1,23 @@
+#include <octad/detail/out_of_memory.hpp>
+#include <octad/runtime.hpp>
+#include <tuple>
+
+#include "runtime/engine.hpp"
+
+namespace octad {
+
+Runtime::Runtime(const RuntimeOptions& options)
+    : engine_(detail::as_library([&] { return std::make_unique<detail::Engine>(options); })) {}
+
+Runtime::~Runtime() {
+  if (engine_->scheduler()->home().left()) std::ignore = engine_.release();
+}
+
+unsigned Runtime::workers() const { return engine_->scheduler()->workers(); }
+
+RuntimeInfo Runtime::info() const {
+  engine_->scheduler()->home().require();
+  return detail::as_library([this] { return engine_->info(); });
+}
+
+}  // namespace octad

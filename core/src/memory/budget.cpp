@@ -1,0 +1,48 @@
+#include "memory/budget.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace octad::detail {
+
+BufferPool::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
+  const BufferPool::Allocation allocation =
+      (*pools_)[node].allocate(bytes, (limit_ - limit_ / tuning::heap_fraction) / pools_->size());
+  const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
+  std::size_t most = peak();
+  while (most < used && !peak_.compare_exchange_weak(most, used, std::memory_order_relaxed)) {
+  }
+  return allocation;
+}
+
+void Budget::release(unsigned node, const BufferPool::Allocation& allocation) noexcept {
+  used_.fetch_sub(allocation.size, std::memory_order_relaxed);
+  (*pools_)[node].release(allocation);
+}
+
+void Budget::shed_if_tight() {
+  if (peak() <= limit_ / 2) return;
+  for (BufferPool& pool : *pools_) pool.shed();
+}
+
+Buffer::Buffer(Memory memory, std::size_t bytes)
+    : memory_(memory), allocation_(memory.budget->allocate(memory.node, bytes)) {}
+
+Buffer::~Buffer() {
+  if (memory_.budget != nullptr) memory_.budget->release(memory_.node, allocation_);
+}
+
+void Buffer::release_before(const std::byte* first_kept) noexcept {
+  const BufferPool::Allocation front =
+      BufferPool::cut_front(allocation_, static_cast<std::size_t>(first_kept - data()));
+  if (front.size != 0) memory_.budget->release(memory_.node, front);
+}
+
+void Buffer::reserve(Memory memory, std::size_t bytes, std::size_t kept) {
+  if (bytes <= size()) return;
+  Buffer larger(memory, bytes);
+  if (kept != 0) std::memcpy(larger.data(), data(), kept);
+  swap(larger);
+}
+
+}  // namespace octad::detail

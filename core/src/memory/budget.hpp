@@ -1,0 +1,92 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "memory/buffer_pool.hpp"
+
+namespace octad::detail {
+
+using BufferPools = std::vector<BufferPool>;  // One for each NUMA node.
+
+/// Counts the memory of one call. Every intermediate buffer is charged to one, which must outlive it.
+class Budget {
+ public:
+  /// Nothing is refused at the `limit`, but the pools give up idle memory rather than grow past it.
+  explicit Budget(std::shared_ptr<BufferPools> pools, std::size_t limit = SIZE_MAX)
+      : pools_(std::move(pools)), limit_(limit) {}
+
+  [[nodiscard]] std::size_t used() const { return used_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::size_t peak() const { return peak_.load(std::memory_order_relaxed); }
+
+  /// If the call came near its limit, gives idle memory back to the system, since what reads its result needs some too.
+  void shed_if_tight();
+
+ private:
+  friend class Buffer;
+
+  BufferPool::Allocation allocate(unsigned node, std::size_t bytes);
+  void release(unsigned node, const BufferPool::Allocation& allocation) noexcept;
+
+  std::shared_ptr<BufferPools> pools_;
+  std::size_t limit_;
+  std::atomic<std::size_t> used_ = 0;
+  std::atomic<std::size_t> peak_ = 0;
+};
+
+/// Where a worker gets buffers: its call's budget, on its own node.
+struct Memory {
+  Budget* budget = nullptr;
+  unsigned node = 0;
+};
+
+/// Uninitialised bytes from a pool, aligned to a cache line.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Memory memory, std::size_t bytes);
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    Buffer(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Buffer();
+
+  [[nodiscard]] std::byte* data() const { return allocation_.data; }
+  [[nodiscard]] std::size_t size() const { return allocation_.size; }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {data(), size()}; }
+
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return reinterpret_cast<T*>(allocation_.data);
+  }
+
+  /// Grows to at least `bytes`, keeping the first `kept` of them.
+  void reserve(Memory memory, std::size_t bytes, std::size_t kept = 0);
+
+  /// Gives the pool what it can take of the bytes before `first_kept`, and then starts after those.
+  void release_before(const std::byte* first_kept) noexcept;
+
+  /// Room for `count` elements; what the buffer held may be lost.
+  template <class T>
+  std::span<T> scratch(Memory memory, std::size_t count) {
+    reserve(memory, count * sizeof(T));
+    return {as<T>(), count};
+  }
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(memory_, other.memory_);
+    std::swap(allocation_, other.allocation_);
+  }
+
+  Memory memory_;
+  BufferPool::Allocation allocation_;
+};
+
+}  // namespace octad::detail

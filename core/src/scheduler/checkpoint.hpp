@@ -1,0 +1,29 @@
+// For the loops of a unit that can be long, so that a cancellation does not wait for their end.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+/// Whether this thread is running a unit of a call that has been stopped.
+bool unit_stopped();
+/// Throws `Cancelled` if so.
+void checkpoint();
+
+/// Calls `visit` with stretches that cover `items` in order, with a checkpoint between each two.
+template <class T>
+void in_stretches(std::span<T> items, auto visit) {
+  for (;;) {
+    const std::size_t count = std::min(items.size(), tuning::max_unit_items);
+    visit(items.first(count));
+    if (count == items.size()) return;
+    items = items.subspan(count);
+    checkpoint();
+  }
+}
+
+}  // namespace octad::detail

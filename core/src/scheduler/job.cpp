@@ -1,0 +1,80 @@
+#include "scheduler/job.hpp"
+
+#include <utility>
+
+#include "scheduler/scheduler.hpp"
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<BufferPools> pools, const RunOptions& options)
+    : Call(std::move(scheduler), options.priority, options.max_workers),
+      budget_(std::make_shared<Budget>(std::move(pools), options.memory != 0 ? options.memory : SIZE_MAX)),
+      queue_(this->scheduler().pools()),
+      recorder_(this->scheduler().workers(), options.trace) {
+  share_from(Clock::now() + tuning::head_start);
+  if (width() == this->scheduler().workers()) return;
+  for (unsigned slot = this->scheduler().workers(); slot != 0; --slot) free_slots_.push_back(slot - 1);
+}
+
+bool Job::run_unit(const Worker& worker) {
+  if (width() == scheduler().workers()) return run_next(worker, worker.id, Level::map);
+  std::unique_lock lock(slots_mutex_);
+  const unsigned slot = free_slots_.back();
+  free_slots_.pop_back();
+  lock.unlock();
+  const bool ran = run_next(worker, slot, Level::map);  // If it throws, this worker will not be back.
+  lock.lock();
+  free_slots_.push_back(slot);
+  return ran;
+}
+
+bool Job::run_unit(const Unit& outer, Level least) { return run_next(outer.worker(), outer.slot(), least); }
+
+bool Job::run_next(const Worker& worker, unsigned slot, Level least) {
+  const std::optional<WorkUnit> work = queue_.pop(worker.pool, least);
+  if (!work) return false;
+  Unit unit(*this, worker, slot, *work);
+  work->stage->execute(work->index, unit);
+  unit.finish();
+  if (--unfinished_units_ == 0) {
+    unfinished_units_ = 1;
+    unit.push(*idle_unit_.stage, idle_unit_.index, idle_unit_.level);
+  }
+  return true;
+}
+
+void Job::push(Stage& stage, std::uint32_t index, Level level, unsigned pool) {
+  ++unfinished_units_;
+  queue_.push({&stage, index, level, recorder_.tracing() ? Clock::now() : Instant{}}, pool);
+}
+
+void Job::when_idle(Stage& stage, std::uint32_t index) {
+  idle_unit_ = {&stage, index, Level::partition};
+  --unfinished_units_;
+}
+
+void Job::announce() { scheduler().announce(*this); }
+
+Unit::Unit(Job& job, const Worker& worker, unsigned slot, const WorkUnit& work)
+    : job_(job),
+      worker_(worker),
+      slot_(slot),
+      meter_(job.recorder().meter(worker.id)),
+      event_{.id = job.recorder().next_id(),
+             .kind = work.stage->kind(),
+             .level = work.level,
+             .worker = worker.id,
+             .ready = work.ready,
+             .start = Clock::now()},
+      outer_(meter_.switch_to(activity_of(event_.kind), event_.start)) {}
+
+void Unit::finish() {
+  event_.end = Clock::now();
+  meter_.switch_to(outer_, event_.end);
+  if (discarded_) return;
+  meter_.count(event_.kind);
+  if (job_.recorder().tracing()) meter_.keep(std::move(event_));
+}
+
+}  // namespace octad::detail

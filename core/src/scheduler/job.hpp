@@ -1,0 +1,119 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <octad/options.hpp>
+#include <vector>
+
+#include "memory/budget.hpp"
+#include "scheduler/call.hpp"
+#include "scheduler/priority_queue.hpp"
+#include "scheduler/work_unit.hpp"
+#include "trace/recorder.hpp"
+
+namespace octad::detail {
+
+/// A call whose units make each other ready, and wait their turn in a priority queue.
+class Job : public Call {
+ public:
+  Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<BufferPools> pools, const RunOptions& options);
+
+  bool run_unit(const Worker& worker) final;
+  [[nodiscard]] std::size_t ready_units() const final { return queue_.size(); }
+
+  /// Runs a ready unit that is at least as urgent as `least`, from inside `outer`. This is the back-pressure:
+  /// a producer that is ahead does its consumers' work instead of waiting for them, so it cannot deadlock.
+  bool run_unit(const Unit& outer, Level least);
+
+  /// Makes a unit ready. Idle workers learn of it at the next `announce`.
+  void push(Stage& stage, std::uint32_t index, Level level, unsigned pool);
+  void announce();
+  /// From inside a unit, and for one at a time: makes a unit ready when all others have ended.
+  void when_idle(Stage& stage, std::uint32_t index);
+
+  Recorder& recorder() { return recorder_; }
+  [[nodiscard]] const std::shared_ptr<Budget>& budget() const { return budget_; }
+
+ private:
+  bool run_next(const Worker& worker, unsigned slot, Level least);
+
+  std::shared_ptr<Budget> budget_;
+  PriorityQueue queue_;
+  Recorder recorder_;
+  std::atomic<std::size_t> unfinished_units_ = 1;  // One more while no unit waits for them.
+  WorkUnit idle_unit_;
+  std::mutex slots_mutex_;
+  std::vector<unsigned> free_slots_;  // Only for a job that is narrower than its runtime.
+};
+
+/// A unit while it runs: where, and the means to account for it.
+class Unit {
+ public:
+  /// Charges the time of its scope to another activity than the unit's.
+  class Charge {
+   public:
+    Charge(Unit& unit, Activity activity) : meter_(unit.meter_), outer_(meter_.switch_to(activity, Clock::now())) {}
+    Charge(const Charge&) = delete;
+    Charge& operator=(const Charge&) = delete;
+    ~Charge() { meter_.switch_to(outer_, Clock::now()); }
+
+   private:
+    Meter& meter_;
+    Activity outer_;
+  };
+
+  struct Transfer : Charge {
+    explicit Transfer(Unit& unit) : Charge(unit, Activity::transfer) {}
+  };
+
+  Unit(Job& job, const Worker& worker, unsigned slot, const WorkUnit& work);
+  Unit(const Unit&) = delete;
+  Unit& operator=(const Unit&) = delete;
+
+  [[nodiscard]] Job& job() const { return job_; }
+  [[nodiscard]] const Worker& worker() const { return worker_; }
+  /// Which worker's tables and scratch memory are this unit's. Where a job may use only some workers at a time, they
+  /// pass theirs on, so that there are no more than that many.
+  [[nodiscard]] unsigned slot() const { return slot_; }
+  [[nodiscard]] Memory memory() const { return {job_.budget().get(), worker_.node}; }
+  [[nodiscard]] UnitId id() const { return event_.id; }
+
+  /// Makes a unit ready for this worker's pool, where its data is in cache.
+  void push(Stage& stage, std::uint32_t index, Level level) const {
+    job_.push(stage, index, level, worker_.pool);
+    job_.announce();
+  }
+
+  /// Makes the first unit of a partition ready. The pools take partitions in turn.
+  void open(Stage& stage, std::uint32_t index, std::size_t partition) const {
+    job_.push(stage, index, Level::next_partition, static_cast<unsigned>(partition));
+    job_.announce();
+  }
+
+  void follows(UnitId producer) {
+    if (producer != 0 && producer != id()) event_.after.push_back(producer);
+  }
+  void moves(std::size_t bytes) { event_.bytes += bytes; }
+  void set_partition(std::size_t partition) { event_.partition = partition; }
+  void set_half(HalfId half) { event_.half = half; }
+  /// It found nothing to do, and is not counted.
+  void discard() { discarded_ = true; }
+  [[nodiscard]] bool discarded() const { return discarded_; }
+
+ private:
+  friend class Job;
+
+  void finish();
+
+  Job& job_;
+  const Worker& worker_;
+  unsigned slot_;
+  Meter& meter_;
+  UnitEvent event_;
+  Activity outer_;
+  bool discarded_ = false;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,29 @@
+#include "support/spare_errors.hpp"
+
+#include <octad/detail/out_of_memory.hpp>
+#include <octad/error.hpp>
+
+namespace octad::detail {
+namespace {
+
+// Copies share the message, and the C++ runtime keeps room in reserve for exceptions in flight.
+struct SpareErrors {
+  Error out_of_memory{"out of memory"};
+  Cancelled cancelled;
+};
+
+// Never destroyed, since a static runtime may still need them.
+const SpareErrors& spare_errors() {
+  static const auto* const errors = new SpareErrors;
+  return *errors;
+}
+
+[[maybe_unused]] const SpareErrors& made_while_there_is_memory = spare_errors();
+
+}  // namespace
+
+void throw_out_of_memory() { throw Error(spare_errors().out_of_memory); }
+
+std::exception_ptr cancelled() noexcept { return std::make_exception_ptr(spare_errors().cancelled); }
+
+}  // namespace octad::detail

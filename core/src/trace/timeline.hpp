@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "scheduler/work_unit.hpp"
+#include "support/clock.hpp"
+
+namespace octad::detail {
+
+/// Names a unit, or a join of several, within its job's trace. 0 is none.
+using UnitId = std::uint64_t;
+
+/// A half of one of the staging areas that a job reads into.
+struct HalfId {
+  unsigned area = 0;
+  unsigned half = 0;
+  bool operator==(const HalfId&) const = default;
+};
+
+struct UnitEvent {
+  UnitId id = 0;
+  UnitKind kind = UnitKind::map;
+  Level level = Level::map;
+  unsigned worker = 0;
+  Instant ready{};
+  Instant start{};
+  Instant end{};
+  std::optional<std::size_t> partition{};
+  std::optional<HalfId> half{};
+  std::vector<UnitId> after{};  ///< Whose output it used.
+  std::size_t bytes = 0;        ///< Of its input and output in main memory.
+};
+
+struct ReadEvent {
+  unsigned thread = 0;  ///< A worker, or the number of workers for the control thread.
+  Instant start{};
+  Instant end{};
+  HalfId half{};
+  std::size_t bytes = 0;
+};
+
+/// Stands for all of `after`, so that n units that each follow m others take n + m entries.
+struct JoinEvent {
+  UnitId id = 0;
+  std::vector<UnitId> after{};
+};
+
+struct Timeline {
+  Instant start{};
+  Instant end{};
+  unsigned workers = 0;
+  unsigned streams = 0;            ///< Their threads follow the control thread.
+  std::vector<UnitEvent> units{};  ///< In order of starting.
+  std::vector<ReadEvent> reads{};
+  std::vector<JoinEvent> joins{};
+};
+
+}  // namespace octad::detail

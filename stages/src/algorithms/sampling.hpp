@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <octad/detail/bytes.hpp>
+
+#include "support/arithmetic.hpp"
+
+namespace octad::detail {
+
+/// Spreads a hash's highest bits over the numbers below `limit`.
+inline std::size_t scale_to(std::size_t limit, std::uint64_t hash) {
+  return static_cast<std::size_t>(static_cast<__uint128_t>(hash) * limit >> 64);
+}
+
+/// The same for the same `draw`, so that runs repeat.
+inline std::size_t random_below(std::size_t limit, std::uint64_t draw) {
+  return scale_to(limit, hash_word(draw, 0x2545F4914F6CDD1D));
+}
+
+/// Where sample `index` of `samples` is taken among `count` rows: at random within its own stratum.
+inline std::size_t sample_position(std::size_t count, std::size_t samples, std::size_t index) {
+  const std::size_t first = share_start(count, samples, index);
+  return first + random_below(share_start(count, samples, index + 1) - first, index);
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,155 @@
+#include <octad/loops.hpp>
+
+#include "graph/carry.hpp"
+#include "graph/executor.hpp"
+#include "graph/leg.hpp"
+#include "graph/relay.hpp"
+#include "graph/sizes.hpp"
+#include "memory/staging_area.hpp"
+#include "runtime/engine.hpp"
+
+namespace octad::detail::streams {
+namespace {
+
+class CpuExecutor final : public Executor {
+ public:
+  CpuExecutor(Runtime& runtime, const Network& network, const stream::Options& options)
+      : runtime_(runtime),
+        network_(network),
+        options_(options),
+        lanes_(choose_lanes()),
+        layout_(choose_layout()),
+        budget_(engine_of(runtime).buffer_pools()) {
+    if (strict()) require_fit("an execution", layout_.bytes, most_bytes());
+    for (const Level& level : layout_.levels) {
+      for (const Gather& gather : level.gathers) legs_.back().add(gather);
+      for (const Step& step : level.steps) add(step);
+    }
+    // With state, a worker has a second area for while the first waits for its turn.
+    areas_.resize(runtime.workers() * (carries_.empty() ? 1U : 2U));
+  }
+
+  void run(const std::byte* input, std::size_t items, std::byte* output) override {
+    const std::size_t left = items - network_.steady_states_in(items) * network_.pop();
+    const Work work{input, output,
+                    Passes(network_, items, lanes_, layout_.steady_states, layout_.output_needs.met_by(left) != 0)};
+    carries_.empty() ? run_side_by_side(work) : run_in_relay(work);
+  }
+
+  void restart() override {
+    for (Carry& carry : carries_) carry.restart();
+  }
+
+  [[nodiscard]] stream::Mapping mapping() const override {
+    return {.executions = static_cast<unsigned>(lanes_), .steady_states = static_cast<unsigned>(layout_.steady_states)};
+  }
+
+ private:
+  struct Work {
+    const std::byte* input;
+    std::byte* output;
+    Passes passes;
+  };
+
+  [[nodiscard]] const Tuning& tuning() const { return engine_of(runtime_).tuning(); }
+  [[nodiscard]] bool strict() const { return tuning().local_store != 0; }
+  [[nodiscard]] std::size_t most_bytes() const { return strict() ? tuning().local_store / 2 : tuning().bucket_bytes; }
+
+  [[nodiscard]] std::size_t choose_lanes() const {
+    if (options_.checked) return 1;
+    const std::size_t bytes = Layout(network_, std::max(options_.mapping.steady_states, 1U)).bytes * vector_lanes;
+    return bytes <= (strict() ? most_bytes() : sizes::max_lanes_bytes) ? vector_lanes : 1;
+  }
+
+  [[nodiscard]] Layout choose_layout() const {
+    if (options_.mapping.steady_states != 0) return {network_, options_.mapping.steady_states};
+    const auto enough = [&](const Layout& layout) {
+      if (network_.filter_with_state() != nullptr) return layout.bytes * lanes_ >= sizes::ordered_pass_bytes;
+      std::size_t calls = 1;
+      for (const Level& level : layout.levels) calls += level.steps.size();
+      return network_.work(layout.steady_states) >= double(calls * sizes::call_items) ||
+             layout.bytes * lanes_ >= sizes::pass_bytes;
+    };
+    return Layout::chosen(network_, enough,
+                          [&](const Layout& layout) { return layout.bytes * lanes_ <= most_bytes(); });
+  }
+
+  void add(const Step& step) {
+    if (!step.node->filter->has_state()) return legs_.back().add(step);
+    carries_.emplace_back(step);
+    legs_.emplace_back();
+  }
+
+  void run_side_by_side(const Work& work) {
+    const auto run_unit = [&](std::size_t first, std::size_t last) {
+      const Worker& worker = *engine_of(runtime_).scheduler()->current_worker();
+      for (std::size_t pass = first; pass < last; ++pass) run_leg(work, area_data(worker.id, worker), pass, 0);
+    };
+    run_loop(runtime_, work.passes.size(), run_unit, {.priority = options_.priority});
+  }
+
+  void run_in_relay(const Work& work) {
+    const auto run_unit = [&](std::size_t area, std::size_t pass, std::size_t leg, const Worker& worker) {
+      run_leg(work, area_data(area, worker), pass, leg);
+    };
+    const std::shared_ptr<Scheduler>& scheduler = engine_of(runtime_).scheduler();
+    Relay relay(scheduler, options_.priority, {work.passes.size(), legs_.size() + carries_.size(), areas_.size()},
+                run_unit);
+    scheduler->run(relay);
+  }
+
+  std::byte* area_data(std::size_t area, const Worker& worker) {
+    if (areas_[area].data() == nullptr) areas_[area] = Buffer({&budget_, worker.node}, layout_.bytes * lanes_);
+    return areas_[area].data();
+  }
+
+  void run_leg(const Work& work, std::byte* data, std::size_t index, std::size_t leg) {
+    const Pass pass = work.passes[index];
+    const Area area{data, pass.lanes};
+    if (leg % 2 == 1) return carries_[leg / 2].fire(pass, area, options_.checked);
+    if (leg == 0) bring_in(input_of(work, pass), area);
+    const bool is_last = leg / 2 == carries_.size();
+    Upcoming upcoming{};
+    if (is_last) upcoming[0] = bytes_of(output_of(work, pass), pass);
+    // In a relay, the next pass is another worker's.
+    if (carries_.empty() && index + 1 < work.passes.size()) {
+      const Pass next = work.passes[index + 1];
+      upcoming[1] = bytes_of(input_of(work, next), next);
+    }
+    legs_[leg / 2].run(pass, area, options_.checked, upcoming);
+    if (is_last) send_out(area, layout_.output.data(), output_of(work, pass));
+  }
+
+  [[nodiscard]] Stretches<const std::byte> input_of(const Work& work, const Pass& pass) const {
+    return {work.input + pass.first * network_.pop() * network_.in_bytes, network_.in_bytes, pass.items,
+            pass.steady_states * network_.pop()};
+  }
+
+  [[nodiscard]] Stretches<std::byte> output_of(const Work& work, const Pass& pass) const {
+    const std::size_t count =
+        pass.steady_states != 0 ? pass.steady_states * network_.push() : layout_.output_needs.met_by(pass.items);
+    return {work.output + pass.first * network_.push() * network_.out_bytes, network_.out_bytes, count, count};
+  }
+
+  static std::span<const std::byte> bytes_of(const auto& stretches, const Pass& pass) {
+    return {stretches.first, ((pass.lanes - 1) * stretches.stride + stretches.count) * stretches.item_bytes};
+  }
+
+  Runtime& runtime_;
+  const Network& network_;
+  stream::Options options_;
+  std::size_t lanes_;
+  Layout layout_;
+  std::vector<Leg> legs_{1};  // A carry stands between each two.
+  std::vector<Carry> carries_;
+  Budget budget_;
+  std::vector<Buffer> areas_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const Network& network, const stream::Options& options) {
+  return std::make_unique<CpuExecutor>(runtime, network, options);
+}
+
+}  // namespace octad::detail::streams

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <octad/error.hpp>
+
+#include "device/device_module.hpp"
+#include "graph/executor.hpp"
+#include "graph/kernel.hpp"
+#include "runtime/engine.hpp"
+#include "scheduler/checkpoint.hpp"
+
+namespace octad::detail::streams {
+namespace {
+
+/// One of the two halves that batches pass through: one is filled and drained while the device works on the other.
+struct Half {
+  explicit Half(DeviceMemory& memory)
+      : pinned_input(memory, Space::pinned),
+        input(memory, Space::device),
+        output(memory, Space::device),
+        pinned_output(memory, Space::pinned),
+        queue(memory.device().make_queue()) {}
+
+  void drain() {
+    if (destination.empty()) return;
+    queue->finish();
+    std::memcpy(destination.data(), pinned_output.data(), destination.size());
+    destination = {};
+  }
+
+  DeviceBuffer pinned_input;
+  DeviceBuffer input;
+  DeviceBuffer output;
+  DeviceBuffer pinned_output;
+  std::unique_ptr<DeviceQueue> queue;  // Last, since it waits for the work that uses the buffers.
+  std::span<std::byte> destination;
+};
+
+class DeviceExecutor final : public Executor {
+ public:
+  DeviceExecutor(std::shared_ptr<DeviceMemory> memory, const Network& network, const stream::Mapping& wanted,
+                 std::size_t batch_bytes)
+      : memory_(std::move(memory)),
+        network_(network),
+        block_(network, device().block_limits(), wanted),
+        constants_(*memory_, Space::device) {
+    const std::size_t round_bytes =
+        block_.round_steady_states() * std::max(network.pop() * network.in_bytes, network.push() * network.out_bytes);
+    batch_steady_states_ = divide_up(batch_bytes, round_bytes) * block_.round_steady_states();
+
+    const Kernel kernel(block_);
+    if (kernel.uses_doubles && !device().block_limits().has_doubles) throw Error("it has no doubles");
+    module_ = device().build_generated(kernel.source);
+    const std::unique_ptr<DeviceQueue> queue = device().make_queue();
+    queue->copy_in(constants_.reserve(kernel.constants.size()), kernel.constants.data(), kernel.constants.size());
+    queue->finish();
+  }
+
+  void run(const std::byte* input, std::size_t items, std::byte* output) override {
+    while (halves_.size() < 2) halves_.emplace_back(*memory_);
+    for (std::size_t batch = 0;; ++batch) {
+      checkpoint();
+      const std::size_t taken = std::min(items, network_.window(batch_steady_states_));
+      const bool is_last = network_.steady_states_in(items) < batch_steady_states_;
+      const std::size_t given = is_last ? outputs_of(taken) : batch_steady_states_ * network_.push();
+      Half& half = halves_[batch % 2];
+      half.drain();
+      if (given != 0) start(half, {input, taken * network_.in_bytes}, {output, given * network_.out_bytes});
+      if (is_last) break;
+      input += batch_steady_states_ * network_.pop() * network_.in_bytes;
+      items -= batch_steady_states_ * network_.pop();
+      output += given * network_.out_bytes;
+    }
+    for (Half& half : halves_) half.drain();
+  }
+
+  // A run that failed may have left work in the queues.
+  void restart() override {
+    if (std::ranges::any_of(halves_, [](const Half& half) { return !half.destination.empty(); })) halves_.clear();
+  }
+
+  [[nodiscard]] stream::Mapping mapping() const override { return block_.mapping; }
+
+ private:
+  [[nodiscard]] Device& device() const { return memory_->device(); }
+  [[nodiscard]] std::size_t outputs_of(std::size_t items) const { return block_.layout.outputs_of(network_, items); }
+
+  void start(Half& half, std::span<const std::byte> input, std::span<std::byte> output) {
+    half.destination = output;
+    std::memcpy(half.pinned_input.reserve(input.size()), input.data(), input.size());
+    const auto output_items = static_cast<std::uint32_t>(output.size() / network_.out_bytes);
+    const std::array<KernelArgument, 5> arguments{half.input.reserve(input.size()),
+                                                  static_cast<std::uint32_t>(input.size() / network_.in_bytes),
+                                                  half.output.reserve(output.size()), output_items, constants_.data()};
+    const std::size_t rounds = divide_up(output_items, block_.round_steady_states() * network_.push());
+    const std::size_t blocks =
+        std::min<std::size_t>(rounds, device().multiprocessors() * tuning::blocks_per_multiprocessor);
+
+    half.queue->copy_in(half.input.data(), half.pinned_input.data(), input.size());
+    module_->run(*half.queue, Kernel::name, blocks, block_.threads(), arguments);
+    half.queue->copy_out(half.pinned_output.reserve(output.size()), half.output.data(), output.size());
+    half.queue->mark();  // Or OpenCL need not start.
+  }
+
+  std::shared_ptr<DeviceMemory> memory_;
+  const Network& network_;
+  Block block_;
+  std::size_t batch_steady_states_ = 0;
+  std::shared_ptr<DeviceModule> module_;
+  DeviceBuffer constants_;
+  std::vector<Half> halves_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const Network& network,
+                                               const stream::Options& options) {
+  if (options.checked) throw Error("every firing can be checked only on the CPU");
+  Engine& engine = engine_of(runtime);
+  engine.require(options.backend);
+  const std::shared_ptr<DeviceMemory>& memory = engine.devices(options.backend).devices().front();
+  try {
+    return std::make_unique<DeviceExecutor>(memory, network, options.mapping, engine.tuning().device_batch_bytes);
+  } catch (const Error& error) {
+    throw Error("cannot run on " + memory->device().name() + ": " + error.what());
+  }
+}
+
+}  // namespace octad::detail::streams

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <octad/runtime.hpp>
+#include <octad/stream_options.hpp>
+
+#include "graph/network.hpp"
+
+namespace octad::detail::streams {
+
+/// Runs a graph somewhere. Its network must outlive it.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  /// Writes all the output that so many items allow. They begin with the first steady state that no earlier call
+  /// completed.
+  virtual void run(const std::byte* input, std::size_t items, std::byte* output) = 0;
+  /// The next call begins a new stream.
+  virtual void restart() {}
+  [[nodiscard]] virtual stream::Mapping mapping() const = 0;
+};
+
+std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const Network& network, const stream::Options& options);
+std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const Network& network,
+                                               const stream::Options& options);
+
+}  // namespace octad::detail::streams

@@ -1,0 +1,30 @@
+// Moves items into, within and out of a staging area that holds one execution, or `vector_lanes` side by side.
+#pragma once
+
+#include <span>
+
+#include "graph/layout.hpp"
+
+namespace octad::detail::streams {
+
+struct Area {
+  [[nodiscard]] std::byte* at(Offset offset) const { return data + offset * lanes; }
+
+  std::byte* data;
+  std::size_t lanes;
+};
+
+/// For each execution, `count` items. Each one's begin `stride` items after those of the one before.
+template <class Byte>
+struct Stretches {
+  Byte* first;
+  std::size_t item_bytes;
+  std::size_t count;
+  std::size_t stride;
+};
+
+void bring_in(const Stretches<const std::byte>& input, Area area);
+void gather_in(Area area, const Gather& gather);
+void send_out(Area area, const Offset* offsets, const Stretches<std::byte>& output);
+
+}  // namespace octad::detail::streams

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "graph/network.hpp"
+
+namespace octad::detail::streams {
+
+/// One trip through a staging area, of one execution or of `vector_lanes` that follow each other in the stream.
+struct Pass {
+  std::size_t first;  ///< Its first steady state.
+  std::size_t lanes;
+  std::size_t steady_states;  ///< In each lane. 0: it is the last, and does what it can of one.
+  std::size_t items;          ///< The input of each lane.
+};
+
+/// Cuts a run into full passes, then a shorter one of as many lanes, single executions, and an incomplete one.
+class Passes {
+ public:
+  Passes(const Network& network, std::size_t items, std::size_t lanes, std::size_t steady_states, bool has_tail)
+      : full_{0, lanes, steady_states, network.window(steady_states)} {
+    const std::size_t whole = network.steady_states_in(items);
+    full_count_ = whole / (lanes * steady_states);
+    std::size_t first = full_count_ * lanes * steady_states;
+    while (first != whole) {
+      const std::size_t width = whole - first >= lanes ? lanes : 1;
+      const std::size_t count = std::min((whole - first) / width, steady_states);
+      rest_[rest_count_++] = {first, width, count, network.window(count)};
+      first += width * count;
+    }
+    if (has_tail) rest_[rest_count_++] = {whole, 1, 0, items - whole * network.pop()};
+  }
+
+  [[nodiscard]] std::size_t size() const { return full_count_ + rest_count_; }
+
+  Pass operator[](std::size_t index) const {
+    if (index >= full_count_) return rest_[index - full_count_];
+    return {index * full_.lanes * full_.steady_states, full_.lanes, full_.steady_states, full_.items};
+  }
+
+ private:
+  Pass full_;
+  std::size_t full_count_ = 0;
+  std::array<Pass, vector_lanes + 1> rest_{};
+  std::size_t rest_count_ = 0;
+};
+
+}  // namespace octad::detail::streams

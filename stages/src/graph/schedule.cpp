@@ -1,0 +1,121 @@
+#include "graph/schedule.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <octad/error.hpp>
+#include <string>
+
+#include "graph/sizes.hpp"
+
+namespace octad::detail::streams {
+namespace {
+
+[[noreturn]] void throw_too_large() {
+  throw Error("the graph's rates balance only in a steady state that, with its start-up, moves more than " +
+              std::to_string(sizes::max_items) + " items");
+}
+
+std::size_t within_limit(std::size_t count) {
+  if (count > sizes::max_items) throw_too_large();
+  return count;
+}
+
+/// Firings of one node for firings of another.
+struct Ratio {
+  [[nodiscard]] Ratio times(std::size_t more, std::size_t fewer) const {
+    const std::size_t above = firings * within_limit(more);
+    const std::size_t below = per * within_limit(fewer);
+    const std::size_t common = std::gcd(above, below);
+    return {within_limit(above / common), within_limit(below / common)};
+  }
+
+  bool operator==(const Ratio&) const = default;
+
+  std::size_t firings = 1;
+  std::size_t per = 1;
+};
+
+class Balance {
+ public:
+  explicit Balance(const Network& network) : network_(network), per_input_(network.nodes.size()) {
+    for (std::size_t node = 1; node < per_input_.size(); ++node) {
+      const std::vector<std::size_t>& inputs = network.nodes[node].inputs;
+      per_input_[node] = fed_by(inputs.front());
+      for (std::size_t branch = 1; branch < inputs.size(); ++branch) {
+        if (fed_by(inputs[branch]) != per_input_[node]) throw Error(conflict(node, branch));
+      }
+    }
+  }
+
+  /// Of each node, for each item of the graph's input.
+  [[nodiscard]] const std::vector<Ratio>& per_input() const { return per_input_; }
+
+ private:
+  [[nodiscard]] Ratio fed_by(std::size_t input) const {
+    const Channel& channel = network_.channels[input];
+    return per_input_[channel.from].times(channel.push, channel.pop);
+  }
+
+  [[nodiscard]] std::string conflict(std::size_t joiner, std::size_t branch) const {
+    return "the rates of a split-join cannot balance: for each round of the splitter, " + describe(joiner, 0) +
+           " of the joiner, but " + describe(joiner, branch);
+  }
+
+  [[nodiscard]] std::string describe(std::size_t joiner, std::size_t branch) const {
+    const std::size_t splitter = splitter_of(joiner);
+    const std::size_t input = network_.nodes[joiner].inputs[branch];
+    const Ratio rounds = fed_by(input).times(per_input_[splitter].per, per_input_[splitter].firings);
+    const std::size_t first = network_.channels[network_.nodes[splitter].outputs[branch]].to;
+    return "branch " + std::to_string(branch + 1) + " (" + names(first, network_.channels[input].from) + ") fills " +
+           std::to_string(rounds.firings) + (rounds.per != 1 ? '/' + std::to_string(rounds.per) : "") +
+           (rounds.firings <= rounds.per ? " round" : " rounds");
+  }
+
+  [[nodiscard]] std::size_t splitter_of(std::size_t joiner) const {
+    std::size_t node = joiner;
+    for (int depth = 1; depth != 0;) {
+      const Node::Kind kind = network_.nodes[--node].kind;
+      depth += int{kind == Node::Kind::join} - int{kind == Node::Kind::split || kind == Node::Kind::duplicate};
+    }
+    return node;
+  }
+
+  // A branch's nodes stand together.
+  [[nodiscard]] std::string names(std::size_t first, std::size_t last) const {
+    std::vector<std::string_view> seen;
+    std::string text;
+    for (std::size_t node = first; node <= last; ++node) {
+      const Filter* const filter = network_.nodes[node].filter.get();
+      if (filter == nullptr || std::ranges::count(seen, filter->name) != 0) continue;
+      text.append(seen.empty() ? "" : ", ").append(filter->name);
+      seen.push_back(filter->name);
+    }
+    return text.empty() ? "identity" : text;
+  }
+
+  const Network& network_;
+  std::vector<Ratio> per_input_;
+};
+
+}  // namespace
+
+void find_steady_state(Network& network) {
+  const Balance balance(network);
+  std::size_t inputs = 1;
+  for (const Ratio& ratio : balance.per_input()) inputs = within_limit(std::lcm(inputs, ratio.per));
+  for (std::size_t node = 0; const Ratio& ratio : balance.per_input())
+    network.nodes[node++].steady = within_limit(inputs / ratio.per * ratio.firings);
+}
+
+void find_start_up(Network& network) {
+  for (auto node = network.nodes.rbegin(); node != network.nodes.rend(); ++node) {
+    for (const std::size_t output : node->outputs) {
+      const Channel& channel = network.channels[output];
+      const std::size_t wanted = network.nodes[channel.to].start_up * channel.pop + channel.peek - channel.pop;
+      node->start_up = std::max(node->start_up, within_limit(divide_up(wanted, channel.push)));
+    }
+  }
+  if (!network.has_room_for(1)) throw_too_large();
+}
+
+}  // namespace octad::detail::streams

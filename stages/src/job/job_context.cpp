@@ -1,0 +1,102 @@
+#include "job/job_context.hpp"
+
+#include <algorithm>
+#include <octad/detail/out_of_memory.hpp>
+#include <octad/error.hpp>
+
+#include "device/device_set.hpp"
+#include "scheduler/scheduler.hpp"
+
+namespace octad::detail {
+namespace {
+
+std::uint64_t fresh_seed(const void* job) {
+  const auto now = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
+  return hash_word(now, reinterpret_cast<std::uintptr_t>(job));
+}
+
+DevicePrograms programs_for(Backend backend, const Kernels& kernels) {
+  if (backend == Backend::cpu) return {};
+  DevicePrograms programs = kernels.device_programs();
+  if (is_device(backend)) std::erase_if(programs, [&](const auto& program) { return program->backend() != backend; });
+  return programs;
+}
+
+}  // namespace
+
+Workspace::Workspace(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t local_store)
+    : table(kernels, memory, seed, HashTable::Keys::borrowed), sorter(kernels.order(), memory), memory_(memory) {
+  if (local_store != 0) store_.emplace(memory, local_store);
+}
+
+std::span<std::byte> Workspace::grow(std::size_t kept, std::size_t needed) {
+  const std::size_t ample = needed > tuning::max_page_bytes ? most_values_ : 2 * needed;
+  if (needed > values_.size())
+    as_library([&] { values_.reserve(memory_, std::max({needed, ample, tuning::min_page_bytes}), kept); });
+  return values_.bytes();
+}
+
+JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& requested, Engine& engine,
+                       Progress& report)
+    : job(running),
+      kernels(typed),
+      shape(typed.shape()),
+      options(requested),
+      tmpdir(engine.tmpdir()),
+      control(*engine.control()),
+      tuning(engine.tuning().within(requested.memory, running.width())),
+      device_programs(programs_for(requested.backend, typed)),
+      lanes(running.width() + (device_programs.empty() ? 0 : tuning::max_streams)),
+      seed(fresh_seed(this)),
+      progress(report),
+      partitions(requested.partitions),
+      workspaces_(running.scheduler().workers()) {
+  if (strict()) require_fit("a record", shape.record.size, StoreLayout(tuning.local_store).merge_half);
+}
+
+Workspace& JobContext::workspace(const Unit& unit) {
+  auto& workspace = workspaces_[unit.slot()];
+  if (!workspace) workspace = std::make_unique<Workspace>(kernels, unit.memory(), seed, tuning.local_store);
+  return *workspace;
+}
+
+void JobContext::drop_workspaces() {
+  for (auto& workspace : workspaces_) workspace.reset();
+}
+
+void JobContext::find_partitions(Rows records, std::size_t count, std::span<std::uint64_t> numbers) const {
+  kernels.partition(records, count, numbers.data());
+  for (const std::uint64_t number : numbers) {
+    if (number < count) continue;
+    throw Error("the job's partition returned " + std::to_string(number) + ", but there are " + std::to_string(count) +
+                " partitions");
+  }
+}
+
+void JobContext::expect_record(std::size_t bytes) {
+  if (bytes <= tuning::batch_bytes) return;
+  for (std::size_t seen = longest_record; seen < bytes && !longest_record.compare_exchange_weak(seen, bytes);) {
+  }
+  job.narrow(options.memory / tuning::long_record_copies / bytes);
+}
+
+void JobContext::reject_key(std::uint64_t key, bool is_signed) const {
+  throw Error("the key " + (is_signed ? std::to_string(static_cast<std::int64_t>(key)) : std::to_string(key)) +
+              " is outside the job's key_range of " + std::to_string(kernels.key_range()));
+}
+
+Rows JobContext::widen(std::span<const Slice> narrow, const Unit& unit) {
+  const std::size_t rows = rows_in(narrow);
+  std::byte* const records = workspace(unit).widened.scratch<std::byte>(unit.memory(), rows * shape.record.size).data();
+  for (std::byte* next = records; const Slice& slice : narrow)
+    kernels.widen(slice.rows, std::exchange(next, next + slice.rows.count * shape.record.size));
+  return {records, rows};
+}
+
+std::size_t JobContext::rows_in_run(std::size_t rows, std::size_t bytes) const {
+  // A local store holds only the records; their long strings stay in main memory, as the paper's values do.
+  const std::size_t row_bytes = strict() || rows == 0 ? shape.record.size : divide_up(bytes, rows);
+  return std::max<std::size_t>(tuning.run_bytes / std::max(row_bytes, shape.record.size), 2);
+}
+
+}  // namespace octad::detail

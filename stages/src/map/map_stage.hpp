@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <octad/detail/feed_spec.hpp>
+#include <vector>
+
+#include "device/squad.hpp"
+#include "device/trial.hpp"
+#include "input/feed.hpp"
+#include "job/destination.hpp"
+#include "job/job_context.hpp"
+#include "map/map_output.hpp"
+#include "result/collector.hpp"
+#include "runtime/engine.hpp"
+
+namespace octad::detail {
+
+/// Stage 1: runs the job's `map` over its feeds. A unit's index is a lane, of a worker or of a device's stream; all
+/// take from the same feeds, each when it is ready for more. Once the lanes have ended, one more unit for each worker
+/// that took part drains that worker's output.
+class MapStage final : public Stage {
+ public:
+  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Destination& next, Collector& collector);
+
+  void start();
+  void interrupt();
+  void execute(std::uint32_t index, Unit& unit) override;
+
+  [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
+  /// Where the input was mapped.
+  [[nodiscard]] Backend backend() const;
+
+ private:
+  struct alignas(cache_line) Lane {
+    std::size_t feed = 0;
+    bool mapped = false;
+    std::vector<UnitId> units;  // For a trace.
+  };
+
+  MapOutput& output_of(const Unit& unit);
+  void run_lane(std::uint32_t index, Unit& unit);
+  void run_stream(std::uint32_t index, Unit& unit);
+  void open_streams(Unit& unit);
+  bool take_input(std::uint32_t index, MapSink& sink, Unit& unit);
+  void go_on(std::uint32_t index, const Unit& unit);
+  void end_lane(Unit& unit);
+  void end_lanes(Unit& unit);
+  void drain(std::uint32_t worker, Unit& unit);
+
+  JobContext& context_;
+  Destination& next_;
+  Destination* shuffle_;  // None if the pairs are the result.
+  Collector& collector_;
+  std::vector<std::unique_ptr<Feed>> feeds_;
+  std::vector<Lane> lanes_;
+  std::uint32_t first_stream_;  // Its lane, which first opens them all.
+  Squad squad_;
+  Trial trial_;                                      // Of lane 0.
+  std::vector<std::unique_ptr<MapOutput>> outputs_;  // Of each slot.
+  std::atomic<std::size_t> unfinished_ = 0;          // Lanes, then drains.
+  UnitId lanes_end_ = 0;
+  std::vector<UnitId> drains_;
+  std::atomic<std::uint64_t> pairs_ = 0;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+/// Says when an early table should stop taking keys. If they are skewed, a table that fits the private cache already
+/// has the frequent ones; the many rare ones would push those out, and hardly ever repeat. The sign of it is that
+/// doubling the table does little for its misses.
+class SkewWatch {
+ public:
+  /// Whether the table should only fold the keys that it has.
+  [[nodiscard]] bool closed() const { return state_ == State::closed; }
+
+  /// After each batch. `may_close`: the table is as large as it should get for skewed keys.
+  void observe(std::size_t pairs, std::size_t misses, std::size_t keys, bool may_close) {
+    pairs_ += pairs;
+    misses_ += misses;
+    if (state_ == State::reopened || 2 * misses_ < keys || pairs_ == 0) return;
+    const double rate = static_cast<double>(misses_) / static_cast<double>(pairs_);
+    pairs_ = misses_ = 0;
+    if (closed()) {
+      if (rate > miss_rate_ + tuning::skewed_miss_change) state_ = State::reopened;  // Other keys are frequent now.
+      return;
+    }
+    const bool skewed = rate > tuning::min_skewed_misses && rate < tuning::max_skewed_misses &&
+                        miss_rate_ - rate < tuning::skewed_miss_change;
+    if (may_close && skewed) state_ = State::closed;
+    miss_rate_ = rate;
+  }
+
+ private:
+  enum class State { open, closed, reopened };
+
+  State state_ = State::open;
+  std::size_t pairs_ = 0;  // Since the table had half of its keys, or has missed as many; likewise the next.
+  std::size_t misses_ = 0;
+  double miss_rate_ = 1;  // Before that, while it was open.
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,104 @@
+#include "merge_sort/merge_sort_stage.hpp"
+
+#include <algorithm>
+#include <octad/error.hpp>
+#include <utility>
+
+#include "job/classifier.hpp"
+#include "records/transfer.hpp"
+
+namespace octad::detail {
+
+void MergeSortStage::add(std::size_t bucket, std::size_t position, Run run, Unit& unit) {
+  finish(bucket, {0, position}, std::move(run), unit);
+}
+
+void MergeSortStage::finish(std::size_t bucket, Schedule::Node node, Run run, Unit& unit) {
+  std::unique_lock lock(buckets_[bucket].mutex);
+  auto step = buckets_[bucket].schedule.add(node, std::move(run), context_.tuning.merge_order);
+  lock.unlock();
+  if (step) take_step(bucket, std::move(*step), unit);
+}
+
+void MergeSortStage::close(std::size_t bucket, std::size_t runs, Unit& unit) {
+  std::unique_lock lock(buckets_[bucket].mutex);
+  auto steps = buckets_[bucket].schedule.close(runs, context_.tuning.merge_order);
+  lock.unlock();
+  for (Schedule::Step& step : steps) take_step(bucket, std::move(step), unit);
+}
+
+void MergeSortStage::take_step(std::size_t bucket, Schedule::Step step, Unit& unit) {
+  if (!step.right) return reduce_.start(bucket, std::move(step.left), unit);
+  Run& right = *step.right;
+  if (in_order(step.left, right)) {
+    const UnitId producers = context_.job.recorder().join({step.left.producer(), right.producer()});
+    Chain both = std::move(step.left).release();
+    both.append(std::move(right).release());
+    return finish(bucket, step.node, Run(std::move(both), context_.shape.record.size, producers), unit);
+  }
+  const std::size_t rows = step.left.rows() + right.rows();
+  const std::size_t parts = divide_up(rows, context_.rows_in_run(rows, step.left.bytes() + right.bytes()));
+  const auto merge = std::make_shared<Merge>();
+  merge->bucket = bucket;
+  merge->node = step.node;
+  merge->left = std::move(step.left);
+  merge->right = std::move(right);
+  merge->cuts = Cuts(parts);
+  merge->parts.resize(parts);
+  merge->producers.resize(parts);
+  merge->unfinished_parts = parts;
+  for (std::size_t part = 0; part < parts; ++part) unit.push(*this, tickets_.issue({merge, part}), Level::merge_sort);
+}
+
+// Sorted input and a bucket of one key need no merging, unless there are values to combine.
+bool MergeSortStage::in_order(const Run& left, const Run& right) const {
+  const RowOrder& order = context_.kernels.order();
+  const std::byte* const last = left[left.rows() - 1];
+  return context_.shape.combines ? order.less(last, right[0]) : !order.less(right[0], last);
+}
+
+void MergeSortStage::execute(std::uint32_t ticket, Unit& unit) {
+  const auto [merge, part] = tickets_.redeem(ticket);
+  unit.set_partition(context_.classifier->partition_of(merge->bucket));
+  unit.follows(merge->left.producer());
+  unit.follows(merge->right.producer());
+  merge->parts[part] = merge_part(*merge, part, unit);
+  merge->producers[part] = unit.id();
+  unit.moves((merge->left.bytes() + merge->right.bytes()) / merge->parts.size() + merge->parts[part].bytes);
+  if (--merge->unfinished_parts != 0) return;
+
+  Chain merged;
+  for (Chain& finished : merge->parts) merged.append(std::move(finished));
+  const UnitId producers = context_.job.recorder().join(std::move(merge->producers));
+  finish(merge->bucket, merge->node, Run(std::move(merged), context_.shape.record.size, producers), unit);
+}
+
+// Merge path (Odeh et al., 2012): how many of the first `output_rows` merged records come from the left run.
+std::size_t MergeSortStage::taken_from_left(const Merge& merge, std::size_t output_rows) const {
+  const RowOrder& order = context_.kernels.order();
+  return first_not(
+      output_rows - std::min(output_rows, merge.right.rows()), std::min(output_rows, merge.left.rows()),
+      [&](std::size_t left) { return !order.less(merge.right[output_rows - left - 1], merge.left[left]); });
+}
+
+Chain MergeSortStage::merge_part(const Merge& merge, std::size_t part, Unit& unit) {
+  const std::size_t rows = merge.left.rows() + merge.right.rows();
+  const std::size_t first = share_start(rows, merge.parts.size(), part);
+  const std::size_t last = share_start(rows, merge.parts.size(), part + 1);
+  const std::size_t left_first = merge.cuts.before(part, [&] { return taken_from_left(merge, first); });
+  const std::size_t left_last = merge.cuts.before(part + 1, [&] { return taken_from_left(merge, last); });
+  if (left_last < left_first || last - left_last < first - left_first) throw Error("the keys' < is not a strict order");
+  const Slices left = merge.left.slices(left_first, left_last);
+  const Slices right = merge.right.slices(first - left_first, last - left_last);
+
+  const RowType& record = context_.shape.record;
+  const Workspace& workspace = context_.workspace(unit);
+  SliceInlet left_in(left, record.size, unit, workspace.merge_input(0));
+  SliceInlet right_in(right, record.size, unit, workspace.merge_input(1));
+  const std::size_t bytes = (merge.left.bytes() + merge.right.bytes()) / merge.parts.size();
+  ChainOutlet out(record, context_.shape.combines ? bytes / 2 : bytes, unit, workspace.output());
+  context_.kernels.merge(left_in, right_in, out.outlet());
+  return out.finish();
+}
+
+}  // namespace octad::detail

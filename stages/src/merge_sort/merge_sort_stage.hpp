@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "job/job_context.hpp"
+#include "merge_sort/merge_schedule.hpp"
+#include "records/cuts.hpp"
+#include "records/run.hpp"
+#include "reduce/reduce_stage.hpp"
+#include "scheduler/tickets.hpp"
+
+namespace octad::detail {
+
+/// Stage 4: merges a bucket's runs, two at a time, into one. A large merge is cut into units of equal output by merge
+/// path, so that the last merge, which the Cell left to its PPE, is as parallel as the first.
+class MergeSortStage final : public Stage {
+ public:
+  MergeSortStage(JobContext& context, ReduceStage& reduce)
+      : Stage(UnitKind::merge_sort), context_(context), reduce_(reduce) {}
+
+  void open(std::size_t buckets) { buckets_ = std::vector<Bucket>(buckets); }
+  /// `position` is the run's place among its bucket's, in input order.
+  void add(std::size_t bucket, std::size_t position, Run run, Unit& unit);
+  /// The bucket will have `runs` runs in all.
+  void close(std::size_t bucket, std::size_t runs, Unit& unit);
+
+  void execute(std::uint32_t ticket, Unit& unit) override;
+
+ private:
+  using Schedule = MergeSchedule<Run>;
+
+  struct Bucket {
+    std::mutex mutex;
+    Schedule schedule;
+  };
+
+  struct Merge {
+    std::size_t bucket = 0;
+    Schedule::Node node;
+    Run left;
+    Run right;
+    mutable Cuts cuts;  // In the left run.
+    std::vector<Chain> parts;
+    std::vector<UnitId> producers;
+    std::atomic<std::size_t> unfinished_parts = 0;
+  };
+
+  struct Work {
+    std::shared_ptr<Merge> merge;
+    std::size_t part = 0;
+  };
+
+  void finish(std::size_t bucket, Schedule::Node node, Run run, Unit& unit);
+  void take_step(std::size_t bucket, Schedule::Step step, Unit& unit);
+  [[nodiscard]] bool in_order(const Run& left, const Run& right) const;
+  [[nodiscard]] std::size_t taken_from_left(const Merge& merge, std::size_t output_rows) const;
+  Chain merge_part(const Merge& merge, std::size_t part, Unit& unit);
+
+  JobContext& context_;
+  ReduceStage& reduce_;
+  std::vector<Bucket> buckets_;
+  Tickets<Work> tickets_;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,79 @@
+#include "quick_sort/quick_sort_stage.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "job/classifier.hpp"
+#include "records/transfer.hpp"
+
+namespace octad::detail {
+
+void QuickSortStage::start(const std::shared_ptr<Wave>& wave, Unit& unit) {
+  if (runs_.empty()) {
+    runs_.resize(wave->buckets());
+    merge_sort_.open(wave->buckets());
+  }
+  for (std::size_t bucket = 0; wave->last() && bucket < wave->buckets(); ++bucket) {
+    if (wave->rows(bucket) == 0 && runs_[bucket] == 0) collector_.skip_bucket(bucket);
+  }
+  for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
+    const std::size_t rows = wave->rows(bucket);
+    const std::size_t parts = divide_up(rows, context_.rows_in_run(rows, wave->bytes(bucket)));
+    const std::size_t earlier_runs = std::exchange(runs_[bucket], runs_[bucket] + parts);
+    // With no more records, a bucket still gets a unit, to be closed in its turn.
+    if (parts != 0 || (wave->last() && earlier_runs != 0)) {
+      unit.open(*this, tickets_.issue({{wave, bucket, 0, parts}, earlier_runs}), bucket);
+    }
+  }
+}
+
+void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
+  const auto [portion, earlier_runs] = tickets_.redeem(ticket);
+  unit.set_partition(context_.classifier->partition_of(portion.bucket));
+  unit.follows(portion.wave->producers());
+  if (portion.part == 0) {
+    for (std::size_t part = 1; part < portion.parts; ++part) {
+      const Portion other{portion.wave, portion.bucket, part, portion.parts};
+      unit.push(*this, tickets_.issue({other, earlier_runs}), Level::open_partition);
+    }
+    if (portion.wave->last()) merge_sort_.close(portion.bucket, earlier_runs + portion.parts, unit);
+  }
+  if (portion.parts == 0) return unit.discard();
+  Run run(sort(portion, unit), context_.shape.record.size, unit.id());
+  unit.moves(portion.bytes() + run.bytes());
+  portion.wave->finish(portion.bucket, portion.rows());
+  merge_sort_.add(portion.bucket, earlier_runs + portion.part, std::move(run), unit);
+}
+
+Chain QuickSortStage::sort(const Portion& portion, Unit& unit) {
+  const RowType& record = context_.shape.record;
+  Workspace& workspace = context_.workspace(unit);
+  Holdings holdings;
+  portion.add_slices_to(holdings);
+  Slices& slices = holdings.records;
+  if (!holdings.narrow.empty()) slices.push_back({context_.widen(holdings.narrow, unit)});
+  const DoubleBuffer store = workspace.sorting();
+  if (context_.strict()) {
+    const Unit::Transfer timed(unit);
+    std::byte* next = store.half(0).data();
+    for (const Slice& slice : slices) next = std::copy_n(slice.rows.data, slice.rows.count * record.size, next);
+    slices.assign(1, {{store.half(0).data(), portion.rows()}});
+  }
+
+  const std::span entries = workspace.sorter.entries(portion.rows());
+  auto entry = entries.begin();
+  SliceInlet in(slices, record.size, unit);
+  for (Rows piece = in.next(); piece.count != 0; piece = in.next()) {
+    for (std::size_t i = 0; i < piece.count; ++i) entry++->row = piece.data + i * record.size;
+  }
+  workspace.sorter.sort(entries);
+
+  // The sorted records leave through the other half.
+  const DoubleBuffer way_out =
+      context_.strict() ? DoubleBuffer(store.half(1).data(), store.half_bytes() / 2) : DoubleBuffer{};
+  ChainOutlet out(record, context_.shape.combines ? portion.bytes() / 8 : portion.bytes(), unit, way_out);
+  context_.kernels.gather(entries, out.outlet());
+  return out.finish();
+}
+
+}  // namespace octad::detail

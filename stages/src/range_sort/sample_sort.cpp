@@ -1,0 +1,214 @@
+// Sorting a range is a sample sort: its elements are moved into buckets in place, and each is sorted in cache.
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <octad/detail/out_of_memory.hpp>
+#include <octad/loops.hpp>
+#include <octad/sort.hpp>
+#include <vector>
+
+#include "algorithms/row_sorter.hpp"
+#include "algorithms/sampling.hpp"
+#include "algorithms/splitters.hpp"
+#include "range_sort/block_distributor.hpp"
+#include "range_sort/halving_sort.hpp"
+#include "range_sort/integer_sort.hpp"
+#include "runtime/engine.hpp"
+
+namespace octad::detail {
+namespace {
+
+class RangeSort {
+ public:
+  RangeSort(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
+            std::optional<PlainIntegers> plain, const SortOptions& options)
+      : runtime_(runtime),
+        engine_(engine_of(runtime)),
+        elements_(elements),
+        count_(count),
+        movable_(movable),
+        order_(order),
+        plain_(plain),
+        options_(options),
+        budget_(engine_.buffer_pools()),
+        sorters_(runtime.workers()) {}
+
+  void run() {
+    const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
+    const std::size_t shares =
+        std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
+    if (plain_ && movable_.size > 2 && shares > 1 && runtime_.workers() <= tuning::max_halving_workers) {
+      return halving_sort(runtime_, {elements_, movable_.size, *plain_}, count_, shares, options_);
+    }
+    // Vector code splits a range in two for less than a splitter costs, so it is left all that one unit may do.
+    const std::size_t for_cache =
+        plain_ ? count_ / tuning::max_vector_sort_items : bytes / engine_.tuning().bucket_bytes;
+    const std::size_t ranges =
+        std::min({std::max(for_cache, shares), tuning::max_buckets, count_ / tuning::oversampling});
+    if (ranges <= 1) return in_parallel(1, [&](std::size_t) { sort_in_place(0, count_); });
+
+    in_parallel(1, [&](std::size_t) { choose_splitters(ranges, shares); });
+    try {
+      in_parallel(stripes_.size(), [&](std::size_t stripe) { scatter(stripes_[stripe]); });
+      in_parallel(1, [&](std::size_t) { plan(); });
+      in_parallel(stripes_.size(), [&](std::size_t stripe) { permute(stripe); });
+      permuted_ = true;
+      in_parallel(completed_.size(), [&](std::size_t bucket) { sort_bucket(bucket); });
+    } catch (...) {
+      restore();
+      throw;
+    }
+  }
+
+ private:
+  /// Elements that are still to be scattered.
+  struct Stripe {
+    std::size_t first = 0;
+    std::size_t last = 0;
+  };
+
+  static constexpr std::size_t batch = BlockDistributor::max_block;
+
+  void in_parallel(std::size_t units, auto body) {
+    run_loop(
+        runtime_, units, [&](std::size_t index, std::size_t) { body(index); }, {1, options_.priority},
+        options_.max_workers);
+  }
+
+  [[nodiscard]] const Worker& worker() const { return *engine_.scheduler()->current_worker(); }
+  Memory memory() { return {&budget_, worker().node}; }
+  [[nodiscard]] std::byte* element(std::size_t index) const { return elements_ + index * movable_.size; }
+
+  RowSorter& own_sorter() {
+    auto& sorter = sorters_[worker().id];
+    if (!sorter) sorter = std::make_unique<RowSorter>(order_, memory());
+    return *sorter;
+  }
+
+  void choose_splitters(std::size_t ranges, std::size_t shares) {
+    RowSorter& sorter = own_sorter();
+    const std::span sample = sorter.entries(Splitters::sample_size(count_, ranges));
+    for (std::size_t i = 0; i < sample.size(); ++i) sample[i].row = element(sample_position(count_, sample.size(), i));
+    sorter.sort(sample);
+    if (has_few_keys(sample)) ranges = sample.size();  // Each gets a bucket of its own, which needs no sorting.
+    for (std::size_t i = 0; i < ranges; ++i) sample[i] = sample[i * sample.size() / ranges];
+    move_to_tail(sample.first(ranges));
+    splitters_ = std::make_unique<const Splitters>(order_, sample.first(ranges), ranges);
+
+    distributor_ = std::make_unique<BlockDistributor>(elements_, count_, movable_, splitters_->buckets(),
+                                                      runtime_.workers(), memory());
+    distributor_->prepare(first_worker_ = worker().id, memory());
+    completed_.resize(splitters_->buckets());
+    const std::size_t batches = (count_ - ranges) / batch;
+    stripes_.resize(std::max(shares, divide_up(count_, tuning::max_unit_items)));
+    for (std::size_t i = 0; i < stripes_.size(); ++i) {
+      stripes_[i] = {share_start(batches, stripes_.size(), i) * batch,
+                     share_start(batches, stripes_.size(), i + 1) * batch};
+    }
+    tail_buckets_.resize(count_ - batches * batch);
+    splitters_->classify({element(batches * batch), tail_buckets_.size()}, movable_.size, tail_buckets_.data());
+  }
+
+  [[nodiscard]] bool has_few_keys(std::span<const SortEntry> sample) const {
+    // A key has two buckets, each with a block for every worker and a spare. Those stay within half the range's size.
+    const std::size_t blocks = count_ / divide_up(tuning::sort_block_bytes, movable_.size);
+    const std::size_t affordable = blocks / 4 / (runtime_.workers() + 1);
+    const std::size_t most = std::min({sample.size() / tuning::few_key_repeats, tuning::max_few_keys, affordable});
+    std::size_t keys = 1;
+    for (std::size_t i = 1; i < sample.size() && keys <= most; ++i)
+      keys += std::size_t{order_.less(sample[i - 1].row, sample[i].row)};
+    return keys <= most;
+  }
+
+  // The splitters must stay where they are while the others move, so they go to the end, which is scattered last.
+  void move_to_tail(std::span<SortEntry> splitters) {
+    std::vector<SortEntry*> by_address;
+    for (SortEntry& splitter : splitters) by_address.push_back(&splitter);
+    std::ranges::sort(by_address, std::greater{}, &SortEntry::row);
+    const Buffer hand(memory(), movable_.size);
+    std::size_t last = count_;
+    for (SortEntry* const splitter : by_address) {
+      std::byte* const from = elements_ + (splitter->row - elements_);
+      std::byte* const to = element(--last);
+      splitter->row = to;
+      if (from == to) continue;
+      movable_.relocate(to, 1, hand.data());
+      movable_.relocate(from, 1, to);
+      movable_.relocate(hand.data(), 1, from);
+    }
+  }
+
+  void scatter(Stripe& stripe) {
+    const unsigned id = worker().id;
+    distributor_->prepare(id, memory());
+    std::array<std::uint32_t, batch> buckets;
+    for (; stripe.first != stripe.last; stripe.first += batch) {
+      splitters_->classify({element(stripe.first), batch}, movable_.size, buckets.data());
+      distributor_->scatter(id, stripe.first, buckets);
+    }
+  }
+
+  void plan() noexcept {
+    distributor_->scatter(first_worker_, count_ - tail_buckets_.size(), tail_buckets_);
+    distributor_->plan();
+  }
+
+  void permute(std::size_t stripe) {
+    const auto slot = [&](std::size_t index) { return share_start(distributor_->slots(), stripes_.size(), index); };
+    distributor_->prepare(worker().id, memory());
+    distributor_->permute(worker().id, slot(stripe), slot(stripe + 1));
+  }
+
+  void sort_bucket(std::size_t bucket) {
+    distributor_->complete(bucket);
+    completed_[bucket] = 1;
+    const std::size_t first = distributor_->start_of(bucket);
+    if (!splitters_->holds_one_key(bucket)) sort_in_place(first, distributor_->start_of(bucket + 1) - first);
+  }
+
+  void sort_in_place(std::size_t first, std::size_t count) {
+    if (count < 2) return;
+    if (plain_) return Integers(elements_, movable_.size, *plain_).sort(first, first + count);
+    RowSorter& sorter = own_sorter();
+    const std::span entries = sorter.sorted({element(first), count}, movable_.size);
+    std::byte* const sorted = sorter.spare(count * movable_.size);
+    movable_.gather(entries, sorted);
+    movable_.relocate(sorted, count, element(first));
+  }
+
+  // After an exception or a cancellation, the range gets all its elements back, in some order.
+  void restore() noexcept {
+    if (!permuted_) return distributor_->put_back();
+    for (std::size_t bucket = 0; bucket < completed_.size(); ++bucket) {
+      if (completed_[bucket] == 0) distributor_->complete(bucket);
+    }
+  }
+
+  Runtime& runtime_;
+  Engine& engine_;
+  std::byte* elements_;
+  std::size_t count_;
+  const Movable& movable_;
+  const RowOrder& order_;
+  std::optional<PlainIntegers> plain_;
+  SortOptions options_;
+  Budget budget_;
+  std::vector<std::unique_ptr<RowSorter>> sorters_;  // Of each worker.
+
+  std::unique_ptr<const Splitters> splitters_;
+  std::unique_ptr<BlockDistributor> distributor_;
+  unsigned first_worker_ = 0;  // Its open blocks serve whatever one thread does alone.
+  std::vector<Stripe> stripes_;
+  std::vector<std::uint32_t> tail_buckets_;
+  bool permuted_ = false;
+  std::vector<char> completed_;
+};
+
+}  // namespace
+
+void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
+                std::optional<PlainIntegers> plain, const SortOptions& options) {
+  if (count > 1) as_library([&] { RangeSort(runtime, elements, count, movable, order, plain, options).run(); });
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,117 @@
+#include "records/chain.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <iterator>
+#include <octad/detail/out_of_memory.hpp>
+
+#include "algorithms/sampling.hpp"
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+std::size_t rows_in(std::span<const Slice> slices) {
+  std::size_t rows = 0;
+  for (const Slice& slice : slices) rows += slice.rows.count;
+  return rows;
+}
+
+void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws,
+                    FunctionRef<void(const std::byte*)> visit) {
+  const std::size_t rows = rows_in(slices);
+  auto slice = slices.begin();
+  for (std::size_t draw = 0, before = 0; draw < draws; ++draw) {
+    const std::size_t position = draws <= rows ? sample_position(rows, draws, draw) : draw * rows / draws;
+    for (; position >= before + slice->rows.count; ++slice) before += slice->rows.count;
+    visit(slice->rows.data + (position - before) * row_size);
+  }
+}
+
+void Chain::append(Chain later) {
+  std::ranges::move(later.pages, std::back_inserter(pages));
+  rows += later.rows;
+  bytes += later.bytes;
+}
+
+bool Chain::gather(Chain& more, std::size_t block_bytes) {
+  const bool fits = bytes + more.bytes <= block_bytes - block_bytes / 32;
+  if (fits) {
+    append(std::exchange(more, {}));
+  } else if (bytes > more.bytes) {
+    std::swap(*this, more);
+  }
+  return fits;
+}
+
+void Chain::add_slices_to(Slices& slices) const {
+  for (const Page& page : pages) slices.push_back({page.rows()});
+}
+
+Slices Chain::slices() const {
+  Slices all;
+  add_slices_to(all);
+  return all;
+}
+
+bool ChainWriter::make_room(std::size_t bytes) {
+  try {
+    as_library([&] { add_page(bytes); });
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+  return true;
+}
+
+void ChainWriter::add_page(std::size_t bytes) {
+  count_written();
+  Buffer buffer(memory_, std::max(bytes, next_page_bytes()));
+  const Room fresh{buffer.data(), buffer.data() + buffer.size()};
+  chain_.pages.emplace_back(std::move(buffer), 0, type_.destroy);
+  room = counted_ = fresh;
+}
+
+// Falling sizes up to the expected end, and rising ones past it, so that the last page wastes little.
+std::size_t ChainWriter::next_page_bytes() const {
+  const std::size_t written = chain_.bytes;
+  if (written >= expected_bytes_) {
+    return std::clamp(std::bit_ceil(written - expected_bytes_), tuning::min_page_bytes, tuning::max_page_bytes);
+  }
+  const std::size_t rest = expected_bytes_ - written;
+  return rest < tuning::min_slab_buffer ? rest : std::min(std::bit_floor(rest), tuning::max_page_bytes);
+}
+
+void ChainWriter::write(Rows rows) {
+  if (type_.copy != nullptr) return type_.copy(rows, *this);
+  while (rows.count != 0) {
+    if (room.size() < type_.size) make_room(type_.size);
+    const std::size_t count = std::min(rows.count, room.size() / type_.size);
+    std::memcpy(room.rows, rows.data, count * type_.size);
+    room.rows += count * type_.size;
+    rows = {rows.data + count * type_.size, rows.count - count};
+  }
+}
+
+void ChainWriter::write(const Slices& slices) {
+  for (const Slice& slice : slices) write(slice.rows);
+}
+
+void ChainWriter::count_written() noexcept {
+  if (chain_.pages.empty()) return;
+  const std::size_t rows = static_cast<std::size_t>(room.rows - counted_.rows) / type_.size;
+  chain_.pages.back().count_ += rows;
+  chain_.rows += rows;
+  chain_.bytes = bytes();
+  counted_ = room;
+}
+
+Chain ChainWriter::take() {
+  throw_if_failed();
+  count_written();
+  room = counted_ = {};
+  expected_bytes_ = chain_.bytes;
+  return std::exchange(chain_, {});
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <octad/detail/function_ref.hpp>
+#include <octad/detail/rows.hpp>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "memory/budget.hpp"
+
+namespace octad::detail {
+
+/// A buffer of rows, with the strings that they point at.
+class Page {
+ public:
+  Page(Buffer buffer, std::size_t count, void (*destroy)(Rows) = nullptr)
+      : buffer_(std::move(buffer)), count_(count), destroy_(destroy) {}
+  Page(Page&& other) noexcept
+      : buffer_(std::move(other.buffer_)), count_(std::exchange(other.count_, 0)), destroy_(other.destroy_) {}
+  Page& operator=(Page&& other) noexcept {
+    std::swap(buffer_, other.buffer_);
+    std::swap(count_, other.count_);
+    std::swap(destroy_, other.destroy_);
+    return *this;
+  }
+  ~Page() {
+    if (destroy_ != nullptr) destroy_(rows());
+  }
+
+  [[nodiscard]] std::byte* data() const { return buffer_.data(); }
+  [[nodiscard]] Rows rows() const { return {buffer_.data(), count_}; }
+  /// Of stageable rows.
+  Buffer release() && { return std::move(buffer_); }
+
+ private:
+  friend class ChainWriter;
+
+  Buffer buffer_;
+  std::size_t count_;
+  void (*destroy_)(Rows);
+};
+
+/// Rows that lie side by side. `string_bytes` is known where their strings follow them, to be prefetched.
+struct Slice {
+  Rows rows;
+  std::size_t string_bytes = 0;
+};
+using Slices = std::vector<Slice>;
+
+std::size_t rows_in(std::span<const Slice> slices);
+
+/// Calls `visit` with `draws` rows that are spread over the slices. If they hold fewer, rows come again.
+void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws,
+                    FunctionRef<void(const std::byte*)> visit);
+
+/// Rows in order, on any number of pages.
+struct Chain {
+  void append(Chain later);
+  /// Takes `more` if together they are short of a block, so that they still fit one once their buckets are aligned.
+  /// Otherwise it keeps the smaller of the two, leaves the larger in `more`, and returns false.
+  bool gather(Chain& more, std::size_t block_bytes);
+  void add_slices_to(Slices& slices) const;
+  [[nodiscard]] Slices slices() const;
+
+  std::vector<Page> pages;
+  std::size_t rows = 0;
+  std::size_t bytes = 0;  ///< Of rows and strings.
+};
+
+/// Bump-allocates rows on the pages of a chain, as MapCG does.
+class ChainWriter final : public Outlet {
+ public:
+  /// `expected_bytes` is a hint for the sizes of the pages.
+  ChainWriter(Memory memory, const RowType& type, std::size_t expected_bytes = 0)
+      : memory_(memory), type_(type), expected_bytes_(expected_bytes) {}
+  ChainWriter(const ChainWriter&) = delete;
+  ChainWriter& operator=(const ChainWriter&) = delete;
+  ~ChainWriter() { count_written(); }
+
+  bool make_room(std::size_t bytes) override;
+  /// Repeats a failure of `make_room`, which the user's code may have been in the way of, and swallowed.
+  void throw_if_failed() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+  /// Appends copies of stageable rows.
+  void write(Rows rows);
+  void write(const Slices& slices);
+
+  [[nodiscard]] const RowType& type() const { return type_; }
+  [[nodiscard]] std::size_t bytes() const { return chain_.bytes + (counted_.size() - room.size()); }
+  /// Starts again, and expects as much again.
+  Chain take();
+
+ private:
+  void add_page(std::size_t bytes);
+  void count_written() noexcept;
+  [[nodiscard]] std::size_t next_page_bytes() const;
+
+  Memory memory_;
+  RowType type_;
+  std::size_t expected_bytes_;
+  Chain chain_;
+  Room counted_;  // The room as `chain_` last accounted for it.
+  std::exception_ptr failure_;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,62 @@
+// The Cell's DMA. By default rows are prefetched on the way in and written in place on the way out. In strict
+// emulation they are copied through the halves of a local store, and the copies are timed.
+#pragma once
+
+#include <octad/detail/rows.hpp>
+#include <span>
+
+#include "memory/staging_area.hpp"
+#include "records/chain.hpp"
+#include "scheduler/job.hpp"
+
+namespace octad::detail {
+
+/// Feeds slices to a kernel. Throws `Cancelled` once the job has stopped.
+class SliceInlet final : public Inlet {
+ public:
+  /// With no `halves`, the pieces are the rows themselves.
+  SliceInlet(std::span<const Slice> slices, std::size_t row_size, Unit& unit, DoubleBuffer halves = {});
+
+  Rows next() override { return advance(0); }
+  /// The same, for a kernel that prefetches as many rows as it is given from `upcoming` on, as it goes. That is quicker
+  /// than a burst, which has to wait for the first lines to arrive.
+  Rows next_for_prefetcher() { return advance(upcoming_.count); }
+  [[nodiscard]] const std::byte* upcoming() const { return upcoming_.data; }
+
+ private:
+  // Both prefetch a piece, but for its first `skipped` rows.
+  Rows cut_piece(std::size_t skipped);
+  Rows advance(std::size_t skipped);
+
+  std::span<const Slice> slices_;  // Those not yet begun.
+  std::size_t row_size_;
+  Unit& unit_;
+  DoubleBuffer halves_;
+  std::size_t piece_rows_;
+  Rows rest_;  // Of the current slice.
+  Rows upcoming_;
+};
+
+/// Collects a kernel's rows in a chain.
+class ChainOutlet final : private Outlet {
+ public:
+  /// With no `halves`, the kernel writes straight to the chain.
+  ChainOutlet(const RowType& type, std::size_t expected_bytes, Unit& unit, DoubleBuffer halves = {})
+      : writer_(unit.memory(), type, expected_bytes), unit_(unit), halves_(type.stageable ? halves : DoubleBuffer{}) {}
+
+  Outlet& outlet() { return halves_.half_bytes() != 0 ? static_cast<Outlet&>(*this) : writer_; }
+  [[nodiscard]] std::size_t bytes() const { return writer_.bytes(); }
+  /// What has been written since the last call.
+  Chain finish();
+
+ private:
+  bool make_room(std::size_t bytes) override;
+  void drain();
+
+  ChainWriter writer_;
+  Unit& unit_;
+  DoubleBuffer halves_;
+  std::byte* half_ = nullptr;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,167 @@
+#include "reduce/hash_reduce_stage.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "job/classifier.hpp"
+#include "records/transfer.hpp"
+#include "scheduler/checkpoint.hpp"
+
+namespace octad::detail {
+
+HashReduceStage::HashReduceStage(JobContext& context, Collector& collector, FoldEnded fold_ended)
+    : Stage(UnitKind::reduce), context_(context), collector_(collector), fold_ended_(std::move(fold_ended)) {}
+
+void HashReduceStage::start(const std::shared_ptr<Wave>& wave, std::size_t distinct_keys, Unit& unit) {
+  if (buckets_.empty()) buckets_ = std::vector<Bucket>(wave->buckets());
+  keys_per_bucket_ = divide_up(distinct_keys + distinct_keys / 8, wave->buckets());
+  std::vector<std::size_t> due;
+  for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
+    if (wave->rows(bucket) != 0 || (wave->last() && !buckets_[bucket].folded.empty())) {
+      due.push_back(bucket);
+    } else if (wave->last()) {
+      collector_.skip_bucket(bucket);
+    }
+  }
+  unfinished_buckets_ = due.size();
+  for (const std::size_t bucket : due) {
+    const Portion first{wave, bucket, 0, parts_of(*wave, bucket)};
+    unit.open(*this, tickets_.issue(first), bucket);
+  }
+}
+
+std::size_t HashReduceStage::parts_of(const Wave& wave, std::size_t bucket) const {
+  if (!context_.shape.combines) return 1;
+  const std::size_t usual = tuning::hot_bucket_factor * wave.rows() / wave.buckets();
+  const std::size_t most = std::max(usual, context_.rows_in_run(wave.rows(), wave.bytes()));
+  return std::max<std::size_t>(divide_up(wave.rows(bucket), most), 1);
+}
+
+// A bucket of several parts is finished by one more unit, whose `part` is past the last.
+void HashReduceStage::execute(std::uint32_t ticket, Unit& unit) {
+  const Portion portion = tickets_.redeem(ticket);
+  unit.set_partition(context_.classifier->partition_of(portion.bucket));
+  unit.follows(portion.wave->producers());
+  if (portion.part < portion.parts) unit.moves(portion.bytes());
+  portion.parts > 1 && portion.part < portion.parts ? fold_part(portion, unit) : finish_bucket(portion, unit);
+}
+
+void HashReduceStage::fold_part(const Portion& portion, Unit& unit) {
+  Bucket& bucket = buckets_[portion.bucket];
+  const auto ticket_for = [&](std::size_t part) {
+    return tickets_.issue({portion.wave, portion.bucket, part, portion.parts});
+  };
+  if (portion.part == 0) {
+    bucket.folded.resize(bucket.folded.size() + portion.parts);
+    bucket.unfinished_parts = portion.parts;
+    for (std::size_t part = 1; part < portion.parts; ++part) unit.push(*this, ticket_for(part), Level::open_partition);
+  }
+  Holdings holdings;
+  portion.add_slices_to(holdings);
+  bucket.folded[bucket.folded.size() - portion.parts + portion.part] = fold(holdings, unit);
+  if (--bucket.unfinished_parts == 0) unit.push(*this, ticket_for(portion.parts), Level::reduce);
+}
+
+void HashReduceStage::finish_bucket(const Portion& portion, Unit& unit) {
+  const std::vector<Folded> earlier = std::exchange(buckets_[portion.bucket].folded, {});
+  Holdings holdings;
+  for (const Folded& folded : earlier) {
+    folded.records.add_slices_to(holdings.records);
+    unit.follows(folded.producer);
+    unit.moves(folded.records.bytes);
+  }
+  if (portion.parts == 1) portion.add_slices_to(holdings);
+
+  Wave& wave = *portion.wave;
+  if (!wave.last()) {
+    buckets_[portion.bucket].folded.push_back(fold(holdings, unit));
+    wave.finish(portion.bucket, wave.rows(portion.bucket));
+    if (--unfinished_buckets_ == 0) fold_ended_(folds_so_far(), unit);
+    return;
+  }
+  if (context_.shape.combines) {
+    reduce_combined(holdings, portion.bucket, unit);
+  } else if (context_.shape.reduces || context_.options.sorted) {
+    reduce_groups(holdings, portion, unit);
+  } else {
+    collector_.reduce(holdings.records, portion.bytes(), portion.bucket, 0, unit);
+  }
+  wave.finish(portion.bucket, wave.rows(portion.bucket));
+  collector_.finish_bucket(portion.bucket, unit);
+}
+
+UnitId HashReduceStage::folds_so_far() const {
+  std::vector<UnitId> folds;
+  for (const Bucket& bucket : buckets_) {
+    if (!bucket.folded.empty()) folds.push_back(bucket.folded.back().producer);
+  }
+  return context_.job.recorder().join(std::move(folds));
+}
+
+HashTable& HashReduceStage::fill_table(const Holdings& holdings, std::uint32_t* groups, Unit& unit) {
+  Workspace& workspace = context_.workspace(unit);
+  workspace.table.clear(keys_per_bucket_);
+  SliceInlet in(holdings.records, context_.shape.record.size, unit, workspace.input());
+  for (Rows piece = in.next_for_prefetcher(); piece.count != 0; piece = in.next_for_prefetcher()) {
+    workspace.table.absorb(piece, in.upcoming(), groups);
+    if (groups != nullptr) groups += piece.count;
+  }
+  SliceInlet narrow(holdings.narrow, context_.shape.narrow.size, unit);
+  for (Slice piece{narrow.next()}; piece.rows.count != 0; piece.rows = narrow.next())
+    workspace.table.absorb(context_.widen({&piece, 1}, unit));
+  return workspace.table;
+}
+
+HashReduceStage::Folded HashReduceStage::fold(const Holdings& holdings, Unit& unit) {
+  const Rows combined = fill_table(holdings, nullptr, unit).records();
+  ChainWriter out(unit.memory(), context_.shape.record, combined.count * context_.shape.record.size);
+  out.write(combined);
+  unit.moves(out.bytes());
+  return {out.take(), unit.id()};
+}
+
+void HashReduceStage::reduce_combined(const Holdings& holdings, std::size_t bucket, Unit& unit) {
+  const Rows combined = fill_table(holdings, nullptr, unit).records();
+  const std::size_t bytes = combined.count * context_.shape.record.size;
+  if (!context_.options.sorted) return collector_.reduce({{combined}}, bytes, bucket, 0, unit);
+  RowSorter& sorter = context_.workspace(unit).sorter;
+  reduce_in_order(sorter.sorted(combined, context_.shape.record.size), bytes, bucket, unit);
+}
+
+// Without `combine`, the table numbers the keys, and a counting sort by those numbers brings each key's records
+// together.
+void HashReduceStage::reduce_groups(const Holdings& holdings, const Portion& portion, Unit& unit) {
+  const std::size_t record_size = context_.shape.record.size;
+  Workspace& workspace = context_.workspace(unit);
+  const std::span groups = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), portion.rows());
+  const Rows keys = fill_table(holdings, groups.data(), unit).records();
+  const std::span starts = workspace.counts.scratch<std::size_t>(unit.memory(), keys.count);
+  std::ranges::fill(starts, 0);
+  for (const std::uint32_t group : groups) ++starts[group];
+
+  const std::span key_order = workspace.sorter.entries(keys.data, keys.count, record_size);
+  if (context_.options.sorted) workspace.sorter.sort(key_order);
+  std::size_t before = 0;
+  for (const SortEntry& key : key_order) {
+    before += std::exchange(starts[static_cast<std::size_t>(key.row - keys.data) / record_size], before);
+  }
+
+  const std::span entries = workspace.sorter.entries(groups.size());
+  const std::uint32_t* group = groups.data();
+  for (const Slice& slice : holdings.records) {
+    checkpoint();
+    for (std::size_t i = 0; i < slice.rows.count; ++i)
+      entries[starts[*group++]++].row = slice.rows.data + i * record_size;
+  }
+  reduce_in_order(entries, portion.bytes(), portion.bucket, unit);
+}
+
+void HashReduceStage::reduce_in_order(std::span<const SortEntry> entries, std::size_t bytes, std::size_t bucket,
+                                      Unit& unit) {
+  ChainWriter out(unit.memory(), context_.shape.record, bytes);
+  in_stretches(entries, [&](std::span<const SortEntry> some) { context_.kernels.gather(some, out); });
+  const Chain ordered = out.take();
+  collector_.reduce(ordered.slices(), ordered.bytes, bucket, 0, unit);
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,52 @@
+#include "reduce/reduce_stage.hpp"
+
+#include <algorithm>
+#include <octad/error.hpp>
+#include <utility>
+
+#include "job/classifier.hpp"
+
+namespace octad::detail {
+
+void ReduceStage::start(std::size_t bucket, Run run, Unit& unit) {
+  std::size_t parts = divide_up(run.rows(), context_.rows_in_run(run.rows(), run.bytes()));
+  if (context_.shape.reduces) {  // It may be slow, so few buckets still reach every worker.
+    const std::size_t share =
+        divide_up(context_.job.width() * tuning::units_per_worker, context_.classifier->buckets());
+    parts = std::clamp(share, parts, run.rows());
+  }
+  const auto reduction = std::make_shared<Reduction>();
+  reduction->run = std::move(run);
+  reduction->cuts = Cuts(parts);
+  reduction->bucket = bucket;
+  reduction->unfinished_parts = reduction->parts = parts;
+  for (std::size_t part = 0; part < parts; ++part) unit.push(*this, tickets_.issue({reduction, part}), Level::reduce);
+}
+
+// An equal share of the run, moved on to the next new key.
+std::size_t ReduceStage::part_start(Reduction& reduction, std::size_t part) const {
+  const Run& run = reduction.run;
+  const std::size_t start = share_start(run.rows(), reduction.parts, part);
+  if (start == 0 || context_.shape.map_only()) return start;
+  const std::byte* const before = run[start - 1];
+  const auto same_key = [&](std::size_t row) { return !context_.kernels.order().less(before, run[row]); };
+  return reduction.cuts.before(part, [&] { return first_not(start, run.rows(), same_key); });
+}
+
+void ReduceStage::execute(std::uint32_t ticket, Unit& unit) {
+  const auto [reduction, part] = tickets_.redeem(ticket);
+  Run& run = reduction->run;
+  unit.set_partition(context_.classifier->partition_of(reduction->bucket));
+  unit.follows(run.producer());
+  const std::size_t first = part_start(*reduction, part);
+  const std::size_t last = part_start(*reduction, part + 1);
+  if (last < first) throw Error("the keys' < is not a strict order");
+  const std::size_t bytes = run.bytes() / reduction->parts;
+  unit.moves(bytes);
+  collector_.reduce(run.slices(first, last), bytes, reduction->bucket, part, unit);
+  if (--reduction->unfinished_parts != 0) return;
+  run = {};
+  collector_.finish_bucket(reduction->bucket, unit);
+}
+
+}  // namespace octad::detail
