@@ -84,7 +84,7 @@ endif()
 
 add_library(
   octad_commands OBJECT
-  quick_start.cpp
+  skip_highway_timer.cpp
   session.cpp
   commands/command.cpp
   commands/count.cpp

@@ -19,7 +19,7 @@ set(suites
     stages/open_block
     stages/pieces
     stages/reduce
-    stages/shortcuts
+    stages/lookup_cache
     stages/sort
     stages/spill
     stages/trace)

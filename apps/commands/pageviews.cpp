@@ -34,7 +34,7 @@ class PageViewsCommand final : public Command {
       warnings.push_back({.text = fmt::format("{} line{} without a request {} skipped", lines, lines == 1 ? "" : "s",
                                               lines == 1 ? "was" : "were")});
     }
-    for (const Finding& warning : session.files().pooled(std::move(warnings))) {
+    for (const Finding& warning : session.files().all_gather(std::move(warnings))) {
       if (pages.stats().groups == 1)
         throw Error(session.files().name(0) + ": no line holds a request in Common or Combined Log Format");
       complain("warning: " + warning.text);

@@ -98,7 +98,7 @@ class Sort final : public Command {
     std::optional<Reader> first;
     if (session.cluster().rank() == 0) first = session.files().open(0, Content::lines);
     const bool repeat = first && !unique_ && lines_repeat(first->peek(sample_bytes));
-    const bool counts = !session.files().pooled(Findings(repeat ? 1 : 0)).empty();
+    const bool counts = !session.files().all_gather(Findings(repeat ? 1 : 0)).empty();
     const auto lines = session.files().chunks([&](std::size_t index) {
       return Source{index == 0 && first ? *std::move(first) : session.files().open(index, Content::lines)};
     });

@@ -6,7 +6,7 @@
 
 namespace octad::apps {
 
-Findings pooled(Cluster& cluster, Findings own) {
+Findings all_gather(Cluster& cluster, Findings own) {
   if (cluster.ranks() != 1) {
     const auto job =
         map_only<std::pair<std::size_t, std::uint64_t>, std::string_view>([](const Finding& finding, auto& emit) {

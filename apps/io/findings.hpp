@@ -20,6 +20,6 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 /// Those of all ranks, in order and each once. Every rank calls it.
-Findings pooled(Cluster& cluster, Findings own);
+Findings all_gather(Cluster& cluster, Findings own);
 
 }  // namespace octad::apps

@@ -34,8 +34,8 @@ class InputFiles {
     });
   }
   /// Every rank calls it.
-  [[nodiscard]] Findings pooled(Findings own) const {
-    return cluster_ != nullptr ? apps::pooled(*cluster_, std::move(own)) : own;
+  [[nodiscard]] Findings all_gather(Findings own) const {
+    return cluster_ != nullptr ? apps::all_gather(*cluster_, std::move(own)) : own;
   }
 
   [[nodiscard]] InputFiles only(std::size_t index) const { return InputFiles({paths_[index]}, encoding_); }

@@ -13,7 +13,7 @@ class CompiledRun {
       : plan_(plan), loop_(loop), workspace_(workspace) {}
 
   bool run(const CompiledKernel& compiled) {
-    if (!make_room()) return false;
+    if (!flush_and_reserve()) return false;
     totals_ = compiled(arrays_);
     if (Kernel::has_failed(totals_)) {
       if (plan_.is_tentative) return false;
@@ -31,7 +31,7 @@ class CompiledRun {
   [[nodiscard]] Slot counter() const { return plan_.loop.targets.front().slot; }
 
   /// A matrix is changed in place unless it must grow, or the run may have to be taken back.
-  bool make_room() try {
+  bool flush_and_reserve() try {
     for (const LoopArray& array : plan_.arrays) {
       Matrix& variable = workspace_[array.slot];
       if (!array.is_written) {

@@ -63,7 +63,7 @@ class ArrayLayout {
   void run() {
     if (array_.is_written) {
       prove_independent();
-      make_room();
+      flush_and_reserve();
     }
     for (Access* const access : accesses_) place(*access);
   }
@@ -123,7 +123,7 @@ class ArrayLayout {
     return elements;
   }
 
-  void make_room() {
+  void flush_and_reserve() {
     for (const Access* const access : accesses_) {
       if (access->writes) array_.room = widened(array_.room, *access);
     }

@@ -29,7 +29,7 @@ std::size_t common_columns(const InputFiles& files, const std::vector<Layout>& l
     if (!names.empty())
       headers.push_back({file, layouts[file].columns.size(), std::to_string(std::hash<std::string>{}(names))});
   }
-  headers = files.pooled(std::move(headers));
+  headers = files.all_gather(std::move(headers));
   for (const auto& [file, columns, digest] : headers) {
     if (digest == headers.front().text) continue;
     throw Error(fmt::format("{}: its columns of numbers are not those of {}", files.name(file),

@@ -71,11 +71,11 @@ void Tables::warn() const {
   for (std::size_t file = 0; file < layouts_.size(); ++file) {
     if (!layouts_[file].warning.empty()) warnings.push_back({file, 0, layouts_[file].warning});
   }
-  for (const Finding& warning : files_.pooled(std::move(warnings))) complain("warning: " + warning.text);
+  for (const Finding& warning : files_.all_gather(std::move(warnings))) complain("warning: " + warning.text);
 }
 
 void Tables::throw_for_bad_row() const {
-  const Findings bad_rows = files_.pooled(first_bad_row_ ? Findings{*first_bad_row_} : Findings{});
+  const Findings bad_rows = files_.all_gather(first_bad_row_ ? Findings{*first_bad_row_} : Findings{});
   if (!bad_rows.empty()) throw Error(bad_rows.front().text);
 }
 

@@ -24,7 +24,7 @@ std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
 
 void Decoder::warn(const InputFiles& files) const {
   const Findings found =
-      files.pooled(first_invalid_ ? Findings{{first_invalid_->first, first_invalid_->second}} : Findings{});
+      files.all_gather(first_invalid_ ? Findings{{first_invalid_->first, first_invalid_->second}} : Findings{});
   if (found.empty()) return;
   complain(fmt::format("warning: {}: line {}: bytes that are not valid UTF-8 were read as Windows-1252",
                        files.name(found[0].file), found[0].line));

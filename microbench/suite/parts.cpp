@@ -32,7 +32,7 @@ struct Fixture {
   void report(benchmark::State& state) const { set_rates(state, records.size() * sizeof(Row), records.size()); }
 
   const detail::MapKernels<SyntheticJob, detail::ElementAccess<Record>> kernels{SyntheticJob{}};
-  detail::Budget budget{std::make_shared<detail::BufferPools>(1)};
+  detail::Budget budget{std::make_shared<detail::NodeAllocators>(1)};
   detail::Memory memory{&budget};
   std::vector<Row> records;
 };

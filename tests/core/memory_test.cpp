@@ -13,12 +13,12 @@ namespace {
 
 using detail::Budget;
 using detail::Buffer;
-using detail::BufferPools;
 using detail::KiB;
 using detail::MiB;
+using detail::NodeAllocators;
 
 TEST_CASE("buffers are aligned, apart, and charged to their budget while they last") {
-  Budget budget(std::make_shared<BufferPools>(1));
+  Budget budget(std::make_shared<NodeAllocators>(1));
   std::vector<Buffer> buffers;
   std::size_t total = 0;
   for (std::size_t bytes = 1; bytes < 5 * MiB; bytes += bytes / 2 + 1) {
@@ -38,7 +38,7 @@ TEST_CASE("buffers are aligned, apart, and charged to their budget while they la
 }
 
 TEST_CASE("buffers that come, go and lose their fronts never overlap, and leave whole pages behind") {
-  const auto pools = std::make_shared<BufferPools>(1);
+  const auto pools = std::make_shared<NodeAllocators>(1);
   Budget budget(pools);
   std::mt19937_64 random(first_seed());
   std::vector<Buffer> buffers(24);
@@ -87,7 +87,7 @@ TEST_CASE("fresh memory comes in the pages that have lately been cheaper") {
 }
 
 TEST_CASE("the front of a buffer is reused once it is released") {
-  Budget budget(std::make_shared<BufferPools>(1));
+  Budget budget(std::make_shared<NodeAllocators>(1));
   Buffer buffer({&budget}, 2 * MiB);
   const std::byte* const front = buffer.data();
   buffer.release_before(front + MiB + 1);
@@ -96,7 +96,7 @@ TEST_CASE("the front of a buffer is reused once it is released") {
 }
 
 TEST_CASE("a pool reuses its memory, and returns a surplus that has lain unused") {
-  const auto pools = std::make_shared<BufferPools>(1);
+  const auto pools = std::make_shared<NodeAllocators>(1);
   Budget budget(pools);
   const std::byte* const first = Buffer({&budget}, 100 * MiB).data();
   CHECK(Buffer({&budget}, 100 * MiB).data() == first);
@@ -107,7 +107,7 @@ TEST_CASE("a pool reuses its memory, and returns a surplus that has lain unused"
 }
 
 TEST_CASE("a pool gives up idle memory rather than grow past a budget's limit") {
-  const auto pools = std::make_shared<BufferPools>(1);
+  const auto pools = std::make_shared<NodeAllocators>(1);
   Budget budget(pools, 12 * MiB);
   CHECK(Buffer({&budget}, 4 * MiB).size() == 4 * MiB);
   const Buffer small({&budget}, 2 * MiB);
@@ -119,12 +119,12 @@ TEST_CASE("a pool gives up idle memory rather than grow past a budget's limit") 
 }
 
 TEST_CASE("an allocation that the system refuses is an Error") {
-  Budget budget(std::make_shared<BufferPools>(1));
+  Budget budget(std::make_shared<NodeAllocators>(1));
   CHECK_THROWS_WITH_AS(Buffer({&budget}, std::size_t{1} << 60), doctest::Contains("out of memory"), Error);
 }
 
 TEST_CASE("a local store of 256 KiB has the paper's layout") {
-  Budget budget(std::make_shared<BufferPools>(1));
+  Budget budget(std::make_shared<NodeAllocators>(1));
   const detail::StagingArea store({&budget}, 256 * KiB);
   CHECK(store.input().half_bytes() == 32 * KiB);
   CHECK(store.output().half_bytes() == 32 * KiB);

@@ -22,7 +22,7 @@ set(parsers
     core/src/support/spare_errors.cpp
     microbench/predict/replay.cpp
     microbench/predict/unit_graph.cpp
-    stages/src/input/byte_stream.cpp)
+    stages/src/input/byte_source.cpp)
 set(apart apps/commands/sort_keys.cpp apps/table/cell_scan.cpp apps/table/short_numbers.cpp apps/text/html.cpp
           apps/text/vector_scan.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)

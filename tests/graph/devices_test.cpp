@@ -30,8 +30,8 @@ OCTAD_FILTER(Forgetful,
 );
 // clang-format on
 
-detail::streams::Network network_of(const Graph<std::uint32_t>& graph) {
-  return detail::streams::Network(shape_of_graph(graph));
+detail::graph::FlatGraph network_of(const Graph<std::uint32_t>& graph) {
+  return detail::graph::FlatGraph(shape_of_graph(graph));
 }
 
 TEST_CASE("random graphs agree with the interpreter on every device, under chosen and given mappings") {
@@ -109,9 +109,9 @@ TEST_CASE("the chosen mapping keeps within any limits that one execution fits") 
     const auto network = network_of(graphs.next(1000).graph);
     const detail::BlockLimits limits{static_cast<unsigned>(graphs.from(2, graphs.from(2, 1024))),
                                      graphs.from(8000, 99'000), true};
-    const detail::streams::Block block(network, limits, {});
+    const detail::graph::Block block(network, limits, {});
     CHECK(block.threads() <= limits.threads);
-    CHECK(detail::streams::SharedArrays(network, block.layout, block.mapping.executions).bytes <= limits.shared_bytes);
+    CHECK(detail::graph::SharedArrays(network, block.layout, block.mapping.executions).bytes <= limits.shared_bytes);
   }
 }
 
@@ -119,7 +119,7 @@ TEST_CASE("NVRTC compiles the kernels of random graphs" * doctest::skip(!detail:
   RandomGraphs graphs(first_seed(), false);
   for (const int architecture : {75, 80, 90}) {
     const auto network = network_of(pipeline(Narrow{}, Widen{}, Round{}, graphs.next(1000).graph));
-    const detail::streams::Kernel kernel({network, {1024, 48 << 10, true}, {}});
+    const detail::graph::Kernel kernel({network, {1024, 48 << 10, true}, {}});
     CHECK(detail::Nvrtc(architecture).compile(detail::as_cuda(kernel.source), "")->binary().starts_with("\177ELF"));
   }
 }

@@ -21,7 +21,7 @@ template <class Filter>
 Modelled<typename Filter::In, typename Filter::Out> modelled(const Filter& filter) {
   using In = typename Filter::In;
   const auto rates = filter.octad_rates();
-  typename detail::streams::StateOf<Filter>::Type state{};
+  typename detail::graph::StateOf<Filter>::Type state{};
   return {filter, [=, window = std::deque<double>()](double item, std::deque<double>& output) mutable {
             window.push_back(item);
             if (std::ssize(window) < rates.window()) return;

@@ -38,20 +38,20 @@ std::filesystem::path tmpdir_for(const RuntimeOptions& options) {
 Engine::Engine(const RuntimeOptions& options)
     : workers_(checked(options)),
       tuning_(tuning_for(workers_.topology(), options.local_store)),
-      buffer_pools_(std::make_shared<BufferPools>(workers_.numa_nodes())),
+      allocators_(std::make_shared<NodeAllocators>(workers_.numa_nodes())),
       cuda_(Backend::cuda, options.devices),
       opencl_(Backend::opencl, options.devices),
       streams_(options.streams != 0 ? options.streams : std::min(scheduler()->workers(), tuning::streams_per_device)),
       tmpdir_(tmpdir_for(options)) {
-  for (BufferPool& pool : *buffer_pools_) {
+  for (SlabAllocator& pool : *allocators_) {
     pool.on_surplus(
-        [this, &pool] { control_->after(tuning::trim_delay, [&pool, pools = buffer_pools_] { pool.trim(); }); });
+        [this, &pool] { control_->after(tuning::trim_delay, [&pool, pools = allocators_] { pool.trim(); }); });
   }
 }
 
 Engine::~Engine() {
   workers_.stop();
-  for (BufferPool& pool : *buffer_pools_) pool.close();
+  for (SlabAllocator& pool : *allocators_) pool.close();
   control_->stop();
 }
 
@@ -67,7 +67,7 @@ std::size_t Engine::default_memory() {
   const Instant now = Clock::now();
   if (default_memory_ != 0 && now < memory_polled_.load() + tuning::memory_poll_time) return default_memory_;
   std::size_t quarter = available_memory() / 4;
-  for (const BufferPool& pool : *buffer_pools_) quarter += pool.idle_bytes() / 4;
+  for (const SlabAllocator& pool : *allocators_) quarter += pool.idle_bytes() / 4;
   memory_polled_ = now;
   return default_memory_ = std::max(3 * quarter, tuning::min_default_memory);
 }

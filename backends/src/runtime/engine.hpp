@@ -23,7 +23,7 @@ class Engine {
   ~Engine();
 
   [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return workers_.scheduler(); }
-  [[nodiscard]] const std::shared_ptr<BufferPools>& buffer_pools() const { return buffer_pools_; }
+  [[nodiscard]] const std::shared_ptr<NodeAllocators>& allocators() const { return allocators_; }
   [[nodiscard]] const std::shared_ptr<ControlThread>& control() const { return control_; }
   Tuning& tuning() { return tuning_; }
   [[nodiscard]] const std::filesystem::path& tmpdir() const { return tmpdir_; }
@@ -43,7 +43,7 @@ class Engine {
 
   WorkerPools workers_;
   Tuning tuning_;
-  std::shared_ptr<BufferPools> buffer_pools_;
+  std::shared_ptr<NodeAllocators> allocators_;
   std::shared_ptr<ControlThread> control_ = std::make_shared<ControlThread>();
   DeviceSet cuda_;
   DeviceSet opencl_;

@@ -10,13 +10,13 @@ Runtime::Runtime(const RuntimeOptions& options)
     : engine_(detail::as_library([&] { return std::make_unique<detail::Engine>(options); })) {}
 
 Runtime::~Runtime() {
-  if (engine_->scheduler()->home().left()) std::ignore = engine_.release();
+  if (engine_->scheduler()->fork_guard().in_child()) std::ignore = engine_.release();
 }
 
 unsigned Runtime::workers() const { return engine_->scheduler()->workers(); }
 
 RuntimeInfo Runtime::info() const {
-  engine_->scheduler()->home().require();
+  engine_->scheduler()->fork_guard().require_parent();
   return detail::as_library([this] { return engine_->info(); });
 }
 

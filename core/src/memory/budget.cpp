@@ -5,8 +5,8 @@
 
 namespace octad::detail {
 
-BufferPool::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
-  const BufferPool::Allocation allocation =
+SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
+  const SlabAllocator::Allocation allocation =
       (*pools_)[node].allocate(bytes, (limit_ - limit_ / tuning::heap_fraction) / pools_->size());
   const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
   std::size_t most = peak();
@@ -15,14 +15,14 @@ BufferPool::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
   return allocation;
 }
 
-void Budget::release(unsigned node, const BufferPool::Allocation& allocation) noexcept {
+void Budget::release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept {
   used_.fetch_sub(allocation.size, std::memory_order_relaxed);
   (*pools_)[node].release(allocation);
 }
 
 void Budget::shed_if_tight() {
   if (peak() <= limit_ / 2) return;
-  for (BufferPool& pool : *pools_) pool.shed();
+  for (SlabAllocator& pool : *pools_) pool.shed();
 }
 
 Buffer::Buffer(Memory memory, std::size_t bytes)
@@ -33,8 +33,8 @@ Buffer::~Buffer() {
 }
 
 void Buffer::release_before(const std::byte* first_kept) noexcept {
-  const BufferPool::Allocation front =
-      BufferPool::cut_front(allocation_, static_cast<std::size_t>(first_kept - data()));
+  const SlabAllocator::Allocation front =
+      SlabAllocator::cut_front(allocation_, static_cast<std::size_t>(first_kept - data()));
   if (front.size != 0) memory_.budget->release(memory_.node, front);
 }
 

@@ -8,17 +8,17 @@
 #include <utility>
 #include <vector>
 
-#include "memory/buffer_pool.hpp"
+#include "memory/slab_allocator.hpp"
 
 namespace octad::detail {
 
-using BufferPools = std::vector<BufferPool>;  // One for each NUMA node.
+using NodeAllocators = std::vector<SlabAllocator>;  // One for each NUMA node.
 
 /// Counts the memory of one call. Every intermediate buffer is charged to one, which must outlive it.
 class Budget {
  public:
   /// Nothing is refused at the `limit`, but the pools give up idle memory rather than grow past it.
-  explicit Budget(std::shared_ptr<BufferPools> pools, std::size_t limit = SIZE_MAX)
+  explicit Budget(std::shared_ptr<NodeAllocators> pools, std::size_t limit = SIZE_MAX)
       : pools_(std::move(pools)), limit_(limit) {}
 
   [[nodiscard]] std::size_t used() const { return used_.load(std::memory_order_relaxed); }
@@ -30,10 +30,10 @@ class Budget {
  private:
   friend class Buffer;
 
-  BufferPool::Allocation allocate(unsigned node, std::size_t bytes);
-  void release(unsigned node, const BufferPool::Allocation& allocation) noexcept;
+  SlabAllocator::Allocation allocate(unsigned node, std::size_t bytes);
+  void release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept;
 
-  std::shared_ptr<BufferPools> pools_;
+  std::shared_ptr<NodeAllocators> pools_;
   std::size_t limit_;
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> peak_ = 0;
@@ -86,7 +86,7 @@ class Buffer {
   }
 
   Memory memory_;
-  BufferPool::Allocation allocation_;
+  SlabAllocator::Allocation allocation_;
 };
 
 }  // namespace octad::detail

@@ -32,11 +32,11 @@ struct StoreLayout {
   static constexpr std::size_t min_store = 64 * KiB;
 
   explicit constexpr StoreLayout(std::size_t store)
-      : merge_half(store / 16 / cache_line * cache_line), stream_half(2 * merge_half), sort_half(4 * merge_half) {}
+      : merge_half(store / 16 / cache_line * cache_line), io_half(2 * merge_half), sort_half(4 * merge_half) {}
 
-  std::size_t merge_half;   ///< 16K: each input of a merge.
-  std::size_t stream_half;  ///< 32K: every other input and output.
-  std::size_t sort_half;    ///< 64K: a quick-sort's rows.
+  std::size_t merge_half;  ///< 16K: each input of a merge.
+  std::size_t io_half;     ///< 32K: every other input and output.
+  std::size_t sort_half;   ///< 64K: a quick-sort's rows.
 };
 
 /// A worker's local store in strict emulation. Each kind of unit lays the same bytes out in its own way.
@@ -45,8 +45,8 @@ class StagingArea {
   StagingArea(Memory memory, std::size_t store) : layout_(store), buffer_(memory, 2 * layout_.sort_half) {}
 
   /// Map, partition and reduce: 2 × (32K in + 32K out).
-  [[nodiscard]] DoubleBuffer input() const { return at(0, layout_.stream_half); }
-  [[nodiscard]] DoubleBuffer output() const { return at(2 * layout_.stream_half, layout_.stream_half); }
+  [[nodiscard]] DoubleBuffer input() const { return at(0, layout_.io_half); }
+  [[nodiscard]] DoubleBuffer output() const { return at(2 * layout_.io_half, layout_.io_half); }
   /// Quick-sort: 2 × 64K.
   [[nodiscard]] DoubleBuffer sorting() const { return at(0, layout_.sort_half); }
   /// Merge-sort: 2 × (16K + 16K) in, beside `output()`.

@@ -23,7 +23,7 @@ Tuning Tuning::for_machine(std::size_t private_cache, std::size_t shared_cache, 
   };
   if (local_store != 0) {
     const StoreLayout layout(local_store);
-    sizes.read_bytes = layout.stream_half;
+    sizes.read_bytes = layout.io_half;
     sizes.table_bytes = local_store / 2;  // What the buffers leave of the store.
     sizes.block_bytes = std::min(local_store, sizes.block_bytes);
     sizes.bucket_bytes = layout.sort_half;

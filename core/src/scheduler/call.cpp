@@ -10,7 +10,7 @@ namespace octad::detail {
 
 Call::Call(std::shared_ptr<Scheduler> scheduler, int priority, unsigned max_workers)
     : scheduler_(std::move(scheduler)), priority_(priority) {
-  scheduler_->home().require();
+  scheduler_->fork_guard().require_parent();
   if (const Call* parent = scheduler_->current_call()) {
     priority_ = std::max(priority_, parent->priority_);
     cap_ = parent->cap_;
@@ -27,7 +27,7 @@ void Call::narrow(std::size_t workers) {
   }
 }
 
-Interest::Interest(const Call& awaited) : awaited_(awaited) {
+WaitScope::WaitScope(const Call& awaited) : awaited_(awaited) {
   // What has stopped waits for no prerequisite. So a handle's destructor needs no memory here.
   if (awaited.prerequisites_.empty() || awaited.stopped() || awaited.concluding_) return;
   std::set<std::shared_ptr<const Call>> found;
@@ -42,7 +42,7 @@ Interest::Interest(const Call& awaited) : awaited_(awaited) {
   prerequisites_.assign(found.begin(), found.end());
 }
 
-bool Interest::covers(const Call& call) const {
+bool WaitScope::covers(const Call& call) const {
   const auto address = [](const auto& prerequisite) { return prerequisite.get(); };
   for (const Call* ancestor = &call; ancestor != nullptr; ancestor = ancestor->parent_) {
     if (ancestor == &awaited_ || std::ranges::binary_search(prerequisites_, ancestor, {}, address)) return true;

@@ -63,7 +63,7 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
 
  private:
   friend class Scheduler;
-  friend class Interest;
+  friend class WaitScope;
 
   std::shared_ptr<Scheduler> scheduler_;
   int priority_;
@@ -91,9 +91,9 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
 
 /// The calls whose units a waiting thread may run: the one that it waits for, those that this depends on, and those
 /// nested in either. Any other might need a lock that the thread holds. Used under the scheduler's lock.
-class Interest {
+class WaitScope {
  public:
-  explicit Interest(const Call& awaited);
+  explicit WaitScope(const Call& awaited);
 
   [[nodiscard]] bool covers(const Call& call) const;
   [[nodiscard]] bool covers_only_awaited() const { return prerequisites_.empty() && awaited_.children_.empty(); }

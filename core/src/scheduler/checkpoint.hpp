@@ -16,7 +16,7 @@ void checkpoint();
 
 /// Calls `visit` with stretches that cover `items` in order, with a checkpoint between each two.
 template <class T>
-void in_stretches(std::span<T> items, auto visit) {
+void with_checkpoints(std::span<T> items, auto visit) {
   for (;;) {
     const std::size_t count = std::min(items.size(), tuning::max_unit_items);
     visit(items.first(count));

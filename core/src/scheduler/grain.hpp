@@ -10,13 +10,13 @@
 
 namespace octad::detail {
 
-struct Claim {
+struct IndexRange {
   std::size_t first;
   std::size_t last;
 };
 
 /// Takes up to `items` of those from `next` to `end`; none if there are none left.
-inline Claim claim(std::atomic<std::size_t>& next, std::size_t end, std::size_t items) {
+inline IndexRange claim(std::atomic<std::size_t>& next, std::size_t end, std::size_t items) {
   for (std::size_t first = next.load(std::memory_order_relaxed);;) {
     const std::size_t last = first + std::min(items, end - first);
     if (first == last || next.compare_exchange_weak(first, last, std::memory_order_relaxed)) return {first, last};

@@ -7,7 +7,7 @@
 
 namespace octad::detail {
 
-Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<BufferPools> pools, const RunOptions& options)
+Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<NodeAllocators> pools, const RunOptions& options)
     : Call(std::move(scheduler), options.priority, options.max_workers),
       budget_(std::make_shared<Budget>(std::move(pools), options.memory != 0 ? options.memory : SIZE_MAX)),
       queue_(this->scheduler().pools()),

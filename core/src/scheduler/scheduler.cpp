@@ -191,10 +191,10 @@ bool Scheduler::still_ready(Call& call) {
   return true;
 }
 
-Call* Scheduler::most_urgent(const Interest* interest) {
+Call* Scheduler::most_urgent(const WaitScope* scope) {
   for (auto next = ready_.begin(); next != ready_.end();) {
     Call& call = *next++;
-    if ((interest == nullptr || interest->covers(call)) && still_ready(call) && has_room(call)) return &call;
+    if ((scope == nullptr || scope->covers(call)) && still_ready(call) && has_room(call)) return &call;
   }
   return nullptr;
 }
@@ -286,10 +286,10 @@ Scheduler::Seat* Scheduler::take_free_seat() {
 // A guest gives the seat back as soon as the worker would serve a call that the guest must not.
 void Scheduler::sit_in(Call& call, Seat& seat, Lock& lock) {
   Frame frame(*this, seat.worker);
-  const Interest interest(call);
+  const WaitScope scope(call);
   while (!call.done()) {
     Call* next = most_urgent(nullptr);
-    if (next != nullptr && interest.covers(*next)) {
+    if (next != nullptr && scope.covers(*next)) {
       work_on(*next, frame, lock);
     } else if (next != nullptr || !spin(&call, lock)) {
       break;
@@ -303,11 +303,11 @@ void Scheduler::sit_in(Call& call, Seat& seat, Lock& lock) {
 // A worker that waits inside a unit keeps its seat.
 void Scheduler::help(Call& call, const Worker& worker, Lock& lock) {
   Frame frame(*this, worker);
-  const Interest interest(call);
+  const WaitScope scope(call);
   while (!call.done()) {
     Call* next = &call;
-    if (!interest.covers_only_awaited()) {
-      next = most_urgent(&interest);
+    if (!scope.covers_only_awaited()) {
+      next = most_urgent(&scope);
     } else if (!still_ready(call) || !has_room(call)) {
       next = nullptr;
     }

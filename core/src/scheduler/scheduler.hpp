@@ -15,7 +15,7 @@
 #include "scheduler/call.hpp"
 #include "scheduler/worker.hpp"
 #include "support/clock.hpp"
-#include "support/home_process.hpp"
+#include "support/fork_guard.hpp"
 #include "support/spare_errors.hpp"
 
 namespace octad::detail {
@@ -33,7 +33,7 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
 
   [[nodiscard]] unsigned workers() const { return static_cast<unsigned>(seats_.size()); }
   [[nodiscard]] unsigned pools() const { return pools_; }
-  [[nodiscard]] const HomeProcess& home() const { return home_; }
+  [[nodiscard]] const ForkGuard& fork_guard() const { return fork_guard_; }
   /// The call whose unit this thread is running, if any.
   [[nodiscard]] Call* current_call() const;
   /// The worker that this thread is, if any.
@@ -115,7 +115,7 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
   static bool holds(const Cap& cap);
   static bool has_room(const Call& call);
   bool still_ready(Call& call);
-  Call* most_urgent(const Interest* interest);
+  Call* most_urgent(const WaitScope* scope);
   void work_on(Call& call, Frame& frame, Lock& lock);
   void run_units(Call& call, const Worker& worker, std::uint64_t epoch);
   bool has_rival(const Call& call, std::uint64_t epoch, Instant& slice_end) const;
@@ -131,7 +131,7 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
 
   std::vector<Seat> seats_;
   unsigned pools_ = 1;
-  HomeProcess home_;
+  ForkGuard fork_guard_;
 
   alignas(cache_line) std::mutex mutex_;
   boost::intrusive::multiset<Call, boost::intrusive::compare<MoreUrgent>> ready_;  // Equals in order of arrival.

@@ -20,7 +20,7 @@ inline constexpr Duration unit_time = 250us;
 /// One that is shorter than this costs more to hand out than sharing it can gain.
 inline constexpr Duration trivial_unit_time = 4us;
 /// A unit of a file or pipe also costs a system call, and a wake-up of the control thread.
-inline constexpr Duration stream_unit_time = 2ms;
+inline constexpr Duration source_unit_time = 2ms;
 /// Bounds the unit that meets expensive items after a long run of cheap ones.
 inline constexpr std::size_t max_unit_items = 64 * KiB;
 inline constexpr std::size_t max_unit_text = 256 * KiB;
@@ -156,7 +156,7 @@ inline constexpr unsigned spare_radix_bits = 4;
 /// If no more than this fraction of the upper pass's bins is used, the lower pass may be left out.
 inline constexpr std::size_t sparse_bin_fraction = 16;
 /// Up to this many workers, integers are halved by vector code. More would need too many passes through memory.
-inline constexpr unsigned max_halving_workers = 16;
+inline constexpr unsigned max_integer_quick_sort_workers = 16;
 /// vqsort cannot be interrupted, and takes some milliseconds for this many.
 inline constexpr std::size_t max_vector_sort_items = 512 * KiB;
 /// Leaves the halves within a few percent of each other.
@@ -224,7 +224,7 @@ inline constexpr Duration max_network_pause = 250us;
 /// While it keeps up with map. Each poll interrupts a worker.
 inline constexpr Duration easy_network_pause = 2ms;
 /// The letters that wait to leave take up to this fraction of a job's bound, and so do those that have arrived.
-inline constexpr std::size_t mailbox_fraction = 16;
+inline constexpr std::size_t outbox_fraction = 16;
 /// Rows in all ranks' samples together: a few ranks' shares come within some percent of each other.
 inline constexpr std::size_t cluster_sample = 4096;
 /// A result is gathered in pieces of about this size, which are copied in cache.

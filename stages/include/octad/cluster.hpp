@@ -15,7 +15,7 @@ class Cluster;
 namespace detail {
 
 class Network;
-class Team;
+class Communicator;
 
 Cluster cluster_on(std::unique_ptr<Network> network, const RuntimeOptions& options);
 std::shared_ptr<const ResultData> run_job(Cluster& cluster, const Kernels& kernels, std::vector<FeedSpec>&& feeds,
@@ -49,12 +49,12 @@ class Cluster {
 
  private:
   friend Cluster detail::cluster_on(std::unique_ptr<detail::Network> network, const RuntimeOptions& options);
-  friend detail::Team& team_of(Cluster& cluster) { return *cluster.team_; }
+  friend detail::Communicator& communicator_of(Cluster& cluster) { return *cluster.communicator_; }
 
   Cluster(std::unique_ptr<detail::Network> network, const RuntimeOptions& options);
   void run_together(detail::FunctionRef<void()> work);
 
-  std::unique_ptr<detail::Team> team_;
+  std::unique_ptr<detail::Communicator> communicator_;
 };
 
 /// For an input that is the same on every rank: each maps a part of it.

@@ -13,7 +13,7 @@
 namespace octad {
 
 namespace detail {
-class ByteStream;
+class ByteSource;
 }
 
 /// Bytes from a file, a pipe or a function. Failures are an `Error` that carries its name.
@@ -38,9 +38,9 @@ class Reader {
   std::size_t read(std::span<char> buffer);
 
  private:
-  friend detail::ByteStream& stream_of(Reader& reader) { return *reader.stream_; }
+  friend detail::ByteSource& source_of(Reader& reader) { return *reader.stream_; }
 
-  std::unique_ptr<detail::ByteStream> stream_;
+  std::unique_ptr<detail::ByteSource> stream_;
 };
 
 /// Given bytes that start with a record, returns the length of the longest prefix that holds only whole records.

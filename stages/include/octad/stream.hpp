@@ -32,7 +32,7 @@
 
 /// Items for each firing, as in `.pop = 1, .peek = this->taps, .push = 1`. Without `.peek`, it sees what it pops.
 #define OCTAD_RATES(...) \
-  [[nodiscard]] ::octad::detail::streams::Rates octad_rates() const { return {__VA_ARGS__}; }
+  [[nodiscard]] ::octad::detail::graph::Rates octad_rates() const { return {__VA_ARGS__}; }
 
 /// What one firing leaves to the next, as the members of `state`. They start as zero, unless they have initialisers.
 #define OCTAD_STATE(...) \
@@ -54,17 +54,17 @@ class Graph {
   using In = InItem;
   using Out = OutItem;
 
-  template <detail::streams::FilterOf<In, Out> Filter>
-  Graph(const Filter& filter) : shape_(detail::streams::erase_type(filter)) {}  // NOLINT(google-explicit-constructor)
-  explicit Graph(detail::streams::Shape shape) : shape_(std::move(shape)) {}
+  template <detail::graph::FilterOf<In, Out> Filter>
+  Graph(const Filter& filter) : shape_(detail::graph::erase_type(filter)) {}  // NOLINT(google-explicit-constructor)
+  explicit Graph(detail::graph::Shape shape) : shape_(std::move(shape)) {}
 
   /// Throws if the rates cannot balance.
   [[nodiscard]] Schedule schedule() const { return shape_.schedule(); }
 
  private:
-  friend const detail::streams::Shape& shape_of_graph(const Graph& graph) { return graph.shape_; }
+  friend const detail::graph::Shape& shape_of_graph(const Graph& graph) { return graph.shape_; }
 
-  detail::streams::Shape shape_;
+  detail::graph::Shape shape_;
 };
 
 template <class Filter>
@@ -73,45 +73,45 @@ Graph(const Filter&) -> Graph<typename Filter::In, typename Filter::Out>;
 /// Passes its items on, at no cost.
 template <class Item>
 Graph<Item> identity() {
-  return Graph<Item>(detail::streams::Shape(detail::streams::item_bytes<Item>()));
+  return Graph<Item>(detail::graph::Shape(detail::graph::item_bytes<Item>()));
 }
 
 /// Each stage, a filter or a graph, feeds the next.
 template <class First, class... Rest>
 auto pipeline(const First& first, const Rest&... rest) {
-  using Types = detail::streams::Chain<First, Rest...>;
-  detail::streams::Shape shape = shape_of_graph(Graph(first));
+  using Types = detail::graph::Chain<First, Rest...>;
+  detail::graph::Shape shape = shape_of_graph(Graph(first));
   (shape.append(shape_of_graph(Graph(rest))), ...);
   return Graph<typename First::In, typename Types::Out>(std::move(shape));
 }
 
 template <class Item>
 Graph<Item> pipeline(const std::vector<Graph<Item>>& stages) {
-  detail::streams::Shape shape = shape_of_graph(identity<Item>());
+  detail::graph::Shape shape = shape_of_graph(identity<Item>());
   for (const Graph<Item>& stage : stages) shape.append(shape_of_graph(stage));
   return Graph<Item>(std::move(shape));
 }
 
 /// A splitter that gives each branch every item.
-inline constexpr detail::streams::Duplicate duplicate;
+inline constexpr detail::graph::Duplicate duplicate;
 
 /// A splitter or a joiner that takes the branches in turn, for so many items each.
-inline detail::streams::RoundRobin round_robin(std::size_t weight = 1) { return {{weight}}; }
-inline detail::streams::RoundRobin round_robin(std::vector<std::size_t> weights) { return {std::move(weights)}; }
+inline detail::graph::RoundRobin round_robin(std::size_t weight = 1) { return {{weight}}; }
+inline detail::graph::RoundRobin round_robin(std::vector<std::size_t> weights) { return {std::move(weights)}; }
 
 template <class In, class Out>
-Graph<In, Out> split_join(const detail::streams::Splitter& splitter, const detail::streams::RoundRobin& joiner,
+Graph<In, Out> split_join(const detail::graph::Splitter& splitter, const detail::graph::RoundRobin& joiner,
                           const std::vector<Graph<In, Out>>& branches) {
-  std::vector<const detail::streams::Shape*> shapes;
+  std::vector<const detail::graph::Shape*> shapes;
   shapes.reserve(branches.size());
   for (const Graph<In, Out>& branch : branches) shapes.push_back(&shape_of_graph(branch));
-  return Graph<In, Out>(detail::streams::Shape(splitter, joiner, shapes));
+  return Graph<In, Out>(detail::graph::Shape(splitter, joiner, shapes));
 }
 
 /// Each branch is a filter or a graph.
 template <class First, class... Rest>
-auto split_join(const detail::streams::Splitter& splitter, const detail::streams::RoundRobin& joiner,
-                const First& first, const Rest&... rest) {
+auto split_join(const detail::graph::Splitter& splitter, const detail::graph::RoundRobin& joiner, const First& first,
+                const Rest&... rest) {
   using Branch = decltype(Graph(first));
   static_assert((std::is_same_v<Branch, decltype(Graph(rest))> && ...),
                 "octad: the branches of a split-join must all have the same In and the same Out");
@@ -146,7 +146,7 @@ class Runner {
   [[nodiscard]] Mapping mapping() const { return run_.mapping(); }
 
  private:
-  detail::streams::Run run_;
+  detail::graph::Run run_;
 };
 
 template <class Part>

@@ -48,7 +48,7 @@ void HashTable::rebuild_slots(std::size_t keys) {
   const std::size_t least = table_.copies_keys ? tuning::min_early_slots : Table::group;
   const std::size_t count = std::max(std::bit_ceil(keys * tuning::slots_per_key), least);
   const std::span<std::uint32_t> slots = slots_.scratch<std::uint32_t>(memory_, count);
-  in_stretches(slots, [](std::span<std::uint32_t> some) { std::ranges::fill(some, 0); });
+  with_checkpoints(slots, [](std::span<std::uint32_t> some) { std::ranges::fill(some, 0); });
   table_.slots = slots.data();
   table_.mask = static_cast<std::uint32_t>(count - 1);
 

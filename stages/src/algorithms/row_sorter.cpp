@@ -38,7 +38,7 @@ void for_each_clump(Entries entries, auto alike, auto visit) {
 
 void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, auto bin_of) {
   std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
-  in_stretches(from, [=](Entries some) {
+  with_checkpoints(from, [=](Entries some) {
     for (const SortEntry& entry : some) {
       SortEntry* const place = to + counts[bin_of(entry)]++;
       prefetch(place + 1);  // Stores that miss L1 wait for each other, and prefetches do not.
@@ -62,7 +62,7 @@ bool all_tied(Entries entries) {
 /// share, all do.
 std::size_t first_untied(const RowOrder& order, Entries entries, std::size_t depth, std::size_t end) {
   std::array extremes{entries.front(), entries.front()};
-  in_stretches(entries.subspan(1), [&](Entries some) {
+  with_checkpoints(entries.subspan(1), [&](Entries some) {
     for (const SortEntry& entry : some) {
       if (order.less(entry.row, extremes[0].row)) {
         extremes[0] = entry;
@@ -83,7 +83,7 @@ std::size_t first_untied(const RowOrder& order, Entries entries, std::size_t dep
 
 Entries RowSorter::entries(const std::byte* rows, std::size_t count, std::size_t row_size) {
   const Entries all = entries(count);
-  in_stretches(all, [&rows, row_size](Entries some) {
+  with_checkpoints(all, [&rows, row_size](Entries some) {
     for (std::size_t i = 0; i < some.size(); ++i) some[i].row = rows + i * row_size;
     rows += some.size() * row_size;
   });
@@ -160,7 +160,7 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
   Counts high_counts;
   std::fill_n(low_counts.begin(), bins, 0);
   std::fill_n(high_counts.begin(), bins, 0);
-  in_stretches(entries, [&](Entries some) {
+  with_checkpoints(entries, [&](Entries some) {
     for (const SortEntry& entry : some) {
       ++low_counts[low(entry)];
       ++high_counts[high(entry)];
@@ -180,7 +180,7 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
     return for_each_clump(entries, share_bins, sort_later);
   }
   distribute(entries, spare.data(), high_bins, high);
-  in_stretches(spare, [to = entries.begin()](Entries some) mutable { to = std::ranges::copy(some, to).out; });
+  with_checkpoints(spare, [to = entries.begin()](Entries some) mutable { to = std::ranges::copy(some, to).out; });
   for (std::uint32_t first = 0; const std::uint32_t last : high_bins) {
     if (last - first > 1) sort_later(entries.subspan(first, last - first));
     first = last;
@@ -188,7 +188,7 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
 }
 
 void RowSorter::load_digits(Group group) const {
-  in_stretches(group.entries, [&](Entries some) { order_.load_digits(some, group.depth); });
+  with_checkpoints(group.entries, [&](Entries some) { order_.load_digits(some, group.depth); });
 }
 
 // Comparisons cross a long common prefix far faster than digits do. They start from a key's first byte, though, so they

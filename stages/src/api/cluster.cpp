@@ -2,9 +2,9 @@
 #include <octad/cluster.hpp>
 #include <utility>
 
-#include "cluster/courier.hpp"
+#include "cluster/communicator.hpp"
+#include "cluster/network_loop.hpp"
 #include "cluster/shares.hpp"
-#include "cluster/team.hpp"
 #include "cluster/totals.hpp"
 #include "plan/map_reduce_job.hpp"
 
@@ -12,55 +12,56 @@ namespace octad {
 
 Cluster::Cluster(const RuntimeOptions& options) : Cluster(nullptr, options) {}
 Cluster::Cluster(std::unique_ptr<detail::Network> network, const RuntimeOptions& options)
-    : team_(detail::as_library([&] { return std::make_unique<detail::Team>(std::move(network), options); })) {}
+    : communicator_(
+          detail::as_library([&] { return std::make_unique<detail::Communicator>(std::move(network), options); })) {}
 Cluster::~Cluster() = default;
 
-unsigned Cluster::rank() const { return team_->rank(); }
-unsigned Cluster::ranks() const { return team_->ranks(); }
-Runtime& Cluster::runtime() { return team_->runtime(); }
-void Cluster::run_together(detail::FunctionRef<void()> work) { team_->together(work); }
+unsigned Cluster::rank() const { return communicator_->rank(); }
+unsigned Cluster::ranks() const { return communicator_->ranks(); }
+Runtime& Cluster::runtime() { return communicator_->runtime(); }
+void Cluster::run_together(detail::FunctionRef<void()> work) { communicator_->together(work); }
 
 namespace detail {
 namespace {
 
 // Ranks that disagreed on these would misread each other's letters, or wait for ever.
-void require_same_job(Team& team, const JobShape& shape, const std::vector<FeedSpec>& feeds,
+void require_same_job(Communicator& communicator, const JobShape& shape, const std::vector<FeedSpec>& feeds,
                       const RunOptions& options) {
   std::vector<std::uint64_t> traits{shape.record.size, shape.value_size, shape.record.copy != nullptr ? 1U : 0U,
                                     options.partitions};
   for (const bool trait : {shape.combines, shape.reduces, shape.partitions, options.sorted, options.stable})
     traits.push_back(trait ? 1 : 0);
   for (const FeedSpec& feed : feeds) traits.push_back(shared_size_of(feed));
-  const auto all = team.pool(traits);
+  const auto all = communicator.all_gather(traits);
   const auto other = std::ranges::find_if(all, [&](const auto& some) { return some != all.front(); });
   if (other == all.end()) return;
   throw Error("rank " + std::to_string(other - all.begin()) +
               " differs from rank 0 in its job, in `sorted`, `stable` or `partitions`, or in a shared input's size");
 }
 
-RunOptions options_on_rank(Team& team, const JobShape& shape, RunOptions options) {
-  Engine& engine = engine_of(team.runtime());
+RunOptions options_on_rank(Communicator& communicator, const JobShape& shape, RunOptions options) {
+  Engine& engine = engine_of(communicator.runtime());
   if (options.memory == 0)
-    options.memory = std::max(engine.bounded({}).memory / team.ranks_on_node(), tuning::min_default_memory);
-  if (shape.partitions && options.partitions == 0) options.partitions = team.ranks() * tuning::units_per_worker;
+    options.memory = std::max(engine.bounded({}).memory / communicator.ranks_on_node(), tuning::min_default_memory);
+  if (shape.partitions && options.partitions == 0) options.partitions = communicator.ranks() * tuning::units_per_worker;
   return engine.bounded(options);
 }
 
 /// Returns the bytes that it sent.
-std::uint64_t run_on_rank(Team& team, const std::shared_ptr<MapReduceJob>& job) {
+std::uint64_t run_on_rank(Communicator& communicator, const std::shared_ptr<MapReduceJob>& job) {
   Scheduler& scheduler = job->scheduler();
-  Courier courier(team.network(), *job, job->plan().exchange());
+  NetworkLoop network_loop(communicator.network(), *job, job->plan().exchange());
   scheduler.hold(*job);
   try {
     scheduler.submit(job);
   } catch (...) {
-    team.network().abort();  // The others have begun to send.
+    communicator.network().abort();  // The others have begun to send.
   }
-  courier.run();
+  network_loop.run();
   scheduler.release(*job);
   scheduler.wait(*job);
-  if (job->error() && !courier.gave_way()) std::rethrow_exception(job->error());
-  return courier.sent_bytes();
+  if (job->error() && !network_loop.gave_way()) std::rethrow_exception(job->error());
+  return network_loop.sent_bytes();
 }
 
 }  // namespace
@@ -71,22 +72,23 @@ Cluster cluster_on(std::unique_ptr<Network> network, const RuntimeOptions& optio
 
 std::shared_ptr<const ResultData> run_job(Cluster& cluster, const Kernels& kernels, std::vector<FeedSpec>&& feeds,
                                           const RunOptions& options, const PieceConsumer& /*none*/) {
-  Team& team = team_of(cluster);
+  Communicator& communicator = communicator_of(cluster);
   std::shared_ptr<const ResultData> finished;
-  team.together([&] {
-    if (team.ranks() == 1) return void(finished = run_job(team.runtime(), kernels, std::move(feeds), options, {}));
+  communicator.together([&] {
+    if (communicator.ranks() == 1)
+      return void(finished = run_job(communicator.runtime(), kernels, std::move(feeds), options, {}));
     const Instant start = Clock::now();
-    require_same_job(team, kernels.shape(), feeds, options);
-    const RunOptions own = options_on_rank(team, kernels.shape(), options);
-    for (FeedSpec& feed : feeds) take_share(team, feed, own.memory);
+    require_same_job(communicator, kernels.shape(), feeds, options);
+    const RunOptions own = options_on_rank(communicator, kernels.shape(), options);
+    for (FeedSpec& feed : feeds) take_share(communicator, feed, own.memory);
     std::shared_ptr<MapReduceJob> job;
-    team.together([&] {
-      job = std::make_shared<MapReduceJob>(engine_of(team.runtime()), MapReduceJob::borrowed(kernels), std::move(feeds),
-                                           own, nullptr, &team.network());
+    communicator.together([&] {
+      job = std::make_shared<MapReduceJob>(engine_of(communicator.runtime()), MapReduceJob::borrowed(kernels),
+                                           std::move(feeds), own, nullptr, &communicator.network());
     });
     const std::shared_ptr<ResultData> result = job->result();
-    result->stats.sent_bytes = run_on_rank(team, job);
-    total_up(team, *result, Clock::now() - start);
+    result->stats.sent_bytes = run_on_rank(communicator, job);
+    total_up(communicator, *result, Clock::now() - start);
     finished = result;
   });
   return finished;

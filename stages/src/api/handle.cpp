@@ -9,7 +9,7 @@
 namespace octad::detail {
 namespace {
 
-bool inherited(const Submission& submission) { return submission.call->scheduler().home().left(); }
+bool inherited(const Submission& submission) { return submission.call->scheduler().fork_guard().in_child(); }
 
 void wait_for(Submission& submission) {
   submission.call->scheduler().wait(*submission.call);
@@ -18,7 +18,7 @@ void wait_for(Submission& submission) {
 
 Submission& required(const std::shared_ptr<Submission>& submission) {
   if (!submission) throw Error("this handle is empty: it was moved from, or never given work");
-  submission->call->scheduler().home().require();
+  submission->call->scheduler().fork_guard().require_parent();
   return *submission;
 }
 

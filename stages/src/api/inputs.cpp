@@ -36,11 +36,11 @@ Input<LineAccess> lines_in(std::string_view text, std::shared_ptr<const void> ow
 detail::Input<detail::IndexAccess> indices(std::size_t count) { return {detail::feed_of({}, nullptr, count)}; }
 
 detail::Input<detail::LineAccess> file_lines(std::filesystem::path path) {
-  return {{detail::StreamSpec{1, [path = std::move(path)](std::size_t) { return Source{Reader(path)}; }}}};
+  return {{detail::SourceSpec{1, [path = std::move(path)](std::size_t) { return Source{Reader(path)}; }}}};
 }
 
 detail::Input<detail::ChunkAccess> chunks(std::size_t sources, std::function<Source(std::size_t)> open) {
-  return {{detail::StreamSpec{sources, std::move(open)}}};
+  return {{detail::SourceSpec{sources, std::move(open)}}};
 }
 
 detail::Input<detail::ChunkAccess> chunks(Source source) {

@@ -44,7 +44,7 @@ class Loop final : public Call {
     unsigned source = own.source.load(std::memory_order_relaxed);
     for (unsigned tried = 0; tried < shares; ++tried) {
       Share& share = shares_[source];
-      const Claim stretch = claim(share.next, share.end, own.grain.load(std::memory_order_relaxed));
+      const IndexRange stretch = claim(share.next, share.end, own.grain.load(std::memory_order_relaxed));
       if (stretch.first != stretch.last) {
         adaptive_ ? run_timed(stretch, own) : body_(stretch.first, stretch.last);
         return true;
@@ -71,7 +71,7 @@ class Loop final : public Call {
     std::atomic<unsigned> source;  // The share that it now takes from.
   };
 
-  void run_timed(Claim stretch, Share& own) const {
+  void run_timed(IndexRange stretch, Share& own) const {
     const Instant start = Clock::now();
     body_(stretch.first, stretch.last);
     Grain grain = limits_;
@@ -90,7 +90,7 @@ class Loop final : public Call {
 
 // The output is copied in too: a kernel may add to it, or leave some of it alone.
 void run_staged(const BlockTransform& transform, FunctionRef<void(const std::byte*, std::byte*, std::size_t)> kernel,
-                Claim stretch, std::size_t block, const StagingArea& store) {
+                IndexRange stretch, std::size_t block, const StagingArea& store) {
   DoubleBuffer input = store.input();
   DoubleBuffer output = store.output();
   for (std::size_t first = stretch.first; first < stretch.last; first += block) {
@@ -131,9 +131,9 @@ void run_blocks(Runtime& runtime, const BlockTransform& transform,
     return run_loop(runtime, transform.input_count, in_place, options);
   }
   const std::size_t element_size = std::max(transform.input_size, transform.output_size);
-  const std::size_t half_bytes = StoreLayout(local_store).stream_half;
+  const std::size_t half_bytes = StoreLayout(local_store).io_half;
   require_fit("an element", element_size, half_bytes);  // NOLINT(*-suspicious-call-argument)
-  Budget budget(engine.buffer_pools());
+  Budget budget(engine.allocators());
   const auto staged = [&](std::size_t first, std::size_t last) {
     const Memory memory{&budget, engine.scheduler()->current_worker()->node};
     const StagingArea store = as_library([&] { return StagingArea(memory, local_store); });

@@ -7,20 +7,20 @@
 
 namespace octad::detail {
 
-Exchange::Exchange(JobContext& context, Destination& local, const Network& network)
+Exchange::Exchange(JobContext& context, BlockSink& local, const Network& network)
     : Stage(UnitKind::partition),
       context_(context),
       local_(local),
       rank_(network.rank()),
       ranks_(network.ranks()),
-      mailbox_(std::min(context.tuning.block_bytes * context.job.width() * tuning::backlog_per_worker,
-                        context.options.memory / tuning::mailbox_fraction)),
-      dealers_(context.job.scheduler().workers()),
+      outbox_(std::min(context.tuning.block_bytes * context.job.width() * tuning::backlog_per_worker,
+                       context.options.memory / tuning::outbox_fraction)),
+      rank_buffers_(context.job.scheduler().workers()),
       samples_(ranks_),
-      knows_owners_(!Owners::need_samples(context)),
+      knows_owners_(!RankPartitioner::need_samples(context)),
       undealt_(knows_owners_ ? 1 : 2),
       unfinished_(ranks_) {
-  if (knows_owners_) owners_ = std::make_unique<Owners>(context, ranks_);
+  if (knows_owners_) partitioner_ = std::make_unique<RankPartitioner>(context, ranks_);
 }
 
 // Sending.
@@ -34,19 +34,19 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
     if (!knows_owners_ && hold(block, unit)) return;
     deal(block, unit);
   }
-  help_until([this] { return mailbox_.may_put(); }, unit);
+  help_until([this] { return outbox_.may_put(); }, unit);
 }
 
 // Dealing a whole block later, out of cache, took three times as long.
 void Exchange::accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) {
   if (!knows_owners_ || context_.options.stable) return block.write(records);
-  std::unique_ptr<Dealer>& dealer = dealers_[unit.slot()];
-  if (!dealer) dealer = std::make_unique<Dealer>(context_, *owners_, ranks_, unit.memory());
-  dealer->deal(records);
-  if (dealer->bytes() < context_.tuning.block_bytes - context_.tuning.block_bytes / 16) return;
+  std::unique_ptr<RankBuffers>& buffers = rank_buffers_[unit.slot()];
+  if (!buffers) buffers = std::make_unique<RankBuffers>(context_, *partitioner_, ranks_, unit.memory());
+  buffers->deal(records);
+  if (buffers->bytes() < context_.tuning.block_bytes - context_.tuning.block_bytes / 16) return;
   bytes_to_follow_.store(bytes_to_follow, std::memory_order_relaxed);
-  hand_out(*dealer, {}, unit);
-  help_until([this] { return mailbox_.may_put(); }, unit);
+  hand_out(*buffers, {}, unit);
+  help_until([this] { return outbox_.may_put(); }, unit);
   while (backed_up() && !context_.job.stopped() && context_.job.run_unit(unit, Level::partition)) {
   }
 }
@@ -58,15 +58,15 @@ bool Exchange::hold(Undealt& block, Unit& unit) {
   held_.push_back(std::move(block));
   if (held_bytes_ < context_.tuning.fold_bytes / 2) return true;
   lock.unlock();
-  send_sample(Letter::Kind::urgent_sample, unit);
+  send_sample(Message::Kind::urgent_sample, unit);
   help_until([this] { return knows_owners_.load(); }, unit);
   return true;
 }
 
 void Exchange::close(UnitId after, Unit& unit) {
-  if (!knows_owners_) send_sample(Letter::Kind::sample, unit);
-  for (std::unique_ptr<Dealer>& dealer : dealers_) {
-    if (dealer) hand_out(*std::exchange(dealer, nullptr), {}, unit);
+  if (!knows_owners_) send_sample(Message::Kind::sample, unit);
+  for (std::unique_ptr<RankBuffers>& buffers : rank_buffers_) {
+    if (buffers) hand_out(*std::exchange(buffers, nullptr), {}, unit);
   }
   if (after != 0) {
     const std::lock_guard lock(mutex_);
@@ -75,57 +75,57 @@ void Exchange::close(UnitId after, Unit& unit) {
   finish_dealing(unit);
 }
 
-void Exchange::send_sample(Letter::Kind kind, Unit& unit) {
+void Exchange::send_sample(Message::Kind kind, Unit& unit) {
   std::unique_lock lock(mutex_);
   if (std::exchange(sampled_, true)) return;
   Slices seen;
   for (const Undealt& block : held_) block.records.add_slices_to(seen);
-  Chain sample = Owners::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
+  Chain sample = RankPartitioner::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
   const double fraction_seen = std::max(context_.progress.mapped(), 1.0 / tuning::max_buckets);
-  const Letter::Label label{.kind = kind, .weight = static_cast<double>(rows_in(seen)) / fraction_seen};
+  const Message::Label label{.kind = kind, .weight = static_cast<double>(rows_in(seen)) / fraction_seen};
   lock.unlock();
   tell_others({unit.memory(), label, sample, context_.shape.record});
   add_sample(rank_, {std::move(sample), label.weight}, unit);
 }
 
-void Exchange::add_sample(unsigned from, Owners::Sample sample, Unit& unit) {
+void Exchange::add_sample(unsigned from, RankPartitioner::Sample sample, Unit& unit) {
   std::unique_lock lock(mutex_);
   samples_[from] = std::move(sample);
   if (++samples_seen_ != ranks_) return;
-  owners_ = std::make_unique<Owners>(context_, std::exchange(samples_, {}), unit);
+  partitioner_ = std::make_unique<RankPartitioner>(context_, std::exchange(samples_, {}), unit);
   undealt_ += held_.size();
   for (Undealt& block : std::exchange(held_, {})) unit.push(*this, tickets_.issue(std::move(block)), Level::partition);
   knows_owners_ = true;
   lock.unlock();
-  mailbox_.wake_workers();
+  outbox_.wake_workers();
   finish_dealing(unit);
 }
 
 void Exchange::deal(const Undealt& block, Unit& unit) {
-  Dealer dealer(context_, *owners_, ranks_, unit.memory());
-  for (const Page& page : block.records.pages) dealer.deal(page.rows());
+  RankBuffers buffers(context_, *partitioner_, ranks_, unit.memory());
+  for (const Page& page : block.records.pages) buffers.deal(page.rows());
   unit.moves(2 * block.records.bytes);
-  hand_out(dealer, block.sequence, unit);
+  hand_out(buffers, block.sequence, unit);
 }
 
 // Each rank starts with the next, so that they do not all send to the same one, and it ends with itself.
-void Exchange::hand_out(Dealer& dealer, const Sequence& sequence, Unit& unit) {
-  dealt_bytes_ += dealer.bytes();
+void Exchange::hand_out(RankBuffers& buffers, const Sequence& sequence, Unit& unit) {
+  dealt_bytes_ += buffers.bytes();
   for (unsigned step = 1; step < ranks_; ++step) {
     const unsigned owner = (rank_ + step) % ranks_;
-    const Chain records = dealer.take(owner);
+    const Chain records = buffers.take(owner);
     if (records.rows == 0) continue;
     const Unit::Transfer timed(unit);
-    const Letter::Label label{.sequence = sequence, .longest_record = context_.longest_record};
-    mailbox_.put(owner, std::make_shared<Letter>(unit.memory(), label, records, context_.shape.record));
+    const Message::Label label{.sequence = sequence, .longest_record = context_.longest_record};
+    outbox_.put(owner, std::make_shared<Message>(unit.memory(), label, records, context_.shape.record));
   }
-  if (Chain own = dealer.take(rank_); own.rows != 0) keep(std::move(own), sequence, unit);
+  if (Chain own = buffers.take(rank_); own.rows != 0) keep(std::move(own), sequence, unit);
 }
 
-void Exchange::tell_others(Letter letter) {
-  const auto shared = std::make_shared<const Letter>(std::move(letter));
+void Exchange::tell_others(Message message) {
+  const auto shared = std::make_shared<const Message>(std::move(message));
   for (unsigned other = 0; other < ranks_; ++other) {
-    if (other != rank_) mailbox_.put(other, shared);
+    if (other != rank_) outbox_.put(other, shared);
   }
 }
 
@@ -134,20 +134,20 @@ void Exchange::help_until(FunctionRef<bool()> ready, Unit& unit) {
   if (ready()) return;
   const Unit::Transfer timed(unit);
   while (!ready() && !context_.job.stopped()) {
-    if (!context_.job.run_unit(unit, Level::partition)) mailbox_.await_courier(tuning::max_network_pause);
+    if (!context_.job.run_unit(unit, Level::partition)) outbox_.await_courier(tuning::max_network_pause);
   }
 }
 
 void Exchange::finish_dealing(Unit& unit) {
   if (--undealt_ != 0) return;
-  tell_others({unit.memory(), {Letter::Kind::mapped}});
+  tell_others({unit.memory(), {Message::Kind::mapped}});
   finish_one(unit);
 }
 
 // Receiving.
 
-void Exchange::deliver(Post::Incoming incoming) {
-  if (incoming.letter.label().kind != Letter::Kind::mapped) ++unfinished_;
+void Exchange::deliver(Transfers::Incoming incoming) {
+  if (incoming.message.label().kind != Message::Kind::mapped) ++unfinished_;
   const unsigned pool = incoming.from;
   incoming.pending = nullptr;  // It is the network's, and so this thread's.
   context_.job.push(*this, tickets_.issue(std::move(incoming)), Level::partition, pool);
@@ -156,25 +156,25 @@ void Exchange::deliver(Post::Incoming incoming) {
 
 void Exchange::execute(std::uint32_t ticket, Unit& unit) {
   auto work = tickets_.redeem(ticket);
-  if (auto* const incoming = std::get_if<Post::Incoming>(&work)) return open(std::move(*incoming), unit);
+  if (auto* const incoming = std::get_if<Transfers::Incoming>(&work)) return open(std::move(*incoming), unit);
   unit.follows(std::get<Undealt>(work).producer);
   deal(std::exchange(std::get<Undealt>(work), {}), unit);
   finish_dealing(unit);
 }
 
-void Exchange::open(Post::Incoming incoming, Unit& unit) {
-  const std::size_t footprint = incoming.letter.footprint();
-  const Letter::Label label = incoming.letter.label();
-  Chain records = std::move(incoming.letter).open(context_.shape.record);
+void Exchange::open(Transfers::Incoming incoming, Unit& unit) {
+  const std::size_t footprint = incoming.message.footprint();
+  const Message::Label label = incoming.message.label();
+  Chain records = std::move(incoming.message).open(context_.shape.record);
   // This rank's early tables may hold its pairs back until the end.
-  if (label.kind == Letter::Kind::urgent_sample) send_sample(Letter::Kind::sample, unit);
-  if (label.kind == Letter::Kind::sample || label.kind == Letter::Kind::urgent_sample) {
+  if (label.kind == Message::Kind::urgent_sample) send_sample(Message::Kind::sample, unit);
+  if (label.kind == Message::Kind::sample || label.kind == Message::Kind::urgent_sample) {
     add_sample(incoming.from, {std::move(records), label.weight}, unit);
   } else if (records.rows != 0) {
     context_.expect_record(label.longest_record);
     keep(std::move(records), label.sequence, unit);
   }
-  mailbox_.opened(footprint);
+  outbox_.opened(footprint);
   if (unit.id() != 0) {
     const std::lock_guard lock(mutex_);
     openers_.push_back(unit.id());

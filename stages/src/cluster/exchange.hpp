@@ -9,11 +9,11 @@
 #include <variant>
 #include <vector>
 
-#include "cluster/dealer.hpp"
-#include "cluster/mailbox.hpp"
-#include "cluster/owners.hpp"
-#include "cluster/post.hpp"
-#include "job/destination.hpp"
+#include "cluster/outbox.hpp"
+#include "cluster/rank_buffers.hpp"
+#include "cluster/rank_partitioner.hpp"
+#include "cluster/transfers.hpp"
+#include "job/block_sink.hpp"
 #include "partition/partition_stage.hpp"
 #include "scheduler/tickets.hpp"
 
@@ -21,9 +21,9 @@ namespace octad::detail {
 
 /// The shuffle between ranks, which stands before each one's own. It deals map's blocks out to their owners, and passes
 /// on what this rank is dealt. For sorted output, the first blocks wait until every rank has sent a sample of its own.
-class Exchange final : public Stage, public Destination {
+class Exchange final : public Stage, public BlockSink {
  public:
-  Exchange(JobContext& context, Destination& local, const Network& network);
+  Exchange(JobContext& context, BlockSink& local, const Network& network);
 
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
   void accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
@@ -32,41 +32,41 @@ class Exchange final : public Stage, public Destination {
   [[nodiscard]] bool backed_up() const override { return local_.backed_up(); }
   [[nodiscard]] std::size_t distinct_keys() const override { return local_.distinct_keys() * ranks_; }
 
-  Mailbox& mailbox() { return mailbox_; }
+  Outbox& outbox() { return outbox_; }
   /// From the courier: makes a unit ready to open it.
-  void deliver(Post::Incoming incoming);
+  void deliver(Transfers::Incoming incoming);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
   using Undealt = PartitionStage::Unpartitioned;
 
   bool hold(Undealt& block, Unit& unit);
-  void send_sample(Letter::Kind kind, Unit& unit);
-  void add_sample(unsigned from, Owners::Sample sample, Unit& unit);
+  void send_sample(Message::Kind kind, Unit& unit);
+  void add_sample(unsigned from, RankPartitioner::Sample sample, Unit& unit);
   void deal(const Undealt& block, Unit& unit);
-  void hand_out(Dealer& dealer, const Sequence& sequence, Unit& unit);
-  void open(Post::Incoming incoming, Unit& unit);
+  void hand_out(RankBuffers& buffers, const Sequence& sequence, Unit& unit);
+  void open(Transfers::Incoming incoming, Unit& unit);
   void keep(Chain records, const Sequence& sequence, Unit& unit);
-  void tell_others(Letter letter);
+  void tell_others(Message message);
   void help_until(FunctionRef<bool()> ready, Unit& unit);
   void finish_dealing(Unit& unit);
   void finish_one(Unit& unit);
 
   JobContext& context_;
-  Destination& local_;
+  BlockSink& local_;
   unsigned rank_;
   unsigned ranks_;
-  Mailbox mailbox_;
-  std::vector<std::unique_ptr<Dealer>> dealers_;  // Of each slot.
-  Tickets<std::variant<Undealt, Post::Incoming>> tickets_;
+  Outbox outbox_;
+  std::vector<std::unique_ptr<RankBuffers>> rank_buffers_;  // Of each slot.
+  Tickets<std::variant<Undealt, Transfers::Incoming>> tickets_;
 
   std::mutex mutex_;
   std::vector<Undealt> held_;
   std::size_t held_bytes_ = 0;
   bool sampled_ = false;
-  std::vector<Owners::Sample> samples_;
+  std::vector<RankPartitioner::Sample> samples_;
   std::size_t samples_seen_ = 0;
-  std::unique_ptr<const Owners> owners_;
+  std::unique_ptr<const RankPartitioner> partitioner_;
   std::atomic<bool> knows_owners_;
   Chain gathered_;
   std::vector<UnitId> openers_;  // For a trace.

@@ -4,23 +4,23 @@
 #include <octad/loops.hpp>
 #include <string>
 
-#include "input/byte_stream.hpp"
+#include "input/byte_source.hpp"
 #include "input/newlines.hpp"
 #include "runtime/engine.hpp"
 
 namespace octad::detail {
 
-FileCutter::FileCutter(Team& team, Source& source, std::size_t longest_record)
-    : file_(stream_of(source.reader)),
+FileCutter::FileCutter(Communicator& communicator, Source& source, std::size_t longest_record)
+    : file_(source_of(source.reader)),
       splitter_(source.splitter),
       longest_record_(longest_record),
-      share_start_(share_start(file_.shareable_bytes(), team.ranks(), team.rank())),
-      share_end_(share_start(file_.shareable_bytes(), team.ranks(), team.rank() + 1)),
+      share_start_(share_start(file_.shareable_bytes(), communicator.ranks(), communicator.rank())),
+      share_end_(share_start(file_.shareable_bytes(), communicator.ranks(), communicator.rank() + 1)),
       span_{share_start_, share_end_} {
-  if (team.rank() + 1 == team.ranks()) return;
-  const std::size_t part_bytes = engine_of(team.runtime()).tuning().block_bytes * tuning::blocks_per_scan;
+  if (communicator.rank() + 1 == communicator.ranks()) return;
+  const std::size_t part_bytes = engine_of(communicator.runtime()).tuning().block_bytes * tuning::blocks_per_scan;
   parts_.resize(1 + (share_end_ - share_start_) / part_bytes);
-  parallel_for(team.runtime(), parts_.size(),
+  parallel_for(communicator.runtime(), parts_.size(),
                [this](std::size_t part) { parts_[part] = scan(guess_start(edge(part)), edge(part + 1)); },
                {.grain = 1});
   start_at(parts_.front().first);

@@ -5,7 +5,7 @@
 #include <octad/source.hpp>
 #include <vector>
 
-#include "cluster/team.hpp"
+#include "cluster/communicator.hpp"
 
 namespace octad::detail {
 
@@ -22,7 +22,7 @@ class FileCutter {
     bool stuck = false;  ///< At a fault, which the job is left to meet and report.
   };
 
-  FileCutter(Team& team, Source& source, std::size_t longest_record);
+  FileCutter(Communicator& communicator, Source& source, std::size_t longest_record);
 
   /// The start is a guess until it is given.
   [[nodiscard]] const Span& span() const { return span_; }
@@ -35,7 +35,7 @@ class FileCutter {
   [[nodiscard]] std::uint64_t guess_start(std::uint64_t before) const;
   [[nodiscard]] Span scan(std::uint64_t first, std::uint64_t before) const;
 
-  const ByteStream& file_;
+  const ByteSource& file_;
   const Splitter& splitter_;
   std::size_t longest_record_;
   std::size_t record_size_ = guess_record_size();  // 0 if they seem to differ.

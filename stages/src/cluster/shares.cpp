@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cluster/file_cutter.hpp"
-#include "input/byte_stream.hpp"
+#include "input/byte_source.hpp"
 #include "input/stitcher.hpp"
 
 namespace octad::detail {
@@ -30,7 +30,7 @@ struct Sighting {
 
 /// Leaves out what a file has beyond `most_bytes`, since it may be growing.
 Sighting sight(Source& source, std::uint64_t most_bytes) {
-  ByteStream& stream = stream_of(source.reader);
+  ByteSource& stream = source_of(source.reader);
   const std::uint64_t bytes = std::min(stream.shareable_bytes(), most_bytes);
   if (bytes == 0) return {};
   stream.keep_only({}, bytes);
@@ -41,16 +41,16 @@ Sighting sight(Source& source, std::uint64_t most_bytes) {
 
 /// Opening a pipe may take bytes from it, so one rank looks at each source first. The others open only those that can
 /// be cut.
-std::vector<Sighting> open_sources(Team& team, const StreamSpec& spec, Sources& sources) {
+std::vector<Sighting> open_sources(Communicator& communicator, const SourceSpec& spec, Sources& sources) {
   const auto open = [&](std::size_t index) -> Source& {
     return sources[index].emplace(as_user([&] { return spec.open(index); }));
   };
   std::vector<Sighting> first(spec.sources);
-  for (std::size_t index = team.rank(); index < spec.sources; index += team.ranks())
+  for (std::size_t index = communicator.rank(); index < spec.sources; index += communicator.ranks())
     first[index] = sight(open(index), UINT64_MAX);
-  const auto all = team.pool(first);
+  const auto all = communicator.all_gather(first);
   for (std::size_t index = 0; index < spec.sources; ++index) {
-    first[index] = all[index % team.ranks()][index];
+    first[index] = all[index % communicator.ranks()][index];
     if (first[index].bytes == 0 || sources[index]) continue;
     if (Source& source = open(index); sight(source, first[index].bytes) != first[index])
       throw Error(source.reader.name() + ": it is not the same on all ranks");
@@ -59,38 +59,38 @@ std::vector<Sighting> open_sources(Team& team, const StreamSpec& spec, Sources& 
 }
 
 // Each round settles at least one more rank's start, and nearly always the first settles all.
-void cut(Team& team, std::optional<Source>& source, FileCutter cutter) {
+void cut(Communicator& communicator, std::optional<Source>& source, FileCutter cutter) {
   for (;;) {
-    const auto spans = team.pool(std::vector{cutter.span()});
+    const auto spans = communicator.all_gather(std::vector{cutter.span()});
     std::uint64_t line = 1;
     bool settled = true;
-    for (unsigned rank = 1; rank < team.ranks(); ++rank) {
+    for (unsigned rank = 1; rank < communicator.ranks(); ++rank) {
       const FileCutter::Span& before = spans[rank - 1][0];
-      settled &= rank + 1 == team.ranks() || spans[rank][0].first == before.last;
-      if (rank <= team.rank()) line += before.newlines;
-      if (rank == team.rank()) cutter.start_at(before.last);
+      settled &= rank + 1 == communicator.ranks() || spans[rank][0].first == before.last;
+      if (rank <= communicator.rank()) line += before.newlines;
+      if (rank == communicator.rank()) cutter.start_at(before.last);
     }
     if (!settled) continue;
     const FileCutter::Span own = cutter.span();
     if (own.first == own.last) return source.reset();
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the cutter reads it.
-    return stream_of(source->reader).keep_only({own.first, line}, own.last);
+    return source_of(source->reader).keep_only({own.first, line}, own.last);
   }
 }
 
-void share_sources(Team& team, StreamSpec& spec, std::size_t memory) {
-  if (spec.sources > std::clamp<std::size_t>(4UL * team.ranks(), tuning::min_cut_sources, tuning::max_cut_sources)) {
-    spec.open = [open = std::move(spec.open), rank = team.rank(), ranks = team.ranks()](std::size_t index) {
-      return index % ranks == rank ? open(index) : empty_source();
-    };
+void share_sources(Communicator& communicator, SourceSpec& spec, std::size_t memory) {
+  if (spec.sources >
+      std::clamp<std::size_t>(4UL * communicator.ranks(), tuning::min_cut_sources, tuning::max_cut_sources)) {
+    spec.open = [open = std::move(spec.open), rank = communicator.rank(), ranks = communicator.ranks()](
+                    std::size_t index) { return index % ranks == rank ? open(index) : empty_source(); };
     return;
   }
   const auto sources = std::make_shared<Sources>(spec.sources);
-  const std::vector<Sighting> sightings = open_sources(team, spec, *sources);
+  const std::vector<Sighting> sightings = open_sources(communicator, spec, *sources);
   for (std::size_t index = 0; index < spec.sources; ++index) {
     std::optional<Source>& source = (*sources)[index];
     if (sightings[index].bytes != 0 && source)
-      cut(team, source, FileCutter(team, *source, Stitcher::longest_record(memory)));
+      cut(communicator, source, FileCutter(communicator, *source, Stitcher::longest_record(memory)));
   }
   spec.open = [sources](std::size_t index) {
     std::optional<Source> source = std::exchange((*sources)[index], std::nullopt);
@@ -101,18 +101,18 @@ void share_sources(Team& team, StreamSpec& spec, std::size_t memory) {
 }  // namespace
 
 std::uint64_t shared_size_of(const FeedSpec& feed) {
-  if (const auto* const stream = std::get_if<StreamSpec>(&feed)) return stream->is_shared ? 1 + stream->sources : 0;
+  if (const auto* const stream = std::get_if<SourceSpec>(&feed)) return stream->is_shared ? 1 + stream->sources : 0;
   const auto& memory = std::get<MemorySpec>(feed);
   std::uint64_t size = 1;
   for (const MemorySpec::Segment& segment : memory.segments) size += segment.count;
   return memory.is_shared ? size : 0;
 }
 
-void take_share(Team& team, FeedSpec& feed, std::size_t memory) {
+void take_share(Communicator& communicator, FeedSpec& feed, std::size_t memory) {
   if (shared_size_of(feed) == 0) return;
-  if (auto* const stream = std::get_if<StreamSpec>(&feed)) return share_sources(team, *stream, memory);
-  std::get<MemorySpec>(feed).share = team.rank();
-  std::get<MemorySpec>(feed).shares = team.ranks();
+  if (auto* const stream = std::get_if<SourceSpec>(&feed)) return share_sources(communicator, *stream, memory);
+  std::get<MemorySpec>(feed).share = communicator.rank();
+  std::get<MemorySpec>(feed).shares = communicator.ranks();
 }
 
 }  // namespace octad::detail

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <octad/detail/feed_spec.hpp>
 
-#include "cluster/team.hpp"
+#include "cluster/communicator.hpp"
 
 namespace octad::detail {
 
@@ -12,6 +12,6 @@ namespace octad::detail {
 std::uint64_t shared_size_of(const FeedSpec& feed);
 
 /// Narrows a shared feed to this rank's part. Every rank calls it.
-void take_share(Team& team, FeedSpec& feed, std::size_t memory);
+void take_share(Communicator& communicator, FeedSpec& feed, std::size_t memory);
 
 }  // namespace octad::detail

@@ -39,16 +39,16 @@ Stats::Breakdown breakdown_of(const std::vector<RankReport>& reports, const Stat
 
 }  // namespace
 
-void total_up(Team& team, ResultData& result, Duration took) {
+void total_up(Communicator& communicator, ResultData& result, Duration took) {
   std::vector<RankReport> reports;
-  for (const auto& one : team.pool(std::vector{RankReport{result.stats, result.owned_records}}))
+  for (const auto& one : communicator.all_gather(std::vector{RankReport{result.stats, result.owned_records}}))
     reports.push_back(one[0]);
   const Stats& busiest = std::ranges::max_element(reports, {}, [](const auto& one) { return one.stats.pairs; })->stats;
   Stats total{.seconds = std::chrono::duration<double>(took).count(),
               .backend = busiest.backend,
               .grouping = busiest.grouping,
               .partitions = result.stats.partitions,
-              .ranks = team.ranks()};
+              .ranks = communicator.ranks()};
   for (const auto& [stats, owned] : reports) {
     total.seconds = std::max(total.seconds, stats.seconds);
     total.workers += stats.workers;

@@ -2,12 +2,12 @@
 
 #include <octad/result.hpp>
 
-#include "cluster/team.hpp"
+#include "cluster/communicator.hpp"
 #include "support/clock.hpp"
 
 namespace octad::detail {
 
 /// Turns the statistics of this rank's part of a job into those of the whole, but for its `partitions`.
-void total_up(Team& team, ResultData& result, Duration took);
+void total_up(Communicator& communicator, ResultData& result, Duration took);
 
 }  // namespace octad::detail

@@ -52,8 +52,8 @@ class Batch final : public BatchWriter {
 };
 
 /// The same for the way back: records and their strings, on the device and then in pinned memory.
-struct Parcel {
-  explicit Parcel(DeviceMemory& memory) : on_device(memory, Space::device), pinned(memory, Space::pinned) {}
+struct OutputBatch {
+  explicit OutputBatch(DeviceMemory& memory) : on_device(memory, Space::device), pinned(memory, Space::pinned) {}
 
   DeviceBuffer on_device;
   DeviceBuffer pinned;

@@ -1,25 +1,25 @@
 #include <octad/loops.hpp>
 
-#include "graph/carry.hpp"
 #include "graph/executor.hpp"
-#include "graph/leg.hpp"
-#include "graph/relay.hpp"
+#include "graph/filter_state.hpp"
+#include "graph/pipeline_call.hpp"
+#include "graph/segment.hpp"
 #include "graph/sizes.hpp"
 #include "memory/staging_area.hpp"
 #include "runtime/engine.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
 class CpuExecutor final : public Executor {
  public:
-  CpuExecutor(Runtime& runtime, const Network& network, const stream::Options& options)
+  CpuExecutor(Runtime& runtime, const FlatGraph& network, const stream::Options& options)
       : runtime_(runtime),
         network_(network),
         options_(options),
         lanes_(choose_lanes()),
         layout_(choose_layout()),
-        budget_(engine_of(runtime).buffer_pools()) {
+        budget_(engine_of(runtime).allocators()) {
     if (strict()) require_fit("an execution", layout_.bytes, most_bytes());
     for (const Level& level : layout_.levels) {
       for (const Gather& gather : level.gathers) legs_.back().add(gather);
@@ -37,7 +37,7 @@ class CpuExecutor final : public Executor {
   }
 
   void restart() override {
-    for (Carry& carry : carries_) carry.restart();
+    for (FilterState& carry : carries_) carry.restart();
   }
 
   [[nodiscard]] stream::Mapping mapping() const override {
@@ -93,8 +93,8 @@ class CpuExecutor final : public Executor {
       run_leg(work, area_data(area, worker), pass, leg);
     };
     const std::shared_ptr<Scheduler>& scheduler = engine_of(runtime_).scheduler();
-    Relay relay(scheduler, options_.priority, {work.passes.size(), legs_.size() + carries_.size(), areas_.size()},
-                run_unit);
+    PipelineCall relay(scheduler, options_.priority,
+                       {work.passes.size(), legs_.size() + carries_.size(), areas_.size()}, run_unit);
     scheduler->run(relay);
   }
 
@@ -136,20 +136,21 @@ class CpuExecutor final : public Executor {
   }
 
   Runtime& runtime_;
-  const Network& network_;
+  const FlatGraph& network_;
   stream::Options options_;
   std::size_t lanes_;
   Layout layout_;
-  std::vector<Leg> legs_{1};  // A carry stands between each two.
-  std::vector<Carry> carries_;
+  std::vector<Segment> legs_{1};  // A carry stands between each two.
+  std::vector<FilterState> carries_;
   Budget budget_;
   std::vector<Buffer> areas_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const Network& network, const stream::Options& options) {
+std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const FlatGraph& network,
+                                            const stream::Options& options) {
   return std::make_unique<CpuExecutor>(runtime, network, options);
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -9,7 +9,7 @@
 #include "runtime/engine.hpp"
 #include "scheduler/checkpoint.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
 /// One of the two halves that batches pass through: one is filled and drained while the device works on the other.
@@ -38,7 +38,7 @@ struct Half {
 
 class DeviceExecutor final : public Executor {
  public:
-  DeviceExecutor(std::shared_ptr<DeviceMemory> memory, const Network& network, const stream::Mapping& wanted,
+  DeviceExecutor(std::shared_ptr<DeviceMemory> memory, const FlatGraph& network, const stream::Mapping& wanted,
                  std::size_t batch_bytes)
       : memory_(std::move(memory)),
         network_(network),
@@ -103,7 +103,7 @@ class DeviceExecutor final : public Executor {
   }
 
   std::shared_ptr<DeviceMemory> memory_;
-  const Network& network_;
+  const FlatGraph& network_;
   Block block_;
   std::size_t batch_steady_states_ = 0;
   std::shared_ptr<DeviceModule> module_;
@@ -113,7 +113,7 @@ class DeviceExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const Network& network,
+std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const FlatGraph& network,
                                                const stream::Options& options) {
   if (options.checked) throw Error("every firing can be checked only on the CPU");
   Engine& engine = engine_of(runtime);
@@ -126,4 +126,4 @@ std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const Network& 
   }
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -4,9 +4,9 @@
 #include <octad/runtime.hpp>
 #include <octad/stream_options.hpp>
 
-#include "graph/network.hpp"
+#include "graph/flat_graph.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// Runs a graph somewhere. Its network must outlive it.
 class Executor {
@@ -21,8 +21,8 @@ class Executor {
   [[nodiscard]] virtual stream::Mapping mapping() const = 0;
 };
 
-std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const Network& network, const stream::Options& options);
-std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const Network& network,
+std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const FlatGraph& network, const stream::Options& options);
+std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const FlatGraph& network,
                                                const stream::Options& options);
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -5,7 +5,7 @@
 
 #include "device/portable_text.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 FilterText::FilterText(const Filter& filter, const std::string& number) {
   const portable::Text text(filter.text);
@@ -32,4 +32,4 @@ FilterText::FilterText(const Filter& filter, const std::string& number) {
            in_c.parameters + "} Parameters" + number + ";\nTAPES(" + number + ")\n" + in_c.prototypes + in_c.functions;
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -3,7 +3,7 @@
 #include <octad/detail/graph/filter.hpp>
 #include <string>
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// A filter's text in the words of kernel.cl.
 struct FilterText {
@@ -14,4 +14,4 @@ struct FilterText {
   bool uses_doubles = false;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

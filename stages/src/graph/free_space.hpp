@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// Hands out stretches of an endless space, each from the first gap that fits.
 class FreeSpace {
@@ -33,4 +33,4 @@ class FreeSpace {
   std::size_t peak_ = 0;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

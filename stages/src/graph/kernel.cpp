@@ -8,7 +8,7 @@
 
 #include "graph/filter_text.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
 constexpr std::string_view fixed_text =
@@ -64,7 +64,7 @@ class KernelWriter {
 
  private:
   std::string definitions() {
-    const Network& network = block_.network;
+    const FlatGraph& network = block_.network;
     const stream::Mapping& mapping = block_.mapping;
     const SharedArrays shared(network, block_.layout, mapping.executions);
     std::string text =
@@ -161,4 +161,4 @@ class KernelWriter {
 
 Kernel::Kernel(const Block& block) { const KernelWriter written(block, *this); }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -5,7 +5,7 @@
 
 #include "graph/mapping.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// The one kernel of a graph. Its source depends on the filters' texts and rates, but not on their other parameters.
 struct Kernel {
@@ -18,4 +18,4 @@ struct Kernel {
   bool uses_doubles = false;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -10,7 +10,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace octad::detail::streams::HWY_NAMESPACE {
+namespace octad::detail::graph::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -128,11 +128,11 @@ void move_items(const Area area, const Gather& gather) {
   });
 }
 
-}  // namespace octad::detail::streams::HWY_NAMESPACE
+}  // namespace octad::detail::graph::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 HWY_EXPORT(interleave);
 HWY_EXPORT(deinterleave);
@@ -152,5 +152,5 @@ void send_out(Area area, const Offset* offsets, const Stretches<std::byte>& outp
   HWY_DYNAMIC_DISPATCH(deinterleave)(area, offsets, output);
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph
 #endif

@@ -5,7 +5,7 @@
 
 #include "graph/layout.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 struct Area {
   [[nodiscard]] std::byte* at(Offset offset) const { return data + offset * lanes; }
@@ -27,4 +27,4 @@ void bring_in(const Stretches<const std::byte>& input, Area area);
 void gather_in(Area area, const Gather& gather);
 void send_out(Area area, const Offset* offsets, const Stretches<std::byte>& output);
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

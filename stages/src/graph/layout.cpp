@@ -7,7 +7,7 @@
 #include "graph/free_space.hpp"
 #include "graph/sizes.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
 /// Stands for an item in a rehearsal.
@@ -33,7 +33,7 @@ struct BufferLife {
 /// Runs the schedule on tokens, to learn where each item comes from and how long it is needed.
 class Rehearsal {
  public:
-  Rehearsal(const Network& network, std::size_t steady_states) : network_(network), queues_(network.channels.size()) {
+  Rehearsal(const FlatGraph& network, std::size_t steady_states) : network_(network), queues_(network.channels.size()) {
     for (const Node& node : network.nodes) fire(node, node.firings(steady_states));
   }
 
@@ -184,7 +184,7 @@ class Rehearsal {
     return static_cast<Offset>(buffers_[token.buffer].offset + token.index * buffers_[token.buffer].item_bytes);
   }
 
-  const Network& network_;
+  const FlatGraph& network_;
   std::vector<Tokens> queues_;  // Of each channel.
   std::vector<BufferLife> buffers_;
   std::vector<Part> parts_;
@@ -198,13 +198,13 @@ std::size_t Needs::met_by(std::size_t items) const {
   return static_cast<std::size_t>(std::ranges::upper_bound(input_items, items) - input_items.begin());
 }
 
-Layout::Layout(const Network& network, std::size_t count) : steady_states(count) {
+Layout::Layout(const FlatGraph& network, std::size_t count) : steady_states(count) {
   if (!network.has_room_for(count))
     throw Error(std::to_string(count) + " steady states of this graph are too many for one execution");
   Rehearsal(network, count).lay_out(*this);
 }
 
-Layout Layout::chosen(const Network& network, FunctionRef<bool(const Layout&)> enough,
+Layout Layout::chosen(const FlatGraph& network, FunctionRef<bool(const Layout&)> enough,
                       FunctionRef<bool(const Layout&)> fit) {
   const auto cost = [&](std::size_t count) { return network.work(count) + double(network.window(count)); };
   for (Layout layout(network, 1);;) {
@@ -217,4 +217,4 @@ Layout Layout::chosen(const Network& network, FunctionRef<bool(const Layout&)> e
   }
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -4,9 +4,9 @@
 #include <octad/detail/function_ref.hpp>
 #include <vector>
 
-#include "graph/network.hpp"
+#include "graph/flat_graph.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// Where an item lies among the bytes of one execution. With several executions side by side, it is multiplied by
 /// their number, and their items follow each other from there.
@@ -49,14 +49,14 @@ struct Level {
 /// another once its last reader is done.
 struct Layout {
   /// It points into `network`.
-  Layout(const Network& network, std::size_t count);
+  Layout(const FlatGraph& network, std::size_t count);
 
   /// With the fewest steady states that are `enough` and hide the start-up, or else the most that `fit`; at least one.
-  static Layout chosen(const Network& network, FunctionRef<bool(const Layout&)> enough,
+  static Layout chosen(const FlatGraph& network, FunctionRef<bool(const Layout&)> enough,
                        FunctionRef<bool(const Layout&)> fit);
 
   /// Of a whole stream of so many items.
-  [[nodiscard]] std::size_t outputs_of(const Network& network, std::size_t items) const {
+  [[nodiscard]] std::size_t outputs_of(const FlatGraph& network, std::size_t items) const {
     const std::size_t whole = network.steady_states_in(items);
     return whole * network.push() + output_needs.met_by(items - whole * network.pop());
   }
@@ -68,4 +68,4 @@ struct Layout {
   Needs output_needs;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

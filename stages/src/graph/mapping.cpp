@@ -7,17 +7,17 @@
 
 #include "graph/sizes.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
 /// As `PADDED` in kernel.cl.
 std::size_t padded(std::size_t items) { return items + items / 32; }
 
-bool fits_block(const Network& network, const Layout& layout, std::size_t executions, const BlockLimits& limits) {
+bool fits_block(const FlatGraph& network, const Layout& layout, std::size_t executions, const BlockLimits& limits) {
   return SharedArrays(network, layout, executions).bytes <= std::min(limits.shared_bytes, sizes::block_bytes);
 }
 
-Layout layout_for(const Network& network, const BlockLimits& limits, const stream::Mapping& wanted) {
+Layout layout_for(const FlatGraph& network, const BlockLimits& limits, const stream::Mapping& wanted) {
   if (const Filter* const filter = network.filter_with_state())
     throw Error(
         std::string("the filter ").append(filter->name).append(" has state, so its graph runs only on the CPU"));
@@ -84,7 +84,7 @@ void require_room(const Block& block, const BlockLimits& limits) {
 
 }  // namespace
 
-Block::Block(const Network& graph, const BlockLimits& limits, const stream::Mapping& wanted)
+Block::Block(const FlatGraph& graph, const BlockLimits& limits, const stream::Mapping& wanted)
     : network(graph), layout(layout_for(graph, limits, wanted)), mapping(wanted) {
   mapping.steady_states = static_cast<unsigned>(layout.steady_states);
   if (mapping.executions == 0) mapping.executions = choose_executions(*this, limits);
@@ -93,7 +93,7 @@ Block::Block(const Network& graph, const BlockLimits& limits, const stream::Mapp
   require_room(*this, limits);
 }
 
-SharedArrays::SharedArrays(const Network& network, const Layout& layout, std::size_t executions)
+SharedArrays::SharedArrays(const FlatGraph& network, const Layout& layout, std::size_t executions)
     : arriving_items(padded(network.window(executions * layout.steady_states))),
       leaving_items(padded(executions * layout.output.size())),
       buffer_words(executions * layout.bytes / sizeof(std::uint64_t)),
@@ -101,4 +101,4 @@ SharedArrays::SharedArrays(const Network& network, const Layout& layout, std::si
             round_up(leaving_items * network.out_bytes, cache_line) +
             round_up(buffer_words * sizeof(std::uint64_t), cache_line)) {}
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

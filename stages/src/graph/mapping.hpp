@@ -5,26 +5,26 @@
 #include "device/device.hpp"
 #include "graph/layout.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// How one block runs a graph. In each *round* it runs its executions side by side.
 struct Block {
   /// Fills in what `wanted` leaves open. Throws if the graph has state, or does not fit.
-  Block(const Network& graph, const BlockLimits& limits, const stream::Mapping& wanted);
+  Block(const FlatGraph& graph, const BlockLimits& limits, const stream::Mapping& wanted);
 
   [[nodiscard]] std::size_t threads() const {
     return std::size_t{mapping.executions} * mapping.compute_threads + mapping.memory_threads;
   }
   [[nodiscard]] std::size_t round_steady_states() const { return mapping.executions * layout.steady_states; }
 
-  const Network& network;
+  const FlatGraph& network;
   Layout layout;
   stream::Mapping mapping;
 };
 
 /// The sizes of a block's three arrays in shared memory.
 struct SharedArrays {
-  SharedArrays(const Network& network, const Layout& layout, std::size_t executions);
+  SharedArrays(const FlatGraph& network, const Layout& layout, std::size_t executions);
 
   std::size_t arriving_items;
   std::size_t leaving_items;
@@ -32,4 +32,4 @@ struct SharedArrays {
   std::size_t bytes;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -4,9 +4,9 @@
 #include <array>
 #include <cstddef>
 
-#include "graph/network.hpp"
+#include "graph/flat_graph.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// One trip through a staging area, of one execution or of `vector_lanes` that follow each other in the stream.
 struct Pass {
@@ -19,7 +19,7 @@ struct Pass {
 /// Cuts a run into full passes, then a shorter one of as many lanes, single executions, and an incomplete one.
 class Passes {
  public:
-  Passes(const Network& network, std::size_t items, std::size_t lanes, std::size_t steady_states, bool has_tail)
+  Passes(const FlatGraph& network, std::size_t items, std::size_t lanes, std::size_t steady_states, bool has_tail)
       : full_{0, lanes, steady_states, network.window(steady_states)} {
     const std::size_t whole = network.steady_states_in(items);
     full_count_ = whole / (lanes * steady_states);
@@ -47,4 +47,4 @@ class Passes {
   std::size_t rest_count_ = 0;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -8,10 +8,10 @@
 #include "graph/executor.hpp"
 #include "graph/layout.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
-std::unique_ptr<Executor> make_executor(Runtime& runtime, const Network& network, const stream::Options& options) {
+std::unique_ptr<Executor> make_executor(Runtime& runtime, const FlatGraph& network, const stream::Options& options) {
   if (options.backend == Backend::all) throw Error("a stream graph runs on one back end: cpu, cuda or opencl");
   return (is_device(options.backend) ? make_device_executor : make_cpu_executor)(runtime, network, options);
 }
@@ -102,7 +102,7 @@ class Run::Pieces {
     if (items == network_.window(1)) checker_.reset();
   }
 
-  Network network_;
+  FlatGraph network_;
   Layout smallest_;
   std::unique_ptr<Executor> executor_;
   std::unique_ptr<Executor> checker_;  // Until it has seen every filter fire.
@@ -125,4 +125,4 @@ std::size_t Run::output_size(std::size_t input_size) const { return pieces_->out
 void Run::restart() { pieces_->restart(); }
 stream::Mapping Run::mapping() const { return pieces_->mapping(); }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

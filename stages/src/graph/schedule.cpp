@@ -7,7 +7,7 @@
 
 #include "graph/sizes.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
 [[noreturn]] void throw_too_large() {
@@ -37,7 +37,7 @@ struct Ratio {
 
 class Balance {
  public:
-  explicit Balance(const Network& network) : network_(network), per_input_(network.nodes.size()) {
+  explicit Balance(const FlatGraph& network) : network_(network), per_input_(network.nodes.size()) {
     for (std::size_t node = 1; node < per_input_.size(); ++node) {
       const std::vector<std::size_t>& inputs = network.nodes[node].inputs;
       per_input_[node] = fed_by(inputs.front());
@@ -93,13 +93,13 @@ class Balance {
     return text.empty() ? "identity" : text;
   }
 
-  const Network& network_;
+  const FlatGraph& network_;
   std::vector<Ratio> per_input_;
 };
 
 }  // namespace
 
-void find_steady_state(Network& network) {
+void find_steady_state(FlatGraph& network) {
   const Balance balance(network);
   std::size_t inputs = 1;
   for (const Ratio& ratio : balance.per_input()) inputs = within_limit(std::lcm(inputs, ratio.per));
@@ -107,7 +107,7 @@ void find_steady_state(Network& network) {
     network.nodes[node++].steady = within_limit(inputs / ratio.per * ratio.firings);
 }
 
-void find_start_up(Network& network) {
+void find_start_up(FlatGraph& network) {
   for (auto node = network.nodes.rbegin(); node != network.nodes.rend(); ++node) {
     for (const std::size_t output : node->outputs) {
       const Channel& channel = network.channels[output];
@@ -118,4 +118,4 @@ void find_start_up(Network& network) {
   if (!network.has_room_for(1)) throw_too_large();
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "graph/network.hpp"
+#include "graph/flat_graph.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// Solves the balance equations: the fewest firings after which every channel holds as much as before.
-void find_steady_state(Network& network);
+void find_steady_state(FlatGraph& network);
 /// The fewest firings after which every filter has, beyond what it will pop, the rest of its window.
-void find_start_up(Network& network);
+void find_start_up(FlatGraph& network);
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

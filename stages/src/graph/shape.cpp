@@ -6,7 +6,7 @@
 #include "graph/layout.hpp"
 #include "graph/sizes.hpp"
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 namespace {
 
 [[noreturn]] void blame(const Filter& filter, const std::string& fault) {
@@ -77,7 +77,7 @@ void Shape::append(const Shape& next) {
 }
 
 stream::Schedule Shape::schedule() const {
-  const Network network(*this);
+  const FlatGraph network(*this);
   stream::Schedule schedule{network.overlap(), network.pop(), network.push(), Layout(network, 1).bytes};
   for (const Node& node : network.nodes) {
     if (node.filter) schedule.filters.push_back({std::string(node.filter->name), node.start_up, node.steady});
@@ -85,4 +85,4 @@ stream::Schedule Shape::schedule() const {
   return schedule;
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -3,7 +3,7 @@
 
 #include "support/arithmetic.hpp"
 
-namespace octad::detail::streams::sizes {
+namespace octad::detail::graph::sizes {
 
 /// Of all channels together, in one execution. Laying them out takes some tens of bytes for each.
 inline constexpr std::size_t max_items = 32 * MiB;
@@ -37,4 +37,4 @@ inline constexpr unsigned min_executions = 8;
 inline constexpr unsigned block_compute_threads = 256;
 inline constexpr unsigned max_memory_threads = 128;
 
-}  // namespace octad::detail::streams::sizes
+}  // namespace octad::detail::graph::sizes

@@ -38,7 +38,7 @@ void Router::update(Forecast& forecast) {
   forecast.keys = keys_;
 }
 
-void Router::add_run(Run run, Unit& unit) {
+void Router::add_run(SortedRun run, Unit& unit) {
   const std::lock_guard lock(mutex_);
   if (given_runs_ == 0) merge_sort_.open(1);
   sorted_ = true;

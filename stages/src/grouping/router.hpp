@@ -30,7 +30,7 @@ class Router {
   /// Brings it up to date, if the current wave has enough blocks.
   void update(Forecast& forecast);
   /// Instead of blocks, for the only bucket.
-  void add_run(Run run, Unit& unit);
+  void add_run(SortedRun run, Unit& unit);
   /// No more blocks will come.
   void close(UnitId after, Unit& unit);
 

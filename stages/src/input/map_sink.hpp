@@ -13,7 +13,7 @@ namespace octad::detail {
 class MapSink {
  public:
   /// `position` orders the stretches of a feed. The stretch lasts only for this call.
-  virtual void map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) = 0;
+  virtual void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) = 0;
   /// The double buffer that input must pass through, in a worker's strict emulation.
   virtual DoubleBuffer* local_store() { return nullptr; }
 

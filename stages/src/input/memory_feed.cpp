@@ -63,13 +63,13 @@ void MemoryFeed::map_lines(std::size_t first, std::size_t last, MapSink& sink, U
   map_stretch({data + first, end - first, first}, sink, unit);
 }
 
-void MemoryFeed::map_stretch(Stretch stretch, MapSink& sink, Unit& unit) {
+void MemoryFeed::map_stretch(InputRange stretch, MapSink& sink, Unit& unit) {
   unit.moves(stretch.count * spec_.element_size);
   DoubleBuffer* const store = sink.local_store();
   if (store == nullptr || !spec_.stageable) return sink.map(index(), stretch.first, stretch, unit);
   while (stretch.count != 0 && !context().job.stopped()) {
     const std::span<std::byte> half = store->flip();
-    Stretch staged = stretch;
+    InputRange staged = stretch;
     staged.data = half.data();
     staged.count = elements_that_fit(stretch, half.size());
     {
@@ -83,7 +83,7 @@ void MemoryFeed::map_stretch(Stretch stretch, MapSink& sink, Unit& unit) {
   }
 }
 
-std::size_t MemoryFeed::elements_that_fit(const Stretch& stretch, std::size_t half_bytes) const {
+std::size_t MemoryFeed::elements_that_fit(const InputRange& stretch, std::size_t half_bytes) const {
   const std::size_t room = half_bytes / spec_.element_size;
   if (stretch.count <= room) return stretch.count;
   if (!spec_.lines) {

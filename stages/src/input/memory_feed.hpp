@@ -20,13 +20,13 @@ class MemoryFeed final : public Feed {
  private:
   void map_items(std::size_t first, std::size_t last, MapSink& sink, Unit& unit);
   void map_lines(std::size_t first, std::size_t last, MapSink& sink, Unit& unit);
-  void map_stretch(Stretch stretch, MapSink& sink, Unit& unit);
-  [[nodiscard]] std::size_t elements_that_fit(const Stretch& stretch, std::size_t half_bytes) const;
+  void map_stretch(InputRange stretch, MapSink& sink, Unit& unit);
+  [[nodiscard]] std::size_t elements_that_fit(const InputRange& stretch, std::size_t half_bytes) const;
 
   MemorySpec spec_;
   std::vector<std::size_t> segment_ends_;  // In elements.
   std::size_t items_ = 0;                  // For a text, bytes.
-  Claim share_{};                          // Of those.
+  IndexRange share_{};                     // Of those.
   std::vector<Grain> worker_grains_;       // Not of their lanes: one worker may run them all in turn.
   std::vector<Grain> stream_grains_;
   alignas(cache_line) std::atomic<std::size_t> claimed_ = 0;

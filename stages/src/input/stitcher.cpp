@@ -8,7 +8,7 @@
 
 namespace octad::detail {
 
-Stitcher::Stitcher(const ByteStream& stream, std::size_t source, Splitter splitter, const JobContext& context)
+Stitcher::Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobContext& context)
     : name_(stream.name()),
       source_(source),
       splitter_(std::move(splitter)),

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "input/byte_stream.hpp"
+#include "input/byte_source.hpp"
 #include "job/job_context.hpp"
 #include "memory/budget.hpp"
 
@@ -32,7 +32,7 @@ class Stitcher {
     Buffer overflow;  ///< Holds the chunk if it did not fit the block's headroom.
   };
 
-  Stitcher(const ByteStream& stream, std::size_t source, Splitter splitter, const JobContext& context);
+  Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobContext& context);
 
   /// Of a job with this bound.
   static std::size_t longest_record(std::size_t memory);

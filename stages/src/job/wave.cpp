@@ -21,7 +21,7 @@ void Wave::seal(bool last, Recorder& recorder, std::array<UnitId, 2> after) {
   producers_ = recorder.join(std::move(producers));
 }
 
-void Wave::add_slices_to(Holdings& holdings, std::size_t bucket, std::size_t first, std::size_t count) const {
+void Wave::add_slices_to(BucketSlices& holdings, std::size_t bucket, std::size_t first, std::size_t count) const {
   holdings.records.reserve(holdings.records.size() + std::min(count, blocks_.size()));
   for (auto block = blocks_.begin(); block != blocks_.end() && count != 0; ++block) {
     const Block::Start* const start = block->starts.as<const Block::Start>() + bucket;

@@ -13,7 +13,7 @@
 namespace octad::detail {
 
 /// Where some of a bucket's records are.
-struct Holdings {
+struct BucketSlices {
   Slices records;
   Slices narrow;  ///< Only in a job that has `combine`.
 };
@@ -40,7 +40,7 @@ class Wave {
   }
 
   /// Adds the `count` records of `bucket` from its `first` on.
-  void add_slices_to(Holdings& holdings, std::size_t bucket, std::size_t first, std::size_t count) const;
+  void add_slices_to(BucketSlices& holdings, std::size_t bucket, std::size_t first, std::size_t count) const;
   /// So many of the bucket's records will not be read again. From many units at once.
   void finish(std::size_t bucket, std::size_t count);
 
@@ -58,10 +58,10 @@ class Wave {
 };
 
 /// One of the equal `parts` of a bucket of a wave.
-struct Portion {
+struct BucketPart {
   [[nodiscard]] std::size_t rows() const { return start(part + 1) - start(part); }
   [[nodiscard]] std::size_t bytes() const { return wave->bytes(bucket) / parts; }
-  void add_slices_to(Holdings& holdings) const { wave->add_slices_to(holdings, bucket, start(part), rows()); }
+  void add_slices_to(BucketSlices& holdings) const { wave->add_slices_to(holdings, bucket, start(part), rows()); }
   [[nodiscard]] std::size_t start(std::size_t index) const { return share_start(wave->rows(bucket), parts, index); }
 
   std::shared_ptr<Wave> wave;

@@ -11,7 +11,7 @@
 
 namespace octad::detail {
 
-MapOutput::MapOutput(JobContext& context, Destination* shuffle, Collector& collector, Memory memory)
+MapOutput::MapOutput(JobContext& context, BlockSink* shuffle, Collector& collector, Memory memory)
     : context_(context),
       shuffle_(shuffle),
       collector_(collector),
@@ -44,7 +44,7 @@ void MapOutput::set_up_combining() {
     shortcut_array_.emplace(context_.kernels, memory_, context_.seed, context_.tuning.table_bytes);
 }
 
-void MapOutput::map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) {
+void MapOutput::map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) {
   unit_ = &unit;
   sequence_ = {feed, stretch.source, position, 0};
   as_user([&] { context_.kernels.map(feed, stretch, *this); });
@@ -80,14 +80,14 @@ bool MapOutput::guarded(FunctionRef<void()> action) noexcept {
   return !context_.job.stopped();
 }
 
-bool MapOutput::make_room(std::size_t bytes) {
+bool MapOutput::flush_and_reserve(std::size_t bytes) {
   return guarded([&] {
     flush_batch();
     open_batch(bytes);
   });
 }
 
-bool MapOutput::make_table_room() {
+bool MapOutput::reserve_table_entry() {
   return guarded([&] {
     if (!early_table_) return;
     if (early_table_->bytes() >= context_.tuning.table_bytes / 2) drain_table();  // Or it would double.

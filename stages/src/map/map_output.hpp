@@ -8,9 +8,9 @@
 
 #include "algorithms/hash_table.hpp"
 #include "input/map_sink.hpp"
-#include "job/destination.hpp"
+#include "job/block_sink.hpp"
 #include "job/job_context.hpp"
-#include "map/shortcut_array.hpp"
+#include "map/lookup_cache.hpp"
 #include "map/skew_watch.hpp"
 #include "records/chain.hpp"
 #include "result/collector.hpp"
@@ -22,10 +22,10 @@ namespace octad::detail {
 class MapOutput final : public MapOutlet, public MapSink {
  public:
   /// With no `shuffle`, the pairs are the result.
-  MapOutput(JobContext& context, Destination* shuffle, Collector& collector, Memory memory);
+  MapOutput(JobContext& context, BlockSink* shuffle, Collector& collector, Memory memory);
 
   /// Runs the job's `map`.
-  void map(std::size_t feed, std::uint64_t position, const Stretch& stretch, Unit& unit) override;
+  void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) override;
   DoubleBuffer* local_store() override { return store_ ? &input_halves_ : nullptr; }
   /// Passes on records that a device has made. In a stable job they belong at `sequence`, which moves past them.
   void adopt(Rows records, Sequence& sequence, Unit& unit);
@@ -35,8 +35,8 @@ class MapOutput final : public MapOutlet, public MapSink {
   [[nodiscard]] std::uint64_t pairs() const { return batched_pairs_ + direct_pairs; }
 
  private:
-  bool make_room(std::size_t bytes) override;
-  bool make_table_room() override;
+  bool flush_and_reserve(std::size_t bytes) override;
+  bool reserve_table_entry() override;
   void reject_key(std::uint64_t key, bool is_signed) override;
   bool guarded(FunctionRef<void()> action) noexcept;
 
@@ -52,7 +52,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   void ship();
 
   JobContext& context_;
-  Destination* shuffle_;
+  BlockSink* shuffle_;
   Collector& collector_;
   Memory memory_;
   Unit* unit_ = nullptr;
@@ -69,7 +69,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   Buffer dense_values_;
   Buffer dense_flags_;
   std::optional<HashTable> early_table_;
-  std::optional<ShortcutArray> shortcut_array_;
+  std::optional<LookupCache> shortcut_array_;
   std::size_t absorbed_ = 0;         // Since the table was last drained.
   bool tried_ = false;               // Likewise.
   SkewWatch skew_;                   // Likewise.

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "input/memory_feed.hpp"
-#include "input/stream_feed.hpp"
+#include "input/source_feed.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 
-MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Destination& next,
+MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, BlockSink& next,
                    Collector& collector)
     : Stage(UnitKind::map),
       context_(context),
@@ -18,15 +18,15 @@ MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& eng
       collector_(collector),
       lanes_(context.lanes),
       first_stream_(context.job.width()),
-      squad_(context, engine, shuffle_),
-      trial_(context),
+      streams_(context, engine, shuffle_),
+      estimator_(context),
       outputs_(context.job.scheduler().workers()) {
   for (FeedSpec& feed : feeds) {
     if (auto* const memory = std::get_if<MemorySpec>(&feed)) {
       feeds_.push_back(std::make_unique<MemoryFeed>(std::move(*memory), context, feeds_.size(), feeds.size()));
     } else {
-      auto& stream = std::get<StreamSpec>(feed);
-      feeds_.push_back(std::make_unique<StreamFeed>(std::move(stream), *this, engine.control(), context, feeds_.size(),
+      auto& stream = std::get<SourceSpec>(feed);
+      feeds_.push_back(std::make_unique<SourceFeed>(std::move(stream), *this, engine.control(), context, feeds_.size(),
                                                     feeds.size()));
     }
   }
@@ -48,7 +48,7 @@ Backend MapStage::backend() const {
   if (is_device(asked)) return asked;
   const auto streams = lanes_.begin() + first_stream_;
   if (std::ranges::none_of(streams, lanes_.end(), &Lane::mapped)) return Backend::cpu;
-  return std::ranges::any_of(lanes_.begin(), streams, &Lane::mapped) ? Backend::all : squad_.backend();
+  return std::ranges::any_of(lanes_.begin(), streams, &Lane::mapped) ? Backend::all : streams_.backend();
 }
 
 void MapStage::interrupt() {
@@ -68,9 +68,9 @@ MapOutput& MapStage::output_of(const Unit& unit) {
 
 void MapStage::run_lane(std::uint32_t index, Unit& unit) {
   MapOutput& output = output_of(unit);
-  if (!take_input(index, index == 0 ? trial_.watch(output) : output, unit)) return;
+  if (!take_input(index, index == 0 ? estimator_.watch(output) : output, unit)) return;
   if (lanes_[index].feed == feeds_.size()) return end_lane(unit);
-  if (index == 0 && trial_.calls_for_devices()) {
+  if (index == 0 && estimator_.calls_for_devices()) {
     ++unfinished_;
     unit.push(*this, first_stream_, Level::map);
   }
@@ -79,9 +79,9 @@ void MapStage::run_lane(std::uint32_t index, Unit& unit) {
 
 void MapStage::run_stream(std::uint32_t index, Unit& unit) {
   MapOutput& output = output_of(unit);
-  if (index == first_stream_ && squad_.size() == 0) return open_streams(unit);
+  if (index == first_stream_ && streams_.size() == 0) return open_streams(unit);
   Lane& lane = lanes_[index];
-  Stream& stream = squad_[index - first_stream_];
+  DeviceStream& stream = streams_[index - first_stream_];
   if (lane.feed < feeds_.size() && stream.wants_input_from(lane.feed)) {
     if (take_input(index, stream, unit)) go_on(index, unit);
     return;
@@ -101,10 +101,11 @@ void MapStage::run_stream(std::uint32_t index, Unit& unit) {
 }
 
 void MapStage::open_streams(Unit& unit) {
-  squad_.open(unit);
+  streams_.open(unit);
   unit.discard();
-  unfinished_ += squad_.size();
-  for (std::uint32_t stream = 0; stream < squad_.size(); ++stream) unit.push(*this, first_stream_ + stream, Level::map);
+  unfinished_ += streams_.size();
+  for (std::uint32_t stream = 0; stream < streams_.size(); ++stream)
+    unit.push(*this, first_stream_ + stream, Level::map);
   end_lane(unit);
 }
 

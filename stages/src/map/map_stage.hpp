@@ -6,10 +6,10 @@
 #include <octad/detail/feed_spec.hpp>
 #include <vector>
 
-#include "device/squad.hpp"
-#include "device/trial.hpp"
+#include "device/device_streams.hpp"
+#include "device/offload_estimator.hpp"
 #include "input/feed.hpp"
-#include "job/destination.hpp"
+#include "job/block_sink.hpp"
 #include "job/job_context.hpp"
 #include "map/map_output.hpp"
 #include "result/collector.hpp"
@@ -22,7 +22,7 @@ namespace octad::detail {
 /// that took part drains that worker's output.
 class MapStage final : public Stage {
  public:
-  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, Destination& next, Collector& collector);
+  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, BlockSink& next, Collector& collector);
 
   void start();
   void interrupt();
@@ -50,14 +50,14 @@ class MapStage final : public Stage {
   void drain(std::uint32_t worker, Unit& unit);
 
   JobContext& context_;
-  Destination& next_;
-  Destination* shuffle_;  // None if the pairs are the result.
+  BlockSink& next_;
+  BlockSink* shuffle_;  // None if the pairs are the result.
   Collector& collector_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   std::vector<Lane> lanes_;
   std::uint32_t first_stream_;  // Its lane, which first opens them all.
-  Squad squad_;
-  Trial trial_;                                      // Of lane 0.
+  DeviceStreams streams_;
+  OffloadEstimator estimator_;                       // Of lane 0.
   std::vector<std::unique_ptr<MapOutput>> outputs_;  // Of each slot.
   std::atomic<std::size_t> unfinished_ = 0;          // Lanes, then drains.
   UnitId lanes_end_ = 0;

@@ -15,7 +15,7 @@ namespace octad::detail {
 /// The balanced schedule is a complete tree over the runs' positions. It merges runs of like size, so a record moves
 /// log n times, and only neighbours, so it is stable. The greedy one merges whichever two are ready; it is there to
 /// be measured against.
-template <class Run>
+template <class SortedRun>
 class MergeSchedule {
  public:
   /// Covers the runs from position `index << height` on. A quick-sorted run has height 0.
@@ -28,11 +28,11 @@ class MergeSchedule {
   /// Merge the two, and add what comes of it as `node`. Without `right`, `left` is the whole bucket.
   struct Step {
     Node node;
-    Run left;
-    std::optional<Run> right;
+    SortedRun left;
+    std::optional<SortedRun> right;
   };
 
-  std::optional<Step> add(Node node, Run run, MergeOrder order) {
+  std::optional<Step> add(Node node, SortedRun run, MergeOrder order) {
     return order == MergeOrder::balanced ? add_balanced(node, std::move(run)) : add_greedily(node, std::move(run));
   }
 
@@ -47,7 +47,7 @@ class MergeSchedule {
   }
 
  private:
-  std::optional<Step> add_balanced(Node node, Run run) {
+  std::optional<Step> add_balanced(Node node, SortedRun run) {
     for (; runs_ && ((node.index ^ 1) << node.height) >= *runs_; node = parent_of(node)) {  // It has no sibling.
       if (node.index == 0) return Step{node, std::move(run), std::nullopt};
     }
@@ -57,21 +57,21 @@ class MergeSchedule {
     return Step{parent_of(node), std::move(sibling.mapped()), std::move(run)};
   }
 
-  std::optional<Step> add_greedily(Node node, Run run) {
+  std::optional<Step> add_greedily(Node node, SortedRun run) {
     if (runs_ == greedy_merges_ + 1) return Step{node, std::move(run), std::nullopt};
     if (waiting_.empty()) return wait(node, std::move(run));
     ++greedy_merges_;
     return Step{node, std::move(waiting_.extract(waiting_.begin()).mapped()), std::move(run)};
   }
 
-  std::nullopt_t wait(Node node, Run run) {
+  std::nullopt_t wait(Node node, SortedRun run) {
     waiting_.emplace(node, std::move(run));
     return std::nullopt;
   }
 
   static Node parent_of(Node node) { return {node.height + 1, node.index / 2}; }
 
-  std::map<Node, Run> waiting_;
+  std::map<Node, SortedRun> waiting_;
   std::optional<std::size_t> runs_;
   std::size_t greedy_merges_ = 0;
 };

@@ -9,11 +9,11 @@
 
 namespace octad::detail {
 
-void MergeSortStage::add(std::size_t bucket, std::size_t position, Run run, Unit& unit) {
+void MergeSortStage::add(std::size_t bucket, std::size_t position, SortedRun run, Unit& unit) {
   finish(bucket, {0, position}, std::move(run), unit);
 }
 
-void MergeSortStage::finish(std::size_t bucket, Schedule::Node node, Run run, Unit& unit) {
+void MergeSortStage::finish(std::size_t bucket, Schedule::Node node, SortedRun run, Unit& unit) {
   std::unique_lock lock(buckets_[bucket].mutex);
   auto step = buckets_[bucket].schedule.add(node, std::move(run), context_.tuning.merge_order);
   lock.unlock();
@@ -29,12 +29,12 @@ void MergeSortStage::close(std::size_t bucket, std::size_t runs, Unit& unit) {
 
 void MergeSortStage::take_step(std::size_t bucket, Schedule::Step step, Unit& unit) {
   if (!step.right) return reduce_.start(bucket, std::move(step.left), unit);
-  Run& right = *step.right;
+  SortedRun& right = *step.right;
   if (in_order(step.left, right)) {
     const UnitId producers = context_.job.recorder().join({step.left.producer(), right.producer()});
     Chain both = std::move(step.left).release();
     both.append(std::move(right).release());
-    return finish(bucket, step.node, Run(std::move(both), context_.shape.record.size, producers), unit);
+    return finish(bucket, step.node, SortedRun(std::move(both), context_.shape.record.size, producers), unit);
   }
   const std::size_t rows = step.left.rows() + right.rows();
   const std::size_t parts = divide_up(rows, context_.rows_in_run(rows, step.left.bytes() + right.bytes()));
@@ -51,7 +51,7 @@ void MergeSortStage::take_step(std::size_t bucket, Schedule::Step step, Unit& un
 }
 
 // Sorted input and a bucket of one key need no merging, unless there are values to combine.
-bool MergeSortStage::in_order(const Run& left, const Run& right) const {
+bool MergeSortStage::in_order(const SortedRun& left, const SortedRun& right) const {
   const RowOrder& order = context_.kernels.order();
   const std::byte* const last = left[left.rows() - 1];
   return context_.shape.combines ? order.less(last, right[0]) : !order.less(right[0], last);
@@ -70,7 +70,7 @@ void MergeSortStage::execute(std::uint32_t ticket, Unit& unit) {
   Chain merged;
   for (Chain& finished : merge->parts) merged.append(std::move(finished));
   const UnitId producers = context_.job.recorder().join(std::move(merge->producers));
-  finish(merge->bucket, merge->node, Run(std::move(merged), context_.shape.record.size, producers), unit);
+  finish(merge->bucket, merge->node, SortedRun(std::move(merged), context_.shape.record.size, producers), unit);
 }
 
 // Merge path (Odeh et al., 2012): how many of the first `output_rows` merged records come from the left run.

@@ -9,7 +9,7 @@
 #include "job/job_context.hpp"
 #include "merge_sort/merge_schedule.hpp"
 #include "records/cuts.hpp"
-#include "records/run.hpp"
+#include "records/sorted_run.hpp"
 #include "reduce/reduce_stage.hpp"
 #include "scheduler/tickets.hpp"
 
@@ -24,14 +24,14 @@ class MergeSortStage final : public Stage {
 
   void open(std::size_t buckets) { buckets_ = std::vector<Bucket>(buckets); }
   /// `position` is the run's place among its bucket's, in input order.
-  void add(std::size_t bucket, std::size_t position, Run run, Unit& unit);
+  void add(std::size_t bucket, std::size_t position, SortedRun run, Unit& unit);
   /// The bucket will have `runs` runs in all.
   void close(std::size_t bucket, std::size_t runs, Unit& unit);
 
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
-  using Schedule = MergeSchedule<Run>;
+  using Schedule = MergeSchedule<SortedRun>;
 
   struct Bucket {
     std::mutex mutex;
@@ -41,8 +41,8 @@ class MergeSortStage final : public Stage {
   struct Merge {
     std::size_t bucket = 0;
     Schedule::Node node;
-    Run left;
-    Run right;
+    SortedRun left;
+    SortedRun right;
     mutable Cuts cuts;  // In the left run.
     std::vector<Chain> parts;
     std::vector<UnitId> producers;
@@ -54,9 +54,9 @@ class MergeSortStage final : public Stage {
     std::size_t part = 0;
   };
 
-  void finish(std::size_t bucket, Schedule::Node node, Run run, Unit& unit);
+  void finish(std::size_t bucket, Schedule::Node node, SortedRun run, Unit& unit);
   void take_step(std::size_t bucket, Schedule::Step step, Unit& unit);
-  [[nodiscard]] bool in_order(const Run& left, const Run& right) const;
+  [[nodiscard]] bool in_order(const SortedRun& left, const SortedRun& right) const;
   [[nodiscard]] std::size_t taken_from_left(const Merge& merge, std::size_t output_rows) const;
   Chain merge_part(const Merge& merge, std::size_t part, Unit& unit);
 

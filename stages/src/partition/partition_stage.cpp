@@ -54,7 +54,7 @@ void PartitionStage::accept_run(Chain records, Unit& unit) {
     const std::lock_guard lock(mutex_);
     if (!classifier_) begin(1, unit);  // Having seen nothing, it makes one bucket.
   }
-  router_.add_run(Run(std::move(records), context_.shape.record.size, unit.id()), unit);
+  router_.add_run(SortedRun(std::move(records), context_.shape.record.size, unit.id()), unit);
 }
 
 void PartitionStage::close(UnitId after, Unit& unit) {

@@ -15,7 +15,7 @@ class MapReduceJob final : public Job {
   /// With a `network`, it is one rank's part of a job.
   MapReduceJob(Engine& engine, std::shared_ptr<const Kernels> kernels, std::vector<FeedSpec> feeds,
                const RunOptions& options, PieceConsumer consumer, const Network* network = nullptr)
-      : Job(engine.scheduler(), engine.buffer_pools(), options),
+      : Job(engine.scheduler(), engine.allocators(), options),
         kernels_(std::move(kernels)),
         plan_(std::make_unique<Plan>(*this, engine, *kernels_, std::move(feeds), options, std::move(consumer),
                                      progress_, network)) {}

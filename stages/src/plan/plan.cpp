@@ -12,8 +12,7 @@ Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpe
       collector_(context_, std::move(consumer)),
       shuffle_(context_, collector_),
       exchange_(network != nullptr ? std::make_unique<Exchange>(context_, shuffle_, *network) : nullptr),
-      map_(context_, std::move(feeds), engine, exchange_ ? static_cast<Destination&>(*exchange_) : shuffle_,
-           collector_) {
+      map_(context_, std::move(feeds), engine, exchange_ ? static_cast<BlockSink&>(*exchange_) : shuffle_, collector_) {
   engine.require(options.backend);
   if (is_device(options.backend) && context_.device_programs.empty()) {
     throw Error(options.backend == Backend::cuda ? "cannot run on cuda: this job has no CUDA kernels"

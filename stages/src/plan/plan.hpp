@@ -10,7 +10,7 @@
 #include "map/map_stage.hpp"
 #include "result/collector.hpp"
 #include "runtime/engine.hpp"
-#include "spill/shuffle.hpp"
+#include "spill/spill_switch.hpp"
 
 namespace octad::detail {
 
@@ -29,7 +29,7 @@ class Plan {
  private:
   JobContext context_;
   Collector collector_;
-  Shuffle shuffle_;
+  SpillSwitch shuffle_;
   std::unique_ptr<Exchange> exchange_;
   MapStage map_;
 };

@@ -28,39 +28,39 @@ void QuickSortStage::start(const std::shared_ptr<Wave>& wave, Unit& unit) {
 }
 
 void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
-  const auto [portion, earlier_runs] = tickets_.redeem(ticket);
-  unit.set_partition(context_.classifier->partition_of(portion.bucket));
-  unit.follows(portion.wave->producers());
-  if (portion.part == 0) {
-    for (std::size_t part = 1; part < portion.parts; ++part) {
-      const Portion other{portion.wave, portion.bucket, part, portion.parts};
+  const auto [bucket_part, earlier_runs] = tickets_.redeem(ticket);
+  unit.set_partition(context_.classifier->partition_of(bucket_part.bucket));
+  unit.follows(bucket_part.wave->producers());
+  if (bucket_part.part == 0) {
+    for (std::size_t part = 1; part < bucket_part.parts; ++part) {
+      const BucketPart other{bucket_part.wave, bucket_part.bucket, part, bucket_part.parts};
       unit.push(*this, tickets_.issue({other, earlier_runs}), Level::open_partition);
     }
-    if (portion.wave->last()) merge_sort_.close(portion.bucket, earlier_runs + portion.parts, unit);
+    if (bucket_part.wave->last()) merge_sort_.close(bucket_part.bucket, earlier_runs + bucket_part.parts, unit);
   }
-  if (portion.parts == 0) return unit.discard();
-  Run run(sort(portion, unit), context_.shape.record.size, unit.id());
-  unit.moves(portion.bytes() + run.bytes());
-  portion.wave->finish(portion.bucket, portion.rows());
-  merge_sort_.add(portion.bucket, earlier_runs + portion.part, std::move(run), unit);
+  if (bucket_part.parts == 0) return unit.discard();
+  SortedRun run(sort(bucket_part, unit), context_.shape.record.size, unit.id());
+  unit.moves(bucket_part.bytes() + run.bytes());
+  bucket_part.wave->finish(bucket_part.bucket, bucket_part.rows());
+  merge_sort_.add(bucket_part.bucket, earlier_runs + bucket_part.part, std::move(run), unit);
 }
 
-Chain QuickSortStage::sort(const Portion& portion, Unit& unit) {
+Chain QuickSortStage::sort(const BucketPart& bucket_part, Unit& unit) {
   const RowType& record = context_.shape.record;
   Workspace& workspace = context_.workspace(unit);
-  Holdings holdings;
-  portion.add_slices_to(holdings);
-  Slices& slices = holdings.records;
-  if (!holdings.narrow.empty()) slices.push_back({context_.widen(holdings.narrow, unit)});
+  BucketSlices stored;
+  bucket_part.add_slices_to(stored);
+  Slices& slices = stored.records;
+  if (!stored.narrow.empty()) slices.push_back({context_.widen(stored.narrow, unit)});
   const DoubleBuffer store = workspace.sorting();
   if (context_.strict()) {
     const Unit::Transfer timed(unit);
     std::byte* next = store.half(0).data();
     for (const Slice& slice : slices) next = std::copy_n(slice.rows.data, slice.rows.count * record.size, next);
-    slices.assign(1, {{store.half(0).data(), portion.rows()}});
+    slices.assign(1, {{store.half(0).data(), bucket_part.rows()}});
   }
 
-  const std::span entries = workspace.sorter.entries(portion.rows());
+  const std::span entries = workspace.sorter.entries(bucket_part.rows());
   auto entry = entries.begin();
   SliceInlet in(slices, record.size, unit);
   for (Rows piece = in.next(); piece.count != 0; piece = in.next()) {
@@ -71,7 +71,7 @@ Chain QuickSortStage::sort(const Portion& portion, Unit& unit) {
   // The sorted records leave through the other half.
   const DoubleBuffer way_out =
       context_.strict() ? DoubleBuffer(store.half(1).data(), store.half_bytes() / 2) : DoubleBuffer{};
-  ChainOutlet out(record, context_.shape.combines ? portion.bytes() / 8 : portion.bytes(), unit, way_out);
+  ChainOutlet out(record, context_.shape.combines ? bucket_part.bytes() / 8 : bucket_part.bytes(), unit, way_out);
   context_.kernels.gather(entries, out.outlet());
   return out.finish();
 }

@@ -24,11 +24,11 @@ class QuickSortStage final : public Stage {
 
  private:
   struct Work {
-    Portion portion;
+    BucketPart bucket_part;
     std::size_t earlier_runs = 0;  ///< Of its bucket, in earlier waves.
   };
 
-  Chain sort(const Portion& portion, Unit& unit);
+  Chain sort(const BucketPart& bucket_part, Unit& unit);
 
   JobContext& context_;
   MergeSortStage& merge_sort_;

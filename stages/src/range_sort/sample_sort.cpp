@@ -11,7 +11,7 @@
 #include "algorithms/sampling.hpp"
 #include "algorithms/splitters.hpp"
 #include "range_sort/block_distributor.hpp"
-#include "range_sort/halving_sort.hpp"
+#include "range_sort/integer_quick_sort.hpp"
 #include "range_sort/integer_sort.hpp"
 #include "runtime/engine.hpp"
 
@@ -30,15 +30,15 @@ class RangeSort {
         order_(order),
         plain_(plain),
         options_(options),
-        budget_(engine_.buffer_pools()),
+        budget_(engine_.allocators()),
         sorters_(runtime.workers()) {}
 
   void run() {
     const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
     const std::size_t shares =
         std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
-    if (plain_ && movable_.size > 2 && shares > 1 && runtime_.workers() <= tuning::max_halving_workers) {
-      return halving_sort(runtime_, {elements_, movable_.size, *plain_}, count_, shares, options_);
+    if (plain_ && movable_.size > 2 && shares > 1 && runtime_.workers() <= tuning::max_integer_quick_sort_workers) {
+      return integer_quick_sort(runtime_, {elements_, movable_.size, *plain_}, count_, shares, options_);
     }
     // Vector code splits a range in two for less than a splitter costs, so it is left all that one unit may do.
     const std::size_t for_cache =

@@ -54,7 +54,7 @@ Slices Chain::slices() const {
   return all;
 }
 
-bool ChainWriter::make_room(std::size_t bytes) {
+bool ChainWriter::flush_and_reserve(std::size_t bytes) {
   try {
     as_library([&] { add_page(bytes); });
   } catch (...) {
@@ -85,7 +85,7 @@ std::size_t ChainWriter::next_page_bytes() const {
 void ChainWriter::write(Rows rows) {
   if (type_.copy != nullptr) return type_.copy(rows, *this);
   while (rows.count != 0) {
-    if (room.size() < type_.size) make_room(type_.size);
+    if (room.size() < type_.size) flush_and_reserve(type_.size);
     const std::size_t count = std::min(rows.count, room.size() / type_.size);
     std::memcpy(room.rows, rows.data, count * type_.size);
     room.rows += count * type_.size;

@@ -79,8 +79,8 @@ class ChainWriter final : public Outlet {
   ChainWriter& operator=(const ChainWriter&) = delete;
   ~ChainWriter() { count_written(); }
 
-  bool make_room(std::size_t bytes) override;
-  /// Repeats a failure of `make_room`, which the user's code may have been in the way of, and swallowed.
+  bool flush_and_reserve(std::size_t bytes) override;
+  /// Repeats a failure of `flush_and_reserve`, which the user's code may have been in the way of, and swallowed.
   void throw_if_failed() const {
     if (failure_) std::rethrow_exception(failure_);
   }

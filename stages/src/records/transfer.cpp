@@ -47,7 +47,7 @@ Rows SliceInlet::advance(std::size_t skipped) {
   return {half, piece.count};
 }
 
-bool ChainOutlet::make_room(std::size_t bytes) {
+bool ChainOutlet::flush_and_reserve(std::size_t bytes) {
   require_fit("a record", bytes, halves_.half_bytes());
   drain();
   half_ = halves_.flip().data();

@@ -50,7 +50,7 @@ class ChainOutlet final : private Outlet {
   Chain finish();
 
  private:
-  bool make_room(std::size_t bytes) override;
+  bool flush_and_reserve(std::size_t bytes) override;
   void drain();
 
   ChainWriter writer_;

@@ -25,7 +25,7 @@ void HashReduceStage::start(const std::shared_ptr<Wave>& wave, std::size_t disti
   }
   unfinished_buckets_ = due.size();
   for (const std::size_t bucket : due) {
-    const Portion first{wave, bucket, 0, parts_of(*wave, bucket)};
+    const BucketPart first{wave, bucket, 0, parts_of(*wave, bucket)};
     unit.open(*this, tickets_.issue(first), bucket);
   }
 }
@@ -39,55 +39,57 @@ std::size_t HashReduceStage::parts_of(const Wave& wave, std::size_t bucket) cons
 
 // A bucket of several parts is finished by one more unit, whose `part` is past the last.
 void HashReduceStage::execute(std::uint32_t ticket, Unit& unit) {
-  const Portion portion = tickets_.redeem(ticket);
-  unit.set_partition(context_.classifier->partition_of(portion.bucket));
-  unit.follows(portion.wave->producers());
-  if (portion.part < portion.parts) unit.moves(portion.bytes());
-  portion.parts > 1 && portion.part < portion.parts ? fold_part(portion, unit) : finish_bucket(portion, unit);
+  const BucketPart bucket_part = tickets_.redeem(ticket);
+  unit.set_partition(context_.classifier->partition_of(bucket_part.bucket));
+  unit.follows(bucket_part.wave->producers());
+  if (bucket_part.part < bucket_part.parts) unit.moves(bucket_part.bytes());
+  bucket_part.parts > 1 && bucket_part.part < bucket_part.parts ? fold_part(bucket_part, unit)
+                                                                : finish_bucket(bucket_part, unit);
 }
 
-void HashReduceStage::fold_part(const Portion& portion, Unit& unit) {
-  Bucket& bucket = buckets_[portion.bucket];
+void HashReduceStage::fold_part(const BucketPart& bucket_part, Unit& unit) {
+  Bucket& bucket = buckets_[bucket_part.bucket];
   const auto ticket_for = [&](std::size_t part) {
-    return tickets_.issue({portion.wave, portion.bucket, part, portion.parts});
+    return tickets_.issue({bucket_part.wave, bucket_part.bucket, part, bucket_part.parts});
   };
-  if (portion.part == 0) {
-    bucket.folded.resize(bucket.folded.size() + portion.parts);
-    bucket.unfinished_parts = portion.parts;
-    for (std::size_t part = 1; part < portion.parts; ++part) unit.push(*this, ticket_for(part), Level::open_partition);
+  if (bucket_part.part == 0) {
+    bucket.folded.resize(bucket.folded.size() + bucket_part.parts);
+    bucket.unfinished_parts = bucket_part.parts;
+    for (std::size_t part = 1; part < bucket_part.parts; ++part)
+      unit.push(*this, ticket_for(part), Level::open_partition);
   }
-  Holdings holdings;
-  portion.add_slices_to(holdings);
-  bucket.folded[bucket.folded.size() - portion.parts + portion.part] = fold(holdings, unit);
-  if (--bucket.unfinished_parts == 0) unit.push(*this, ticket_for(portion.parts), Level::reduce);
+  BucketSlices slices;
+  bucket_part.add_slices_to(slices);
+  bucket.folded[bucket.folded.size() - bucket_part.parts + bucket_part.part] = fold(slices, unit);
+  if (--bucket.unfinished_parts == 0) unit.push(*this, ticket_for(bucket_part.parts), Level::reduce);
 }
 
-void HashReduceStage::finish_bucket(const Portion& portion, Unit& unit) {
-  const std::vector<Folded> earlier = std::exchange(buckets_[portion.bucket].folded, {});
-  Holdings holdings;
+void HashReduceStage::finish_bucket(const BucketPart& bucket_part, Unit& unit) {
+  const std::vector<Folded> earlier = std::exchange(buckets_[bucket_part.bucket].folded, {});
+  BucketSlices slices;
   for (const Folded& folded : earlier) {
-    folded.records.add_slices_to(holdings.records);
+    folded.records.add_slices_to(slices.records);
     unit.follows(folded.producer);
     unit.moves(folded.records.bytes);
   }
-  if (portion.parts == 1) portion.add_slices_to(holdings);
+  if (bucket_part.parts == 1) bucket_part.add_slices_to(slices);
 
-  Wave& wave = *portion.wave;
+  Wave& wave = *bucket_part.wave;
   if (!wave.last()) {
-    buckets_[portion.bucket].folded.push_back(fold(holdings, unit));
-    wave.finish(portion.bucket, wave.rows(portion.bucket));
+    buckets_[bucket_part.bucket].folded.push_back(fold(slices, unit));
+    wave.finish(bucket_part.bucket, wave.rows(bucket_part.bucket));
     if (--unfinished_buckets_ == 0) fold_ended_(folds_so_far(), unit);
     return;
   }
   if (context_.shape.combines) {
-    reduce_combined(holdings, portion.bucket, unit);
+    reduce_combined(slices, bucket_part.bucket, unit);
   } else if (context_.shape.reduces || context_.options.sorted) {
-    reduce_groups(holdings, portion, unit);
+    reduce_groups(slices, bucket_part, unit);
   } else {
-    collector_.reduce(holdings.records, portion.bytes(), portion.bucket, 0, unit);
+    collector_.reduce(slices.records, bucket_part.bytes(), bucket_part.bucket, 0, unit);
   }
-  wave.finish(portion.bucket, wave.rows(portion.bucket));
-  collector_.finish_bucket(portion.bucket, unit);
+  wave.finish(bucket_part.bucket, wave.rows(bucket_part.bucket));
+  collector_.finish_bucket(bucket_part.bucket, unit);
 }
 
 UnitId HashReduceStage::folds_so_far() const {
@@ -98,30 +100,30 @@ UnitId HashReduceStage::folds_so_far() const {
   return context_.job.recorder().join(std::move(folds));
 }
 
-HashTable& HashReduceStage::fill_table(const Holdings& holdings, std::uint32_t* groups, Unit& unit) {
+HashTable& HashReduceStage::fill_table(const BucketSlices& slices, std::uint32_t* groups, Unit& unit) {
   Workspace& workspace = context_.workspace(unit);
   workspace.table.clear(keys_per_bucket_);
-  SliceInlet in(holdings.records, context_.shape.record.size, unit, workspace.input());
+  SliceInlet in(slices.records, context_.shape.record.size, unit, workspace.input());
   for (Rows piece = in.next_for_prefetcher(); piece.count != 0; piece = in.next_for_prefetcher()) {
     workspace.table.absorb(piece, in.upcoming(), groups);
     if (groups != nullptr) groups += piece.count;
   }
-  SliceInlet narrow(holdings.narrow, context_.shape.narrow.size, unit);
+  SliceInlet narrow(slices.narrow, context_.shape.narrow.size, unit);
   for (Slice piece{narrow.next()}; piece.rows.count != 0; piece.rows = narrow.next())
     workspace.table.absorb(context_.widen({&piece, 1}, unit));
   return workspace.table;
 }
 
-HashReduceStage::Folded HashReduceStage::fold(const Holdings& holdings, Unit& unit) {
-  const Rows combined = fill_table(holdings, nullptr, unit).records();
+HashReduceStage::Folded HashReduceStage::fold(const BucketSlices& slices, Unit& unit) {
+  const Rows combined = fill_table(slices, nullptr, unit).records();
   ChainWriter out(unit.memory(), context_.shape.record, combined.count * context_.shape.record.size);
   out.write(combined);
   unit.moves(out.bytes());
   return {out.take(), unit.id()};
 }
 
-void HashReduceStage::reduce_combined(const Holdings& holdings, std::size_t bucket, Unit& unit) {
-  const Rows combined = fill_table(holdings, nullptr, unit).records();
+void HashReduceStage::reduce_combined(const BucketSlices& slices, std::size_t bucket, Unit& unit) {
+  const Rows combined = fill_table(slices, nullptr, unit).records();
   const std::size_t bytes = combined.count * context_.shape.record.size;
   if (!context_.options.sorted) return collector_.reduce({{combined}}, bytes, bucket, 0, unit);
   RowSorter& sorter = context_.workspace(unit).sorter;
@@ -130,11 +132,11 @@ void HashReduceStage::reduce_combined(const Holdings& holdings, std::size_t buck
 
 // Without `combine`, the table numbers the keys, and a counting sort by those numbers brings each key's records
 // together.
-void HashReduceStage::reduce_groups(const Holdings& holdings, const Portion& portion, Unit& unit) {
+void HashReduceStage::reduce_groups(const BucketSlices& slices, const BucketPart& bucket_part, Unit& unit) {
   const std::size_t record_size = context_.shape.record.size;
   Workspace& workspace = context_.workspace(unit);
-  const std::span groups = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), portion.rows());
-  const Rows keys = fill_table(holdings, groups.data(), unit).records();
+  const std::span groups = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), bucket_part.rows());
+  const Rows keys = fill_table(slices, groups.data(), unit).records();
   const std::span starts = workspace.counts.scratch<std::size_t>(unit.memory(), keys.count);
   std::ranges::fill(starts, 0);
   for (const std::uint32_t group : groups) ++starts[group];
@@ -148,18 +150,18 @@ void HashReduceStage::reduce_groups(const Holdings& holdings, const Portion& por
 
   const std::span entries = workspace.sorter.entries(groups.size());
   const std::uint32_t* group = groups.data();
-  for (const Slice& slice : holdings.records) {
+  for (const Slice& slice : slices.records) {
     checkpoint();
     for (std::size_t i = 0; i < slice.rows.count; ++i)
       entries[starts[*group++]++].row = slice.rows.data + i * record_size;
   }
-  reduce_in_order(entries, portion.bytes(), portion.bucket, unit);
+  reduce_in_order(entries, bucket_part.bytes(), bucket_part.bucket, unit);
 }
 
 void HashReduceStage::reduce_in_order(std::span<const SortEntry> entries, std::size_t bytes, std::size_t bucket,
                                       Unit& unit) {
   ChainWriter out(unit.memory(), context_.shape.record, bytes);
-  in_stretches(entries, [&](std::span<const SortEntry> some) { context_.kernels.gather(some, out); });
+  with_checkpoints(entries, [&](std::span<const SortEntry> some) { context_.kernels.gather(some, out); });
   const Chain ordered = out.take();
   collector_.reduce(ordered.slices(), ordered.bytes, bucket, 0, unit);
 }

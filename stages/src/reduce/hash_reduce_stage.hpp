@@ -37,14 +37,14 @@ class HashReduceStage final : public Stage {
   };
 
   [[nodiscard]] std::size_t parts_of(const Wave& wave, std::size_t bucket) const;
-  void fold_part(const Portion& portion, Unit& unit);
-  void finish_bucket(const Portion& portion, Unit& unit);
+  void fold_part(const BucketPart& bucket_part, Unit& unit);
+  void finish_bucket(const BucketPart& bucket_part, Unit& unit);
 
   [[nodiscard]] UnitId folds_so_far() const;
-  HashTable& fill_table(const Holdings& holdings, std::uint32_t* groups, Unit& unit);
-  Folded fold(const Holdings& holdings, Unit& unit);
-  void reduce_combined(const Holdings& holdings, std::size_t bucket, Unit& unit);
-  void reduce_groups(const Holdings& holdings, const Portion& portion, Unit& unit);
+  HashTable& fill_table(const BucketSlices& slices, std::uint32_t* groups, Unit& unit);
+  Folded fold(const BucketSlices& slices, Unit& unit);
+  void reduce_combined(const BucketSlices& slices, std::size_t bucket, Unit& unit);
+  void reduce_groups(const BucketSlices& slices, const BucketPart& bucket_part, Unit& unit);
   void reduce_in_order(std::span<const SortEntry> entries, std::size_t bytes, std::size_t bucket, Unit& unit);
 
   JobContext& context_;
@@ -53,7 +53,7 @@ class HashReduceStage final : public Stage {
   std::vector<Bucket> buckets_;
   std::size_t keys_per_bucket_ = 0;
   std::atomic<std::size_t> unfinished_buckets_ = 0;
-  Tickets<Portion> tickets_;
+  Tickets<BucketPart> tickets_;
 };
 
 }  // namespace octad::detail

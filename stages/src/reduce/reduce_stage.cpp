@@ -8,7 +8,7 @@
 
 namespace octad::detail {
 
-void ReduceStage::start(std::size_t bucket, Run run, Unit& unit) {
+void ReduceStage::start(std::size_t bucket, SortedRun run, Unit& unit) {
   std::size_t parts = divide_up(run.rows(), context_.rows_in_run(run.rows(), run.bytes()));
   if (context_.shape.reduces) {  // It may be slow, so few buckets still reach every worker.
     const std::size_t share =
@@ -25,7 +25,7 @@ void ReduceStage::start(std::size_t bucket, Run run, Unit& unit) {
 
 // An equal share of the run, moved on to the next new key.
 std::size_t ReduceStage::part_start(Reduction& reduction, std::size_t part) const {
-  const Run& run = reduction.run;
+  const SortedRun& run = reduction.run;
   const std::size_t start = share_start(run.rows(), reduction.parts, part);
   if (start == 0 || context_.shape.map_only()) return start;
   const std::byte* const before = run[start - 1];
@@ -35,7 +35,7 @@ std::size_t ReduceStage::part_start(Reduction& reduction, std::size_t part) cons
 
 void ReduceStage::execute(std::uint32_t ticket, Unit& unit) {
   const auto [reduction, part] = tickets_.redeem(ticket);
-  Run& run = reduction->run;
+  SortedRun& run = reduction->run;
   unit.set_partition(context_.classifier->partition_of(reduction->bucket));
   unit.follows(run.producer());
   const std::size_t first = part_start(*reduction, part);

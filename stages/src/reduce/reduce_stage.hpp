@@ -6,7 +6,7 @@
 
 #include "job/job_context.hpp"
 #include "records/cuts.hpp"
-#include "records/run.hpp"
+#include "records/sorted_run.hpp"
 #include "result/collector.hpp"
 #include "scheduler/tickets.hpp"
 
@@ -21,12 +21,12 @@ class ReduceStage final : public Stage {
         context_(context),
         collector_(collector) {}
 
-  void start(std::size_t bucket, Run run, Unit& unit);
+  void start(std::size_t bucket, SortedRun run, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
   struct Reduction {
-    Run run;
+    SortedRun run;
     Cuts cuts;
     std::size_t bucket = 0;
     std::size_t parts = 1;

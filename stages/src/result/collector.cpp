@@ -34,13 +34,13 @@ class Collector::Output final : public Outlet {
   Output& operator=(const Output&) = delete;
   ~Output() { return_room(); }
 
-  bool make_room(std::size_t bytes) override {
+  bool flush_and_reserve(std::size_t bytes) override {
     Job& job = unit_.job();
     return_room();
     try {
       if (job.stopped()) return false;
       if (pairs_.bytes() >= collector_.context_.tuning.block_bytes) pass_on(0);
-      pairs_.outlet().make_room(bytes);
+      pairs_.outlet().flush_and_reserve(bytes);
       room = pairs_.outlet().room;
       return true;
     } catch (...) {

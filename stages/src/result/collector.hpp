@@ -9,8 +9,8 @@
 
 #include "job/job_context.hpp"
 #include "records/chain.hpp"
-#include "spill/piles.hpp"
 #include "spill/result_file.hpp"
+#include "spill/spill_partitions.hpp"
 
 namespace octad::detail {
 
@@ -40,7 +40,7 @@ class Collector {
   void add(Chain pairs, std::size_t groups, const Place& place, Unit& unit);
 
   /// While there are `piles`, slices go to them unreduced.
-  void divert_to(Piles* piles) { diverted_ = piles; }
+  void divert_to(SpillPartitions* piles) { diverted_ = piles; }
   /// What follows comes after all so far, and is this `share` of the job's records.
   void begin_batch(double share);
 
@@ -70,7 +70,7 @@ class Collector {
   [[nodiscard]] std::vector<std::size_t> partition_of_each_part() const;
 
   JobContext& context_;
-  Piles* diverted_ = nullptr;
+  SpillPartitions* diverted_ = nullptr;
   std::size_t batch_ = 0;
   double share_before_ = 0;
   double share_ = 1;

@@ -15,7 +15,7 @@ namespace {
 
 /// A room that is known to be large enough.
 struct ExactRoom final : Outlet {
-  bool make_room(std::size_t /*bytes*/) override { throw Error("a result's page is larger than was counted"); }
+  bool flush_and_reserve(std::size_t /*bytes*/) override { throw Error("a result's page is larger than was counted"); }
 };
 
 /// The rows, and then their strings.

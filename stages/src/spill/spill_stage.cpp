@@ -6,7 +6,7 @@
 
 #include "algorithms/sampling.hpp"
 #include "records/transfer.hpp"
-#include "spill/pile_inlet.hpp"
+#include "spill/hot_key_inlet.hpp"
 
 namespace octad::detail {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::size_t min_sample = 4;
 
 }  // namespace
 
-void SpillStage::start(std::unique_ptr<Piles> piles, Unit& unit) {
+void SpillStage::start(std::unique_ptr<SpillPartitions> piles, Unit& unit) {
   piles->seal(unit);
   total_bytes_ = piles->bytes();
   splits_.push_back({std::move(piles)});
@@ -78,7 +78,7 @@ Chain SpillStage::fold(const Chain& records, Unit& unit) const {
 void SpillStage::finish_one_key(Unit& unit) {
   collector_.begin_batch(static_cast<double>(batch().bytes) / static_cast<double>(total_bytes_));
   if (context_.shape.reduces) {
-    PileInlet in(context_, piles(), batch(), unit);
+    HotKeyInlet in(context_, piles(), batch(), unit);
     collector_.reduce(in, batch().rows, 0, collector_.place_of(in.first(), 0, 0), unit);
   } else {
     const auto pass_on = [this](const Chain& records, std::size_t place, Unit& reader) {
@@ -95,14 +95,14 @@ void SpillStage::sample(Unit& unit) {
   const auto [first, last, rows, bytes] = batch();
   const std::size_t room = context_.tuning.group_bytes;
   const std::size_t count =
-      std::min(divide_up(bytes, std::max<std::size_t>(room / 4, 1)), Piles::most(context_, rows, bytes));
+      std::min(divide_up(bytes, std::max<std::size_t>(room / 4, 1)), SpillPartitions::most(context_, rows, bytes));
   const std::size_t wanted = std::min(count * tuning::pile_oversampling, room / 2 / divide_up(bytes, rows));
   const auto drawn_from = [size = std::clamp(wanted, min_sample, rows), all = rows](std::size_t seen) {
     return static_cast<std::size_t>(__uint128_t{seen} * size / all);
   };
   rows_seen_ = 0;
   const auto draw = [this, drawn_from](Chain records, std::size_t /*place*/, Unit& reader) {
-    const Run piece(std::move(records), context_.shape.record.size, 0);
+    const SortedRun piece(std::move(records), context_.shape.record.size, 0);
     const std::size_t before = rows_seen_.fetch_add(piece.rows());
     const std::size_t draws = drawn_from(before + piece.rows()) - drawn_from(before);
     ChainWriter drawn(reader.memory(), context_.shape.record, draws * (piece.bytes() / piece.rows()));
@@ -115,7 +115,7 @@ void SpillStage::sample(Unit& unit) {
 }
 
 void SpillStage::split(std::size_t count, Unit& unit) {
-  smaller_ = std::make_unique<Piles>(context_, count, sample_.slices(), unit);
+  smaller_ = std::make_unique<SpillPartitions>(context_, count, sample_.slices(), unit);
   sample_ = {};
   const auto add = [this](Chain records, std::size_t place, Unit& reader) {
     smaller_->add(std::move(records), {place}, reader);

@@ -11,7 +11,7 @@
 #include "job/job_context.hpp"
 #include "result/collector.hpp"
 #include "scheduler/tickets.hpp"
-#include "spill/piles.hpp"
+#include "spill/spill_partitions.hpp"
 
 namespace octad::detail {
 
@@ -23,7 +23,7 @@ class SpillStage final : public Stage {
       : Stage(UnitKind::partition), context_(context), collector_(collector) {}
 
   /// While no other unit runs.
-  void start(std::unique_ptr<Piles> piles, Unit& unit);
+  void start(std::unique_ptr<SpillPartitions> piles, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
   /// The one that most records went by.
@@ -35,9 +35,9 @@ class SpillStage final : public Stage {
   using Consumer = std::function<void(Chain, std::size_t, Unit&)>;
 
   struct Split {
-    std::unique_ptr<Piles> piles;
-    std::size_t rows = 0;  ///< Of the pile that it was split from.
-    Piles::Batch batch{};  ///< The last one that was taken.
+    std::unique_ptr<SpillPartitions> piles;
+    std::size_t rows = 0;            ///< Of the pile that it was split from.
+    SpillPartitions::Batch batch{};  ///< The last one that was taken.
   };
 
   void then(Step step);
@@ -52,8 +52,8 @@ class SpillStage final : public Stage {
   void read_later(std::size_t first, std::size_t last, std::size_t parts, Unit& unit);
   void read_blocks(std::size_t first, std::size_t last, Unit& unit);
 
-  [[nodiscard]] Piles& piles() const { return *splits_.back().piles; }
-  [[nodiscard]] const Piles::Batch& batch() const { return splits_.back().batch; }
+  [[nodiscard]] SpillPartitions& piles() const { return *splits_.back().piles; }
+  [[nodiscard]] const SpillPartitions::Batch& batch() const { return splits_.back().batch; }
 
   JobContext& context_;
   Collector& collector_;
@@ -67,7 +67,7 @@ class SpillStage final : public Stage {
   std::size_t piece_bytes_ = 0;
   Consumer consumer_;
   std::unique_ptr<Grouper> grouper_;
-  std::unique_ptr<Piles> smaller_;
+  std::unique_ptr<SpillPartitions> smaller_;
   std::mutex sample_mutex_;
   Chain sample_;
   std::atomic<std::size_t> rows_seen_ = 0;

@@ -21,13 +21,13 @@ namespace octad::detail {
   }
 }
 
-inline std::string_view text_of(const Stretch& stretch) {
+inline std::string_view text_of(const InputRange& stretch) {
   return {reinterpret_cast<const char*>(stretch.data), stretch.count};
 }
 
 struct IndexAccess {
   using Item = std::size_t;
-  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
     count_while_running(
         stretch.count, stopped,
         [&, first = stretch.first ](std::size_t i) __attribute__((always_inline)) { map(first + i); });
@@ -37,7 +37,7 @@ struct IndexAccess {
 template <class T>
 struct ElementAccess {
   using Item = T;
-  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
     const auto* const elements = reinterpret_cast<const T*>(stretch.data);
     count_while_running(
         stretch.count, stopped, [&](std::size_t i) __attribute__((always_inline)) {
@@ -51,7 +51,7 @@ struct ElementAccess {
 template <class T>
 struct BlockAccess {
   using Item = std::span<const T>;
-  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
     for (Item rest(reinterpret_cast<const T*>(stretch.data), stretch.count);
          !rest.empty() && !stopped.load(std::memory_order_relaxed);) {
       const Item block = rest.first(std::min(rest.size(), stretch.elements_per_item));
@@ -63,14 +63,15 @@ struct BlockAccess {
 
 struct LineAccess {
   using Item = std::string_view;
-  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& stopped, auto map) {
+  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
     for_each_line_while(text_of(stretch), map, [&] { return !stopped.load(std::memory_order_relaxed); });
   }
 };
 
 struct ChunkAccess {
   using Item = Chunk;
-  [[gnu::always_inline]] static void for_each(const Stretch& stretch, const std::atomic<bool>& /*stopped*/, auto map) {
+  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& /*stopped*/,
+                                              auto map) {
     map(Chunk{text_of(stretch), stretch.source, stretch.first, stretch.line});
   }
 };

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/job_traits.hpp>
-#include <octad/detail/shortcuts.hpp>
+#include <octad/detail/lookup_cache_view.hpp>
 #include <octad/detail/table.hpp>
 
 namespace octad::detail {
@@ -21,7 +21,7 @@ struct DenseArray {
 class MapOutlet : public Outlet {
  public:
   /// Lets `table` take one more record. False: the job has stopped.
-  virtual bool make_table_room() = 0;
+  virtual bool reserve_table_entry() = 0;
   /// Fails the job.
   virtual void reject_key(std::uint64_t key, bool is_signed) = 0;
 
@@ -29,7 +29,7 @@ class MapOutlet : public Outlet {
   std::size_t key_range = 0;
   DenseArray dense;
   Table* table = nullptr;  ///< Only for a job with `add`, whose values are too large to batch.
-  Shortcuts shortcuts;
+  LookupCacheView shortcuts;
   std::uint64_t direct_pairs = 0;  ///< Those that did not pass through the batch.
 
  protected:
@@ -164,7 +164,7 @@ class Emitter {
     if (!batch_.fits(record)) [[unlikely]] {
       outlet_.direct_pairs += direct_pairs_;  // The table is judged by all the pairs so far.
       direct_pairs_ = 0;
-      const bool made = batch_.make_room_for(record);
+      const bool made = batch_.flush_for(record);
       load_shortcuts();
       if (!made) return;
     }
@@ -193,7 +193,7 @@ class Emitter {
   void fold_in_table(const Stored<Key>& key, auto first, auto update) {
     Table& table = *outlet_.table;
     // Strings that replace a value's fill the table without adding a key.
-    if ((has_strings<Value> || table.size == table.capacity) && !outlet_.make_table_room()) return;
+    if ((has_strings<Value> || table.size == table.capacity) && !outlet_.reserve_table_entry()) return;
     ++outlet_.direct_pairs;
     table.upsert<Record>(
         key, table.probe(hash_of(job_, key, table.seed)),
@@ -217,7 +217,7 @@ class Emitter {
   MapOutlet& outlet_;
   Appender batch_;
   DenseArray dense_;
-  Shortcuts shortcuts_;
+  LookupCacheView shortcuts_;
   std::uint64_t direct_pairs_ = 0;
   std::uint64_t stray_key_ = 0;  // An array is never empty, so 0 is in range.
 };

@@ -36,16 +36,16 @@ struct MemorySpec {
 };
 
 /// Sources that are read one after the other.
-struct StreamSpec {
+struct SourceSpec {
   std::size_t sources = 0;
   std::function<Source(std::size_t)> open{};
   bool is_shared = false;
 };
 
-using FeedSpec = std::variant<MemorySpec, StreamSpec>;
+using FeedSpec = std::variant<MemorySpec, SourceSpec>;
 
 /// What one call of the map kernel works on.
-struct Stretch {
+struct InputRange {
   const std::byte* data = nullptr;
   std::size_t count = 0;    ///< Elements, or bytes.
   std::uint64_t first = 0;  ///< The index or offset of the first.

@@ -185,7 +185,7 @@ class JobKernels : public Kernels {
     return count;
   }
 
-  void add_shortcuts([[maybe_unused]] const Shortcuts& shortcuts, [[maybe_unused]] std::size_t first,
+  void add_shortcuts([[maybe_unused]] const LookupCacheView& shortcuts, [[maybe_unused]] std::size_t first,
                      [[maybe_unused]] std::size_t last) const final {
     if constexpr (takes_shortcuts<Job>) shortcuts.add(job(), first, last);
   }
@@ -299,7 +299,7 @@ class JobKernels : public Kernels {
 
   [[gnu::always_inline]] static void append_to(Outlet& outlet, const Record& record) {
     if (const std::size_t bytes = row_bytes(record); outlet.room.size() < bytes) [[unlikely]] {
-      outlet.make_room(bytes);
+      outlet.flush_and_reserve(bytes);
     }
     prefetch(outlet.room.rows, 512);
     place(outlet.room.rows, outlet.room.strings, record);

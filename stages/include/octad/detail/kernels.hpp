@@ -62,7 +62,7 @@ class Kernels {
   [[nodiscard]] virtual const RowOrder& order() const = 0;
   [[nodiscard]] virtual std::size_t key_range() const = 0;
 
-  virtual void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const = 0;
+  virtual void map(std::size_t feed, const InputRange& stretch, MapOutlet& out) const = 0;
   /// None for a job that runs only on the CPU.
   [[nodiscard]] virtual DevicePrograms device_programs() const = 0;
   /// Appends the array's totals as records.
@@ -90,8 +90,8 @@ class Kernels {
   virtual void absorb(Table& table, Rows rows, const std::byte* upcoming, std::uint32_t* groups) const = 0;
   /// Folds the rows of a batch that it quickly finds in the table. It moves the others to the front, and counts them.
   virtual std::size_t sift(const Table& table, std::byte* rows, std::size_t count) const = 0;
-  /// See `Shortcuts::add`.
-  virtual void add_shortcuts(const Shortcuts& shortcuts, std::size_t first, std::size_t last) const = 0;
+  /// See `LookupCacheView::add`.
+  virtual void add_shortcuts(const LookupCacheView& shortcuts, std::size_t first, std::size_t last) const = 0;
 
   // These two combine neighbours with equal keys, if the job can.
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;

@@ -27,7 +27,7 @@ class MapKernels final : public JobKernels<Held> {
  public:
   using JobKernels<Held>::JobKernels;
 
-  void map(std::size_t feed, const Stretch& stretch, MapOutlet& out) const override {
+  void map(std::size_t feed, const InputRange& stretch, MapOutlet& out) const override {
     if constexpr (JobKernels<Held>::is_dense) {
       constexpr std::array to_array{&map_items<Access, true>...};
       if (out.dense.size != 0) return to_array[feed](this->job(), stretch, out);
@@ -40,7 +40,7 @@ class MapKernels final : public JobKernels<Held> {
 
  private:
   template <class FeedAccess, bool to_array>
-  static void map_items(const Job& job, const Stretch& stretch, MapOutlet& out) {
+  static void map_items(const Job& job, const InputRange& stretch, MapOutlet& out) {
     Emitter<Job, to_array> emit(job, out);
     using Item = typename FeedAccess::Item;
     if constexpr (MapsRuns<Job, FeedAccess>) {

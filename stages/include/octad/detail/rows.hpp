@@ -47,7 +47,7 @@ class Inlet {
 class Outlet {
  public:
   /// Passes on what has been written, and opens a `room` of at least `bytes`. False: the job has stopped.
-  virtual bool make_room(std::size_t bytes) = 0;
+  virtual bool flush_and_reserve(std::size_t bytes) = 0;
 
   Room room;
 
@@ -80,7 +80,7 @@ class Appender {
   template <class Row>
   [[gnu::always_inline]] void append(Row&& row) {
     if (!fits(row)) [[unlikely]] {
-      if (!make_room_for(row)) return;
+      if (!flush_for(row)) return;
     }
     put(std::forward<Row>(row));
   }
@@ -89,9 +89,9 @@ class Appender {
   [[nodiscard, gnu::always_inline]] bool fits(const auto& row) const {
     return row_bytes(row) <= static_cast<std::size_t>(strings_ - rows_);
   }
-  [[gnu::always_inline]] bool make_room_for(const auto& row) {
+  [[gnu::always_inline]] bool flush_for(const auto& row) {
     store_room();
-    const bool made = outlet_.make_room(row_bytes(row));
+    const bool made = outlet_.flush_and_reserve(row_bytes(row));
     load_room();
     return made;
   }

@@ -116,7 +116,7 @@ struct Table {
   [[gnu::always_inline]] void keep_strings(T& tree) const {
     if constexpr (has_strings<T>) {
       const std::size_t bytes = string_bytes(tree);
-      if (strings->room.size() < bytes) strings->make_room(bytes);
+      if (strings->room.size() < bytes) strings->flush_and_reserve(bytes);
       own_strings(tree, strings->room.strings);
     }
   }

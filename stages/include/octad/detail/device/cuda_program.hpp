@@ -48,7 +48,7 @@ class CudaKernels final : public DeviceKernels {
  private:
   template <class FeedAccess>
   using ItemsFor =
-      decltype(stage_feed(FeedAccess{}, std::declval<const Job&>(), Stretch{}, std::declval<BatchWriter&>()));
+      decltype(stage_feed(FeedAccess{}, std::declval<const Job&>(), InputRange{}, std::declval<BatchWriter&>()));
 
   const Job& job_;
   unsigned blocks_;
@@ -64,7 +64,7 @@ class CudaProgram final : public DeviceProgram {
 
   [[nodiscard]] Backend backend() const override { return Backend::cuda; }
 
-  void stage(std::size_t feed, const Stretch& stretch, BatchWriter& batch) const override {
+  void stage(std::size_t feed, const InputRange& stretch, BatchWriter& batch) const override {
     with_feed<Access...>(feed, [&](auto access) { stage_feed(access, job_, stretch, batch); });
   }
 

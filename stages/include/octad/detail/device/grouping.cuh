@@ -1,7 +1,7 @@
 // The steps of sort grouping, as CUDA kernels.
 #pragma once
 
-#include <octad/detail/device/pool.cuh>
+#include <octad/detail/device/node_arena.cuh>
 #include <octad/detail/emitter.hpp>
 
 namespace octad::detail::simt {

@@ -125,7 +125,7 @@ using ItemsOf = decltype(items_like(std::declval<typename Job::Item>()));
 
 // Each overload stages one kind of input, and returns how it is read.
 
-inline ElementItems<std::size_t> stage_feed(IndexAccess, const auto& /*job*/, const Stretch& stretch,
+inline ElementItems<std::size_t> stage_feed(IndexAccess, const auto& /*job*/, const InputRange& stretch,
                                             BatchWriter& batch) {
   batch.item_bytes = sizeof(std::size_t);
   auto* const indices = reinterpret_cast<std::size_t*>(batch.extend(stretch.count * sizeof(std::size_t)));
@@ -134,27 +134,27 @@ inline ElementItems<std::size_t> stage_feed(IndexAccess, const auto& /*job*/, co
 }
 
 template <class T>
-ElementItems<T> stage_feed(ElementAccess<T>, const auto& /*job*/, const Stretch& stretch, BatchWriter& batch) {
+ElementItems<T> stage_feed(ElementAccess<T>, const auto& /*job*/, const InputRange& stretch, BatchWriter& batch) {
   ElementItems<T>::stage({text_of(stretch).data(), stretch.count * sizeof(T)}, batch);
   return {};
 }
 
 // Only the last block of a feed is short, so it is the last of its batch.
 template <class T>
-BlockItems<T> stage_feed(BlockAccess<T>, const auto& /*job*/, const Stretch& stretch, BatchWriter& batch) {
+BlockItems<T> stage_feed(BlockAccess<T>, const auto& /*job*/, const InputRange& stretch, BatchWriter& batch) {
   batch.elements_per_item = std::min(stretch.elements_per_item, SIZE_MAX / sizeof(T));
   batch.item_bytes = batch.elements_per_item * sizeof(T);
   stage_bytes({text_of(stretch).data(), stretch.count * sizeof(T)}, batch);
   return {};
 }
 
-inline LineItems stage_feed(LineAccess, const auto& /*job*/, const Stretch& stretch, BatchWriter& batch) {
+inline LineItems stage_feed(LineAccess, const auto& /*job*/, const InputRange& stretch, BatchWriter& batch) {
   LineItems::stage(text_of(stretch), batch);
   return {};
 }
 
 template <HasItem Job>
-ItemsOf<Job> stage_feed(ChunkAccess, const Job& job, const Stretch& stretch, BatchWriter& batch) {
+ItemsOf<Job> stage_feed(ChunkAccess, const Job& job, const InputRange& stretch, BatchWriter& batch) {
   std::string storage;
   ItemsOf<Job>::stage(prepared(job, {text_of(stretch), stretch.source, stretch.first, stretch.line}, storage), batch);
   return {};

@@ -20,7 +20,7 @@ class Emitter {
   using Value = ValueOfJob<Job>;
 
  public:
-  __device__ Emitter(const Job& job, const DeviceArguments& memory, const Pool<Job>& pool, ResumePoint start)
+  __device__ Emitter(const Job& job, const DeviceArguments& memory, const NodeArena<Job>& pool, ResumePoint start)
       : job_(job), memory_(memory), pool_(pool), point_(start) {}
 
   __device__ void operator()(const Key& key, const Value& value) {
@@ -105,7 +105,7 @@ class Emitter {
 
   const Job& job_;
   const DeviceArguments& memory_;
-  const Pool<Job>& pool_;
+  const NodeArena<Job>& pool_;
   ResumePoint point_;
   std::uint32_t emitted_ = 0;  // By this item.
   std::uint64_t kept_ = 0;
@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(block_threads)
   if constexpr (shared_slots<Job> != 0) block.table.clear();
   __syncthreads();
 
-  Pool<Job> pool(memory, cursor);
+  NodeArena<Job> pool(memory, cursor);
   ResumePoint& point = memory.resume_points[thread_in_grid()];
   const ResumePoint start = memory.resuming ? point : ResumePoint{memory.first + thread_in_grid(), 0};
   point = Emitter<Job>(job, memory, pool, start).template map_items<Items>();

@@ -27,7 +27,7 @@ class OpenClJobProgram final : public DeviceProgram {
 
   [[nodiscard]] Backend backend() const override { return Backend::opencl; }
 
-  void stage(std::size_t feed, const Stretch& stretch, BatchWriter& batch) const override {
+  void stage(std::size_t feed, const InputRange& stretch, BatchWriter& batch) const override {
     with_feed<Access...>(feed, [&]<class FeedAccess>(FeedAccess access) {
       if constexpr (std::is_same_v<FeedAccess, ChunkAccess> || std::is_same_v<typename FeedAccess::Item, Item>) {
         stage_feed(access, job_, stretch, batch);

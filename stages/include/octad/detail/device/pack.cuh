@@ -2,7 +2,7 @@
 #pragma once
 
 #include <octad/detail/device/items.hpp>
-#include <octad/detail/device/pool.cuh>
+#include <octad/detail/device/node_arena.cuh>
 
 namespace octad::detail::simt {
 

@@ -160,7 +160,7 @@ class DeviceProgram {
   virtual ~DeviceProgram() = default;
 
   [[nodiscard]] virtual Backend backend() const = 0;
-  virtual void stage(std::size_t feed, const Stretch& stretch, BatchWriter& batch) const = 0;
+  virtual void stage(std::size_t feed, const InputRange& stretch, BatchWriter& batch) const = 0;
   [[nodiscard]] virtual std::unique_ptr<const DeviceKernels> load(Device& device) const = 0;
 };
 

@@ -4,7 +4,7 @@
 
 #include <array>
 #include <cstring>
-#include <octad/detail/device/pool.cuh>
+#include <octad/detail/device/node_arena.cuh>
 #include <octad/detail/emitter.hpp>
 
 namespace octad::detail::simt {
@@ -55,8 +55,8 @@ __device__ Node<Job>* search_table(const DeviceArguments& memory, const Stored<K
 
 /// False: the key is new, and the pool is full.
 template <class Job>
-__device__ bool fold_in_table(const DeviceArguments& memory, const Pool<Job>& pool, const Stored<KeyOfJob<Job>>& key,
-                              std::uint64_t hash, auto first, auto update) {
+__device__ bool fold_in_table(const DeviceArguments& memory, const NodeArena<Job>& pool,
+                              const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first, auto update) {
   Entry fresh = no_entry;
   Node<Job>* const node = search_table<Job>(memory, key, hash, [&](const auto& slot) {
     std::uint64_t seen = 0;

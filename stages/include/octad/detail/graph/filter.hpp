@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// A worker runs this many executions side by side, with their items interleaved, so that the compiler can turn a
 /// filter's scalar body into vector code. They fill AVX2's registers with floats.
@@ -74,4 +74,4 @@ class Filter {
   std::vector<Array> arrays;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

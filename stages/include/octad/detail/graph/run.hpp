@@ -7,7 +7,7 @@
 #include <octad/stream_options.hpp>
 #include <span>
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 /// A `Runner` without its types.
 class Run {
@@ -27,4 +27,4 @@ class Run {
   std::unique_ptr<Pieces> pieces_;
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 struct Duplicate {};
 
@@ -66,4 +66,4 @@ struct Chain<First, Second, Rest...> : Chain<Second, Rest...> {
                 "octad: in a pipeline, each stage's In must be the Out of the one before");
 };
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace octad::detail::streams {
+namespace octad::detail::graph {
 
 template <class Body, class In, class Out>
 concept FilterOf =
@@ -178,4 +178,4 @@ std::unique_ptr<const Filter> erase_type(const Body& body) {
   return std::make_unique<TypedFilter<Body>>(body);
 }
 
-}  // namespace octad::detail::streams
+}  // namespace octad::detail::graph

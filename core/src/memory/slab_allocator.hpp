@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <boost/intrusive/list.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+
+#include "memory/page_choice.hpp"
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+/// The memory of one NUMA node, taken from the system in huge pages and reused: a page fault costs more than the
+/// work that is done on the page. Only the node's own workers take from it, so they are the first to touch it.
+class SlabAllocator {
+ public:
+  /// A mapping: one large buffer, or one huge page that is shared out in parts of `min_slab_buffer`.
+  struct Slab : boost::intrusive::list_base_hook<> {
+    std::byte* data = nullptr;
+    std::size_t size = 0;
+    std::uint64_t free_parts = 0;  // A bit for each, while any is in use.
+    bool stale = false;            // Unused since the last trim.
+  };
+
+  struct Allocation {
+    std::byte* data = nullptr;  // Aligned to a cache line.
+    std::size_t size = 0;       // At least what was asked for.
+    Slab* slab = nullptr;       // None for the heap.
+  };
+
+  SlabAllocator() = default;
+  SlabAllocator(const SlabAllocator&) = delete;
+  SlabAllocator& operator=(const SlabAllocator&) = delete;
+  ~SlabAllocator();
+
+  /// If it has to take more from the system, it first gives back idle memory so as to hold no more than `limit`.
+  Allocation allocate(std::size_t bytes, std::size_t limit);
+  void release(const Allocation& allocation) noexcept;
+  /// Cuts off as much of the first `bytes` as can be released by itself: perhaps nothing, and never all.
+  static Allocation cut_front(Allocation& allocation, std::size_t bytes) noexcept;
+
+  /// `schedule` is called when the pool comes to hold a surplus, and should have `trim` called a while later.
+  void on_surplus(std::function<void()> schedule);
+  /// Gives the system the surplus that has lain unused since the last call.
+  void trim();
+  /// Gives the system all that is idle.
+  void shed();
+  /// Keeps nothing from now on. A result can hold on to its pool long after the runtime has gone.
+  void close();
+
+  [[nodiscard]] std::size_t idle_bytes() const;
+
+ private:
+  using Slabs = boost::intrusive::list<Slab>;
+  static constexpr std::size_t size_classes = std::bit_width(tuning::slab_bytes / tuning::min_slab_buffer) - 1;
+
+  Allocation allocate_part(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock);
+  Slab& take_slab(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock);
+  void keep_slab(Slab& slab) noexcept;
+  void request_trim() noexcept;
+  void set_free_parts(Slab& slab, std::uint64_t parts) noexcept;
+
+  mutable std::mutex mutex_;
+  std::array<Slabs, size_classes> partly_free_;  // By the largest buffer that they have room for.
+  Slabs idle_;                                   // Of one huge page; the most recently used first.
+  Slabs idle_large_;                             // Of several.
+  std::size_t idle_bytes_ = 0;
+  std::size_t busy_bytes_ = 0;  // Of the slabs that hold any buffer.
+  PageChoice page_choice_;
+  std::function<void()> schedule_trim_;
+  bool trim_scheduled_ = false;
+  bool closed_ = false;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <algorithm>
+#include <thread>
+
+#include "support/clock.hpp"
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+/// How long to leave the network alone. It can only be polled, and that takes a core from the workers.
+class Backoff {
+ public:
+  void renew() { since_ = Clock::now(); }
+
+  [[nodiscard]] Duration pause() const {
+    return std::clamp((Clock::now() - since_) / 2, tuning::min_network_pause, tuning::max_network_pause);
+  }
+
+  /// For a thread whose workers have nothing to do.
+  void wait() const {
+    if (Clock::now() - since_ < tuning::spin_time) return std::this_thread::yield();
+    std::this_thread::sleep_for(pause());
+  }
+
+ private:
+  Instant since_ = Clock::now();
+};
+
+}  // namespace octad::detail

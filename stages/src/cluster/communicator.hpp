@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <exception>
+#include <memory>
+#include <octad/detail/function_ref.hpp>
+#include <octad/runtime.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "mpi/network.hpp"
+
+namespace octad::detail {
+
+/// What a `Cluster` holds, and how its ranks keep in step. Whenever they meet, each says how many `together`s deep it
+/// is. So one that an exception has taken out of some calls still meets those that are inside them, and they follow.
+class Communicator {
+ public:
+  /// With no `network`, it is one rank.
+  Communicator(std::unique_ptr<Network> network, const RuntimeOptions& options);
+
+  [[nodiscard]] unsigned rank() const { return network_ ? network_->rank() : 0; }
+  [[nodiscard]] unsigned ranks() const { return network_ ? network_->ranks() : 1; }
+  [[nodiscard]] unsigned ranks_on_node() const { return ranks_on_node_; }
+  [[nodiscard]] Network& network() const { return *network_; }
+  [[nodiscard]] Runtime& runtime() const { return *runtime_; }
+
+  void together(FunctionRef<void()> work);
+
+  /// For the user's code, while the other ranks are not ready to meet.
+  void alone(FunctionRef<void()> work);
+
+  /// Inside `together`: what each rank gave, which may differ in length.
+  template <class Plain>
+  std::vector<std::vector<Plain>> all_gather(const std::vector<Plain>& own) {
+    std::vector<std::vector<Plain>> all;
+    for (const std::string& bytes : meet(depth_ + 1, std::as_bytes(std::span(own)), nullptr)) {
+      std::vector<Plain>& values = all.emplace_back(bytes.size() / sizeof(Plain));
+      bytes.copy(reinterpret_cast<char*>(values.data()), bytes.size());
+    }
+    return all;
+  }
+
+ private:
+  struct Vote {
+    std::uint32_t depth = 0;
+    std::uint32_t has_failed = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  RuntimeOptions with_share_of_node(const RuntimeOptions& options);
+  std::vector<std::string> meet(unsigned depth, std::span<const std::byte> bytes, const std::exception_ptr& failure);
+  std::vector<std::string> poll_votes(const Vote& own, std::span<const std::byte> bytes) noexcept;
+  void all_gather(std::span<const std::byte> own, std::span<std::byte> all);
+
+  std::unique_ptr<Network> network_;
+  std::thread::id thread_ = std::this_thread::get_id();
+  unsigned depth_ = 0;
+  bool is_alone_ = false;
+  std::vector<Vote> votes_;
+  unsigned ranks_on_node_ = 1;
+  std::unique_ptr<Runtime> runtime_;
+};
+
+}  // namespace octad::detail

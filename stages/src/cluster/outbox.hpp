@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "cluster/message.hpp"
+#include "support/clock.hpp"
+
+namespace octad::detail {
+
+/// Between a job's workers and the thread that works the network. It bounds the memory of the letters each way.
+class Outbox {
+ public:
+  struct Addressed {
+    unsigned to = 0;
+    std::shared_ptr<const Message> message;
+  };
+
+  explicit Outbox(std::size_t limit) : limit_(limit) {}
+
+  // The workers' side.
+
+  void put(unsigned to, std::shared_ptr<const Message> message) {
+    const std::lock_guard lock(mutex_);
+    leaving_ += message->footprint();
+    outgoing_.push_back({to, std::move(message)});
+    for_courier_.notify_one();
+  }
+  [[nodiscard]] bool may_put() const { return leaving_ <= limit_; }
+  void opened(std::size_t footprint) {
+    if (arrived_.fetch_sub(footprint) > limit_) for_courier_.notify_one();
+  }
+  /// A wake-up may be missed, so neither side waits for long.
+  void await_courier(Duration most) {
+    std::unique_lock lock(mutex_);
+    for_workers_.wait_for(lock, most);
+  }
+
+  // The courier's.
+
+  std::vector<Addressed> collect() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(outgoing_, {});
+  }
+  void left(std::size_t footprint) { leaving_ -= footprint; }
+  [[nodiscard]] bool may_arrive() const { return arrived_ <= limit_; }
+  void arrives(std::size_t footprint) { arrived_ += footprint; }
+  void wake_workers() { for_workers_.notify_all(); }
+  void await_workers(Duration most) {
+    std::unique_lock lock(mutex_);
+    if (outgoing_.empty()) for_courier_.wait_for(lock, most);
+  }
+
+ private:
+  std::size_t limit_;
+  std::mutex mutex_;
+  std::condition_variable for_courier_;
+  std::condition_variable for_workers_;
+  std::vector<Addressed> outgoing_;
+  std::atomic<std::size_t> leaving_ = 0;
+  std::atomic<std::size_t> arrived_ = 0;
+};
+
+}  // namespace octad::detail

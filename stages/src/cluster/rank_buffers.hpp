@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <vector>
+
+#include "cluster/rank_partitioner.hpp"
+#include "job/job_context.hpp"
+#include "records/chain.hpp"
+
+namespace octad::detail {
+
+/// One worker's records for each rank.
+class RankBuffers {
+ public:
+  RankBuffers(const JobContext& context, const RankPartitioner& owners, unsigned ranks, Memory memory)
+      : partitioner_(owners) {
+    for (unsigned rank = 0; rank < ranks; ++rank)
+      outlets_.push_back(&hands_.emplace_back(memory, context.shape.record));
+  }
+
+  void deal(Rows records) { partitioner_.deal(records, outlets_); }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t all = 0;
+    for (const ChainWriter& hand : hands_) all += hand.bytes();
+    return all;
+  }
+  Chain take(unsigned rank) { return hands_[rank].take(); }
+
+ private:
+  const RankPartitioner& partitioner_;
+  std::deque<ChainWriter> hands_;
+  std::vector<Outlet*> outlets_;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+
+#include "device/batch.hpp"
+#include "device/coroutine.hpp"
+#include "device/device_grouper.hpp"
+#include "input/map_sink.hpp"
+#include "map/map_output.hpp"
+#include "os/control_thread.hpp"
+#include "scheduler/grain.hpp"
+
+namespace octad::detail {
+
+/// How a job's streams treat its pairs.
+struct DeviceRoute {
+  Keeping keeping = Keeping::list;
+  bool sorts = false;
+  BlockSink* runs_to = nullptr;  ///< If what they have sorted only needs merging.
+};
+
+/// A worker on a device, with a queue each for copies in, kernels and copies out. While one batch is mapped, the next
+/// is staged and copied; while one parcel is copied out and passed on, the next is packed.
+///
+/// It has no thread. Its routine runs in the units of its lane, and pauses whenever it needs input or an event.
+class DeviceStream final : public MapSink {
+ public:
+  DeviceStream(JobContext& context, ControlThread& control, const DeviceJobState& station, const DeviceRoute& route,
+               unsigned number);
+
+  [[nodiscard]] bool wants_input_from(std::size_t feed) const;
+  /// Stages the stretch.
+  void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) override;
+
+  /// Runs to the next pause. False: it has ended, which it does when it has been left without input.
+  bool advance(MapOutput& output, Unit& unit);
+  [[nodiscard]] bool awaits_event() const { return awaited_ != nullptr; }
+  /// The control thread calls `ready` when the event is reached, or fails the job.
+  void on_event(std::function<void()> ready);
+
+  [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
+
+ private:
+  Coroutine run();
+  Coroutine fill(Batch& batch);
+  Coroutine map_rest();
+  Coroutine map_rest_in_order(const Batch& batch);
+  Coroutine drain();
+  Coroutine deliver(std::uint32_t rows);
+  Coroutine receive(OutputBatch& parcel);
+  Coroutine finish(UnitKind kind, DeviceGrouper::Event event, Instant start = Clock::now());
+  Coroutine::Pause reach(DeviceGrouper::Event event);
+  [[nodiscard]] std::size_t next_pool_bytes() const;
+  void poll(Instant since);
+
+  JobContext& context_;
+  ControlThread& control_;
+  const DeviceRoute route_;
+  const DeviceProgram& program_;
+  const DeviceShape& shape_;
+  const unsigned number_;
+  const std::size_t batch_bytes_;
+  Grain grain_;  // Of a batch, in bytes.
+
+  std::array<Batch, 2> batches_;
+  std::array<OutputBatch, 2> parcels_;
+  DeviceGrouper pool_;
+  std::unique_ptr<DeviceQueue> copies_in_;  // After the buffers, like the pool's queue, to finish before they go.
+  std::unique_ptr<DeviceQueue> copies_out_;
+
+  Coroutine routine_ = run();
+  std::coroutine_handle<> resume_point_ = routine_.start_point();
+  Batch* filling_ = nullptr;
+  DeviceGrouper::Event awaited_;
+  std::function<void()> ready_;
+  MapOutput* output_ = nullptr;  // Of the worker that is running the routine, like the next.
+  Unit* unit_ = nullptr;
+
+  Sequence sequence_{};
+  Chain run_;
+  std::uint64_t pairs_ = 0;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,71 @@
+#include "device/device_streams.hpp"
+
+#include <algorithm>
+#include <octad/error.hpp>
+
+namespace octad::detail {
+
+unsigned full_grid_blocks(const Device& device) { return device.multiprocessors() * tuning::blocks_per_multiprocessor; }
+
+void DeviceStreams::open(Unit& unit) {
+  const Unit::Transfer timed(unit);
+  for (const auto& program : context_.device_programs) {
+    if (streams_.empty()) open_devices_for(*program);
+  }
+}
+
+void DeviceStreams::open_devices_for(const DeviceProgram& program) {
+  DeviceSet& set = engine_.devices(program.backend());
+  const DeviceSet::Devices devices =
+      context_.options.backend == Backend::automatic ? set.accelerators() : set.devices();
+  for (const auto& memory : devices) {
+    const std::size_t share = std::max<std::size_t>(tuning::max_streams / devices.size(), 1);
+    const std::size_t streams = std::min({std::size_t{engine_.streams()}, share, tuning::max_streams - size()});
+    if (streams == 0) break;
+    try {
+      const DeviceJobState& station = open_station(program, memory, streams);
+      for (std::size_t stream = 0; stream < streams; ++stream) {
+        streams_.push_back(
+            std::make_unique<DeviceStream>(context_, *engine_.control(), station, route(station), size()));
+      }
+    } catch (const Error&) {
+      if (context_.options.backend == program.backend()) throw;
+    }
+  }
+}
+
+DeviceRoute DeviceStreams::route(const DeviceJobState& station) const {
+  const RunOptions& options = context_.options;
+  const DeviceShape& shape = station.shape;
+  if (options.stable) return {.keeping = Keeping::list_in_order};
+  if (shape.folds && (options.grouping != Grouping::sort || !shape.sorts)) return {.keeping = Keeping::fold};
+  if (!shape.sorts) return {};
+
+  const bool may_sort = options.sorted ? options.grouping != Grouping::hash
+                                       : options.grouping == Grouping::sort && !context_.shape.map_only();
+  const bool only_runs = is_device(options.backend) && options.partitions <= 1 && !context_.shape.partitions;
+  if (may_sort && only_runs) return {.sorts = true, .runs_to = shuffle_};
+  // The host will sort these again, so sorting them here pays only by combining them.
+  return {.sorts = shape.folds};
+}
+
+const DeviceJobState& DeviceStreams::open_station(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory,
+                                                  std::size_t streams) {
+  DeviceJobState& station =
+      *stations_.emplace_back(std::make_unique<DeviceJobState>(DeviceJobState{std::move(memory), program}));
+  Device& device = station.memory->device();
+  const auto queue = device.make_queue();
+  for (const std::span<const std::byte> data : station.kernels->side_data()) {
+    std::byte* const copy = station.side_buffers.emplace_back(*station.memory, Space::device).reserve(data.size());
+    station.side_data.push_back(copy);
+    if (!data.empty()) queue->copy_in(copy, data.data(), data.size());
+  }
+  queue->finish();
+
+  const std::size_t affordable = station.memory->available_bytes() / streams / tuning::device_bytes_per_pool_byte;
+  station.pool_bytes =
+      std::min(context_.tuning.device_pool_bytes, std::max(std::bit_floor(affordable), tuning::min_slab_buffer));
+  return station;
+}
+
+}  // namespace octad::detail

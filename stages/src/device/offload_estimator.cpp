@@ -1,0 +1,42 @@
+#include "device/offload_estimator.hpp"
+
+#include <algorithm>
+
+namespace octad::detail {
+
+MapSink& OffloadEstimator::watch(MapSink& worker) {
+  if (!open_) return worker;
+  if (start_ == Instant{}) start_ = Clock::now();
+  worker_ = &worker;
+  return job_is_long() ? *this : worker;
+}
+
+bool OffloadEstimator::job_is_long() const {
+  const Duration spent = Clock::now() - start_;
+  const Duration worthwhile = context_.tuning.device_start_time;
+  const double done = context_.progress.mapped();
+  // Of a pipe nothing is known, and the best guess is that it will last as long again.
+  if (done == 0) return spent >= worthwhile;
+  return spent >= worthwhile / 16 && spent * (1 - done) >= worthwhile * done;
+}
+
+void OffloadEstimator::map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) {
+  const Instant start = Clock::now();
+  worker_->map(feed, position, stretch, unit);
+  const Instant mapped = Clock::now();
+  memory_ = unit.memory();
+  strings.clear();
+  context_.device_programs.front()->stage(feed, stretch, *this);
+  gains_.push_back(static_cast<double>((mapped - start).count()) /
+                   static_cast<double>((Clock::now() - mapped).count() + 1));
+}
+
+bool OffloadEstimator::calls_for_devices() {
+  if (!open_ || gains_.size() < tuning::trial_stretches) return false;
+  open_ = false;
+  staged_ = {};
+  std::ranges::sort(gains_);
+  return gains_[gains_.size() / 2] >= context_.tuning.device_gain;
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <octad/detail/device/program.hpp>
+#include <vector>
+
+#include "input/map_sink.hpp"
+#include "job/job_context.hpp"
+#include "support/clock.hpp"
+
+namespace octad::detail {
+
+/// Decides for `Backend::automatic`. A job starts on the CPU. Once it is seen to be long, a few of one lane's stretches
+/// are also staged, to nowhere; devices join if that takes far less time than mapping them.
+class OffloadEstimator final : MapSink, BatchWriter {
+ public:
+  explicit OffloadEstimator(const JobContext& context)
+      : context_(context), open_(!context.device_programs.empty() && context.options.backend == Backend::automatic) {}
+
+  /// What the lane's next stretch should be given to.
+  MapSink& watch(MapSink& worker);
+  /// True once at most.
+  bool calls_for_devices();
+
+ private:
+  void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) override;
+  DoubleBuffer* local_store() override { return worker_->local_store(); }
+  std::byte* extend(std::size_t bytes) override { return staged_.scratch<std::byte>(memory_, bytes).data(); }
+  [[nodiscard]] bool job_is_long() const;
+
+  const JobContext& context_;
+  bool open_;
+  Instant start_{};
+  MapSink* worker_ = nullptr;
+  Memory memory_;
+  Buffer staged_;
+  std::vector<double> gains_;
+};
+
+}  // namespace octad::detail

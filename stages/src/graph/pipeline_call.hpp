@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <octad/detail/function_ref.hpp>
+#include <vector>
+
+#include "scheduler/call.hpp"
+
+namespace octad::detail::graph {
+
+/// A call whose passes each run the same legs. They take the odd legs in order, and the even ones side by side. A pass
+/// that is early waits in its staging area, and its worker goes on with another.
+class PipelineCall final : public Call {
+ public:
+  using RunLeg = FunctionRef<void(std::size_t area, std::size_t pass, std::size_t leg, const Worker& worker)>;
+
+  struct Course {
+    std::size_t passes;
+    std::size_t legs;
+    std::size_t areas;
+  };
+
+  PipelineCall(std::shared_ptr<Scheduler> scheduler, int priority, const Course& course, RunLeg run_leg);
+
+  bool run_unit(const Worker& worker) override;
+  [[nodiscard]] std::size_t ready_units() const override { return ready_; }
+
+ private:
+  struct Slot {
+    enum class State { free, running, waiting };
+
+    State state = State::free;
+    std::size_t pass = 0;
+    std::size_t leg = 0;
+  };
+
+  [[nodiscard]] bool has_turn(const Slot& slot) const { return slot.leg % 2 == 0 || turns_[slot.leg] == slot.pass; }
+  Slot* claim(const Worker& worker);
+  bool finish_leg(Slot& slot);
+  void count_ready();
+
+  Course course_;
+  RunLeg run_leg_;
+  std::mutex mutex_;
+  std::vector<Slot> slots_;
+  std::vector<std::size_t> turns_;  // How many passes have run each leg.
+  std::size_t started_ = 0;
+  std::atomic<std::size_t> ready_ = 0;
+};
+
+}  // namespace octad::detail::graph

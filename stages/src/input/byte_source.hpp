@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <octad/source.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "os/descriptor.hpp"
+
+namespace octad::detail {
+
+/// What is behind a `Reader`.
+class ByteSource {
+ public:
+  enum class Kind {
+    file,      ///< Its size is known, so any thread can read any part.
+    plain,     ///< Read in order, and never waits for a writer: a small file, or one under /proc.
+    polled,    ///< Read in order, when it is ready: a pipe, a socket or a terminal.
+    function,  ///< The user's code.
+  };
+
+  struct Filled {
+    std::size_t bytes = 0;
+    bool ended = false;
+  };
+
+  struct Extent {
+    std::uint64_t offset = 0;
+    Filled filled;
+  };
+
+  /// Where a job begins to read, as a `Chunk` counts.
+  struct Origin {
+    std::uint64_t offset = 0;
+    std::uint64_t line = 1;
+  };
+
+  explicit ByteSource(const std::filesystem::path& path);
+  ByteSource(std::string name, int descriptor);
+  ByteSource(std::string name, Reader::Function function);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+  std::string_view peek(std::size_t bytes);
+  std::size_t read(std::span<char> buffer);
+
+  /// Whether a read would wait for a writer.
+  [[nodiscard]] bool would_wait() const;
+  /// Reads until `buffer` is full, the stream ends, or a read would wait.
+  Filled fill(std::span<char> buffer);
+
+  // For a `file`: the next bytes are claimed by one thread at a time, and read by any number.
+  Extent claim(std::size_t bytes);
+  void read_at(std::uint64_t offset, std::span<char> buffer) const;
+  /// The part of a file that has been claimed; 0 for the other kinds.
+  [[nodiscard]] double fraction_read() const;
+
+  // For a `file` that other ranks can open too. Offsets are from the next byte.
+  /// 0 for all others.
+  [[nodiscard]] std::uint64_t shareable_bytes() const {
+    return kind_ == Kind::file && by_path_ ? size_ - position_ : 0;
+  }
+  void peek_at(std::uint64_t offset, std::span<char> buffer) const { read_at(position_ + offset, buffer); }
+  void keep_only(Origin first, std::uint64_t last);
+  [[nodiscard]] Origin origin() const { return origin_; }
+
+ private:
+  void inspect();
+  std::size_t read_next(std::span<char> buffer);
+  [[nodiscard]] bool poll(int milliseconds) const;
+
+  std::string name_;
+  Kind kind_ = Kind::function;
+  Descriptor owned_;
+  int descriptor_ = -1;
+  bool by_path_ = false;
+  Origin origin_;
+  Reader::Function function_;
+  std::uint64_t position_ = 0;
+  std::uint64_t size_ = 0;  // When it was opened. What is added later is not read.
+  std::string peeked_;
+  std::size_t unread_ = 0;  // The last bytes of `peeked_`.
+  bool ended_ = false;
+};
+
+}  // namespace octad::detail

@@ -1,0 +1,267 @@
+#include "input/source_feed.hpp"
+
+#include <algorithm>
+#include <octad/detail/out_of_memory.hpp>
+#include <utility>
+
+#include "input/newlines.hpp"
+#include "scheduler/scheduler.hpp"
+
+namespace octad::detail {
+namespace {
+
+using Kind = ByteSource::Kind;
+
+// The front of each half is kept for the end of the block before.
+std::size_t headroom_of(std::size_t half_bytes) { return half_bytes / 8; }
+
+Source open_as_user(const SourceSpec& spec, std::size_t index) {
+  Source source = as_user([&] { return spec.open(index); });
+  source.splitter = [split = std::move(source.splitter)](std::string_view bytes) {
+    return as_user([&] { return split(bytes); });
+  };
+  return source;
+}
+
+/// Drops a lock for the length of a scope.
+class Unlocked {
+ public:
+  explicit Unlocked(std::unique_lock<std::mutex>& lock) : lock_(lock) { lock_.unlock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() { lock_.lock(); }
+
+ private:
+  std::unique_lock<std::mutex>& lock_;
+};
+
+}  // namespace
+
+SourceFeed::Half* SourceFeed::Lane::find(Half::State state) {
+  Half* earliest = nullptr;
+  for (Half& half : halves) {
+    if (half.state == state && (earliest == nullptr || half.turn < earliest->turn)) earliest = &half;
+  }
+  return earliest;
+}
+
+bool SourceFeed::Lane::idle() const {
+  return std::ranges::all_of(halves, [](const Half& half) { return half.state == Half::State::empty; });
+}
+
+SourceFeed::SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, JobContext& context,
+                       std::size_t index, std::size_t feeds)
+    : Feed(context, index, feeds),
+      spec_(std::move(spec)),
+      map_(map),
+      control_(std::move(control)),
+      lanes_(context.lanes) {}
+
+// The workers' side.
+
+Feed::Step SourceFeed::map_next(std::uint32_t lane_index, MapSink& sink, Unit& unit) {
+  Lane& lane = lanes_[lane_index];
+  Lock lock(mutex_);
+  if (lane.staging_area.size() == 0) prepare(lane_index, unit);
+  while (!context().job.stopped()) {
+    stitch_in_order(unit);
+    Half* const empty = lane.find(Half::State::empty);
+    if (Half* const half = lane.find(Half::State::stitched)) {
+      map_half(lane, *half, sink, unit, lock);
+      return Step::mapped;
+    }
+    if (!source_ && !opening_ && next_source_ < spec_.sources) {
+      open_next(lock);
+    } else if (!source_ && !opening_ && lane.idle()) {
+      wake_all();
+      return Step::exhausted;
+    } else if (empty != nullptr && readable() && stream().kind() != Kind::polled) {
+      const Unit::Transfer timed(unit);
+      read(*empty, unit.worker().id, lock);
+      if (readable() || !source_) wake_one();
+    } else {
+      break;
+    }
+  }
+  ask_control_thread(lane);
+  lane.parked = true;
+  return Step::parked;
+}
+
+void SourceFeed::prepare(std::uint32_t lane_index, const Unit& unit) {
+  const std::size_t half_bytes = context().tuning.read_bytes;
+  Lane& lane = lanes_[lane_index];
+  lane.staging_area = Buffer(unit.memory(), 2 * half_bytes);
+  for (unsigned half = 0; half < 2; ++half) {
+    lane.halves[half].id = {lane_index, half};
+    lane.halves[half].space = {lane.staging_area.as<char>() + half * half_bytes, half_bytes};
+  }
+  lane.grain = Grain(tuning::min_read_bytes, half_bytes - headroom_of(half_bytes));
+  lane.pool = unit.worker().pool;
+}
+
+void SourceFeed::stitch_in_order(const Unit& unit) {
+  for (; !unstitched_.empty() && unstitched_.front()->state == Half::State::read; unstitched_.pop_front()) {
+    Half& half = *unstitched_.front();
+    half.state = Half::State::reading;  // If this throws, no other worker tries again.
+    half.stitched = std::exchange(half.source, nullptr)->stitcher.stitch(half.block, unit.memory());
+    half.state = Half::State::stitched;
+    wake(lanes_[half.id.area]);
+  }
+}
+
+void SourceFeed::map_half(Lane& lane, Half& half, MapSink& sink, Unit& unit, Lock& lock) {
+  half.state = Half::State::mapping;
+  ask_control_thread(lane);
+  const Chunk chunk = half.stitched.chunk;
+  Duration took = tuning::source_unit_time / 2;  // In the middle of a record, the next read is twice as long.
+  unit.set_half(half.id);
+  unit.moves(chunk.bytes.size());
+  if (chunk.bytes.empty()) {
+    unit.discard();
+  } else {
+    const Unlocked unlocked(lock);
+    const auto* const bytes = reinterpret_cast<const std::byte*>(chunk.bytes.data());
+    const Instant start = Clock::now();
+    sink.map(index(), half.turn, {bytes, chunk.bytes.size(), chunk.offset, 1, chunk.source, chunk.line}, unit);
+    took = Clock::now() - start;
+  }
+  lane.grain.observe(std::max(chunk.bytes.size(), half.block.bytes.size()), took, tuning::source_unit_time);
+  half.stitched = {};
+  half.state = Half::State::empty;
+}
+
+void SourceFeed::open_next(Lock& lock) {
+  const std::size_t source_index = next_source_++;
+  opening_ = true;
+  std::shared_ptr<OpenSource> opened;
+  {
+    const Unlocked unlocked(lock);
+    Source source = open_as_user(spec_, source_index);
+    Stitcher stitcher(source_of(source.reader), source_index, std::move(source.splitter), context());
+    opened = std::make_shared<OpenSource>(OpenSource{std::move(source.reader), std::move(stitcher), source_index});
+  }
+  source_ = std::move(opened);
+  opening_ = false;
+  wake_all();
+}
+
+// On either side. A block takes its turn when its read begins, so that none waits for a read that has not.
+void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
+  const std::shared_ptr<OpenSource> source = source_;
+  ByteSource& bytes = stream();
+  const std::size_t headroom = headroom_of(half.space.size());
+  const std::span<char> space = half.space.subspan(headroom, lanes_[half.id.area].grain.items());
+  unstitched_.push_back(&half);
+  half.state = Half::State::reading;
+  half.turn = next_turn_++;
+  half.source = source;
+
+  const bool in_order = bytes.kind() != Kind::file;
+  ByteSource::Extent extent = in_order ? ByteSource::Extent{} : bytes.claim(space.size());
+  source->being_read = in_order;
+  if (extent.filled.ended) source_ = nullptr;
+  report((static_cast<double>(source->index) + bytes.fraction_read()) / static_cast<double>(spec_.sources));
+  {
+    const Unlocked unlocked(lock);
+    const Instant start = Clock::now();
+    if (in_order) {
+      extent.filled = bytes.fill(space);
+    } else {
+      bytes.read_at(extent.offset, space.first(extent.filled.bytes));
+    }
+    const std::span<char> filled = space.first(extent.filled.bytes);
+    half.block = {filled, headroom, count_newlines({filled.data(), filled.size()}), extent.filled.ended};
+    context().job.recorder().keep({thread, start, Clock::now(), half.id, filled.size()});
+  }
+  source->being_read = false;
+  if (in_order && extent.filled.ended) source_ = nullptr;
+  half.state = Half::State::read;
+}
+
+bool SourceFeed::wake(Lane& lane) {
+  if (!std::exchange(lane.parked, false)) return false;
+  context().job.push(map_, static_cast<std::uint32_t>(&lane - lanes_.data()), Level::map, lane.pool);
+  context().job.announce();
+  return true;
+}
+
+void SourceFeed::wake_one() {
+  for (Lane& lane : lanes_) {
+    if (wake(lane)) return;
+  }
+}
+
+void SourceFeed::wake_all() {
+  for (Lane& lane : lanes_) wake(lane);
+}
+
+// The control thread's side.
+
+bool SourceFeed::for_control_thread() const {
+  return source_ && (stream().kind() == Kind::file || stream().kind() == Kind::polled);
+}
+
+void SourceFeed::ask_control_thread(Lane& lane) {
+  if (!for_control_thread()) return;
+  if (!lane.wants_read && lane.find(Half::State::empty) != nullptr) {
+    wanting_read_.push_back(&lane);
+    lane.wants_read = true;
+  }
+  if (!pumping_ && !wanting_read_.empty()) start_pump();
+}
+
+void SourceFeed::start_pump() {
+  Job& job = context().job;
+  control_->post([this] { pump(); });
+  job.scheduler().hold(job);  // In time: the pump starts by taking the mutex.
+  pumping_ = true;
+}
+
+// One read a turn, to be fair to the control thread's other handlers.
+void SourceFeed::pump() {
+  Job& job = context().job;
+  try {
+    Lock lock(mutex_);
+    if (!job.stopped() && pump_once(lock)) return;
+    pumping_ = false;
+  } catch (...) {
+    job.scheduler().stop(job, std::current_exception());
+  }
+  job.scheduler().release(job);
+}
+
+// Returns whether it has arranged to be called again.
+bool SourceFeed::pump_once(Lock& lock) {
+  if (wanting_read_.empty() || !for_control_thread()) return false;
+  if (stream().would_wait()) {
+    watch()->when_readable(stream().descriptor(), [this] { pump(); });
+    return true;
+  }
+  Lane& lane = *wanting_read_.front();
+  wanting_read_.pop_front();
+  lane.wants_read = false;
+  if (Half* const half = lane.find(Half::State::empty)) {
+    read(*half, context().job.scheduler().workers(), lock);
+    // Any worker can stitch, and later blocks may be waiting for this one.
+    if (!wake(lane) && (unstitched_.size() > 1 || !source_)) wake_one();
+  }
+  if (wanting_read_.empty()) return false;
+  control_->post([this] { pump(); });
+  return true;
+}
+
+std::shared_ptr<ControlThread::Watch> SourceFeed::watch() {
+  const std::lock_guard lock(watch_mutex_);
+  if (!watch_) watch_ = control_->make_watch();
+  if (interrupted_) watch_->abandon();
+  return watch_;
+}
+
+void SourceFeed::interrupt() {
+  const std::lock_guard lock(watch_mutex_);
+  interrupted_ = true;
+  if (watch_) watch_->abandon();
+}
+
+}  // namespace octad::detail

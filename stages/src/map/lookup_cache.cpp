@@ -1,0 +1,67 @@
+#include "map/lookup_cache.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <utility>
+
+#include "support/tuning.hpp"
+
+namespace octad::detail {
+
+static_assert(tuning::max_shortcuts / tuning::min_shortcuts_per_key - 1 <=
+              std::numeric_limits<LookupCacheView::Entry>::max());
+
+LookupCache::LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t table_bytes)
+    : kernels_(kernels),
+      memory_(memory),
+      most_entries_(
+          std::min(std::bit_floor(table_bytes / tuning::shortcut_table_fraction / sizeof(LookupCacheView::Entry)),
+                   tuning::max_shortcuts)),
+      view_{.multiplier = seed} {}
+
+LookupCacheView LookupCache::update(HashTable& table, const Traffic& traffic) {
+  const std::size_t keys = table.size();
+  if (keys * tuning::min_shortcuts_per_key > most_entries_ || table.bytes() > tuning::max_shortcut_table_bytes) {
+    clear();
+    return {};
+  }
+  const bool unlucky = in_use_ && is_unlucky(traffic);
+  in_use_ = traffic.new_keys * tuning::min_pairs_per_new_key <= traffic.pairs;
+  if (!in_use_) return {};
+
+  const std::size_t wanted = std::max(std::bit_ceil(keys * tuning::shortcuts_per_key), tuning::min_shortcuts);
+  if (const std::size_t entries = std::min(wanted, most_entries_); unlucky || entries != entries_)
+    start_afresh(entries);
+  view_.records = table.view().records;
+  kernels_.add_shortcuts(view_, std::exchange(keys_, keys), keys);
+  return view_;
+}
+
+void LookupCache::clear() {
+  buffer_ = {};
+  entries_ = 0;
+  in_use_ = false;
+}
+
+// Whether twice as many pairs collide as chance would have it. A multiplier may suit keys in a progression badly, or a
+// frequent key may have lost its entry.
+bool LookupCache::is_unlucky(const Traffic& traffic) {
+  pairs_ += traffic.pairs;
+  collisions_ += traffic.batched - traffic.new_keys;
+  if (collisions_ < std::max(keys_, entries_ / tuning::shortcuts_per_key) * tuning::judged_collisions_per_key)
+    return false;
+  return std::exchange(collisions_, 0) * entries_ > std::exchange(pairs_, 0) * keys_;
+}
+
+void LookupCache::start_afresh(std::size_t entries) {
+  const std::span array = buffer_.scratch<LookupCacheView::Entry>(memory_, entries);
+  std::ranges::fill(array, 0);
+  view_.entries = array.data();
+  view_.multiplier = hash_word(view_.multiplier, entries) | 1;
+  view_.shift = static_cast<unsigned>(std::countl_zero(std::uint64_t{entries - 1}));
+  entries_ = entries;
+  keys_ = pairs_ = collisions_ = 0;
+}
+
+}  // namespace octad::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <octad/detail/kernels.hpp>
+#include <octad/detail/lookup_cache_view.hpp>
+
+#include "algorithms/hash_table.hpp"
+#include "memory/budget.hpp"
+
+namespace octad::detail {
+
+/// What has been emitted since the last batch.
+struct Traffic {
+  std::size_t pairs = 0;
+  std::size_t batched = 0;   ///< Those of them that took no shortcut.
+  std::size_t new_keys = 0;  ///< Those of these that the table did not have.
+};
+
+/// Owns the `LookupCacheView` to an early table, and offers them while the table is small and gets few new keys.
+class LookupCache {
+ public:
+  /// `table_bytes` is what the table may grow to.
+  LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t table_bytes);
+
+  /// After each batch: the shortcuts to use until the next one.
+  LookupCacheView update(HashTable& table, const Traffic& traffic);
+  /// The table has been emptied.
+  void clear();
+
+ private:
+  [[nodiscard]] bool is_unlucky(const Traffic& traffic);
+  void start_afresh(std::size_t entries);
+
+  const Kernels& kernels_;
+  Memory memory_;
+  std::size_t most_entries_;
+  Buffer buffer_;
+  LookupCacheView view_;
+  std::size_t entries_ = 0;
+  std::size_t keys_ = 0;  // Those that have been added.
+  bool in_use_ = false;
+  std::size_t pairs_ = 0;  // Since its luck was last judged; likewise the next.
+  std::size_t collisions_ = 0;
+};
+
+}  // namespace octad::detail

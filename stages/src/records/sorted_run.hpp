@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "records/chain.hpp"
+#include "trace/timeline.hpp"
+
+namespace octad::detail {
+
+/// Records in key order, with access by position.
+class SortedRun {
+ public:
+  SortedRun() = default;
+  SortedRun(Chain records, std::size_t record_size, UnitId producer)
+      : records_(std::move(records)), record_size_(record_size), producer_(producer) {
+    std::size_t end = 0;
+    for (const Page& page : records_.pages) page_ends_.push_back(end += page.rows().count);
+  }
+
+  [[nodiscard]] std::size_t rows() const { return records_.rows; }
+  [[nodiscard]] std::size_t bytes() const { return records_.bytes; }
+  [[nodiscard]] UnitId producer() const { return producer_; }
+  Chain release() && { return std::move(records_); }
+
+  const std::byte* operator[](std::size_t row) const { return rest_of_page(row).data; }
+
+  [[nodiscard]] Slices slices(std::size_t first, std::size_t last) const {
+    Slices slices;
+    for (; first < last; first += slices.back().rows.count) {
+      const Rows rest = rest_of_page(first);
+      slices.push_back({{rest.data, std::min(rest.count, last - first)}});
+    }
+    return slices;
+  }
+
+ private:
+  [[nodiscard]] Rows rest_of_page(std::size_t row) const {
+    const auto end = std::ranges::upper_bound(page_ends_, row);
+    const Rows page = records_.pages[static_cast<std::size_t>(end - page_ends_.begin())].rows();
+    return {page.data + (page.count - (*end - row)) * record_size_, *end - row};
+  }
+
+  Chain records_;
+  std::size_t record_size_ = 0;
+  UnitId producer_ = 0;
+  std::vector<std::size_t> page_ends_;
+};
+
+/// The first position in [first, last) for which `before` is false, which it is for all later ones.
+std::size_t first_not(std::size_t first, std::size_t last, auto before) {
+  while (first < last) {
+    const std::size_t middle = first + (last - first) / 2;
+    before(middle) ? first = middle + 1 : last = middle;
+  }
+  return first;
+}
+
+}  // namespace octad::detail
