@@ -6,7 +6,7 @@
 #include <octad/octad.hpp>
 
 #include "algorithms/hash_table.hpp"
-#include "algorithms/row_sorter.hpp"
+#include "algorithms/record_sorter.hpp"
 #include "algorithms/sampling.hpp"
 #include "os/descriptor.hpp"
 #include "records/chain.hpp"
@@ -26,7 +26,7 @@ struct Fixture {
       records.push_back({{group * SyntheticJob{}.multiplier, group}, i});
     }
   }
-  [[nodiscard]] detail::Rows rows() const {
+  [[nodiscard]] detail::Records records() const {
     return {reinterpret_cast<const std::byte*>(records.data()), records.size()};
   }
   void report(benchmark::State& state) const { set_rates(state, records.size() * sizeof(Row), records.size()); }
@@ -72,7 +72,7 @@ void hash_table(benchmark::State& state) {
   detail::HashTable table(block.kernels, block.memory, 1, detail::HashTable::Keys::copied);
   while (state.KeepRunning()) {
     table.clear(table.size());
-    table.absorb(block.rows());
+    table.absorb(block.count());
   }
   block.report(state);
 }
@@ -86,23 +86,23 @@ void partition_scatter(benchmark::State& state) {
   std::vector<detail::Room> rooms(argument_of(state));
   while (state.KeepRunning()) {
     std::vector<std::size_t> counts(rooms.size());
-    block.kernels.hash(block.rows(), 1, hashes.data());
+    block.kernels.hash(block.count(), 1, hashes.data());
     for (std::size_t i = 0; i < hashes.size(); ++i) {
       ++counts[buckets[i] = static_cast<std::uint32_t>(detail::scale_to(rooms.size(), hashes[i]))];
     }
     std::byte* next = page.data();
     for (std::size_t i = 0; i < rooms.size(); ++i)
       rooms[i] = {std::exchange(next, next + counts[i] * sizeof(Row)), next};
-    block.kernels.scatter(block.rows(), buckets.data(), rooms.data());
+    block.kernels.scatter(block.count(), buckets.data(), rooms.data());
   }
   block.report(state);
 }
 
 void quick_sort(benchmark::State& state) {
   const Fixture block(argument_of(state), ~std::size_t{0});
-  detail::RowSorter sorter(block.kernels.order(), block.memory);
+  detail::RecordSorter sorter(block.kernels.order(), block.memory);
   while (state.KeepRunning()) {
-    const std::span entries = sorter.entries(block.rows().data, block.records.size(), sizeof(Row));
+    const std::span entries = sorter.entries(block.count().data, block.records.size(), sizeof(Row));
     sorter.sort(entries);
     detail::ChainWriter out(block.memory, block.kernels.shape().record, entries.size() * sizeof(Row));
     block.kernels.gather(entries, out);
@@ -113,10 +113,10 @@ void quick_sort(benchmark::State& state) {
 class WholeInlet final : public detail::Inlet {
  public:
   explicit WholeInlet(std::span<const Row> run) : rest_{reinterpret_cast<const std::byte*>(run.data()), run.size()} {}
-  detail::Rows next() override { return std::exchange(rest_, {}); }
+  detail::Records next() override { return std::exchange(rest_, {}); }
 
  private:
-  detail::Rows rest_;
+  detail::Records rest_;
 };
 
 void merge(benchmark::State& state) {

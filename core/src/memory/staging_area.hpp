@@ -36,7 +36,7 @@ struct StoreLayout {
 
   std::size_t merge_half;  ///< 16K: each input of a merge.
   std::size_t io_half;     ///< 32K: every other input and output.
-  std::size_t sort_half;   ///< 64K: a quick-sort's rows.
+  std::size_t sort_half;   ///< 64K: a quick-sort's records.
 };
 
 /// A worker's local store in strict emulation. Each kind of unit lays the same bytes out in its own way.

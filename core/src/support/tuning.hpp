@@ -65,7 +65,7 @@ inline constexpr std::size_t max_page_bytes = 256 * KiB;
 /// Pairs are emitted into a batch that stays in L1, and that drains while the next input is being prefetched.
 inline constexpr std::size_t batch_bytes = 4 * KiB;
 /// For wide records it is larger, since each batch costs some calls and a reading of the clock.
-inline constexpr std::size_t batch_rows = 112;
+inline constexpr std::size_t batch_records = 112;
 inline constexpr std::size_t max_batch_bytes = 12 * KiB;
 /// The early table stays on while it folds at least this many pairs into each entry.
 inline constexpr std::size_t min_reduction = 2;
@@ -110,7 +110,7 @@ inline constexpr std::size_t oversampling = 16;
 /// Up to this many cells for each splitter guide the search among them: then few evenly spread ones share a cell.
 inline constexpr std::size_t guide_cells_per_splitter = 4;
 /// The start of each range is a copy of a record, so long records get one range for no fewer than this many.
-inline constexpr std::size_t min_bucket_rows = 8;
+inline constexpr std::size_t min_bucket_records = 8;
 /// Buckets are folded before the input ends once they hold this many records for each distinct key. A fold costs by the
 /// record and fresh pages by the byte, so records of a cache line or more are folded sooner.
 inline constexpr std::size_t fold_reduction = 4;
@@ -126,29 +126,29 @@ inline constexpr std::size_t piece_bytes = 2 * KiB;
 
 /// At least this many slots for each key: a key that is not in its first group costs a mispredicted branch.
 inline constexpr std::size_t slots_per_key = 2;
-/// With new keys as rare as this, a branch on each row costs less than avoiding it.
-inline constexpr std::size_t settled_rows_per_new_key = 24;
+/// With new keys as rare as this, a branch on each record costs less than avoiding it.
+inline constexpr std::size_t settled_records_per_new_key = 24;
 /// Spares an early table of a few keys from growing step by step.
 inline constexpr std::size_t min_early_slots = 1024;
 /// With so many entries for each key, one pair in thirty misses its shortcut. More lose as much to the caches.
-inline constexpr std::size_t shortcuts_per_key = 16;
-inline constexpr std::size_t min_shortcuts = 8 * KiB;
-inline constexpr std::size_t max_shortcuts = 256 * KiB;
+inline constexpr std::size_t cache_entries_per_key = 16;
+inline constexpr std::size_t min_cache_entries = 8 * KiB;
+inline constexpr std::size_t max_cache_entries = 256 * KiB;
 /// They take up to this fraction of the table's memory on top.
-inline constexpr std::size_t shortcut_table_fraction = 4;
+inline constexpr std::size_t cache_table_fraction = 4;
 /// Prefetching a batch is quicker with fewer entries for each key than this, with a larger table, or with new keys more
 /// often.
-inline constexpr std::size_t min_shortcuts_per_key = 4;
-inline constexpr std::size_t max_shortcut_table_bytes = 1536 * KiB;
+inline constexpr std::size_t min_cache_entries_per_key = 4;
+inline constexpr std::size_t max_cached_table_bytes = 1536 * KiB;
 inline constexpr std::size_t min_pairs_per_new_key = 8;
 /// Shortcuts are drawn anew only once their collisions have cost several times as much as that does.
 inline constexpr std::size_t judged_collisions_per_key = 2;
 
 // Sorting.
 
-/// Up to this many rows, insertion beats another radix pass, or another split by comparison.
-inline constexpr std::size_t insertion_rows = 24;
-inline constexpr std::size_t compared_insertion_rows = 6;
+/// Up to this many records, insertion beats another radix pass, or another split by comparison.
+inline constexpr std::size_t insertion_records = 24;
+inline constexpr std::size_t compared_insertion_records = 6;
 /// The counts and write positions of a radix pass stay in L1.
 inline constexpr unsigned max_radix_bits = 11;
 /// Sorting n random digits by log n + 4 bits leaves one in twenty tied.
@@ -180,29 +180,29 @@ inline constexpr std::size_t min_record_limit = 4 * MiB;
 /// A worker holds up to about this many copies of a record, so a job of long ones takes fewer workers.
 inline constexpr std::size_t long_record_copies = 12;
 /// Even the longest records are cut into this many piles, and a job spills while it has room for a copy of as many.
-inline constexpr std::size_t min_range_piles = 4;
+inline constexpr std::size_t min_range_partitions = 4;
 /// A pile has about this much or more of each spilled block: less costs more in system calls than another split.
-inline constexpr std::size_t min_pile_slice_bytes = 4 * KiB;
-inline constexpr std::size_t min_piles = 16;
+inline constexpr std::size_t min_spill_slice_bytes = 4 * KiB;
+inline constexpr std::size_t min_spill_partitions = 16;
 /// Reads of a pile's slices grow with the square of the input, so each should be one system call. The index of a block
 /// is read this many entries at a time, and the disk is asked for what follows once for each so many bytes.
-inline constexpr std::size_t cached_pile_starts = 8;
-inline constexpr std::size_t pile_read_ahead_bytes = 32 * KiB;
+inline constexpr std::size_t cached_partition_starts = 8;
+inline constexpr std::size_t spill_read_ahead_bytes = 32 * KiB;
 /// Larger blocks would make long units.
 inline constexpr std::size_t max_spill_block_bytes = 16 * MiB;
 /// Samples for each pile. One that comes out too large costs a pass through the disk, so these are many.
-inline constexpr std::size_t pile_oversampling = 64;
+inline constexpr std::size_t spill_oversampling = 64;
 /// A hash bucket's scratch memory: labels, sort entries and slots for each record, and copies of its bytes.
-inline constexpr std::size_t scratch_bytes_per_row = 48;
+inline constexpr std::size_t scratch_bytes_per_record = 48;
 inline constexpr std::size_t scratch_copies = 3;
 /// After their first blocks, piles are written to several files: with one, two workers spent a sixth of their time
 /// waiting for its lock.
 inline constexpr std::size_t unstriped_blocks = 64;
 inline constexpr std::size_t max_stripes = 4;
 /// Sections of piles, each with a file. Freeing 3 GB all at the end took a tenth of a job's time.
-inline constexpr std::size_t max_pile_files = 8;
+inline constexpr std::size_t max_spill_files = 8;
 /// A batch ends with its section, which should cut few of them short.
-inline constexpr std::size_t min_section_piles = 64;
+inline constexpr std::size_t min_section_partitions = 64;
 /// Freeing this much of a file takes some milliseconds.
 inline constexpr std::size_t freed_file_step_bytes = 32 * MiB;
 /// A result's file is mapped in windows that grow between these sizes.
@@ -225,7 +225,7 @@ inline constexpr Duration max_network_pause = 250us;
 inline constexpr Duration easy_network_pause = 2ms;
 /// The letters that wait to leave take up to this fraction of a job's bound, and so do those that have arrived.
 inline constexpr std::size_t outbox_fraction = 16;
-/// Rows in all ranks' samples together: a few ranks' shares come within some percent of each other.
+/// Records in all ranks' samples together: a few ranks' shares come within some percent of each other.
 inline constexpr std::size_t cluster_sample = 4096;
 /// A result is gathered in pieces of about this size, which are copied in cache.
 inline constexpr std::size_t gathered_piece_bytes = 256 * KiB;
@@ -260,7 +260,7 @@ inline constexpr int event_poll_fraction = 16;
 /// Returned buffers are kept for later jobs; above this much, they are freed as soon as one does not fit.
 inline constexpr std::size_t kept_device_bytes = 1024 * MiB;
 /// `automatic` times the mapping and the staging of this many stretches.
-inline constexpr std::size_t trial_stretches = 5;
+inline constexpr std::size_t estimator_samples = 5;
 /// A work-group of OpenCL's radix sort and running sum: one wavefront on any GPU.
 inline constexpr unsigned primitive_group_threads = 64;
 /// Of an OpenCL work-group's table. A GPU's compute unit has room for two or more.

@@ -20,7 +20,7 @@ class Communicator;
 Cluster cluster_on(std::unique_ptr<Network> network, const RuntimeOptions& options);
 std::shared_ptr<const ResultData> run_job(Cluster& cluster, const Kernels& kernels, std::vector<FeedSpec>&& feeds,
                                           const RunOptions& options, const PieceConsumer& none);
-void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& result, const RowType& pair,
+void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& result, const RecordType& pair,
                    const PieceConsumer& consumer, unsigned to);
 
 }  // namespace detail
@@ -78,7 +78,7 @@ template <class Key, class Value, class Consume>
 void gather(Cluster& cluster, const Result<Key, Value>& result, Consume consume, unsigned to = 0) {
   static_assert(detail::is_value<Value>, "octad: to be gathered, what reduce gives must be a type that a Value can be");
   detail::gather_result(
-      cluster, shared_data_of(result), detail::row_type<Key, Value>(),
+      cluster, shared_data_of(result), detail::record_type<Key, Value>(),
       [&](std::shared_ptr<const detail::ResultData> piece) { consume(Result<Key, Value>(std::move(piece))); }, to);
 }
 

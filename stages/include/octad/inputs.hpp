@@ -20,7 +20,7 @@ namespace detail {
 
 // Compiled, to keep vectors and variants out of the user's build.
 std::vector<FeedSpec> feed_of(MemorySpec spec, const void* data, std::size_t count);
-std::vector<FeedSpec> feed_of(const std::shared_ptr<const ResultData>& result, const RowType& pair);
+std::vector<FeedSpec> feed_of(const std::shared_ptr<const ResultData>& result, const RecordType& pair);
 std::vector<FeedSpec> joined(const std::vector<FeedSpec>& first, const std::vector<FeedSpec>& second);
 
 template <class Range>
@@ -31,7 +31,7 @@ std::vector<FeedSpec> feed_of(Range&& range, std::size_t elements_per_item) {
   using T = std::ranges::range_value_t<Range>;
   MemorySpec spec{.element_size = sizeof(T),
                   .elements_per_item = elements_per_item,
-                  .stageable = is_value<T> && alignof(T) <= max_row_alignment};
+                  .stageable = is_value<T> && alignof(T) <= max_record_alignment};
   if constexpr (std::ranges::borrowed_range<Range>) {
     return feed_of(std::move(spec), std::ranges::data(range), std::ranges::size(range));
   } else {

@@ -100,7 +100,7 @@ void transform_blocks(Runtime& runtime, Input&& input, Output&& output, Kernel&&
                                          std::ranges::size(output),
                                          sizeof(Out),
                                          detail::is_value<In> && detail::is_value<Out> &&
-                                             std::max(alignof(In), alignof(Out)) <= detail::max_row_alignment};
+                                             std::max(alignof(In), alignof(Out)) <= detail::max_record_alignment};
   const auto typed = [&kernel](const std::byte* in, std::byte* out, std::size_t count) {
     kernel(std::span(reinterpret_cast<const In*>(in), count), std::span(reinterpret_cast<Out*>(out), count));
   };

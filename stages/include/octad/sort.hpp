@@ -8,7 +8,7 @@
 #include <iterator>
 #include <new>
 #include <octad/detail/out_of_memory.hpp>
-#include <octad/detail/row_order.hpp>
+#include <octad/detail/record_order.hpp>
 #include <octad/inputs.hpp>
 #include <octad/options.hpp>
 #include <octad/runtime.hpp>
@@ -27,7 +27,7 @@ struct Movable {
   void (*relocate)(std::byte* from, std::size_t count, std::byte* to);
   /// Relocates each element to its bucket's room, and stops after one that fills it. Returns how many it moved.
   std::size_t (*scatter)(std::byte* from, std::span<const std::uint32_t> buckets, Room* rooms);
-  /// Relocates the entries' rows, in order.
+  /// Relocates the entries' records, in order.
   void (*gather)(std::span<const SortEntry> entries, std::byte* to);
 };
 
@@ -37,13 +37,13 @@ struct PlainIntegers {
   bool descending = false;
 };
 
-void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
-                std::optional<PlainIntegers> plain, const SortOptions& options);
+void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable,
+                const RecordOrder& order, std::optional<PlainIntegers> plain, const SortOptions& options);
 
 template <class T>
 struct Relocation {
   static void move_one(const std::byte* from, std::byte* to) {
-    T& element = const_cast<T&>(row_at<T>(from));
+    T& element = const_cast<T&>(record_at<T>(from));
     ::new (to) T(std::move(element));
     element.~T();  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
   }
@@ -59,7 +59,7 @@ struct Relocation {
   static std::size_t scatter(std::byte* from, std::span<const std::uint32_t> buckets, Room* rooms) {
     for (std::size_t i = 0; i < buckets.size(); ++i) {
       Room& room = rooms[buckets[i]];
-      std::byte* const place = std::exchange(room.rows, room.rows + sizeof(T));
+      std::byte* const place = std::exchange(room.records, room.records + sizeof(T));
       prefetch(place, 2 * sizeof(T) - 1);
       const bool full = room.size() == 0;
       move_one(from + i * sizeof(T), place);
@@ -69,7 +69,7 @@ struct Relocation {
   }
 
   static void gather(std::span<const SortEntry> entries, std::byte* to) {
-    for (std::size_t i = 0; i < entries.size(); ++i) move_one(entries[i].row, to + i * sizeof(T));
+    for (std::size_t i = 0; i < entries.size(); ++i) move_one(entries[i].record, to + i * sizeof(T));
   }
 };
 
@@ -89,13 +89,13 @@ void permute(Iterator first, std::vector<std::size_t>& order) {
   }
 }
 
-/// `make_order<Row>(element_of)` orders rows by the elements that they stand for.
+/// `make_order<Record>(element_of)` orders records by the elements that they stand for.
 template <class Range, class MakeOrder>
 void sort_with(Runtime& runtime, Range& range, MakeOrder make_order, std::optional<PlainIntegers> plain,
                const SortOptions& options) {
   using T = std::ranges::range_value_t<Range>;
   const auto count = static_cast<std::size_t>(std::ranges::distance(range));
-  if constexpr (Contiguous<Range> && std::is_nothrow_move_constructible_v<T> && alignof(T) <= max_row_alignment) {
+  if constexpr (Contiguous<Range> && std::is_nothrow_move_constructible_v<T> && alignof(T) <= max_record_alignment) {
     const auto order = make_order.template operator()<T>([](const T& element) -> const T& { return element; });
     sort_range(runtime, reinterpret_cast<std::byte*>(std::ranges::data(range)), count, movable<T>, order, plain,
                options);
@@ -134,9 +134,9 @@ inline constexpr bool is_one_of =
 /// Sorts by `key_of(element)`. Keys without structs in them are radix sorted.
 template <std::ranges::random_access_range Range, class KeyOf>
 void sort_by_key(Runtime& runtime, Range&& range, KeyOf key_of, const SortOptions& options = {}) {
-  const auto make_order = [&]<class Row>(auto element_of) {
-    return detail::order_by_key<Row>([&key_of, element_of](const Row& row) -> decltype(auto) {
-      return detail::as_key(std::invoke(key_of, element_of(row)));
+  const auto make_order = [&]<class Record>(auto element_of) {
+    return detail::order_by_key<Record>([&key_of, element_of](const Record& record) -> decltype(auto) {
+      return detail::as_key(std::invoke(key_of, element_of(record)));
     });
   };
   detail::sort_with(runtime, range, make_order, {}, options);
@@ -148,16 +148,16 @@ void sort(Runtime& runtime, Range&& range, Less less = {}, const SortOptions& op
   using T = std::ranges::range_value_t<Range>;
   constexpr bool ascending = detail::is_one_of<Less, std::less, std::ranges::less, T>;
   constexpr bool descending = detail::is_one_of<Less, std::greater, std::ranges::greater, T>;
-  const auto make_order = [&]<class Row>(auto element_of) {
+  const auto make_order = [&]<class Record>(auto element_of) {
     if constexpr (detail::sorts_by_digits<T> && (ascending || descending) &&
                   std::is_reference_v<std::ranges::range_reference_t<Range>>) {
-      auto key_of = [element_of](const Row& row) -> decltype(auto) { return detail::as_key(element_of(row)); };
-      return detail::DigitOrder<Row, decltype(key_of), descending>(key_of);
+      auto key_of = [element_of](const Record& record) -> decltype(auto) { return detail::as_key(element_of(record)); };
+      return detail::DigitOrder<Record, decltype(key_of), descending>(key_of);
     } else {
-      auto by_less = [&less, element_of](const Row& a, const Row& b) -> bool {
+      auto by_less = [&less, element_of](const Record& a, const Record& b) -> bool {
         return std::invoke(less, element_of(a), element_of(b));
       };
-      return detail::ComparisonOrder<Row, decltype(by_less)>(by_less);
+      return detail::ComparisonOrder<Record, decltype(by_less)>(by_less);
     }
   };
   constexpr bool plain = std::is_integral_v<T> && sizeof(T) >= 2 && sizeof(T) <= 8 && (ascending || descending);

@@ -62,26 +62,26 @@ void HashTable::rebuild_slots(std::size_t keys) {
   }
 }
 
-void HashTable::absorb(Rows rows, const std::byte* upcoming, std::uint32_t* groups) {
-  for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch) {
-    const Rows batch{rows.data + first * record_size_, std::min(rows.count - first, Kernels::max_batch)};
+void HashTable::absorb(Records records, const std::byte* upcoming, std::uint32_t* groups) {
+  for (std::size_t first = 0; first < records.count; first += Kernels::max_batch) {
+    const Records batch{records.data + first * record_size_, std::min(records.count - first, Kernels::max_batch)};
     reserve(size() + batch.count);
     const std::size_t before = size();
     kernels_.absorb(table_, batch, upcoming != nullptr ? upcoming + first * record_size_ : batch.data,
                     groups != nullptr ? groups + first : nullptr);
-    table_.settled = (size() - before) * tuning::settled_rows_per_new_key <= batch.count;
+    table_.settled = (size() - before) * tuning::settled_records_per_new_key <= batch.count;
   }
 }
 
-Rows HashTable::sift(std::byte* rows, std::size_t count) {
+Records HashTable::sift(std::byte* records, std::size_t count) {
   std::size_t left = 0;
   for (std::size_t first = 0; first < count; first += Kernels::max_batch) {
-    std::byte* const batch = rows + first * record_size_;
+    std::byte* const batch = records + first * record_size_;
     const std::size_t more = kernels_.sift(table_, batch, std::min(count - first, Kernels::max_batch));
-    if (first != left) std::memmove(rows + left * record_size_, batch, more * record_size_);
+    if (first != left) std::memmove(records + left * record_size_, batch, more * record_size_);
     left += more;
   }
-  return {rows, left};
+  return {records, left};
 }
 
 std::size_t HashTable::bytes() const {

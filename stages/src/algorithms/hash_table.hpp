@@ -21,13 +21,13 @@ class HashTable {
   /// Makes room for `keys` in all.
   void reserve(std::size_t keys);
   /// See `Kernels::absorb`.
-  void absorb(Rows rows, const std::byte* upcoming = nullptr, std::uint32_t* groups = nullptr);
+  void absorb(Records records, const std::byte* upcoming = nullptr, std::uint32_t* groups = nullptr);
   /// See `Kernels::sift`.
-  Rows sift(std::byte* rows, std::size_t count);
+  Records sift(std::byte* records, std::size_t count);
 
   Table& view() { return table_; }
   /// In order of first sight.
-  [[nodiscard]] Rows records() const {
+  [[nodiscard]] Records records() const {
     strings_.throw_if_failed();
     return {table_.records, table_.size};
   }

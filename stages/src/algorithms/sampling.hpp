@@ -18,7 +18,7 @@ inline std::size_t random_below(std::size_t limit, std::uint64_t draw) {
   return scale_to(limit, hash_word(draw, 0x2545F4914F6CDD1D));
 }
 
-/// Where sample `index` of `samples` is taken among `count` rows: at random within its own stratum.
+/// Where sample `index` of `samples` is taken among `count` records: at random within its own stratum.
 inline std::size_t sample_position(std::size_t count, std::size_t samples, std::size_t index) {
   const std::size_t first = share_start(count, samples, index);
   return first + random_below(share_start(count, samples, index + 1) - first, index);

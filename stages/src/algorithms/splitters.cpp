@@ -12,13 +12,13 @@ namespace octad::detail {
 namespace {
 
 /// The digit that the trie's second level holds. It skips a long prefix of all the splitters: two comparisons show that
-/// a row lies between the first and the last, and so has that prefix too.
-std::size_t second_depth(const RowOrder& order, std::span<const SortEntry> splitters) {
+/// a record lies between the first and the last, and so has that prefix too.
+std::size_t second_depth(const RecordOrder& order, std::span<const SortEntry> splitters) {
   constexpr std::size_t worth_skipping = 8;
   if (splitters.size() < 2) return 1;
   std::array extremes{splitters.front(), splitters.back()};
   std::size_t depth = 0;
-  for (const std::size_t last = order.digit_count(extremes[0].row) - 1; depth != last; ++depth) {
+  for (const std::size_t last = order.digit_count(extremes[0].record) - 1; depth != last; ++depth) {
     order.load_digits(extremes, depth);
     if (extremes[0].digit != extremes[1].digit) break;
   }
@@ -34,15 +34,15 @@ constexpr auto logarithmic = [](std::uint64_t offset) {
 
 }  // namespace
 
-std::size_t Splitters::sample_size(std::size_t rows, std::size_t ranges) {
-  return std::min(rows, ranges * tuning::oversampling);
+std::size_t Splitters::sample_size(std::size_t count, std::size_t ranges) {
+  return std::min(count, ranges * tuning::oversampling);
 }
 
-Splitters::Splitters(const RowOrder& order, std::span<const SortEntry> sample, std::size_t ranges)
+Splitters::Splitters(const RecordOrder& order, std::span<const SortEntry> sample, std::size_t ranges)
     : order_(order), first_bucket_{0} {
   for (std::size_t range = 1; range < ranges && !sample.empty(); ++range) {
     const SortEntry& candidate = sample[range * sample.size() / ranges];
-    if (splitters_.empty() || order.less(splitters_.back().row, candidate.row)) {
+    if (splitters_.empty() || order.less(splitters_.back().record, candidate.record)) {
       splitters_.push_back(candidate);
       first_bucket_.push_back(first_bucket_.back() + 1);
     } else {
@@ -71,7 +71,7 @@ Splitters::Node Splitters::build_node(std::size_t first, std::size_t last, std::
   for (std::size_t edge = node.begin; edge < node.end; ++edge) {
     const std::size_t rank = edges_[edge].rank;
     edges_[edge].buckets[1] = first_bucket_[rank + 1] - 1;
-    edges_[edge].settles = order_.digit_count(splitters_[rank].row) == depth + 1;
+    edges_[edge].settles = order_.digit_count(splitters_[rank].record) == depth + 1;
     if (edges_[edge].settles || (depth + 1) % max_depth == 0) continue;
     const Node child = build_node(rank, edges_[edge + 1].rank, next_depth);
     edges_[edge].child = child;
@@ -142,38 +142,38 @@ void Splitters::search(std::span<const SortEntry> entries, std::uint32_t* edges,
   }
 }
 
-void Splitters::classify(Rows rows, std::size_t row_size, std::uint32_t* buckets) const {
-  if (splitters_.empty()) return void(std::fill_n(buckets, rows.count, 0));
-  for (std::size_t first = 0; first < rows.count; first += batch) {
-    const Rows some{rows.data + first * row_size, std::min(batch, rows.count - first)};
-    edges_.empty() ? classify_by_comparison(some, row_size, buckets + first)
-                   : classify_by_digits(some, row_size, buckets + first);
+void Splitters::classify(Records records, std::size_t record_size, std::uint32_t* buckets) const {
+  if (splitters_.empty()) return void(std::fill_n(buckets, records.count, 0));
+  for (std::size_t first = 0; first < records.count; first += batch) {
+    const Records some{records.data + first * record_size, std::min(batch, records.count - first)};
+    edges_.empty() ? classify_by_comparison(some, record_size, buckets + first)
+                   : classify_by_digits(some, record_size, buckets + first);
   }
 }
 
-void Splitters::classify_by_comparison(Rows rows, std::size_t row_size, std::uint32_t* buckets) const {
+void Splitters::classify_by_comparison(Records records, std::size_t record_size, std::uint32_t* buckets) const {
   std::array<SortEntry, batch> entries;
-  for (std::size_t i = 0; i < rows.count; ++i) entries[i].row = rows.data + i * row_size;
-  order_.rank(std::span(entries).first(rows.count), splitters_);
-  for (std::size_t i = 0; i < rows.count; ++i) buckets[i] = bucket_of(entries[i].digit, entries[i].row);
+  for (std::size_t i = 0; i < records.count; ++i) entries[i].record = records.data + i * record_size;
+  order_.rank(std::span(entries).first(records.count), splitters_);
+  for (std::size_t i = 0; i < records.count; ++i) buckets[i] = bucket_of(entries[i].digit, entries[i].record);
 }
 
-void Splitters::classify_by_digits(Rows rows, std::size_t row_size, std::uint32_t* buckets) const {
+void Splitters::classify_by_digits(Records records, std::size_t record_size, std::uint32_t* buckets) const {
   std::array<std::uint64_t, batch> digits;
   std::array<std::uint32_t, batch> edges;
-  const std::span padded = std::span(digits).first(round_up(rows.count, interleaved));
-  order_.load_first_digits(rows, digits.data());
-  std::ranges::fill(padded.subspan(rows.count), 0);
+  const std::span padded = std::span(digits).first(round_up(records.count, interleaved));
+  order_.load_first_digits(records, digits.data());
+  std::ranges::fill(padded.subspan(records.count), 0);
   logarithmic_ ? search_root(padded, edges.data(), logarithmic) : search_root(padded, edges.data(), linear);
-  if (edges_are_buckets_) return void(std::copy_n(edges.begin(), rows.count, buckets));
+  if (edges_are_buckets_) return void(std::copy_n(edges.begin(), records.count, buckets));
   if (root_settles_) {
-    for (std::size_t i = 0; i < rows.count; ++i)
+    for (std::size_t i = 0; i < records.count; ++i)
       buckets[i] = edges_[edges[i]].buckets[std::size_t{digits_[edges[i]] == digits[i]}];
     return;
   }
   std::array<SortEntry, batch> entries;
-  for (std::size_t i = 0; i < rows.count; ++i) entries[i] = {digits[i], rows.data + i * row_size};
-  descend(std::span(entries).first(rows.count), edges.data(), buckets);
+  for (std::size_t i = 0; i < records.count; ++i) entries[i] = {digits[i], records.data + i * record_size};
+  descend(std::span(entries).first(records.count), edges.data(), buckets);
 }
 
 // Takes the whole batch down the trie a level at a time. Entries that are still tied with a splitter move to the front.
@@ -181,8 +181,8 @@ void Splitters::descend(std::span<SortEntry> entries, std::uint32_t* edges, std:
   std::array<std::uint32_t, batch> origins;
   std::array<std::uint32_t, batch> spans;
   std::iota(origins.begin(), origins.end(), 0);
-  const auto is_outside = [&](const std::byte* row) {
-    return order_.less(row, splitters_.front().row) || order_.less(splitters_.back().row, row);
+  const auto is_outside = [&](const std::byte* record) {
+    return order_.less(record, splitters_.front().record) || order_.less(splitters_.back().record, record);
   };
   for (std::size_t depth = second_depth_; !entries.empty(); ++depth) {
     const bool skips = depth == second_depth_ && depth != 1;
@@ -192,8 +192,8 @@ void Splitters::descend(std::span<SortEntry> entries, std::uint32_t* edges, std:
       const bool on_edge = digits_[edges[i]] == entries[i].digit;
       buckets[origins[i]] = edge.buckets[std::size_t{on_edge}];
       if (edge.settles || !on_edge) continue;
-      if (edge.child.end == 0 || (skips && is_outside(entries[i].row))) {
-        buckets[origins[i]] = bucket_past_trie(edges[i], entries[i].row);
+      if (edge.child.end == 0 || (skips && is_outside(entries[i].record))) {
+        buckets[origins[i]] = bucket_past_trie(edges[i], entries[i].record);
         continue;
       }
       entries[tied] = entries[i];
@@ -207,17 +207,17 @@ void Splitters::descend(std::span<SortEntry> entries, std::uint32_t* edges, std:
   }
 }
 
-std::uint32_t Splitters::bucket_past_trie(std::uint32_t edge, const std::byte* row) const {
+std::uint32_t Splitters::bucket_past_trie(std::uint32_t edge, const std::byte* record) const {
   const std::size_t rank = edges_[edge].rank;
   const auto tied = std::span(splitters_).subspan(rank, edges_[edge + 1].rank - rank);
   const auto above =
-      std::ranges::partition_point(tied, [&](const SortEntry& entry) { return order_.less(entry.row, row); });
-  return bucket_of(rank + static_cast<std::size_t>(above - tied.begin()), row);
+      std::ranges::partition_point(tied, [&](const SortEntry& entry) { return order_.less(entry.record, record); });
+  return bucket_of(rank + static_cast<std::size_t>(above - tied.begin()), record);
 }
 
-std::uint32_t Splitters::bucket_of(std::size_t rank, const std::byte* row) const {
+std::uint32_t Splitters::bucket_of(std::size_t rank, const std::byte* record) const {
   const bool has_own = first_bucket_[rank + 1] - first_bucket_[rank] == 2;
-  return first_bucket_[rank] + (has_own && !order_.less(row, splitters_[rank].row) ? 1 : 0);
+  return first_bucket_[rank] + (has_own && !order_.less(record, splitters_[rank].record) ? 1 : 0);
 }
 
 }  // namespace octad::detail

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <octad/detail/row_order.hpp>
-#include <octad/detail/rows.hpp>
+#include <octad/detail/record_order.hpp>
+#include <octad/detail/records.hpp>
 #include <span>
 #include <vector>
 
@@ -14,16 +14,16 @@ namespace octad::detail {
 /// own, which needs no sorting.
 class Splitters {
  public:
-  /// `sample` is sorted, and its rows must outlive this.
-  Splitters(const RowOrder& order, std::span<const SortEntry> sample, std::size_t ranges);
+  /// `sample` is sorted, and its records must outlive this.
+  Splitters(const RecordOrder& order, std::span<const SortEntry> sample, std::size_t ranges);
 
-  /// How many rows to sample among `rows`.
-  static std::size_t sample_size(std::size_t rows, std::size_t ranges);
+  /// How many records to sample among `records`.
+  static std::size_t sample_size(std::size_t count, std::size_t ranges);
 
   [[nodiscard]] std::size_t buckets() const { return first_bucket_.back(); }
   [[nodiscard]] bool holds_one_key(std::size_t bucket) const;
 
-  void classify(Rows rows, std::size_t row_size, std::uint32_t* buckets) const;
+  void classify(Records records, std::size_t record_size, std::uint32_t* buckets) const;
 
  private:
   /// The splitters' digits form a trie, so that a long common prefix is looked at once. A node is a span of edges,
@@ -34,7 +34,7 @@ class Splitters {
   };
   struct Edge {
     std::uint32_t rank = 0;                  ///< Splitters below it.
-    std::array<std::uint32_t, 2> buckets{};  ///< Of the rows between it and the edge before, and of those on it.
+    std::array<std::uint32_t, 2> buckets{};  ///< Of the records between it and the edge before, and of those on it.
     bool settles = true;                     ///< The keys on it end here.
     Node child{};                            ///< Otherwise; but empty where the trie ends.
   };
@@ -56,13 +56,13 @@ class Splitters {
   void search_root(std::span<const std::uint64_t> digits, std::uint32_t* edges, auto scale) const;
   void search(std::span<const SortEntry> entries, std::uint32_t* edges, std::uint32_t* spans) const;
 
-  void classify_by_digits(Rows rows, std::size_t row_size, std::uint32_t* buckets) const;
-  void classify_by_comparison(Rows rows, std::size_t row_size, std::uint32_t* buckets) const;
+  void classify_by_digits(Records records, std::size_t record_size, std::uint32_t* buckets) const;
+  void classify_by_comparison(Records records, std::size_t record_size, std::uint32_t* buckets) const;
   void descend(std::span<SortEntry> entries, std::uint32_t* edges, std::uint32_t* buckets) const;
-  [[nodiscard]] std::uint32_t bucket_past_trie(std::uint32_t edge, const std::byte* row) const;
-  [[nodiscard]] std::uint32_t bucket_of(std::size_t rank, const std::byte* row) const;
+  [[nodiscard]] std::uint32_t bucket_past_trie(std::uint32_t edge, const std::byte* record) const;
+  [[nodiscard]] std::uint32_t bucket_of(std::size_t rank, const std::byte* record) const;
 
-  const RowOrder& order_;
+  const RecordOrder& order_;
   std::vector<SortEntry> splitters_;
   /// For each rank, and one past the last. A rank has two buckets if its splitter has its own.
   std::vector<std::uint32_t> first_bucket_;
@@ -74,7 +74,7 @@ class Splitters {
   std::vector<std::uint64_t> root_digits_;
   Guide guide_;
   bool logarithmic_ = false;        // Its scale. That suits sizes, counts and the like, which are mostly small.
-  bool root_settles_ = true;        // No row needs a second digit.
+  bool root_settles_ = true;        // No record needs a second digit.
   bool edges_are_buckets_ = false;  // Nor has any key a bucket of its own.
 };
 

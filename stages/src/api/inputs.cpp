@@ -13,7 +13,7 @@ std::vector<FeedSpec> feed_of(MemorySpec spec, const void* data, std::size_t cou
   return {std::move(spec)};
 }
 
-std::vector<FeedSpec> feed_of(const std::shared_ptr<const ResultData>& result, const RowType& pair) {
+std::vector<FeedSpec> feed_of(const std::shared_ptr<const ResultData>& result, const RecordType& pair) {
   MemorySpec spec{.element_size = pair.size, .stageable = pair.stageable, .owner = result};
   for (const ResultPage& page : (result ? *result : ResultData::none()).pages())
     spec.segments.push_back({page.data, page.count, page.file != nullptr ? &page : nullptr});

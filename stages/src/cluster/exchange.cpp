@@ -38,7 +38,7 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
 }
 
 // Dealing a whole block later, out of cache, took three times as long.
-void Exchange::accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) {
+void Exchange::accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) {
   if (!knows_owners_ || context_.options.stable) return block.write(records);
   std::unique_ptr<RankBuffers>& buffers = rank_buffers_[unit.slot()];
   if (!buffers) buffers = std::make_unique<RankBuffers>(context_, *partitioner_, ranks_, unit.memory());
@@ -82,7 +82,7 @@ void Exchange::send_sample(Message::Kind kind, Unit& unit) {
   for (const Undealt& block : held_) block.records.add_slices_to(seen);
   Chain sample = RankPartitioner::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
   const double fraction_seen = std::max(context_.progress.mapped(), 1.0 / tuning::max_buckets);
-  const Message::Label label{.kind = kind, .weight = static_cast<double>(rows_in(seen)) / fraction_seen};
+  const Message::Label label{.kind = kind, .weight = static_cast<double>(count_in(seen)) / fraction_seen};
   lock.unlock();
   tell_others({unit.memory(), label, sample, context_.shape.record});
   add_sample(rank_, {std::move(sample), label.weight}, unit);
@@ -103,7 +103,7 @@ void Exchange::add_sample(unsigned from, RankPartitioner::Sample sample, Unit& u
 
 void Exchange::deal(const Undealt& block, Unit& unit) {
   RankBuffers buffers(context_, *partitioner_, ranks_, unit.memory());
-  for (const Page& page : block.records.pages) buffers.deal(page.rows());
+  for (const Page& page : block.records.pages) buffers.deal(page.records());
   unit.moves(2 * block.records.bytes);
   hand_out(buffers, block.sequence, unit);
 }
@@ -114,12 +114,12 @@ void Exchange::hand_out(RankBuffers& buffers, const Sequence& sequence, Unit& un
   for (unsigned step = 1; step < ranks_; ++step) {
     const unsigned owner = (rank_ + step) % ranks_;
     const Chain records = buffers.take(owner);
-    if (records.rows == 0) continue;
+    if (records.count == 0) continue;
     const Unit::Transfer timed(unit);
     const Message::Label label{.sequence = sequence, .longest_record = context_.longest_record};
     outbox_.put(owner, std::make_shared<Message>(unit.memory(), label, records, context_.shape.record));
   }
-  if (Chain own = buffers.take(rank_); own.rows != 0) keep(std::move(own), sequence, unit);
+  if (Chain own = buffers.take(rank_); own.count != 0) keep(std::move(own), sequence, unit);
 }
 
 void Exchange::tell_others(Message message) {
@@ -170,7 +170,7 @@ void Exchange::open(Transfers::Incoming incoming, Unit& unit) {
   if (label.kind == Message::Kind::urgent_sample) send_sample(Message::Kind::sample, unit);
   if (label.kind == Message::Kind::sample || label.kind == Message::Kind::urgent_sample) {
     add_sample(incoming.from, {std::move(records), label.weight}, unit);
-  } else if (records.rows != 0) {
+  } else if (records.count != 0) {
     context_.expect_record(label.longest_record);
     keep(std::move(records), label.sequence, unit);
   }
@@ -184,7 +184,7 @@ void Exchange::open(Transfers::Incoming incoming, Unit& unit) {
 
 // A letter is a part of a block, so several are gathered, unless they must keep their places.
 void Exchange::keep(Chain records, const Sequence& sequence, Unit& unit) {
-  context_.owned_records += records.rows;
+  context_.owned_records += records.count;
   if (!context_.options.stable) {
     const std::lock_guard lock(mutex_);
     if (gathered_.gather(records, context_.tuning.block_bytes)) return;
@@ -197,7 +197,7 @@ void Exchange::keep(Chain records, const Sequence& sequence, Unit& unit) {
 
 void Exchange::finish_one(Unit& unit) {
   if (--unfinished_ != 0) return;
-  if (gathered_.rows != 0) local_.accept(std::exchange(gathered_, {}), {}, 0, unit);
+  if (gathered_.count != 0) local_.accept(std::exchange(gathered_, {}), {}, 0, unit);
   local_.close(context_.job.recorder().join(std::move(openers_)), unit);
 }
 

@@ -26,7 +26,7 @@ class Exchange final : public Stage, public BlockSink {
   Exchange(JobContext& context, BlockSink& local, const Network& network);
 
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
-  void accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
+  void accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
   void accept_run(Chain records, Unit& unit) override { accept(std::move(records), {}, 0, unit); }
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return local_.backed_up(); }
@@ -74,7 +74,7 @@ class Exchange final : public Stage, public BlockSink {
   std::atomic<std::size_t> dealt_bytes_ = 0;
   std::atomic<std::size_t> bytes_to_follow_ = 0;
   std::atomic<std::size_t> undealt_;     // Held blocks, map as a whole, and the choice of owners.
-  std::atomic<std::size_t> unfinished_;  // Unopened letters of rows, and the ranks that may send more.
+  std::atomic<std::size_t> unfinished_;  // Unopened letters of records, and the ranks that may send more.
 };
 
 }  // namespace octad::detail

@@ -13,7 +13,7 @@ namespace {
 /// The ranks take turns to send their pairs. After a failure the turns go on, so that no letter is left over.
 class Gathering {
  public:
-  Gathering(Communicator& communicator, const RowType& pair, const PieceConsumer& consumer, unsigned to)
+  Gathering(Communicator& communicator, const RecordType& pair, const PieceConsumer& consumer, unsigned to)
       : communicator_(communicator),
         pair_(pair),
         consumer_(consumer),
@@ -95,7 +95,7 @@ class Gathering {
   [[nodiscard]] std::shared_ptr<const ResultData> piece_of(Message message) const {
     auto held = std::make_shared<PieceMemory>(PieceMemory{budget_, std::move(message).open(pair_)});
     auto piece = std::make_shared<ResultData>();
-    piece->size = held->pairs.rows;
+    piece->size = held->pairs.count;
     piece->pages_and_end = {{held->pairs.pages.front().data(), piece->size}, {}};
     piece->stats.partitions = 1;
     piece->memory = std::move(held);
@@ -103,7 +103,7 @@ class Gathering {
   }
 
   Communicator& communicator_;
-  RowType pair_;
+  RecordType pair_;
   const PieceConsumer& consumer_;
   unsigned to_;
   std::shared_ptr<Budget> budget_;
@@ -114,7 +114,7 @@ class Gathering {
 
 }  // namespace
 
-void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& result, const RowType& pair,
+void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& result, const RecordType& pair,
                    const PieceConsumer& consumer, unsigned to) {
   Communicator& communicator = communicator_of(cluster);
   communicator.together([&] {

@@ -18,15 +18,15 @@ Message::Message(Memory memory, Label label, std::size_t bytes) : buffer_(memory
   std::memcpy(buffer_.data() + bytes, &label, sizeof label);
 }
 
-Message::Message(Memory memory, Label label, const Chain& rows, const RowType& type)
-    : Message(memory, {label.kind, rows.rows, label.sequence, label.longest_record, label.weight}, rows.bytes) {
+Message::Message(Memory memory, Label label, const Chain& records, const RecordType& type)
+    : Message(memory, {label.kind, records.count, label.sequence, label.longest_record, label.weight}, records.bytes) {
   AmpleRoom out;
   out.room = {buffer_.data(), buffer_.data() + bytes_};
-  for (const Page& page : rows.pages) {
+  for (const Page& page : records.pages) {
     if (type.copy != nullptr) {
-      type.copy(page.rows(), out);
+      type.copy(page.records(), out);
     } else {
-      out.room.rows = std::copy_n(page.data(), page.rows().count * type.size, out.room.rows);
+      out.room.records = std::copy_n(page.data(), page.records().count * type.size, out.room.records);
     }
   }
 }
@@ -39,12 +39,12 @@ Message::Label Message::label() const {
   return label;
 }
 
-Chain Message::open(const RowType& type) && {
+Chain Message::open(const RecordType& type) && {
   const Label sent = label();
   const std::uintptr_t distance = reinterpret_cast<std::uintptr_t>(buffer_.data()) - sent.address;
-  if (type.relocate != nullptr) type.relocate(buffer_.data(), sent.rows, distance);
-  Chain chain{{}, sent.rows, bytes_};
-  if (sent.rows != 0) chain.pages.emplace_back(std::move(buffer_), sent.rows);
+  if (type.relocate != nullptr) type.relocate(buffer_.data(), sent.count, distance);
+  Chain chain{{}, sent.count, bytes_};
+  if (sent.count != 0) chain.pages.emplace_back(std::move(buffer_), sent.count);
   return chain;
 }
 

@@ -19,7 +19,7 @@ class RankBuffers {
       outlets_.push_back(&hands_.emplace_back(memory, context.shape.record));
   }
 
-  void deal(Rows records) { partitioner_.deal(records, outlets_); }
+  void deal(Records records) { partitioner_.deal(records, outlets_); }
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t all = 0;

@@ -10,21 +10,22 @@ namespace {
 // Always the same, so a chained job's keys are often at home already. A rank's own buckets use the job's fresh seed.
 constexpr std::uint64_t owner_seed = 0x6F63746164206D70;
 
-std::size_t sample_rows(std::size_t ranks) {
-  return std::max(tuning::cluster_sample / ranks, tuning::pile_oversampling);
+std::size_t sample_size(std::size_t ranks) {
+  return std::max(tuning::cluster_sample / ranks, tuning::spill_oversampling);
 }
 
 }  // namespace
 
 Chain RankPartitioner::draw_sample(const JobContext& context, const Slices& records, std::size_t bytes, unsigned ranks,
                                    Memory memory) {
-  const std::size_t rows = rows_in(records);
-  if (rows == 0) return {};
-  const std::size_t fitting = context.tuning.fold_bytes / ranks / divide_up(bytes, rows);
+  const std::size_t count = count_in(records);
+  if (count == 0) return {};
+  const std::size_t fitting = context.tuning.fold_bytes / ranks / divide_up(bytes, count);
   ChainWriter sample(memory, context.shape.record);
   for_each_drawn(records, context.shape.record.size,
-                 std::clamp<std::size_t>(fitting, 1, std::min(rows, sample_rows(ranks))), [&](const std::byte* row) {
-                   sample.write(Rows{row, 1});
+                 std::clamp<std::size_t>(fitting, 1, std::min(count, sample_size(ranks))),
+                 [&](const std::byte* record) {
+                   sample.write(Records{record, 1});
                  });
   return sample.take();
 }
@@ -36,26 +37,27 @@ RankPartitioner::RankPartitioner(JobContext& context, const std::vector<Sample>&
   if (total == 0) return;
   Slices weighed;
   for (const Sample& sample : samples) {
-    const double count = std::ceil(sample.weight / total * static_cast<double>(sample_rows(ranks_) * ranks_));
-    for_each_drawn(sample.rows.slices(), context.shape.record.size, static_cast<std::size_t>(count),
-                   [&](const std::byte* row) {
-                     weighed.push_back({{row, 1}});
+    const double count = std::ceil(sample.weight / total * static_cast<double>(sample_size(ranks_) * ranks_));
+    for_each_drawn(sample.records.slices(), context.shape.record.size, static_cast<std::size_t>(count),
+                   [&](const std::byte* record) {
+                     weighed.push_back({{record, 1}});
                    });
   }
-  ranges_.emplace(context, ranks_, weighed, unit, sample_rows(ranks_));
+  ranges_.emplace(context, ranks_, weighed, unit, sample_size(ranks_));
 }
 
-void RankPartitioner::deal(Rows records, std::span<Outlet* const> ranks) const {
+void RankPartitioner::deal(Records records, std::span<Outlet* const> ranks) const {
   if (!ranges_ && !context_.shape.partitions) return context_.kernels.deal_by_hash(records, owner_seed, ranks);
   std::array<std::uint32_t, Kernels::max_batch> owners;
   for (std::size_t first = 0; first < records.count; first += owners.size()) {
-    const Rows batch{records.data + first * context_.shape.record.size, std::min(records.count - first, owners.size())};
+    const Records batch{records.data + first * context_.shape.record.size,
+                        std::min(records.count - first, owners.size())};
     classify(batch, owners.data());
     context_.kernels.deal(batch, owners.data(), ranks.data());
   }
 }
 
-void RankPartitioner::classify(Rows batch, std::uint32_t* ranks) const {
+void RankPartitioner::classify(Records batch, std::uint32_t* ranks) const {
   if (ranges_) {
     DistinctSketch unused;
     return ranges_->classify(batch, ranks, unused);
@@ -63,8 +65,8 @@ void RankPartitioner::classify(Rows batch, std::uint32_t* ranks) const {
   const std::size_t partitions = context_.options.partitions;
   std::array<std::uint64_t, Kernels::max_batch> numbers;
   context_.find_partitions(batch, partitions, std::span(numbers).first(batch.count));
-  for (std::size_t row = 0; row < batch.count; ++row)
-    ranks[row] = static_cast<std::uint32_t>(numbers[row] * ranks_ / partitions);
+  for (std::size_t index = 0; index < batch.count; ++index)
+    ranks[index] = static_cast<std::uint32_t>(numbers[index] * ranks_ / partitions);
 }
 
 }  // namespace octad::detail

@@ -18,7 +18,7 @@ class RankPartitioner {
  public:
   /// Of one rank's records.
   struct Sample {
-    Chain rows;
+    Chain records;
     double weight = 0;  ///< A guess at how many it has in all.
   };
 
@@ -30,10 +30,10 @@ class RankPartitioner {
   RankPartitioner(JobContext& context, const std::vector<Sample>& samples, Unit& unit);
 
   /// Appends each to the outlet of its rank.
-  void deal(Rows records, std::span<Outlet* const> ranks) const;
+  void deal(Records records, std::span<Outlet* const> ranks) const;
 
  private:
-  void classify(Rows batch, std::uint32_t* ranks) const;
+  void classify(Records batch, std::uint32_t* ranks) const;
 
   JobContext& context_;
   std::size_t ranks_;

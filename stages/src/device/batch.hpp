@@ -57,7 +57,7 @@ struct OutputBatch {
 
   DeviceBuffer on_device;
   DeviceBuffer pinned;
-  std::size_t rows = 0;
+  std::size_t count = 0;
   std::shared_ptr<DeviceEvent> arrival;
 };
 

@@ -35,10 +35,10 @@ std::size_t DeviceGrouper::bytes_per_entry() const {
 
 void DeviceGrouper::reset(std::size_t bytes) {
   if (bytes > max_pool_bytes) throw Error("the pairs of one item take more than a device's pool can hold");
-  bytes_ = round_up(bytes, max_row_alignment);
+  bytes_ = round_up(bytes, max_record_alignment);
   const std::size_t warps = station_.map_threads() / shape_.warp_threads;
   const std::size_t warp_block =
-      std::min(bytes_ / 8 / warps, tuning::max_warp_block_bytes) / max_row_alignment * max_row_alignment;
+      std::min(bytes_ / 8 / warps, tuning::max_warp_block_bytes) / max_record_alignment * max_record_alignment;
   const bool has_table = arguments_.keeping == Keeping::fold && shape_.hashes_in_map;
   const std::size_t reserve = has_table ? shape_.reserved_nodes * shape_.node_bytes : 0;
   const std::size_t most_nodes = (bytes_ + reserve) / shape_.node_bytes + 1;

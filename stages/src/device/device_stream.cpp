@@ -27,7 +27,7 @@ DeviceStream::DeviceStream(JobContext& context, ControlThread& control, const De
       copies_in_(station.memory->device().make_queue()),
       copies_out_(station.memory->device().make_queue()) {}
 
-// The lane's side.
+// The mapper's side.
 
 bool DeviceStream::wants_input_from(std::size_t feed) const {
   if (filling_ == nullptr) return false;
@@ -42,7 +42,7 @@ void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRang
     filling_->position = position;
   }
   program_.stage(feed, stretch, *filling_);
-  filling_->closed |= context_.options.stable;  // Another lane may take the stretch that follows.
+  filling_->closed |= context_.options.stable;  // Another mapper may take the stretch that follows.
 }
 
 bool DeviceStream::advance(MapOutput& output, Unit& unit) {
@@ -140,34 +140,34 @@ std::size_t DeviceStream::next_pool_bytes() const {
 
 Coroutine DeviceStream::drain() {
   pairs_ += pool_.status().pairs;
-  std::uint32_t rows = pool_.status().entries;
-  if (rows == 0) co_return;
+  std::uint32_t count = pool_.status().entries;
+  if (count == 0) co_return;
   if (route_.sorts || route_.keeping == Keeping::list_in_order) co_await finish(UnitKind::partition, pool_.partition());
   if (route_.sorts && !shape_.single_digit) {
     co_await finish(UnitKind::quick_sort, pool_.sort_tiles());
-    if (rows > shape_.block_threads) co_await finish(UnitKind::merge_sort, pool_.merge_tiles());
+    if (count > shape_.block_threads) co_await finish(UnitKind::merge_sort, pool_.merge_tiles());
   }
   if (route_.sorts && shape_.folds) {
     co_await finish(UnitKind::reduce, pool_.reduce());
-    rows = pool_.status().groups;
+    count = pool_.status().groups;
   }
   if (route_.keeping == Keeping::fold && !shape_.hashes_in_map) {
     co_await finish(UnitKind::reduce, pool_.fold_in_table());
-    rows = pool_.status().groups;
+    count = pool_.status().groups;
   }
-  co_await deliver(rows);
+  co_await deliver(count);
   if (route_.runs_to != nullptr) route_.runs_to->accept_run(std::exchange(run_, {}), *unit_);
 }
 
-Coroutine DeviceStream::deliver(std::uint32_t rows) {
+Coroutine DeviceStream::deliver(std::uint32_t count) {
   const std::size_t record_size = context_.shape.record.size;
-  const std::size_t usual_row_bytes = std::max(pool_.bytes_per_entry(), record_size);
+  const std::size_t usual_record_bytes = std::max(pool_.bytes_per_entry(), record_size);
   OutputBatch* arriving = nullptr;
-  for (std::uint32_t first = 0; first < rows;) {
+  for (std::uint32_t first = 0; first < count;) {
     OutputBatch& parcel = arriving == parcels_.data() ? parcels_[1] : parcels_[0];
-    parcel.rows = std::clamp<std::size_t>(batch_bytes_ / usual_row_bytes, 1, rows - first);
-    const auto last = static_cast<std::uint32_t>(first + parcel.rows);
-    std::size_t bytes = parcel.rows * usual_row_bytes;
+    parcel.count = std::clamp<std::size_t>(batch_bytes_ / usual_record_bytes, 1, count - first);
+    const auto last = static_cast<std::uint32_t>(first + parcel.count);
+    std::size_t bytes = parcel.count * usual_record_bytes;
     // Twice, if these strings are longer than usual.
     for (std::size_t room = 0; room < bytes;) {
       parcel.on_device.reserve(bytes);
@@ -176,7 +176,7 @@ Coroutine DeviceStream::deliver(std::uint32_t rows) {
       const DeviceGrouper::Event packed = pool_.pack(first, last, parcel);
       if (arriving != nullptr) co_await receive(*std::exchange(arriving, nullptr));
       co_await reach(packed);
-      bytes = parcel.rows * record_size + pool_.status().packed_string_bytes;
+      bytes = parcel.count * record_size + pool_.status().packed_string_bytes;
     }
     copies_out_->copy_out(parcel.pinned.data(), parcel.on_device.data(), bytes);
     parcel.arrival = copies_out_->mark();
@@ -188,7 +188,7 @@ Coroutine DeviceStream::deliver(std::uint32_t rows) {
 
 Coroutine DeviceStream::receive(OutputBatch& parcel) {
   co_await reach(parcel.arrival);
-  const Rows records{parcel.pinned.data(), parcel.rows};
+  const Records records{parcel.pinned.data(), parcel.count};
   if (route_.runs_to == nullptr) {
     output_->adopt(records, sequence_, *unit_);
   } else {

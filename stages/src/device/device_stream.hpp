@@ -24,7 +24,7 @@ struct DeviceRoute {
 /// A worker on a device, with a queue each for copies in, kernels and copies out. While one batch is mapped, the next
 /// is staged and copied; while one parcel is copied out and passed on, the next is packed.
 ///
-/// It has no thread. Its routine runs in the units of its lane, and pauses whenever it needs input or an event.
+/// It has no thread. Its routine runs in the units of its mapper, and pauses whenever it needs input or an event.
 class DeviceStream final : public MapSink {
  public:
   DeviceStream(JobContext& context, ControlThread& control, const DeviceJobState& station, const DeviceRoute& route,
@@ -48,7 +48,7 @@ class DeviceStream final : public MapSink {
   Coroutine map_rest();
   Coroutine map_rest_in_order(const Batch& batch);
   Coroutine drain();
-  Coroutine deliver(std::uint32_t rows);
+  Coroutine deliver(std::uint32_t count);
   Coroutine receive(OutputBatch& parcel);
   Coroutine finish(UnitKind kind, DeviceGrouper::Event event, Instant start = Clock::now());
   Coroutine::Pause reach(DeviceGrouper::Event event);

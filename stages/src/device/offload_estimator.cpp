@@ -32,7 +32,7 @@ void OffloadEstimator::map(std::size_t feed, std::uint64_t position, const Input
 }
 
 bool OffloadEstimator::calls_for_devices() {
-  if (!open_ || gains_.size() < tuning::trial_stretches) return false;
+  if (!open_ || gains_.size() < tuning::estimator_samples) return false;
   open_ = false;
   staged_ = {};
   std::ranges::sort(gains_);

@@ -9,14 +9,14 @@
 
 namespace octad::detail {
 
-/// Decides for `Backend::automatic`. A job starts on the CPU. Once it is seen to be long, a few of one lane's stretches
-/// are also staged, to nowhere; devices join if that takes far less time than mapping them.
+/// Decides for `Backend::automatic`. A job starts on the CPU. Once it is seen to be long, a few of one mapper's
+/// stretches are also staged, to nowhere; devices join if that takes far less time than mapping them.
 class OffloadEstimator final : MapSink, BatchWriter {
  public:
   explicit OffloadEstimator(const JobContext& context)
       : context_(context), open_(!context.device_programs.empty() && context.options.backend == Backend::automatic) {}
 
-  /// What the lane's next stretch should be given to.
+  /// What the mapper's next stretch should be given to.
   MapSink& watch(MapSink& worker);
   /// True once at most.
   bool calls_for_devices();

@@ -21,9 +21,9 @@ void Router::open(const Classifier& classifier) {
 
 void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
   const std::lock_guard lock(mutex_);
-  rows_ -= wave_->rows();
+  records_ -= wave_->count();
   wave_->add(std::move(block));
-  rows_ += wave_->rows();
+  records_ += wave_->count();
   if (keys != nullptr) keys_.merge(*keys);
   sketched_ = keys != nullptr;
   advance(unit);
@@ -71,22 +71,22 @@ void Router::advance(Unit& unit) {
   }
 }
 
-std::size_t Router::distinct_keys() const { return sketched_ ? std::min(keys_.estimate(), rows_) : rows_; }
+std::size_t Router::distinct_keys() const { return sketched_ ? std::min(keys_.estimate(), records_) : records_; }
 
 // At three quarters, chance rarely takes a bucket past one run.
 bool Router::fills_runs() const {
-  const std::size_t run = context_.rows_in_run(wave_->rows(), wave_->bytes());
-  return 4 * wave_->rows() >= 3 * run * wave_->buckets() ||
+  const std::size_t run = context_.records_in_run(wave_->count(), wave_->bytes());
+  return 4 * wave_->count() >= 3 * run * wave_->buckets() ||
          (context_.shape.combines && wave_->bytes() >= context_.tuning.fold_bytes);
 }
 
 bool Router::worth_folding() const {
   if (!context_.shape.combines || wave_->bytes() < context_.tuning.fold_bytes) return false;
   const std::size_t keys = distinct_keys();
-  const std::size_t row_bytes = wave_->bytes() / std::max<std::size_t>(wave_->rows(), 1);
-  const std::size_t folded_bytes = keys * std::max(row_bytes, context_.shape.record.size);
+  const std::size_t record_bytes = wave_->bytes() / std::max<std::size_t>(wave_->count(), 1);
+  const std::size_t folded_bytes = keys * std::max(record_bytes, context_.shape.record.size);
   if (wave_->bytes() + (folded_ ? folded_bytes : 0) < tuning::wide_fold_reduction * folded_bytes) return false;
-  return row_bytes >= cache_line || wave_->rows() + (folded_ ? keys : 0) >= tuning::fold_reduction * keys;
+  return record_bytes >= cache_line || wave_->count() + (folded_ ? keys : 0) >= tuning::fold_reduction * keys;
 }
 
 // Only sorted output can make sorting the cheaper way: then it is, unless tables first leave far fewer keys to sort.
@@ -98,11 +98,11 @@ bool Router::should_sort() const {
   if (!options.sorted || folded_) return false;
   // The ranges missed, and a table's keys are sorted by one worker.
   const std::size_t fair =
-      std::max(tuning::hot_bucket_factor * rows_ / wave_->buckets(), rows_ / context_.job.width() / 2);
+      std::max(tuning::hot_bucket_factor * records_ / wave_->buckets(), records_ / context_.job.width() / 2);
   for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
-    if (wave_->rows(bucket) > fair) return true;
+    if (wave_->count(bucket) > fair) return true;
   }
-  return rows_ < tuning::min_reduction * distinct_keys();
+  return records_ < tuning::min_reduction * distinct_keys();
 }
 
 // Sorting takes a large bucket a run at a time, but a table and its scratch memory take it whole.
@@ -110,7 +110,7 @@ bool Router::tables_fit() const {
   if (context_.shape.combines && !context_.options.sorted) return true;  // A hot key is folded, and hashes are even.
   for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
     const std::size_t scratch =
-        wave_->rows(bucket) * tuning::scratch_bytes_per_row + wave_->bytes(bucket) * tuning::scratch_copies;
+        wave_->count(bucket) * tuning::scratch_bytes_per_record + wave_->bytes(bucket) * tuning::scratch_copies;
     if (scratch > context_.options.memory / 2 / context_.job.width()) return false;
   }
   return true;
@@ -127,7 +127,7 @@ std::shared_ptr<Wave> Router::cut_wave() {
 }
 
 Grouping Router::grouping(std::size_t pairs) const {
-  const bool early_tables_did_most = given_runs_ == 0 && pairs > tuning::min_reduction * rows_;
+  const bool early_tables_did_most = given_runs_ == 0 && pairs > tuning::min_reduction * records_;
   return sorted_ && !early_tables_did_most ? Grouping::sort : Grouping::hash;
 }
 

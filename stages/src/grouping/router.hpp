@@ -63,7 +63,7 @@ class Router {
 
   std::mutex mutex_;
   std::unique_ptr<Wave> wave_;
-  std::size_t rows_ = 0;  // In all waves so far.
+  std::size_t records_ = 0;  // In all waves so far.
   std::size_t given_runs_ = 0;
   DistinctSketch keys_;
   bool sketched_ = false;

@@ -8,7 +8,7 @@
 
 namespace octad::detail {
 
-/// One of a job's inputs, as the map stage sees it. The stage has a lane for each worker and stream; a lane is
+/// One of a job's inputs, as the map stage sees it. The stage has a mapper for each worker and stream; a mapper is
 /// one unit, which makes itself ready again until the feeds run out.
 class Feed {
  public:
@@ -16,7 +16,7 @@ class Feed {
     mapped,
     mapped_last,
     exhausted,
-    parked  ///< The feed will make the lane ready again.
+    parked  ///< The feed will make the mapper ready again.
   };
 
   Feed(JobContext& context, std::size_t index, std::size_t feeds) : context_(context), index_(index), feeds_(feeds) {}
@@ -25,7 +25,7 @@ class Feed {
   virtual ~Feed() = default;
 
   /// Maps one unit's worth.
-  virtual Step map_next(std::uint32_t lane, MapSink& sink, Unit& unit) = 0;
+  virtual Step map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) = 0;
   /// See `Call::interrupt`.
   virtual void interrupt() {}
 

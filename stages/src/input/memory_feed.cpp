@@ -21,12 +21,12 @@ MemoryFeed::MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, 
   const std::size_t most = spec_.lines ? tuning::max_unit_text : tuning::max_unit_items;
   const Grain grain = Grain::for_input(share_.last - share_.first, context.job.width(), 1, most);
   worker_grains_.assign(context.job.scheduler().workers(), grain);
-  stream_grains_.assign(context.lanes - context.job.width(), grain);
+  stream_grains_.assign(context.mappers - context.job.width(), grain);
 }
 
-Feed::Step MemoryFeed::map_next(std::uint32_t lane, MapSink& sink, Unit& unit) {
+Feed::Step MemoryFeed::map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) {
   const unsigned first_stream = context().job.width();
-  Grain& grain = lane < first_stream ? worker_grains_[unit.slot()] : stream_grains_[lane - first_stream];
+  Grain& grain = mapper < first_stream ? worker_grains_[unit.slot()] : stream_grains_[mapper - first_stream];
   const auto [first, last] = claim(claimed_, share_.last, grain.items());
   if (first == last) return Step::exhausted;
   const Instant start = Clock::now();

@@ -15,7 +15,7 @@ class MemoryFeed final : public Feed {
  public:
   MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, std::size_t feeds);
 
-  Step map_next(std::uint32_t lane, MapSink& sink, Unit& unit) override;
+  Step map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) override;
 
  private:
   void map_items(std::size_t first, std::size_t last, MapSink& sink, Unit& unit);
@@ -27,7 +27,7 @@ class MemoryFeed final : public Feed {
   std::vector<std::size_t> segment_ends_;  // In elements.
   std::size_t items_ = 0;                  // For a text, bytes.
   IndexRange share_{};                     // Of those.
-  std::vector<Grain> worker_grains_;       // Not of their lanes: one worker may run them all in turn.
+  std::vector<Grain> worker_grains_;       // Not of their mappers: one worker may run them all in turn.
   std::vector<Grain> stream_grains_;
   alignas(cache_line) std::atomic<std::size_t> claimed_ = 0;
   std::atomic<std::size_t> finished_ = 0;

@@ -37,7 +37,7 @@ class Unlocked {
 
 }  // namespace
 
-SourceFeed::Half* SourceFeed::Lane::find(Half::State state) {
+SourceFeed::Half* SourceFeed::Mapper::find(Half::State state) {
   Half* earliest = nullptr;
   for (Half& half : halves) {
     if (half.state == state && (earliest == nullptr || half.turn < earliest->turn)) earliest = &half;
@@ -45,7 +45,7 @@ SourceFeed::Half* SourceFeed::Lane::find(Half::State state) {
   return earliest;
 }
 
-bool SourceFeed::Lane::idle() const {
+bool SourceFeed::Mapper::idle() const {
   return std::ranges::all_of(halves, [](const Half& half) { return half.state == Half::State::empty; });
 }
 
@@ -55,24 +55,24 @@ SourceFeed::SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThrea
       spec_(std::move(spec)),
       map_(map),
       control_(std::move(control)),
-      lanes_(context.lanes) {}
+      mappers_(context.mappers) {}
 
 // The workers' side.
 
-Feed::Step SourceFeed::map_next(std::uint32_t lane_index, MapSink& sink, Unit& unit) {
-  Lane& lane = lanes_[lane_index];
+Feed::Step SourceFeed::map_next(std::uint32_t mapper_index, MapSink& sink, Unit& unit) {
+  Mapper& mapper = mappers_[mapper_index];
   Lock lock(mutex_);
-  if (lane.staging_area.size() == 0) prepare(lane_index, unit);
+  if (mapper.staging_area.size() == 0) prepare(mapper_index, unit);
   while (!context().job.stopped()) {
     stitch_in_order(unit);
-    Half* const empty = lane.find(Half::State::empty);
-    if (Half* const half = lane.find(Half::State::stitched)) {
-      map_half(lane, *half, sink, unit, lock);
+    Half* const empty = mapper.find(Half::State::empty);
+    if (Half* const half = mapper.find(Half::State::stitched)) {
+      map_half(mapper, *half, sink, unit, lock);
       return Step::mapped;
     }
     if (!source_ && !opening_ && next_source_ < spec_.sources) {
       open_next(lock);
-    } else if (!source_ && !opening_ && lane.idle()) {
+    } else if (!source_ && !opening_ && mapper.idle()) {
       wake_all();
       return Step::exhausted;
     } else if (empty != nullptr && readable() && stream().kind() != Kind::polled) {
@@ -83,21 +83,21 @@ Feed::Step SourceFeed::map_next(std::uint32_t lane_index, MapSink& sink, Unit& u
       break;
     }
   }
-  ask_control_thread(lane);
-  lane.parked = true;
+  ask_control_thread(mapper);
+  mapper.parked = true;
   return Step::parked;
 }
 
-void SourceFeed::prepare(std::uint32_t lane_index, const Unit& unit) {
+void SourceFeed::prepare(std::uint32_t mapper_index, const Unit& unit) {
   const std::size_t half_bytes = context().tuning.read_bytes;
-  Lane& lane = lanes_[lane_index];
-  lane.staging_area = Buffer(unit.memory(), 2 * half_bytes);
+  Mapper& mapper = mappers_[mapper_index];
+  mapper.staging_area = Buffer(unit.memory(), 2 * half_bytes);
   for (unsigned half = 0; half < 2; ++half) {
-    lane.halves[half].id = {lane_index, half};
-    lane.halves[half].space = {lane.staging_area.as<char>() + half * half_bytes, half_bytes};
+    mapper.halves[half].id = {mapper_index, half};
+    mapper.halves[half].space = {mapper.staging_area.as<char>() + half * half_bytes, half_bytes};
   }
-  lane.grain = Grain(tuning::min_read_bytes, half_bytes - headroom_of(half_bytes));
-  lane.pool = unit.worker().pool;
+  mapper.grain = Grain(tuning::min_read_bytes, half_bytes - headroom_of(half_bytes));
+  mapper.pool = unit.worker().pool;
 }
 
 void SourceFeed::stitch_in_order(const Unit& unit) {
@@ -106,13 +106,13 @@ void SourceFeed::stitch_in_order(const Unit& unit) {
     half.state = Half::State::reading;  // If this throws, no other worker tries again.
     half.stitched = std::exchange(half.source, nullptr)->stitcher.stitch(half.block, unit.memory());
     half.state = Half::State::stitched;
-    wake(lanes_[half.id.area]);
+    wake(mappers_[half.id.area]);
   }
 }
 
-void SourceFeed::map_half(Lane& lane, Half& half, MapSink& sink, Unit& unit, Lock& lock) {
+void SourceFeed::map_half(Mapper& mapper, Half& half, MapSink& sink, Unit& unit, Lock& lock) {
   half.state = Half::State::mapping;
-  ask_control_thread(lane);
+  ask_control_thread(mapper);
   const Chunk chunk = half.stitched.chunk;
   Duration took = tuning::source_unit_time / 2;  // In the middle of a record, the next read is twice as long.
   unit.set_half(half.id);
@@ -126,7 +126,7 @@ void SourceFeed::map_half(Lane& lane, Half& half, MapSink& sink, Unit& unit, Loc
     sink.map(index(), half.turn, {bytes, chunk.bytes.size(), chunk.offset, 1, chunk.source, chunk.line}, unit);
     took = Clock::now() - start;
   }
-  lane.grain.observe(std::max(chunk.bytes.size(), half.block.bytes.size()), took, tuning::source_unit_time);
+  mapper.grain.observe(std::max(chunk.bytes.size(), half.block.bytes.size()), took, tuning::source_unit_time);
   half.stitched = {};
   half.state = Half::State::empty;
 }
@@ -151,7 +151,7 @@ void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
   const std::shared_ptr<OpenSource> source = source_;
   ByteSource& bytes = stream();
   const std::size_t headroom = headroom_of(half.space.size());
-  const std::span<char> space = half.space.subspan(headroom, lanes_[half.id.area].grain.items());
+  const std::span<char> space = half.space.subspan(headroom, mappers_[half.id.area].grain.items());
   unstitched_.push_back(&half);
   half.state = Half::State::reading;
   half.turn = next_turn_++;
@@ -179,21 +179,21 @@ void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
   half.state = Half::State::read;
 }
 
-bool SourceFeed::wake(Lane& lane) {
-  if (!std::exchange(lane.parked, false)) return false;
-  context().job.push(map_, static_cast<std::uint32_t>(&lane - lanes_.data()), Level::map, lane.pool);
+bool SourceFeed::wake(Mapper& mapper) {
+  if (!std::exchange(mapper.parked, false)) return false;
+  context().job.push(map_, static_cast<std::uint32_t>(&mapper - mappers_.data()), Level::map, mapper.pool);
   context().job.announce();
   return true;
 }
 
 void SourceFeed::wake_one() {
-  for (Lane& lane : lanes_) {
-    if (wake(lane)) return;
+  for (Mapper& mapper : mappers_) {
+    if (wake(mapper)) return;
   }
 }
 
 void SourceFeed::wake_all() {
-  for (Lane& lane : lanes_) wake(lane);
+  for (Mapper& mapper : mappers_) wake(mapper);
 }
 
 // The control thread's side.
@@ -202,11 +202,11 @@ bool SourceFeed::for_control_thread() const {
   return source_ && (stream().kind() == Kind::file || stream().kind() == Kind::polled);
 }
 
-void SourceFeed::ask_control_thread(Lane& lane) {
+void SourceFeed::ask_control_thread(Mapper& mapper) {
   if (!for_control_thread()) return;
-  if (!lane.wants_read && lane.find(Half::State::empty) != nullptr) {
-    wanting_read_.push_back(&lane);
-    lane.wants_read = true;
+  if (!mapper.wants_read && mapper.find(Half::State::empty) != nullptr) {
+    wanting_read_.push_back(&mapper);
+    mapper.wants_read = true;
   }
   if (!pumping_ && !wanting_read_.empty()) start_pump();
 }
@@ -238,13 +238,13 @@ bool SourceFeed::pump_once(Lock& lock) {
     watch()->when_readable(stream().descriptor(), [this] { pump(); });
     return true;
   }
-  Lane& lane = *wanting_read_.front();
+  Mapper& mapper = *wanting_read_.front();
   wanting_read_.pop_front();
-  lane.wants_read = false;
-  if (Half* const half = lane.find(Half::State::empty)) {
+  mapper.wants_read = false;
+  if (Half* const half = mapper.find(Half::State::empty)) {
     read(*half, context().job.scheduler().workers(), lock);
     // Any worker can stitch, and later blocks may be waiting for this one.
-    if (!wake(lane) && (unstitched_.size() > 1 || !source_)) wake_one();
+    if (!wake(mapper) && (unstitched_.size() > 1 || !source_)) wake_one();
   }
   if (wanting_read_.empty()) return false;
   control_->post([this] { pump(); });

@@ -17,17 +17,17 @@
 
 namespace octad::detail {
 
-/// Feeds files, pipes and the user's own sources through a double-buffered staging area for each lane.
+/// Feeds files, pipes and the user's own sources through a double-buffered staging area for each mapper.
 ///
-/// As a lane starts to map one half, it asks the control thread to read into the other. If the control thread has
-/// not begun by the time the lane needs it, the worker reads for itself: so many workers read a file in parallel,
+/// As a mapper starts to map one half, it asks the control thread to read into the other. If the control thread has
+/// not begun by the time the mapper needs it, the worker reads for itself: so many workers read a file in parallel,
 /// and none waits for the control thread. Pipes are left to the control thread, and the user's code to the workers.
 class SourceFeed final : public Feed {
  public:
   SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, JobContext& context,
              std::size_t index, std::size_t feeds);
 
-  Step map_next(std::uint32_t lane, MapSink& sink, Unit& unit) override;
+  Step map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) override;
   void interrupt() override;
 
  private:
@@ -52,7 +52,7 @@ class SourceFeed final : public Feed {
     Stitcher::Stitched stitched;
   };
 
-  struct Lane {
+  struct Mapper {
     Half* find(Half::State state);
     [[nodiscard]] bool idle() const;
 
@@ -64,22 +64,22 @@ class SourceFeed final : public Feed {
     bool wants_read = false;
   };
 
-  void prepare(std::uint32_t lane, const Unit& unit);
+  void prepare(std::uint32_t mapper, const Unit& unit);
   void stitch_in_order(const Unit& unit);
-  void map_half(Lane& lane, Half& half, MapSink& sink, Unit& unit, Lock& lock);
+  void map_half(Mapper& mapper, Half& half, MapSink& sink, Unit& unit, Lock& lock);
   void open_next(Lock& lock);
   [[nodiscard]] bool readable() const { return source_ && !source_->being_read; }
   [[nodiscard]] ByteSource& stream() const { return source_of(source_->reader); }
   void read(Half& half, unsigned thread, Lock& lock);
 
   [[nodiscard]] bool for_control_thread() const;
-  void ask_control_thread(Lane& lane);
+  void ask_control_thread(Mapper& mapper);
   void start_pump();
   void pump();
   bool pump_once(Lock& lock);
   std::shared_ptr<ControlThread::Watch> watch();
 
-  bool wake(Lane& lane);
+  bool wake(Mapper& mapper);
   void wake_one();
   void wake_all();
 
@@ -88,13 +88,13 @@ class SourceFeed final : public Feed {
   std::shared_ptr<ControlThread> control_;
 
   std::mutex mutex_;
-  std::vector<Lane> lanes_;
+  std::vector<Mapper> mappers_;
   std::size_t next_source_ = 0;
   bool opening_ = false;
   std::shared_ptr<OpenSource> source_;  // None between sources.
   std::uint64_t next_turn_ = 0;
   std::deque<Half*> unstitched_;  // In turn.
-  std::deque<Lane*> wanting_read_;
+  std::deque<Mapper*> wanting_read_;
   bool pumping_ = false;  // The control thread is at work for this feed, and holds the job.
 
   std::mutex watch_mutex_;  // Apart, since `interrupt` runs under the scheduler's lock.

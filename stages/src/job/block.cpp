@@ -10,39 +10,40 @@ namespace octad::detail {
 // A counting sort: one pass to size the buckets, and one to fill them.
 Block sort_by_bucket(const Chain& records, const Classifier& classifier, DistinctSketch& sketch, JobContext& context,
                      Unit& unit) {
-  const RowType& record = context.shape.record;
+  const RecordType& type = context.shape.record;
   const std::size_t buckets = classifier.buckets();
   const Slices slices = records.slices();
   Workspace& workspace = context.workspace(unit);
-  const std::span labels = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), records.rows);
+  const std::span labels = workspace.labels.scratch<std::uint32_t>(unit.memory(), records.count);
   const std::span counts = workspace.counts.scratch<std::size_t>(unit.memory(), 2 * buckets);
   const std::span string_bytes = counts.last(buckets);
   std::ranges::fill(counts, 0);
 
   const auto for_each_piece = [&](auto visit) {
-    SliceInlet in(slices, record.size, unit, workspace.input());
+    SliceInlet in(slices, type.size, unit, workspace.input());
     std::uint32_t* label = labels.data();
-    for (Rows piece = in.next(); piece.count != 0; label += piece.count, piece = in.next()) visit(piece, label);
+    for (Records piece = in.next(); piece.count != 0; label += piece.count, piece = in.next()) visit(piece, label);
   };
-  for_each_piece([&](Rows piece, std::uint32_t* label) {
+  for_each_piece([&](Records piece, std::uint32_t* label) {
     classifier.classify(piece, label, sketch);
     for (const std::uint32_t bucket : std::span(label, piece.count)) ++counts[bucket];
-    if (record.copy != nullptr) context.kernels.measure(piece, label, string_bytes.data());
+    if (type.copy != nullptr) context.kernels.measure(piece, label, string_bytes.data());
   });
 
   Buffer index;
   const std::span starts = index.scratch<Block::Start>(unit.memory(), buckets + 1);
   starts[0] = {};
   for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
-    const std::size_t bytes = counts[bucket] * record.size + round_up(string_bytes[bucket], record.alignment);
-    starts[bucket + 1] = {starts[bucket].rows + counts[bucket], starts[bucket].bytes + bytes};
+    const std::size_t bytes = counts[bucket] * type.size + round_up(string_bytes[bucket], type.alignment);
+    starts[bucket + 1] = {starts[bucket].count + counts[bucket], starts[bucket].bytes + bytes};
   }
   Buffer page(unit.memory(), starts.back().bytes);
   const std::span rooms = workspace.rooms.scratch<Room>(unit.memory(), buckets);
   for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
     rooms[bucket] = {page.data() + starts[bucket].bytes, page.data() + starts[bucket + 1].bytes};
   }
-  for_each_piece([&](Rows piece, const std::uint32_t* label) { context.kernels.scatter(piece, label, rooms.data()); });
+  for_each_piece(
+      [&](Records piece, const std::uint32_t* label) { context.kernels.scatter(piece, label, rooms.data()); });
   Block block(std::move(page), std::move(index));
   block.producer = unit.id();
   return block;

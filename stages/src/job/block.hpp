@@ -15,9 +15,9 @@ namespace octad::detail {
 struct Block {
   /// What comes before a bucket.
   struct Start {
-    void operator+=(const Start& other) { *this = {rows + other.rows, bytes + other.bytes}; }
+    void operator+=(const Start& other) { *this = {count + other.count, bytes + other.bytes}; }
 
-    std::size_t rows = 0;
+    std::size_t count = 0;
     std::size_t bytes = 0;
   };
 
@@ -27,7 +27,7 @@ struct Block {
   const std::byte* data;  ///< Where the page began; its front may have been released since.
   Buffer page;
   Buffer starts;        ///< For each bucket, and one past the last.
-  bool narrow = false;  ///< Its rows are not records, but their narrow form.
+  bool narrow = false;  ///< Its records are not records, but their narrow form.
   Sequence sequence{};
   UnitId producer = 0;
 };

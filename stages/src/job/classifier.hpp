@@ -19,13 +19,13 @@ class Classifier {
   /// With its own `partition`, a job's blocks carry an entry for each.
   static constexpr std::size_t max_own_partitions = std::size_t{1} << 20;
 
-  /// `seen` is the map output so far, and `rows` and `bytes` are a guess at the whole.
-  Classifier(JobContext& context, const Slices& seen, std::size_t rows, std::size_t bytes, Unit& unit);
+  /// `seen` is the map output so far, and `records` and `bytes` are a guess at the whole.
+  Classifier(JobContext& context, const Slices& seen, std::size_t count, std::size_t bytes, Unit& unit);
 
-  /// Into about `piles` piles for the disk or for other ranks, which take no notice of partitions: by hash, or by
+  /// Into about `partitions` piles for the disk or for other ranks, which take no notice of partitions: by hash, or by
   /// ranges if there is a `sample`.
-  Classifier(JobContext& context, std::size_t piles, const Slices& sample, Unit& unit,
-             std::size_t oversampling = tuning::pile_oversampling);
+  Classifier(JobContext& context, std::size_t partitions, const Slices& sample, Unit& unit,
+             std::size_t oversampling = tuning::spill_oversampling);
 
   /// Whether it will sample, and so should see as much of the data as it can.
   static bool samples(const JobContext& context);
@@ -39,13 +39,13 @@ class Classifier {
   /// Whether `classify` adds the keys to the sketch.
   [[nodiscard]] bool sketches() const { return sketches_; }
 
-  void classify(Rows rows, std::uint32_t* buckets, DistinctSketch& sketch) const;
-  /// Classifies the rows, and puts each in the room of its bucket. See `Kernels::fill`.
-  std::size_t fill(Rows rows, std::span<Room> rooms, Outlet& missed, DistinctSketch& sketch) const;
+  void classify(Records records, std::uint32_t* buckets, DistinctSketch& sketch) const;
+  /// Classifies the records, and puts each in the room of its bucket. See `Kernels::fill`.
+  std::size_t fill(Records records, std::span<Room> rooms, Outlet& missed, DistinctSketch& sketch) const;
 
  private:
   void choose_ranges(const Slices& seen, std::size_t oversampling, Unit& unit);
-  void classify_batch(Rows rows, std::uint32_t* buckets, DistinctSketch& sketch) const;
+  void classify_batch(Records records, std::uint32_t* buckets, DistinctSketch& sketch) const;
 
   JobContext& context_;
   std::size_t partitions_ = 1;

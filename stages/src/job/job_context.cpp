@@ -46,7 +46,7 @@ JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& req
       control(*engine.control()),
       tuning(engine.tuning().within(requested.memory, running.width())),
       device_programs(programs_for(requested.backend, typed)),
-      lanes(running.width() + (device_programs.empty() ? 0 : tuning::max_streams)),
+      mappers(running.width() + (device_programs.empty() ? 0 : tuning::max_streams)),
       seed(fresh_seed(this)),
       progress(report),
       partitions(requested.partitions),
@@ -64,7 +64,7 @@ void JobContext::drop_workspaces() {
   for (auto& workspace : workspaces_) workspace.reset();
 }
 
-void JobContext::find_partitions(Rows records, std::size_t count, std::span<std::uint64_t> numbers) const {
+void JobContext::find_partitions(Records records, std::size_t count, std::span<std::uint64_t> numbers) const {
   kernels.partition(records, count, numbers.data());
   for (const std::uint64_t number : numbers) {
     if (number < count) continue;
@@ -85,18 +85,19 @@ void JobContext::reject_key(std::uint64_t key, bool is_signed) const {
               " is outside the job's key_range of " + std::to_string(kernels.key_range()));
 }
 
-Rows JobContext::widen(std::span<const Slice> narrow, const Unit& unit) {
-  const std::size_t rows = rows_in(narrow);
-  std::byte* const records = workspace(unit).widened.scratch<std::byte>(unit.memory(), rows * shape.record.size).data();
+Records JobContext::widen(std::span<const Slice> narrow, const Unit& unit) {
+  const std::size_t count = count_in(narrow);
+  std::byte* const records =
+      workspace(unit).widened.scratch<std::byte>(unit.memory(), count * shape.record.size).data();
   for (std::byte* next = records; const Slice& slice : narrow)
-    kernels.widen(slice.rows, std::exchange(next, next + slice.rows.count * shape.record.size));
-  return {records, rows};
+    kernels.widen(slice.records, std::exchange(next, next + slice.records.count * shape.record.size));
+  return {records, count};
 }
 
-std::size_t JobContext::rows_in_run(std::size_t rows, std::size_t bytes) const {
+std::size_t JobContext::records_in_run(std::size_t count, std::size_t bytes) const {
   // A local store holds only the records; their long strings stay in main memory, as the paper's values do.
-  const std::size_t row_bytes = strict() || rows == 0 ? shape.record.size : divide_up(bytes, rows);
-  return std::max<std::size_t>(tuning.run_bytes / std::max(row_bytes, shape.record.size), 2);
+  const std::size_t record_bytes = strict() || count == 0 ? shape.record.size : divide_up(bytes, count);
+  return std::max<std::size_t>(tuning.run_bytes / std::max(record_bytes, shape.record.size), 2);
 }
 
 }  // namespace octad::detail

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "algorithms/hash_table.hpp"
-#include "algorithms/row_sorter.hpp"
+#include "algorithms/record_sorter.hpp"
 #include "memory/staging_area.hpp"
 #include "records/chain.hpp"
 #include "runtime/engine.hpp"
@@ -64,8 +64,8 @@ class Workspace final : public ValueSpool {
   }
 
   HashTable table;
-  RowSorter sorter;
-  Buffer row_labels;  ///< A number for each row.
+  RecordSorter sorter;
+  Buffer labels;  ///< A number for each record.
   Buffer counts;
   Buffer rooms;
   Buffer widened;
@@ -95,11 +95,11 @@ class JobContext {
   /// Throws for a key outside the job's `key_range`.
   [[noreturn]] void reject_key(std::uint64_t key, bool is_signed) const;
   /// The job's own `partition` of each record. Throws for one that is out of range.
-  void find_partitions(Rows records, std::size_t count, std::span<std::uint64_t> numbers) const;
-  /// The records that narrow rows stand for. They last until the unit's next call.
-  Rows widen(std::span<const Slice> narrow, const Unit& unit);
-  /// How many records fill `run_bytes`, if `rows` of them take `bytes` with their strings.
-  [[nodiscard]] std::size_t rows_in_run(std::size_t rows, std::size_t bytes) const;
+  void find_partitions(Records records, std::size_t count, std::span<std::uint64_t> numbers) const;
+  /// The records that narrow records stand for. They last until the unit's next call.
+  Records widen(std::span<const Slice> narrow, const Unit& unit);
+  /// How many records fill `run_bytes`, if `records` of them take `bytes` with their strings.
+  [[nodiscard]] std::size_t records_in_run(std::size_t count, std::size_t bytes) const;
 
   Job& job;
   const Kernels& kernels;
@@ -111,7 +111,7 @@ class JobContext {
   /// None for a job that will stay on the CPU.
   const DevicePrograms device_programs;
   /// Of the map stage: one for each worker, then one for each stream that may join.
-  const unsigned lanes;
+  const unsigned mappers;
   /// New for each job: keys that arrive in the order of an earlier job's hashes must not cluster.
   const std::uint64_t seed;
   Progress& progress;

@@ -25,23 +25,23 @@ void Wave::add_slices_to(BucketSlices& holdings, std::size_t bucket, std::size_t
   holdings.records.reserve(holdings.records.size() + std::min(count, blocks_.size()));
   for (auto block = blocks_.begin(); block != blocks_.end() && count != 0; ++block) {
     const Block::Start* const start = block->starts.as<const Block::Start>() + bucket;
-    const std::size_t rows = start[1].rows - start[0].rows;
-    const std::size_t skipped = std::min(first, rows);
-    const std::size_t taken = std::min(count, rows - skipped);
+    const std::size_t stored = start[1].count - start[0].count;
+    const std::size_t skipped = std::min(first, stored);
+    const std::size_t taken = std::min(count, stored - skipped);
     first -= skipped;
     count -= taken;
     if (taken == 0) continue;
     const std::size_t size = (block->narrow ? shape_.narrow : shape_.record).size;
-    const std::size_t strings = taken == rows ? start[1].bytes - start[0].bytes - rows * size : 0;
+    const std::size_t strings = taken == stored ? start[1].bytes - start[0].bytes - stored * size : 0;
     Slices& slices = block->narrow ? holdings.narrow : holdings.records;
     slices.push_back({{block->data + start[0].bytes + skipped * size, taken}, strings});
   }
 }
 
-void Wave::finish(std::size_t bucket, std::size_t count) {
+void Wave::finish(std::size_t bucket, std::size_t records) {
   const std::lock_guard lock(mutex_);
-  finished_rows_[bucket] += count;
-  while (first_unfinished_ != buckets() && finished_rows_[first_unfinished_] == rows(first_unfinished_))
+  finished_records_[bucket] += records;
+  while (first_unfinished_ != buckets() && finished_records_[first_unfinished_] == count(first_unfinished_))
     ++first_unfinished_;
   if (first_unfinished_ - first_unreleased_ < divide_up(buckets(), tuning::wave_release_steps)) return;
   first_unreleased_ = first_unfinished_;

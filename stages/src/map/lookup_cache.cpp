@@ -9,20 +9,20 @@
 
 namespace octad::detail {
 
-static_assert(tuning::max_shortcuts / tuning::min_shortcuts_per_key - 1 <=
+static_assert(tuning::max_cache_entries / tuning::min_cache_entries_per_key - 1 <=
               std::numeric_limits<LookupCacheView::Entry>::max());
 
 LookupCache::LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t table_bytes)
     : kernels_(kernels),
       memory_(memory),
       most_entries_(
-          std::min(std::bit_floor(table_bytes / tuning::shortcut_table_fraction / sizeof(LookupCacheView::Entry)),
-                   tuning::max_shortcuts)),
+          std::min(std::bit_floor(table_bytes / tuning::cache_table_fraction / sizeof(LookupCacheView::Entry)),
+                   tuning::max_cache_entries)),
       view_{.multiplier = seed} {}
 
 LookupCacheView LookupCache::update(HashTable& table, const Traffic& traffic) {
   const std::size_t keys = table.size();
-  if (keys * tuning::min_shortcuts_per_key > most_entries_ || table.bytes() > tuning::max_shortcut_table_bytes) {
+  if (keys * tuning::min_cache_entries_per_key > most_entries_ || table.bytes() > tuning::max_cached_table_bytes) {
     clear();
     return {};
   }
@@ -30,11 +30,11 @@ LookupCacheView LookupCache::update(HashTable& table, const Traffic& traffic) {
   in_use_ = traffic.new_keys * tuning::min_pairs_per_new_key <= traffic.pairs;
   if (!in_use_) return {};
 
-  const std::size_t wanted = std::max(std::bit_ceil(keys * tuning::shortcuts_per_key), tuning::min_shortcuts);
+  const std::size_t wanted = std::max(std::bit_ceil(keys * tuning::cache_entries_per_key), tuning::min_cache_entries);
   if (const std::size_t entries = std::min(wanted, most_entries_); unlucky || entries != entries_)
     start_afresh(entries);
   view_.records = table.view().records;
-  kernels_.add_shortcuts(view_, std::exchange(keys_, keys), keys);
+  kernels_.add_to_cache(view_, std::exchange(keys_, keys), keys);
   return view_;
 }
 
@@ -49,7 +49,7 @@ void LookupCache::clear() {
 bool LookupCache::is_unlucky(const Traffic& traffic) {
   pairs_ += traffic.pairs;
   collisions_ += traffic.batched - traffic.new_keys;
-  if (collisions_ < std::max(keys_, entries_ / tuning::shortcuts_per_key) * tuning::judged_collisions_per_key)
+  if (collisions_ < std::max(keys_, entries_ / tuning::cache_entries_per_key) * tuning::judged_collisions_per_key)
     return false;
   return std::exchange(collisions_, 0) * entries_ > std::exchange(pairs_, 0) * keys_;
 }

@@ -40,8 +40,8 @@ void MapOutput::set_up_combining() {
   HashTable& early = early_table_.emplace(context_.kernels, memory_, context_.seed, HashTable::Keys::copied);
   if (shape.adds) table = &early.view();
   // A pair that takes a shortcut may overtake one that waits in the batch.
-  if (shape.shortcuts && !context_.options.stable)
-    shortcut_array_.emplace(context_.kernels, memory_, context_.seed, context_.tuning.table_bytes);
+  if (shape.lookup_cache && !context_.options.stable)
+    lookup_cache_.emplace(context_.kernels, memory_, context_.seed, context_.tuning.table_bytes);
 }
 
 void MapOutput::map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) {
@@ -51,7 +51,7 @@ void MapOutput::map(std::size_t feed, std::uint64_t position, const InputRange& 
   if (context_.options.stable) drain(unit);
 }
 
-void MapOutput::adopt(Rows records, Sequence& sequence, Unit& unit) {
+void MapOutput::adopt(Records records, Sequence& sequence, Unit& unit) {
   unit_ = &unit;
   sequence_ = sequence;
   write_in_steps(records);
@@ -74,7 +74,7 @@ bool MapOutput::guarded(FunctionRef<void()> action) noexcept {
   try {
     if (!context_.job.stopped()) action();
   } catch (...) {
-    shortcuts = {};  // The table may have moved.
+    lookup_cache = {};  // The table may have moved.
     context_.job.scheduler().stop(context_.job, std::current_exception());
   }
   return !context_.job.stopped();
@@ -104,7 +104,7 @@ void MapOutput::open_batch(std::size_t bytes) {
   context_.expect_record(bytes);
   if (batch_buffer_.size() > std::max(2 * bytes, context_.tuning.block_bytes)) batch_buffer_ = {};
   const std::size_t usual =
-      std::clamp(tuning::batch_rows * context_.shape.record.size, tuning::batch_bytes, tuning::max_batch_bytes);
+      std::clamp(tuning::batch_records * context_.shape.record.size, tuning::batch_bytes, tuning::max_batch_bytes);
   const std::span<std::byte> space =
       context_.strict() ? output_halves_.flip() : batch_buffer_.scratch<std::byte>(memory_, std::max(bytes, usual));
   batch_ = space.data();
@@ -112,7 +112,7 @@ void MapOutput::open_batch(std::size_t bytes) {
 }
 
 void MapOutput::flush_batch() {
-  const Rows batch{batch_, static_cast<std::size_t>(room.rows - batch_) / context_.shape.record.size};
+  const Records batch{batch_, static_cast<std::size_t>(room.records - batch_) / context_.shape.record.size};
   room = {batch_, batch_};
   if (batch.count == 0) return;
   batched_pairs_ += batch.count;
@@ -124,14 +124,14 @@ void MapOutput::flush_batch() {
 }
 
 // A full table is drained. If it hardly reduced its pairs, probing it was wasted, and it rests for a while.
-void MapOutput::absorb(HashTable& early, Rows batch, std::size_t emitted) {
+void MapOutput::absorb(HashTable& early, Records batch, std::size_t emitted) {
   const std::size_t keys_before = early.size();
   early.absorb(batch);
   const std::size_t new_keys = early.size() - keys_before;
   absorbed_ += emitted;
   if (!context_.options.stable)
     skew_.observe(emitted, new_keys, early.size(), early.bytes() >= context_.tuning.skewed_table_bytes);
-  if (shortcut_array_) shortcuts = shortcut_array_->update(early, {emitted, batch.count, new_keys});
+  if (lookup_cache_) lookup_cache = lookup_cache_->update(early, {emitted, batch.count, new_keys});
   const bool full = early.bytes() >= context_.tuning.table_bytes;
   if (!full && !fails_trial(early)) return;
   const bool reduced = absorbed_ >= tuning::min_reduction * early.size();
@@ -141,7 +141,7 @@ void MapOutput::absorb(HashTable& early, Rows batch, std::size_t emitted) {
 }
 
 void MapOutput::sift(HashTable& early, std::size_t count, std::size_t emitted) {
-  const Rows missed = early.sift(batch_, count);
+  const Records missed = early.sift(batch_, count);
   skew_.observe(emitted, missed.count, early.size(), true);
   write(missed);
   if (early.bytes() >= context_.tuning.table_bytes) drain_table();  // Its values' strings still pile up.
@@ -158,18 +158,18 @@ bool MapOutput::fails_trial(const HashTable& early) {
 
 void MapOutput::drain_table() {
   if (!early_table_) return;
-  const Rows records = early_table_->records();  // Even if there are none: it throws if a first key was lost.
+  const Records records = early_table_->records();  // Even if there are none: it throws if a first key was lost.
   if (records.count == 0) return;
   write_in_steps(records);
   early_table_->clear(records.count);
-  shortcuts = {};
-  if (shortcut_array_) shortcut_array_->clear();
+  lookup_cache = {};
+  if (lookup_cache_) lookup_cache_->clear();
   tried_ = false;
   skew_ = {};
   absorbed_ = 0;
 }
 
-void MapOutput::write_in_steps(Rows records) {
+void MapOutput::write_in_steps(Records records) {
   const std::size_t record_size = context_.shape.record.size;
   const std::size_t step = divide_up(tuning::batch_bytes, record_size);
   for (std::size_t first = 0; first < records.count; first += step) {
@@ -179,7 +179,7 @@ void MapOutput::write_in_steps(Rows records) {
   undrained_bytes_ = 0;
 }
 
-void MapOutput::write(Rows records) {
+void MapOutput::write(Records records) {
   unit_->moves(records.count * context_.shape.record.size);
   {
     std::optional<Unit::Transfer> timed;
@@ -198,10 +198,10 @@ void MapOutput::write(Rows records) {
 
 void MapOutput::ship() {
   Chain block = block_.take();
-  if (block.rows == 0) return;
+  if (block.count == 0) return;
   ++sequence_.back();
   if (shuffle_ == nullptr) {
-    const std::size_t pairs = block.rows;
+    const std::size_t pairs = block.count;
     return collector_.add(std::move(block), pairs, {.sequence = sequence_}, *unit_);
   }
   shuffle_->accept(std::move(block), sequence_, undrained_bytes_, *unit_);

@@ -28,7 +28,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) override;
   DoubleBuffer* local_store() override { return store_ ? &input_halves_ : nullptr; }
   /// Passes on records that a device has made. In a stable job they belong at `sequence`, which moves past them.
-  void adopt(Rows records, Sequence& sequence, Unit& unit);
+  void adopt(Records records, Sequence& sequence, Unit& unit);
   /// Passes on all that it holds.
   void drain(Unit& unit);
 
@@ -43,12 +43,12 @@ class MapOutput final : public MapOutlet, public MapSink {
   void set_up_combining();
   void open_batch(std::size_t bytes);
   void flush_batch();
-  void absorb(HashTable& early, Rows batch, std::size_t emitted);
+  void absorb(HashTable& early, Records batch, std::size_t emitted);
   void sift(HashTable& early, std::size_t count, std::size_t emitted);
   bool fails_trial(const HashTable& early);
   void drain_table();
-  void write_in_steps(Rows records);
-  void write(Rows records);
+  void write_in_steps(Records records);
+  void write(Records records);
   void ship();
 
   JobContext& context_;
@@ -69,7 +69,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   Buffer dense_values_;
   Buffer dense_flags_;
   std::optional<HashTable> early_table_;
-  std::optional<LookupCache> shortcut_array_;
+  std::optional<LookupCache> lookup_cache_;
   std::size_t absorbed_ = 0;         // Since the table was last drained.
   bool tried_ = false;               // Likewise.
   SkewWatch skew_;                   // Likewise.

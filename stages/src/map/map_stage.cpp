@@ -16,7 +16,7 @@ MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& eng
       next_(next),
       shuffle_(context.shuffles() ? &next : nullptr),
       collector_(collector),
-      lanes_(context.lanes),
+      mappers_(context.mappers),
       first_stream_(context.job.width()),
       streams_(context, engine, shuffle_),
       estimator_(context),
@@ -38,17 +38,18 @@ void MapStage::start() {
   const std::uint32_t first = with_streams && backend != Backend::all ? first_stream_ : 0;
   const std::uint32_t last = first_stream_ + (with_streams ? 1 : 0);
   unfinished_ = last - first;
-  // The streams' lane first, since a device is slow to start.
+  // The streams' mapper first, since a device is slow to start.
   if (with_streams) context_.job.push(*this, first_stream_, Level::map, 0);
-  for (std::uint32_t lane = first; lane < first_stream_; ++lane) context_.job.push(*this, lane, Level::map, lane);
+  for (std::uint32_t mapper = first; mapper < first_stream_; ++mapper)
+    context_.job.push(*this, mapper, Level::map, mapper);
 }
 
 Backend MapStage::backend() const {
   const Backend asked = context_.options.backend;
   if (is_device(asked)) return asked;
-  const auto streams = lanes_.begin() + first_stream_;
-  if (std::ranges::none_of(streams, lanes_.end(), &Lane::mapped)) return Backend::cpu;
-  return std::ranges::any_of(lanes_.begin(), streams, &Lane::mapped) ? Backend::all : streams_.backend();
+  const auto streams = mappers_.begin() + first_stream_;
+  if (std::ranges::none_of(streams, mappers_.end(), &Mapper::mapped)) return Backend::cpu;
+  return std::ranges::any_of(mappers_.begin(), streams, &Mapper::mapped) ? Backend::all : streams_.backend();
 }
 
 void MapStage::interrupt() {
@@ -56,8 +57,8 @@ void MapStage::interrupt() {
 }
 
 void MapStage::execute(std::uint32_t index, Unit& unit) {
-  if (index >= lanes_.size()) return drain(index - static_cast<std::uint32_t>(lanes_.size()), unit);
-  index < first_stream_ ? run_lane(index, unit) : run_stream(index, unit);
+  if (index >= mappers_.size()) return drain(index - static_cast<std::uint32_t>(mappers_.size()), unit);
+  index < first_stream_ ? run_mapper(index, unit) : run_stream(index, unit);
 }
 
 MapOutput& MapStage::output_of(const Unit& unit) {
@@ -66,10 +67,10 @@ MapOutput& MapStage::output_of(const Unit& unit) {
   return *output;
 }
 
-void MapStage::run_lane(std::uint32_t index, Unit& unit) {
+void MapStage::run_mapper(std::uint32_t index, Unit& unit) {
   MapOutput& output = output_of(unit);
   if (!take_input(index, index == 0 ? estimator_.watch(output) : output, unit)) return;
-  if (lanes_[index].feed == feeds_.size()) return end_lane(unit);
+  if (mappers_[index].feed == feeds_.size()) return end_mapper(unit);
   if (index == 0 && estimator_.calls_for_devices()) {
     ++unfinished_;
     unit.push(*this, first_stream_, Level::map);
@@ -80,16 +81,16 @@ void MapStage::run_lane(std::uint32_t index, Unit& unit) {
 void MapStage::run_stream(std::uint32_t index, Unit& unit) {
   MapOutput& output = output_of(unit);
   if (index == first_stream_ && streams_.size() == 0) return open_streams(unit);
-  Lane& lane = lanes_[index];
+  Mapper& mapper = mappers_[index];
   DeviceStream& stream = streams_[index - first_stream_];
-  if (lane.feed < feeds_.size() && stream.wants_input_from(lane.feed)) {
+  if (mapper.feed < feeds_.size() && stream.wants_input_from(mapper.feed)) {
     if (take_input(index, stream, unit)) go_on(index, unit);
     return;
   }
-  if (unit.id() != 0) lane.units.push_back(unit.id());
+  if (unit.id() != 0) mapper.units.push_back(unit.id());
   if (!stream.advance(output, unit)) {
     pairs_ += stream.pairs();
-    end_lane(unit);
+    end_mapper(unit);
   } else if (stream.awaits_event()) {
     stream.on_event([this, index, pool = unit.worker().pool] {
       context_.job.push(*this, index, Level::map, pool);
@@ -106,18 +107,18 @@ void MapStage::open_streams(Unit& unit) {
   unfinished_ += streams_.size();
   for (std::uint32_t stream = 0; stream < streams_.size(); ++stream)
     unit.push(*this, first_stream_ + stream, Level::map);
-  end_lane(unit);
+  end_mapper(unit);
 }
 
-// False if the feed has parked the lane, which may be running elsewhere by now.
+// False if the feed has parked the mapper, which may be running elsewhere by now.
 bool MapStage::take_input(std::uint32_t index, MapSink& sink, Unit& unit) {
-  Lane& lane = lanes_[index];
-  const Feed::Step step = feeds_[lane.feed]->map_next(index, sink, unit);
+  Mapper& mapper = mappers_[index];
+  const Feed::Step step = feeds_[mapper.feed]->map_next(index, sink, unit);
   if (step == Feed::Step::parked || step == Feed::Step::exhausted) unit.discard();
   if (step == Feed::Step::parked) return false;
-  lane.mapped |= !unit.discarded();
-  if (unit.id() != 0 && !unit.discarded()) lane.units.push_back(unit.id());
-  if (step != Feed::Step::mapped) ++lane.feed;
+  mapper.mapped |= !unit.discarded();
+  if (unit.id() != 0 && !unit.discarded()) mapper.units.push_back(unit.id());
+  if (step != Feed::Step::mapped) ++mapper.feed;
   return true;
 }
 
@@ -126,14 +127,14 @@ void MapStage::go_on(std::uint32_t index, const Unit& unit) {
   context_.job.push(*this, index, Level::map, unit.worker().pool);
 }
 
-void MapStage::end_lane(Unit& unit) {
-  if (--unfinished_ == 0) end_lanes(unit);
+void MapStage::end_mapper(Unit& unit) {
+  if (--unfinished_ == 0) end_mappers(unit);
 }
 
-void MapStage::end_lanes(Unit& unit) {
+void MapStage::end_mappers(Unit& unit) {
   std::vector<UnitId> units;
-  for (const Lane& lane : lanes_) units.insert(units.end(), lane.units.begin(), lane.units.end());
-  lanes_end_ = context_.job.recorder().join(std::move(units));
+  for (const Mapper& mapper : mappers_) units.insert(units.end(), mapper.units.begin(), mapper.units.end());
+  mappers_end_ = context_.job.recorder().join(std::move(units));
   std::vector<std::uint32_t> workers;
   for (std::uint32_t worker = 0; worker < outputs_.size(); ++worker) {
     if (outputs_[worker]) workers.push_back(worker);
@@ -141,11 +142,11 @@ void MapStage::end_lanes(Unit& unit) {
   drains_.resize(outputs_.size());
   unfinished_ = workers.size();
   for (const std::uint32_t worker : workers)
-    unit.push(*this, static_cast<std::uint32_t>(lanes_.size()) + worker, Level::map);
+    unit.push(*this, static_cast<std::uint32_t>(mappers_.size()) + worker, Level::map);
 }
 
 void MapStage::drain(std::uint32_t worker, Unit& unit) {
-  unit.follows(lanes_end_);
+  unit.follows(mappers_end_);
   outputs_[worker]->drain(unit);
   pairs_ += outputs_[worker]->pairs();
   outputs_[worker].reset();

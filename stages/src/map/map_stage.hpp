@@ -17,8 +17,8 @@
 
 namespace octad::detail {
 
-/// Stage 1: runs the job's `map` over its feeds. A unit's index is a lane, of a worker or of a device's stream; all
-/// take from the same feeds, each when it is ready for more. Once the lanes have ended, one more unit for each worker
+/// Stage 1: runs the job's `map` over its feeds. A unit's index is a mapper, of a worker or of a device's stream; all
+/// take from the same feeds, each when it is ready for more. Once the mappers have ended, one more unit for each worker
 /// that took part drains that worker's output.
 class MapStage final : public Stage {
  public:
@@ -33,20 +33,20 @@ class MapStage final : public Stage {
   [[nodiscard]] Backend backend() const;
 
  private:
-  struct alignas(cache_line) Lane {
+  struct alignas(cache_line) Mapper {
     std::size_t feed = 0;
     bool mapped = false;
     std::vector<UnitId> units;  // For a trace.
   };
 
   MapOutput& output_of(const Unit& unit);
-  void run_lane(std::uint32_t index, Unit& unit);
+  void run_mapper(std::uint32_t index, Unit& unit);
   void run_stream(std::uint32_t index, Unit& unit);
   void open_streams(Unit& unit);
   bool take_input(std::uint32_t index, MapSink& sink, Unit& unit);
   void go_on(std::uint32_t index, const Unit& unit);
-  void end_lane(Unit& unit);
-  void end_lanes(Unit& unit);
+  void end_mapper(Unit& unit);
+  void end_mappers(Unit& unit);
   void drain(std::uint32_t worker, Unit& unit);
 
   JobContext& context_;
@@ -54,13 +54,13 @@ class MapStage final : public Stage {
   BlockSink* shuffle_;  // None if the pairs are the result.
   Collector& collector_;
   std::vector<std::unique_ptr<Feed>> feeds_;
-  std::vector<Lane> lanes_;
-  std::uint32_t first_stream_;  // Its lane, which first opens them all.
+  std::vector<Mapper> mappers_;
+  std::uint32_t first_stream_;  // Its mapper, which first opens them all.
   DeviceStreams streams_;
-  OffloadEstimator estimator_;                       // Of lane 0.
+  OffloadEstimator estimator_;                       // Of mapper 0.
   std::vector<std::unique_ptr<MapOutput>> outputs_;  // Of each slot.
-  std::atomic<std::size_t> unfinished_ = 0;          // Lanes, then drains.
-  UnitId lanes_end_ = 0;
+  std::atomic<std::size_t> unfinished_ = 0;          // Mappers, then drains.
+  UnitId mappers_end_ = 0;
   std::vector<UnitId> drains_;
   std::atomic<std::uint64_t> pairs_ = 0;
 };

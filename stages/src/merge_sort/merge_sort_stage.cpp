@@ -36,8 +36,8 @@ void MergeSortStage::take_step(std::size_t bucket, Schedule::Step step, Unit& un
     both.append(std::move(right).release());
     return finish(bucket, step.node, SortedRun(std::move(both), context_.shape.record.size, producers), unit);
   }
-  const std::size_t rows = step.left.rows() + right.rows();
-  const std::size_t parts = divide_up(rows, context_.rows_in_run(rows, step.left.bytes() + right.bytes()));
+  const std::size_t count = step.left.count() + right.count();
+  const std::size_t parts = divide_up(count, context_.records_in_run(count, step.left.bytes() + right.bytes()));
   const auto merge = std::make_shared<Merge>();
   merge->bucket = bucket;
   merge->node = step.node;
@@ -52,8 +52,8 @@ void MergeSortStage::take_step(std::size_t bucket, Schedule::Step step, Unit& un
 
 // Sorted input and a bucket of one key need no merging, unless there are values to combine.
 bool MergeSortStage::in_order(const SortedRun& left, const SortedRun& right) const {
-  const RowOrder& order = context_.kernels.order();
-  const std::byte* const last = left[left.rows() - 1];
+  const RecordOrder& order = context_.kernels.order();
+  const std::byte* const last = left[left.count() - 1];
   return context_.shape.combines ? order.less(last, right[0]) : !order.less(right[0], last);
 }
 
@@ -73,30 +73,30 @@ void MergeSortStage::execute(std::uint32_t ticket, Unit& unit) {
   finish(merge->bucket, merge->node, SortedRun(std::move(merged), context_.shape.record.size, producers), unit);
 }
 
-// Merge path (Odeh et al., 2012): how many of the first `output_rows` merged records come from the left run.
-std::size_t MergeSortStage::taken_from_left(const Merge& merge, std::size_t output_rows) const {
-  const RowOrder& order = context_.kernels.order();
+// Merge path (Odeh et al., 2012): how many of the first `output_count` merged records come from the left run.
+std::size_t MergeSortStage::taken_from_left(const Merge& merge, std::size_t output_count) const {
+  const RecordOrder& order = context_.kernels.order();
   return first_not(
-      output_rows - std::min(output_rows, merge.right.rows()), std::min(output_rows, merge.left.rows()),
-      [&](std::size_t left) { return !order.less(merge.right[output_rows - left - 1], merge.left[left]); });
+      output_count - std::min(output_count, merge.right.count()), std::min(output_count, merge.left.count()),
+      [&](std::size_t left) { return !order.less(merge.right[output_count - left - 1], merge.left[left]); });
 }
 
 Chain MergeSortStage::merge_part(const Merge& merge, std::size_t part, Unit& unit) {
-  const std::size_t rows = merge.left.rows() + merge.right.rows();
-  const std::size_t first = share_start(rows, merge.parts.size(), part);
-  const std::size_t last = share_start(rows, merge.parts.size(), part + 1);
+  const std::size_t count = merge.left.count() + merge.right.count();
+  const std::size_t first = share_start(count, merge.parts.size(), part);
+  const std::size_t last = share_start(count, merge.parts.size(), part + 1);
   const std::size_t left_first = merge.cuts.before(part, [&] { return taken_from_left(merge, first); });
   const std::size_t left_last = merge.cuts.before(part + 1, [&] { return taken_from_left(merge, last); });
   if (left_last < left_first || last - left_last < first - left_first) throw Error("the keys' < is not a strict order");
   const Slices left = merge.left.slices(left_first, left_last);
   const Slices right = merge.right.slices(first - left_first, last - left_last);
 
-  const RowType& record = context_.shape.record;
+  const RecordType& type = context_.shape.record;
   const Workspace& workspace = context_.workspace(unit);
-  SliceInlet left_in(left, record.size, unit, workspace.merge_input(0));
-  SliceInlet right_in(right, record.size, unit, workspace.merge_input(1));
+  SliceInlet left_in(left, type.size, unit, workspace.merge_input(0));
+  SliceInlet right_in(right, type.size, unit, workspace.merge_input(1));
   const std::size_t bytes = (merge.left.bytes() + merge.right.bytes()) / merge.parts.size();
-  ChainOutlet out(record, context_.shape.combines ? bytes / 2 : bytes, unit, workspace.output());
+  ChainOutlet out(type, context_.shape.combines ? bytes / 2 : bytes, unit, workspace.output());
   context_.kernels.merge(left_in, right_in, out.outlet());
   return out.finish();
 }

@@ -57,7 +57,7 @@ class MergeSortStage final : public Stage {
   void finish(std::size_t bucket, Schedule::Node node, SortedRun run, Unit& unit);
   void take_step(std::size_t bucket, Schedule::Step step, Unit& unit);
   [[nodiscard]] bool in_order(const SortedRun& left, const SortedRun& right) const;
-  [[nodiscard]] std::size_t taken_from_left(const Merge& merge, std::size_t output_rows) const;
+  [[nodiscard]] std::size_t taken_from_left(const Merge& merge, std::size_t output_count) const;
   Chain merge_part(const Merge& merge, std::size_t part, Unit& unit);
 
   JobContext& context_;

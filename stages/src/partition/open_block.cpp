@@ -5,7 +5,7 @@
 
 namespace octad::detail {
 
-bool OpenBlock::has_rested(Rows records) {
+bool OpenBlock::has_rested(Records records) {
   resting_bytes_ -= std::min(resting_bytes_, records.count * context_.shape.record.size);
   return resting_bytes_ == 0;
 }
@@ -16,8 +16,8 @@ void OpenBlock::open(Unit& unit) {
     resting_bytes_ = page_bytes;
     return;
   }
-  const RowType& row = context_.shape.narrow;
-  const std::size_t step = row.copy != nullptr ? row.alignment : row.size;
+  const RecordType& record = context_.shape.narrow;
+  const std::size_t step = record.copy != nullptr ? record.alignment : record.size;
   Buffer index;
   const std::span starts = index.scratch<Block::Start>(unit.memory(), forecast.starts.size());
   const std::size_t steps = page_bytes / step;
@@ -33,7 +33,7 @@ void OpenBlock::open(Unit& unit) {
   excess_bytes_ = missed_bytes_ = 0;
 }
 
-void OpenBlock::add(Rows records, ChainWriter& missed, Unit& unit) {
+void OpenBlock::add(Records records, ChainWriter& missed, Unit& unit) {
   const Unit::Charge timed(unit, Activity::partition);
   const std::size_t before = missed.bytes();
   excess_bytes_ += forecast.classifier->fill(records, rooms_, missed, forecast.keys);
@@ -53,15 +53,15 @@ bool OpenBlock::is_sparse() const {
   return unused > context_.tuning.block_bytes / tuning::unused_block_fraction;
 }
 
-Rows OpenBlock::rows_of(std::size_t bucket) const {
+Records OpenBlock::records_of(std::size_t bucket) const {
   const std::byte* const first = block_->data + block_->starts.as<const Block::Start>()[bucket].bytes;
-  return {first, static_cast<std::size_t>(rooms_[bucket].rows - first) / context_.shape.narrow.size};
+  return {first, static_cast<std::size_t>(rooms_[bucket].records - first) / context_.shape.narrow.size};
 }
 
 Block OpenBlock::seal(const Unit& unit) {
   auto* const starts = block_->starts.as<Block::Start>();
   for (std::size_t bucket = 0; bucket < rooms_.size(); ++bucket)
-    starts[bucket + 1].rows = starts[bucket].rows + rows_of(bucket).count;
+    starts[bucket + 1].count = starts[bucket].count + records_of(bucket).count;
   block_->narrow = context_.shape.narrows();
   block_->producer = unit.id();
   next_rest_ = 1;
@@ -70,8 +70,8 @@ Block OpenBlock::seal(const Unit& unit) {
 
 void OpenBlock::give_up(ChainWriter& missed, Unit& unit) {
   for (std::size_t bucket = 0; bucket < rooms_.size(); ++bucket) {
-    const Slice slice{rows_of(bucket)};
-    missed.write(context_.shape.narrows() ? context_.widen({&slice, 1}, unit) : slice.rows);
+    const Slice slice{records_of(bucket)};
+    missed.write(context_.shape.narrows() ? context_.widen({&slice, 1}, unit) : slice.records);
   }
   block_.reset();
   resting_bytes_ = std::exchange(next_rest_, 2 * next_rest_) * context_.tuning.block_bytes;

@@ -27,11 +27,11 @@ class OpenBlock {
 
   [[nodiscard]] bool is_open() const { return block_ != nullptr; }
   /// While it is not: whether it is time to try again, now that these records have come.
-  bool has_rested(Rows records);
+  bool has_rested(Records records);
   /// Rests instead, if there is no forecast.
   void open(Unit& unit);
 
-  void add(Rows records, ChainWriter& missed, Unit& unit);
+  void add(Records records, ChainWriter& missed, Unit& unit);
   [[nodiscard]] bool is_done() const;
   /// Whether sealing it would leave too much of its page unused.
   [[nodiscard]] bool is_sparse() const;
@@ -42,7 +42,7 @@ class OpenBlock {
   Forecast forecast;
 
  private:
-  [[nodiscard]] Rows rows_of(std::size_t bucket) const;
+  [[nodiscard]] Records records_of(std::size_t bucket) const;
 
   JobContext& context_;
   std::unique_ptr<Block> block_;

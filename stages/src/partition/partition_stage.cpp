@@ -19,7 +19,7 @@ Block whole_page(Page page, std::size_t bytes, Memory memory) {
   Buffer buffer;
   const std::span<Block::Start> starts = buffer.scratch<Block::Start>(memory, 2);
   starts[0] = {};
-  starts[1] = {page.rows().count, bytes};
+  starts[1] = {page.records().count, bytes};
   return {std::move(page).release(), std::move(buffer)};
 }
 
@@ -65,16 +65,16 @@ void PartitionStage::close(UnitId after, Unit& unit) {
 
 void PartitionStage::begin(double fraction_seen, Unit& unit) {
   Slices seen;
-  std::size_t rows = 0;
+  std::size_t count = 0;
   for (const Unpartitioned& input : held_) {
     input.records.add_slices_to(seen);
-    rows += input.records.rows;
+    count += input.records.count;
   }
   const double scale = 1 / std::max(fraction_seen, 1.0 / tuning::max_buckets);
   const auto scaled = [scale](std::size_t amount) {
     return static_cast<std::size_t>(static_cast<double>(amount) * scale);
   };
-  auto classifier = std::make_unique<const Classifier>(context_, seen, scaled(rows), scaled(held_bytes_), unit);
+  auto classifier = std::make_unique<const Classifier>(context_, seen, scaled(count), scaled(held_bytes_), unit);
   router_.open(*classifier);
   classifier_unit_ = map_end_ != 0 ? map_end_ : unit.id();
   classifier_ = std::move(classifier);
@@ -86,9 +86,9 @@ void PartitionStage::dispatch(Unpartitioned input, Unit& unit) {
     ++unfinished_;
     return unit.push(*this, tickets_.issue(std::move(input)), Level::partition);
   }
-  const std::size_t row_bytes = divide_up(input.records.bytes, input.records.rows);
+  const std::size_t record_bytes = divide_up(input.records.bytes, input.records.count);
   for (Page& page : input.records.pages) {
-    const std::size_t bytes = page.rows().count * row_bytes;
+    const std::size_t bytes = page.records().count * record_bytes;
     Block block = whole_page(std::move(page), bytes, unit.memory());
     block.sequence = input.sequence;
     block.producer = input.producer;

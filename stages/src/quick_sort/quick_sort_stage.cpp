@@ -14,11 +14,11 @@ void QuickSortStage::start(const std::shared_ptr<Wave>& wave, Unit& unit) {
     merge_sort_.open(wave->buckets());
   }
   for (std::size_t bucket = 0; wave->last() && bucket < wave->buckets(); ++bucket) {
-    if (wave->rows(bucket) == 0 && runs_[bucket] == 0) collector_.skip_bucket(bucket);
+    if (wave->count(bucket) == 0 && runs_[bucket] == 0) collector_.skip_bucket(bucket);
   }
   for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
-    const std::size_t rows = wave->rows(bucket);
-    const std::size_t parts = divide_up(rows, context_.rows_in_run(rows, wave->bytes(bucket)));
+    const std::size_t count = wave->count(bucket);
+    const std::size_t parts = divide_up(count, context_.records_in_run(count, wave->bytes(bucket)));
     const std::size_t earlier_runs = std::exchange(runs_[bucket], runs_[bucket] + parts);
     // With no more records, a bucket still gets a unit, to be closed in its turn.
     if (parts != 0 || (wave->last() && earlier_runs != 0)) {
@@ -41,12 +41,12 @@ void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
   if (bucket_part.parts == 0) return unit.discard();
   SortedRun run(sort(bucket_part, unit), context_.shape.record.size, unit.id());
   unit.moves(bucket_part.bytes() + run.bytes());
-  bucket_part.wave->finish(bucket_part.bucket, bucket_part.rows());
+  bucket_part.wave->finish(bucket_part.bucket, bucket_part.count());
   merge_sort_.add(bucket_part.bucket, earlier_runs + bucket_part.part, std::move(run), unit);
 }
 
 Chain QuickSortStage::sort(const BucketPart& bucket_part, Unit& unit) {
-  const RowType& record = context_.shape.record;
+  const RecordType& type = context_.shape.record;
   Workspace& workspace = context_.workspace(unit);
   BucketSlices stored;
   bucket_part.add_slices_to(stored);
@@ -56,22 +56,22 @@ Chain QuickSortStage::sort(const BucketPart& bucket_part, Unit& unit) {
   if (context_.strict()) {
     const Unit::Transfer timed(unit);
     std::byte* next = store.half(0).data();
-    for (const Slice& slice : slices) next = std::copy_n(slice.rows.data, slice.rows.count * record.size, next);
-    slices.assign(1, {{store.half(0).data(), bucket_part.rows()}});
+    for (const Slice& slice : slices) next = std::copy_n(slice.records.data, slice.records.count * type.size, next);
+    slices.assign(1, {{store.half(0).data(), bucket_part.count()}});
   }
 
-  const std::span entries = workspace.sorter.entries(bucket_part.rows());
+  const std::span entries = workspace.sorter.entries(bucket_part.count());
   auto entry = entries.begin();
-  SliceInlet in(slices, record.size, unit);
-  for (Rows piece = in.next(); piece.count != 0; piece = in.next()) {
-    for (std::size_t i = 0; i < piece.count; ++i) entry++->row = piece.data + i * record.size;
+  SliceInlet in(slices, type.size, unit);
+  for (Records piece = in.next(); piece.count != 0; piece = in.next()) {
+    for (std::size_t i = 0; i < piece.count; ++i) entry++->record = piece.data + i * type.size;
   }
   workspace.sorter.sort(entries);
 
   // The sorted records leave through the other half.
   const DoubleBuffer way_out =
       context_.strict() ? DoubleBuffer(store.half(1).data(), store.half_bytes() / 2) : DoubleBuffer{};
-  ChainOutlet out(record, context_.shape.combines ? bucket_part.bytes() / 8 : bucket_part.bytes(), unit, way_out);
+  ChainOutlet out(type, context_.shape.combines ? bucket_part.bytes() / 8 : bucket_part.bytes(), unit, way_out);
   context_.kernels.gather(entries, out.outlet());
   return out.finish();
 }

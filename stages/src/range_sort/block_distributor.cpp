@@ -48,9 +48,9 @@ void BlockDistributor::scatter(unsigned worker, std::size_t first, std::span<con
     buckets = buckets.subspan(moved);
     Room& room = open.rooms[bucket];
     if (room.size() != 0) continue;
-    room.rows -= block_bytes();
+    room.records -= block_bytes();
     const std::size_t slot = open.first_empty_slot;
-    movable_.relocate(room.rows, block_, element(slot * block_));
+    movable_.relocate(room.records, block_, element(slot * block_));
     open.first_empty_slot = std::exchange(slots_[slot].link, bucket);
     slots_[slot].state.store(State::full, std::memory_order_relaxed);
   }

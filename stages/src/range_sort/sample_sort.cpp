@@ -7,7 +7,7 @@
 #include <octad/sort.hpp>
 #include <vector>
 
-#include "algorithms/row_sorter.hpp"
+#include "algorithms/record_sorter.hpp"
 #include "algorithms/sampling.hpp"
 #include "algorithms/splitters.hpp"
 #include "range_sort/block_distributor.hpp"
@@ -20,7 +20,7 @@ namespace {
 
 class RangeSort {
  public:
-  RangeSort(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
+  RangeSort(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RecordOrder& order,
             std::optional<PlainIntegers> plain, const SortOptions& options)
       : runtime_(runtime),
         engine_(engine_of(runtime)),
@@ -79,16 +79,17 @@ class RangeSort {
   Memory memory() { return {&budget_, worker().node}; }
   [[nodiscard]] std::byte* element(std::size_t index) const { return elements_ + index * movable_.size; }
 
-  RowSorter& own_sorter() {
+  RecordSorter& own_sorter() {
     auto& sorter = sorters_[worker().id];
-    if (!sorter) sorter = std::make_unique<RowSorter>(order_, memory());
+    if (!sorter) sorter = std::make_unique<RecordSorter>(order_, memory());
     return *sorter;
   }
 
   void choose_splitters(std::size_t ranges, std::size_t shares) {
-    RowSorter& sorter = own_sorter();
+    RecordSorter& sorter = own_sorter();
     const std::span sample = sorter.entries(Splitters::sample_size(count_, ranges));
-    for (std::size_t i = 0; i < sample.size(); ++i) sample[i].row = element(sample_position(count_, sample.size(), i));
+    for (std::size_t i = 0; i < sample.size(); ++i)
+      sample[i].record = element(sample_position(count_, sample.size(), i));
     sorter.sort(sample);
     if (has_few_keys(sample)) ranges = sample.size();  // Each gets a bucket of its own, which needs no sorting.
     for (std::size_t i = 0; i < ranges; ++i) sample[i] = sample[i * sample.size() / ranges];
@@ -116,7 +117,7 @@ class RangeSort {
     const std::size_t most = std::min({sample.size() / tuning::few_key_repeats, tuning::max_few_keys, affordable});
     std::size_t keys = 1;
     for (std::size_t i = 1; i < sample.size() && keys <= most; ++i)
-      keys += std::size_t{order_.less(sample[i - 1].row, sample[i].row)};
+      keys += std::size_t{order_.less(sample[i - 1].record, sample[i].record)};
     return keys <= most;
   }
 
@@ -124,13 +125,13 @@ class RangeSort {
   void move_to_tail(std::span<SortEntry> splitters) {
     std::vector<SortEntry*> by_address;
     for (SortEntry& splitter : splitters) by_address.push_back(&splitter);
-    std::ranges::sort(by_address, std::greater{}, &SortEntry::row);
+    std::ranges::sort(by_address, std::greater{}, &SortEntry::record);
     const Buffer hand(memory(), movable_.size);
     std::size_t last = count_;
     for (SortEntry* const splitter : by_address) {
-      std::byte* const from = elements_ + (splitter->row - elements_);
+      std::byte* const from = elements_ + (splitter->record - elements_);
       std::byte* const to = element(--last);
-      splitter->row = to;
+      splitter->record = to;
       if (from == to) continue;
       movable_.relocate(to, 1, hand.data());
       movable_.relocate(from, 1, to);
@@ -169,7 +170,7 @@ class RangeSort {
   void sort_in_place(std::size_t first, std::size_t count) {
     if (count < 2) return;
     if (plain_) return Integers(elements_, movable_.size, *plain_).sort(first, first + count);
-    RowSorter& sorter = own_sorter();
+    RecordSorter& sorter = own_sorter();
     const std::span entries = sorter.sorted({element(first), count}, movable_.size);
     std::byte* const sorted = sorter.spare(count * movable_.size);
     movable_.gather(entries, sorted);
@@ -189,11 +190,11 @@ class RangeSort {
   std::byte* elements_;
   std::size_t count_;
   const Movable& movable_;
-  const RowOrder& order_;
+  const RecordOrder& order_;
   std::optional<PlainIntegers> plain_;
   SortOptions options_;
   Budget budget_;
-  std::vector<std::unique_ptr<RowSorter>> sorters_;  // Of each worker.
+  std::vector<std::unique_ptr<RecordSorter>> sorters_;  // Of each worker.
 
   std::unique_ptr<const Splitters> splitters_;
   std::unique_ptr<BlockDistributor> distributor_;
@@ -206,8 +207,8 @@ class RangeSort {
 
 }  // namespace
 
-void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable, const RowOrder& order,
-                std::optional<PlainIntegers> plain, const SortOptions& options) {
+void sort_range(Runtime& runtime, std::byte* elements, std::size_t count, const Movable& movable,
+                const RecordOrder& order, std::optional<PlainIntegers> plain, const SortOptions& options) {
   if (count > 1) as_library([&] { RangeSort(runtime, elements, count, movable, order, plain, options).run(); });
 }
 

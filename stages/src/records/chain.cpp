@@ -11,26 +11,26 @@
 
 namespace octad::detail {
 
-std::size_t rows_in(std::span<const Slice> slices) {
-  std::size_t rows = 0;
-  for (const Slice& slice : slices) rows += slice.rows.count;
-  return rows;
+std::size_t count_in(std::span<const Slice> slices) {
+  std::size_t count = 0;
+  for (const Slice& slice : slices) count += slice.records.count;
+  return count;
 }
 
-void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws,
+void for_each_drawn(const Slices& slices, std::size_t record_size, std::size_t draws,
                     FunctionRef<void(const std::byte*)> visit) {
-  const std::size_t rows = rows_in(slices);
+  const std::size_t count = count_in(slices);
   auto slice = slices.begin();
   for (std::size_t draw = 0, before = 0; draw < draws; ++draw) {
-    const std::size_t position = draws <= rows ? sample_position(rows, draws, draw) : draw * rows / draws;
-    for (; position >= before + slice->rows.count; ++slice) before += slice->rows.count;
-    visit(slice->rows.data + (position - before) * row_size);
+    const std::size_t position = draws <= count ? sample_position(count, draws, draw) : draw * count / draws;
+    for (; position >= before + slice->records.count; ++slice) before += slice->records.count;
+    visit(slice->records.data + (position - before) * record_size);
   }
 }
 
 void Chain::append(Chain later) {
   std::ranges::move(later.pages, std::back_inserter(pages));
-  rows += later.rows;
+  count += later.count;
   bytes += later.bytes;
 }
 
@@ -45,7 +45,7 @@ bool Chain::gather(Chain& more, std::size_t block_bytes) {
 }
 
 void Chain::add_slices_to(Slices& slices) const {
-  for (const Page& page : pages) slices.push_back({page.rows()});
+  for (const Page& page : pages) slices.push_back({page.records()});
 }
 
 Slices Chain::slices() const {
@@ -82,26 +82,26 @@ std::size_t ChainWriter::next_page_bytes() const {
   return rest < tuning::min_slab_buffer ? rest : std::min(std::bit_floor(rest), tuning::max_page_bytes);
 }
 
-void ChainWriter::write(Rows rows) {
-  if (type_.copy != nullptr) return type_.copy(rows, *this);
-  while (rows.count != 0) {
+void ChainWriter::write(Records records) {
+  if (type_.copy != nullptr) return type_.copy(records, *this);
+  while (records.count != 0) {
     if (room.size() < type_.size) flush_and_reserve(type_.size);
-    const std::size_t count = std::min(rows.count, room.size() / type_.size);
-    std::memcpy(room.rows, rows.data, count * type_.size);
-    room.rows += count * type_.size;
-    rows = {rows.data + count * type_.size, rows.count - count};
+    const std::size_t count = std::min(records.count, room.size() / type_.size);
+    std::memcpy(room.records, records.data, count * type_.size);
+    room.records += count * type_.size;
+    records = {records.data + count * type_.size, records.count - count};
   }
 }
 
 void ChainWriter::write(const Slices& slices) {
-  for (const Slice& slice : slices) write(slice.rows);
+  for (const Slice& slice : slices) write(slice.records);
 }
 
 void ChainWriter::count_written() noexcept {
   if (chain_.pages.empty()) return;
-  const std::size_t rows = static_cast<std::size_t>(room.rows - counted_.rows) / type_.size;
-  chain_.pages.back().count_ += rows;
-  chain_.rows += rows;
+  const std::size_t count = static_cast<std::size_t>(room.records - counted_.records) / type_.size;
+  chain_.pages.back().count_ += count;
+  chain_.count += count;
   chain_.bytes = bytes();
   counted_ = room;
 }

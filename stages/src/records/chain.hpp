@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <exception>
 #include <octad/detail/function_ref.hpp>
-#include <octad/detail/rows.hpp>
+#include <octad/detail/records.hpp>
 #include <span>
 #include <utility>
 #include <vector>
@@ -12,10 +12,10 @@
 
 namespace octad::detail {
 
-/// A buffer of rows, with the strings that they point at.
+/// A buffer of records, with the strings that they point at.
 class Page {
  public:
-  Page(Buffer buffer, std::size_t count, void (*destroy)(Rows) = nullptr)
+  Page(Buffer buffer, std::size_t count, void (*destroy)(Records) = nullptr)
       : buffer_(std::move(buffer)), count_(count), destroy_(destroy) {}
   Page(Page&& other) noexcept
       : buffer_(std::move(other.buffer_)), count_(std::exchange(other.count_, 0)), destroy_(other.destroy_) {}
@@ -26,12 +26,12 @@ class Page {
     return *this;
   }
   ~Page() {
-    if (destroy_ != nullptr) destroy_(rows());
+    if (destroy_ != nullptr) destroy_(records());
   }
 
   [[nodiscard]] std::byte* data() const { return buffer_.data(); }
-  [[nodiscard]] Rows rows() const { return {buffer_.data(), count_}; }
-  /// Of stageable rows.
+  [[nodiscard]] Records records() const { return {buffer_.data(), count_}; }
+  /// Of stageable records.
   Buffer release() && { return std::move(buffer_); }
 
  private:
@@ -39,23 +39,23 @@ class Page {
 
   Buffer buffer_;
   std::size_t count_;
-  void (*destroy_)(Rows);
+  void (*destroy_)(Records);
 };
 
-/// Rows that lie side by side. `string_bytes` is known where their strings follow them, to be prefetched.
+/// Records that lie side by side. `string_bytes` is known where their strings follow them, to be prefetched.
 struct Slice {
-  Rows rows;
+  Records records;
   std::size_t string_bytes = 0;
 };
 using Slices = std::vector<Slice>;
 
-std::size_t rows_in(std::span<const Slice> slices);
+std::size_t count_in(std::span<const Slice> slices);
 
-/// Calls `visit` with `draws` rows that are spread over the slices. If they hold fewer, rows come again.
-void for_each_drawn(const Slices& slices, std::size_t row_size, std::size_t draws,
+/// Calls `visit` with `draws` records that are spread over the slices. If they hold fewer, records come again.
+void for_each_drawn(const Slices& slices, std::size_t record_size, std::size_t draws,
                     FunctionRef<void(const std::byte*)> visit);
 
-/// Rows in order, on any number of pages.
+/// Records in order, on any number of pages.
 struct Chain {
   void append(Chain later);
   /// Takes `more` if together they are short of a block, so that they still fit one once their buckets are aligned.
@@ -65,15 +65,15 @@ struct Chain {
   [[nodiscard]] Slices slices() const;
 
   std::vector<Page> pages;
-  std::size_t rows = 0;
-  std::size_t bytes = 0;  ///< Of rows and strings.
+  std::size_t count = 0;
+  std::size_t bytes = 0;  ///< Of records and strings.
 };
 
-/// Bump-allocates rows on the pages of a chain, as MapCG does.
+/// Bump-allocates records on the pages of a chain, as MapCG does.
 class ChainWriter final : public Outlet {
  public:
   /// `expected_bytes` is a hint for the sizes of the pages.
-  ChainWriter(Memory memory, const RowType& type, std::size_t expected_bytes = 0)
+  ChainWriter(Memory memory, const RecordType& type, std::size_t expected_bytes = 0)
       : memory_(memory), type_(type), expected_bytes_(expected_bytes) {}
   ChainWriter(const ChainWriter&) = delete;
   ChainWriter& operator=(const ChainWriter&) = delete;
@@ -84,11 +84,11 @@ class ChainWriter final : public Outlet {
   void throw_if_failed() const {
     if (failure_) std::rethrow_exception(failure_);
   }
-  /// Appends copies of stageable rows.
-  void write(Rows rows);
+  /// Appends copies of stageable records.
+  void write(Records records);
   void write(const Slices& slices);
 
-  [[nodiscard]] const RowType& type() const { return type_; }
+  [[nodiscard]] const RecordType& type() const { return type_; }
   [[nodiscard]] std::size_t bytes() const { return chain_.bytes + (counted_.size() - room.size()); }
   /// Starts again, and expects as much again.
   Chain take();
@@ -99,7 +99,7 @@ class ChainWriter final : public Outlet {
   [[nodiscard]] std::size_t next_page_bytes() const;
 
   Memory memory_;
-  RowType type_;
+  RecordType type_;
   std::size_t expected_bytes_;
   Chain chain_;
   Room counted_;  // The room as `chain_` last accounted for it.

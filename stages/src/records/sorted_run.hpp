@@ -17,30 +17,30 @@ class SortedRun {
   SortedRun(Chain records, std::size_t record_size, UnitId producer)
       : records_(std::move(records)), record_size_(record_size), producer_(producer) {
     std::size_t end = 0;
-    for (const Page& page : records_.pages) page_ends_.push_back(end += page.rows().count);
+    for (const Page& page : records_.pages) page_ends_.push_back(end += page.records().count);
   }
 
-  [[nodiscard]] std::size_t rows() const { return records_.rows; }
+  [[nodiscard]] std::size_t count() const { return records_.count; }
   [[nodiscard]] std::size_t bytes() const { return records_.bytes; }
   [[nodiscard]] UnitId producer() const { return producer_; }
   Chain release() && { return std::move(records_); }
 
-  const std::byte* operator[](std::size_t row) const { return rest_of_page(row).data; }
+  const std::byte* operator[](std::size_t index) const { return rest_of_page(index).data; }
 
   [[nodiscard]] Slices slices(std::size_t first, std::size_t last) const {
     Slices slices;
-    for (; first < last; first += slices.back().rows.count) {
-      const Rows rest = rest_of_page(first);
+    for (; first < last; first += slices.back().records.count) {
+      const Records rest = rest_of_page(first);
       slices.push_back({{rest.data, std::min(rest.count, last - first)}});
     }
     return slices;
   }
 
  private:
-  [[nodiscard]] Rows rest_of_page(std::size_t row) const {
-    const auto end = std::ranges::upper_bound(page_ends_, row);
-    const Rows page = records_.pages[static_cast<std::size_t>(end - page_ends_.begin())].rows();
-    return {page.data + (page.count - (*end - row)) * record_size_, *end - row};
+  [[nodiscard]] Records rest_of_page(std::size_t index) const {
+    const auto end = std::ranges::upper_bound(page_ends_, index);
+    const Records page = records_.pages[static_cast<std::size_t>(end - page_ends_.begin())].records();
+    return {page.data + (page.count - (*end - index)) * record_size_, *end - index};
   }
 
   Chain records_;

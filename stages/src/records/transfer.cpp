@@ -15,35 +15,36 @@ void prefetch_bytes(const std::byte* bytes, std::size_t size) {
 
 }  // namespace
 
-SliceInlet::SliceInlet(std::span<const Slice> slices, std::size_t row_size, Unit& unit, DoubleBuffer halves)
+SliceInlet::SliceInlet(std::span<const Slice> slices, std::size_t record_size, Unit& unit, DoubleBuffer halves)
     : slices_(slices),
-      row_size_(row_size),
+      record_size_(record_size),
       unit_(unit),
       halves_(halves),
-      piece_rows_(
-          std::max<std::size_t>((halves.half_bytes() != 0 ? halves.half_bytes() : tuning::piece_bytes) / row_size, 1)),
+      piece_records_(std::max<std::size_t>(
+          (halves.half_bytes() != 0 ? halves.half_bytes() : tuning::piece_bytes) / record_size, 1)),
       upcoming_(cut_piece(0)) {}
 
-Rows SliceInlet::cut_piece(std::size_t skipped) {
+Records SliceInlet::cut_piece(std::size_t skipped) {
   for (; rest_.count == 0 && !slices_.empty(); slices_ = slices_.subspan(1)) {
-    rest_ = slices_.front().rows;
-    prefetch_bytes(rest_.data + rest_.count * row_size_, slices_.front().string_bytes);
+    rest_ = slices_.front().records;
+    prefetch_bytes(rest_.data + rest_.count * record_size_, slices_.front().string_bytes);
   }
   // A stub would be done with too soon to hide the fetching of the next piece.
-  const bool leaves_a_stub = halves_.half_bytes() == 0 && rest_.count < piece_rows_ + piece_rows_ / 2;
-  const Rows piece{rest_.data, leaves_a_stub ? rest_.count : std::min(rest_.count, piece_rows_)};
-  rest_ = {rest_.data + piece.count * row_size_, rest_.count - piece.count};
-  if (skipped < piece.count) prefetch_bytes(piece.data + skipped * row_size_, (piece.count - skipped) * row_size_);
+  const bool leaves_a_stub = halves_.half_bytes() == 0 && rest_.count < piece_records_ + piece_records_ / 2;
+  const Records piece{rest_.data, leaves_a_stub ? rest_.count : std::min(rest_.count, piece_records_)};
+  rest_ = {rest_.data + piece.count * record_size_, rest_.count - piece.count};
+  if (skipped < piece.count)
+    prefetch_bytes(piece.data + skipped * record_size_, (piece.count - skipped) * record_size_);
   return piece;
 }
 
-Rows SliceInlet::advance(std::size_t skipped) {
+Records SliceInlet::advance(std::size_t skipped) {
   if (unit_.job().stopped()) std::rethrow_exception(cancelled());
-  const Rows piece = std::exchange(upcoming_, cut_piece(skipped));
+  const Records piece = std::exchange(upcoming_, cut_piece(skipped));
   if (halves_.half_bytes() == 0 || piece.count == 0) return piece;
   const Unit::Transfer timed(unit_);
   std::byte* const half = halves_.flip().data();
-  std::memcpy(half, piece.data, piece.count * row_size_);
+  std::memcpy(half, piece.data, piece.count * record_size_);
   return {half, piece.count};
 }
 
@@ -56,9 +57,9 @@ bool ChainOutlet::flush_and_reserve(std::size_t bytes) {
 }
 
 void ChainOutlet::drain() {
-  if (room.rows == half_) return;
+  if (room.records == half_) return;
   const Unit::Transfer timed(unit_);
-  writer_.write({half_, static_cast<std::size_t>(room.rows - half_) / writer_.type().size});
+  writer_.write({half_, static_cast<std::size_t>(room.records - half_) / writer_.type().size});
 }
 
 Chain ChainOutlet::finish() {

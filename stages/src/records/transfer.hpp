@@ -1,8 +1,8 @@
-// The Cell's DMA. By default rows are prefetched on the way in and written in place on the way out. In strict
+// The Cell's DMA. By default records are prefetched on the way in and written in place on the way out. In strict
 // emulation they are copied through the halves of a local store, and the copies are timed.
 #pragma once
 
-#include <octad/detail/rows.hpp>
+#include <octad/detail/records.hpp>
 #include <span>
 
 #include "memory/staging_area.hpp"
@@ -14,34 +14,34 @@ namespace octad::detail {
 /// Feeds slices to a kernel. Throws `Cancelled` once the job has stopped.
 class SliceInlet final : public Inlet {
  public:
-  /// With no `halves`, the pieces are the rows themselves.
-  SliceInlet(std::span<const Slice> slices, std::size_t row_size, Unit& unit, DoubleBuffer halves = {});
+  /// With no `halves`, the pieces are the records themselves.
+  SliceInlet(std::span<const Slice> slices, std::size_t record_size, Unit& unit, DoubleBuffer halves = {});
 
-  Rows next() override { return advance(0); }
-  /// The same, for a kernel that prefetches as many rows as it is given from `upcoming` on, as it goes. That is quicker
-  /// than a burst, which has to wait for the first lines to arrive.
-  Rows next_for_prefetcher() { return advance(upcoming_.count); }
+  Records next() override { return advance(0); }
+  /// The same, for a kernel that prefetches as many records as it is given from `upcoming` on, as it goes. That is
+  /// quicker than a burst, which has to wait for the first lines to arrive.
+  Records next_for_prefetcher() { return advance(upcoming_.count); }
   [[nodiscard]] const std::byte* upcoming() const { return upcoming_.data; }
 
  private:
-  // Both prefetch a piece, but for its first `skipped` rows.
-  Rows cut_piece(std::size_t skipped);
-  Rows advance(std::size_t skipped);
+  // Both prefetch a piece, but for its first `skipped` records.
+  Records cut_piece(std::size_t skipped);
+  Records advance(std::size_t skipped);
 
   std::span<const Slice> slices_;  // Those not yet begun.
-  std::size_t row_size_;
+  std::size_t record_size_;
   Unit& unit_;
   DoubleBuffer halves_;
-  std::size_t piece_rows_;
-  Rows rest_;  // Of the current slice.
-  Rows upcoming_;
+  std::size_t piece_records_;
+  Records rest_;  // Of the current slice.
+  Records upcoming_;
 };
 
-/// Collects a kernel's rows in a chain.
+/// Collects a kernel's records in a chain.
 class ChainOutlet final : private Outlet {
  public:
   /// With no `halves`, the kernel writes straight to the chain.
-  ChainOutlet(const RowType& type, std::size_t expected_bytes, Unit& unit, DoubleBuffer halves = {})
+  ChainOutlet(const RecordType& type, std::size_t expected_bytes, Unit& unit, DoubleBuffer halves = {})
       : writer_(unit.memory(), type, expected_bytes), unit_(unit), halves_(type.stageable ? halves : DoubleBuffer{}) {}
 
   Outlet& outlet() { return halves_.half_bytes() != 0 ? static_cast<Outlet&>(*this) : writer_; }

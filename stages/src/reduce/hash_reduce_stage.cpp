@@ -17,7 +17,7 @@ void HashReduceStage::start(const std::shared_ptr<Wave>& wave, std::size_t disti
   keys_per_bucket_ = divide_up(distinct_keys + distinct_keys / 8, wave->buckets());
   std::vector<std::size_t> due;
   for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
-    if (wave->rows(bucket) != 0 || (wave->last() && !buckets_[bucket].folded.empty())) {
+    if (wave->count(bucket) != 0 || (wave->last() && !buckets_[bucket].folded.empty())) {
       due.push_back(bucket);
     } else if (wave->last()) {
       collector_.skip_bucket(bucket);
@@ -32,9 +32,9 @@ void HashReduceStage::start(const std::shared_ptr<Wave>& wave, std::size_t disti
 
 std::size_t HashReduceStage::parts_of(const Wave& wave, std::size_t bucket) const {
   if (!context_.shape.combines) return 1;
-  const std::size_t usual = tuning::hot_bucket_factor * wave.rows() / wave.buckets();
-  const std::size_t most = std::max(usual, context_.rows_in_run(wave.rows(), wave.bytes()));
-  return std::max<std::size_t>(divide_up(wave.rows(bucket), most), 1);
+  const std::size_t usual = tuning::hot_bucket_factor * wave.count() / wave.buckets();
+  const std::size_t most = std::max(usual, context_.records_in_run(wave.count(), wave.bytes()));
+  return std::max<std::size_t>(divide_up(wave.count(bucket), most), 1);
 }
 
 // A bucket of several parts is finished by one more unit, whose `part` is past the last.
@@ -77,7 +77,7 @@ void HashReduceStage::finish_bucket(const BucketPart& bucket_part, Unit& unit) {
   Wave& wave = *bucket_part.wave;
   if (!wave.last()) {
     buckets_[bucket_part.bucket].folded.push_back(fold(slices, unit));
-    wave.finish(bucket_part.bucket, wave.rows(bucket_part.bucket));
+    wave.finish(bucket_part.bucket, wave.count(bucket_part.bucket));
     if (--unfinished_buckets_ == 0) fold_ended_(folds_so_far(), unit);
     return;
   }
@@ -88,7 +88,7 @@ void HashReduceStage::finish_bucket(const BucketPart& bucket_part, Unit& unit) {
   } else {
     collector_.reduce(slices.records, bucket_part.bytes(), bucket_part.bucket, 0, unit);
   }
-  wave.finish(bucket_part.bucket, wave.rows(bucket_part.bucket));
+  wave.finish(bucket_part.bucket, wave.count(bucket_part.bucket));
   collector_.finish_bucket(bucket_part.bucket, unit);
 }
 
@@ -104,18 +104,18 @@ HashTable& HashReduceStage::fill_table(const BucketSlices& slices, std::uint32_t
   Workspace& workspace = context_.workspace(unit);
   workspace.table.clear(keys_per_bucket_);
   SliceInlet in(slices.records, context_.shape.record.size, unit, workspace.input());
-  for (Rows piece = in.next_for_prefetcher(); piece.count != 0; piece = in.next_for_prefetcher()) {
+  for (Records piece = in.next_for_prefetcher(); piece.count != 0; piece = in.next_for_prefetcher()) {
     workspace.table.absorb(piece, in.upcoming(), groups);
     if (groups != nullptr) groups += piece.count;
   }
   SliceInlet narrow(slices.narrow, context_.shape.narrow.size, unit);
-  for (Slice piece{narrow.next()}; piece.rows.count != 0; piece.rows = narrow.next())
+  for (Slice piece{narrow.next()}; piece.records.count != 0; piece.records = narrow.next())
     workspace.table.absorb(context_.widen({&piece, 1}, unit));
   return workspace.table;
 }
 
 HashReduceStage::Folded HashReduceStage::fold(const BucketSlices& slices, Unit& unit) {
-  const Rows combined = fill_table(slices, nullptr, unit).records();
+  const Records combined = fill_table(slices, nullptr, unit).records();
   ChainWriter out(unit.memory(), context_.shape.record, combined.count * context_.shape.record.size);
   out.write(combined);
   unit.moves(out.bytes());
@@ -123,10 +123,10 @@ HashReduceStage::Folded HashReduceStage::fold(const BucketSlices& slices, Unit& 
 }
 
 void HashReduceStage::reduce_combined(const BucketSlices& slices, std::size_t bucket, Unit& unit) {
-  const Rows combined = fill_table(slices, nullptr, unit).records();
+  const Records combined = fill_table(slices, nullptr, unit).records();
   const std::size_t bytes = combined.count * context_.shape.record.size;
   if (!context_.options.sorted) return collector_.reduce({{combined}}, bytes, bucket, 0, unit);
-  RowSorter& sorter = context_.workspace(unit).sorter;
+  RecordSorter& sorter = context_.workspace(unit).sorter;
   reduce_in_order(sorter.sorted(combined, context_.shape.record.size), bytes, bucket, unit);
 }
 
@@ -135,8 +135,8 @@ void HashReduceStage::reduce_combined(const BucketSlices& slices, std::size_t bu
 void HashReduceStage::reduce_groups(const BucketSlices& slices, const BucketPart& bucket_part, Unit& unit) {
   const std::size_t record_size = context_.shape.record.size;
   Workspace& workspace = context_.workspace(unit);
-  const std::span groups = workspace.row_labels.scratch<std::uint32_t>(unit.memory(), bucket_part.rows());
-  const Rows keys = fill_table(slices, groups.data(), unit).records();
+  const std::span groups = workspace.labels.scratch<std::uint32_t>(unit.memory(), bucket_part.count());
+  const Records keys = fill_table(slices, groups.data(), unit).records();
   const std::span starts = workspace.counts.scratch<std::size_t>(unit.memory(), keys.count);
   std::ranges::fill(starts, 0);
   for (const std::uint32_t group : groups) ++starts[group];
@@ -145,15 +145,15 @@ void HashReduceStage::reduce_groups(const BucketSlices& slices, const BucketPart
   if (context_.options.sorted) workspace.sorter.sort(key_order);
   std::size_t before = 0;
   for (const SortEntry& key : key_order) {
-    before += std::exchange(starts[static_cast<std::size_t>(key.row - keys.data) / record_size], before);
+    before += std::exchange(starts[static_cast<std::size_t>(key.record - keys.data) / record_size], before);
   }
 
   const std::span entries = workspace.sorter.entries(groups.size());
   const std::uint32_t* group = groups.data();
   for (const Slice& slice : slices.records) {
     checkpoint();
-    for (std::size_t i = 0; i < slice.rows.count; ++i)
-      entries[starts[*group++]++].row = slice.rows.data + i * record_size;
+    for (std::size_t i = 0; i < slice.records.count; ++i)
+      entries[starts[*group++]++].record = slice.records.data + i * record_size;
   }
   reduce_in_order(entries, bucket_part.bytes(), bucket_part.bucket, unit);
 }

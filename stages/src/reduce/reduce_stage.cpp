@@ -9,11 +9,11 @@
 namespace octad::detail {
 
 void ReduceStage::start(std::size_t bucket, SortedRun run, Unit& unit) {
-  std::size_t parts = divide_up(run.rows(), context_.rows_in_run(run.rows(), run.bytes()));
+  std::size_t parts = divide_up(run.count(), context_.records_in_run(run.count(), run.bytes()));
   if (context_.shape.reduces) {  // It may be slow, so few buckets still reach every worker.
     const std::size_t share =
         divide_up(context_.job.width() * tuning::units_per_worker, context_.classifier->buckets());
-    parts = std::clamp(share, parts, run.rows());
+    parts = std::clamp(share, parts, run.count());
   }
   const auto reduction = std::make_shared<Reduction>();
   reduction->run = std::move(run);
@@ -26,11 +26,11 @@ void ReduceStage::start(std::size_t bucket, SortedRun run, Unit& unit) {
 // An equal share of the run, moved on to the next new key.
 std::size_t ReduceStage::part_start(Reduction& reduction, std::size_t part) const {
   const SortedRun& run = reduction.run;
-  const std::size_t start = share_start(run.rows(), reduction.parts, part);
+  const std::size_t start = share_start(run.count(), reduction.parts, part);
   if (start == 0 || context_.shape.map_only()) return start;
   const std::byte* const before = run[start - 1];
-  const auto same_key = [&](std::size_t row) { return !context_.kernels.order().less(before, run[row]); };
-  return reduction.cuts.before(part, [&] { return first_not(start, run.rows(), same_key); });
+  const auto same_key = [&](std::size_t index) { return !context_.kernels.order().less(before, run[index]); };
+  return reduction.cuts.before(part, [&] { return first_not(start, run.count(), same_key); });
 }
 
 void ReduceStage::execute(std::uint32_t ticket, Unit& unit) {

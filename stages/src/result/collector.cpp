@@ -59,7 +59,7 @@ class Collector::Output final : public Outlet {
 
  private:
   void return_room() noexcept {
-    if (room.rows != nullptr) pairs_.outlet().room = std::exchange(room, {});
+    if (room.records != nullptr) pairs_.outlet().room = std::exchange(room, {});
   }
 
   Collector& collector_;
@@ -78,29 +78,29 @@ Collector::~Collector() {
 }
 
 void Collector::reduce(const Slices& records, std::size_t bytes, std::size_t bucket, std::size_t part, Unit& unit) {
-  const RowType& record = context_.shape.record;
-  const auto first = std::ranges::find_if(records, [](const Slice& slice) { return slice.rows.count != 0; });
+  const RecordType& type = context_.shape.record;
+  const auto first = std::ranges::find_if(records, [](const Slice& slice) { return slice.records.count != 0; });
   if (first == records.end()) return;
-  SliceInlet in(records, record.size, unit, context_.workspace(unit).input());
-  if (diverted_ == nullptr) return reduce(in, rows_in(records), bytes, place_of(first->rows, bucket, part), unit);
+  SliceInlet in(records, type.size, unit, context_.workspace(unit).input());
+  if (diverted_ == nullptr) return reduce(in, count_in(records), bytes, place_of(first->records, bucket, part), unit);
 
-  ChainWriter copy(unit.memory(), record, std::min(bytes, context_.tuning.block_bytes));
-  for (Rows piece = in.next(); piece.count != 0; piece = in.next()) {
+  ChainWriter copy(unit.memory(), type, std::min(bytes, context_.tuning.block_bytes));
+  for (Records piece = in.next(); piece.count != 0; piece = in.next()) {
     copy.write(piece);
     if (copy.bytes() >= context_.tuning.block_bytes) diverted_->add(copy.take(), {}, unit);
   }
   diverted_->add(copy.take(), {}, unit);
 }
 
-void Collector::reduce(Inlet& records, std::size_t rows, std::size_t bytes, const Place& place, Unit& unit) {
+void Collector::reduce(Inlet& records, std::size_t count, std::size_t bytes, const Place& place, Unit& unit) {
   Workspace& workspace = context_.workspace(unit);
-  workspace.expect_values(rows * context_.shape.value_size);
+  workspace.expect_values(count * context_.shape.value_size);
   // Only without a `reduce` is the output's size like the input's.
   Output out(*this, place, context_.shape.reduces ? 0 : bytes, unit);
   out.pass_on(as_user([&] { return context_.kernels.reduce(records, out, workspace, context_.job.stop_flag()); }));
 }
 
-Collector::Place Collector::place_of(Rows records, std::size_t bucket, std::size_t part) const {
+Collector::Place Collector::place_of(Records records, std::size_t bucket, std::size_t part) const {
   std::uint64_t own_partition = 0;
   if (context_.shape.partitions) context_.find_partitions({records.data, 1}, context_.partitions, {&own_partition, 1});
   return {own_partition, batch_, bucket, {part}};
@@ -110,7 +110,7 @@ void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& u
   Part part{place, std::move(pairs)};
   std::unique_lock lock(mutex_);
   groups_ += groups;
-  if (part.pairs.rows == 0) return;
+  if (part.pairs.count == 0) return;
   if (must_spill(part.pairs.bytes)) {
     if (!file_) file_ = std::make_shared<ResultFile>(context_);
     ResultFile& file = *file_;
@@ -230,9 +230,9 @@ void Collector::lay_out(std::vector<Part> parts, const std::vector<std::size_t>&
     Part& part = parts[index];
     if (part.spilled.count != 0) pages.emplace_back(part.spilled).partition = numbers[index];
     for (const Page& page : part.pairs.pages) {
-      if (page.rows().count != 0) pages.push_back({page.data(), page.rows().count, numbers[index]});
+      if (page.records().count != 0) pages.push_back({page.data(), page.records().count, numbers[index]});
     }
-    result.size += part.spilled.count + part.pairs.rows;
+    result.size += part.spilled.count + part.pairs.count;
     memory->pairs.append(std::move(part.pairs));
   }
   pages.emplace_back();

@@ -34,13 +34,13 @@ class Collector {
 
   /// Runs the reduce kernel over records whose equal keys are neighbours, and adds what it gives.
   void reduce(const Slices& records, std::size_t bytes, std::size_t bucket, std::size_t part, Unit& unit);
-  void reduce(Inlet& records, std::size_t rows, std::size_t bytes, const Place& place, Unit& unit);
+  void reduce(Inlet& records, std::size_t count, std::size_t bytes, const Place& place, Unit& unit);
   /// Of a `part` of a bucket that starts with `records`.
-  [[nodiscard]] Place place_of(Rows records, std::size_t bucket, std::size_t part) const;
+  [[nodiscard]] Place place_of(Records records, std::size_t bucket, std::size_t part) const;
   void add(Chain pairs, std::size_t groups, const Place& place, Unit& unit);
 
-  /// While there are `piles`, slices go to them unreduced.
-  void divert_to(SpillPartitions* piles) { diverted_ = piles; }
+  /// While there are `partitions`, slices go to them unreduced.
+  void divert_to(SpillPartitions* partitions) { diverted_ = partitions; }
   /// What follows comes after all so far, and is this `share` of the job's records.
   void begin_batch(double share);
 

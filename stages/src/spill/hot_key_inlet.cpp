@@ -8,12 +8,12 @@
 
 namespace octad::detail {
 
-HotKeyInlet::HotKeyInlet(const JobContext& context, SpillPartitions& piles, const SpillPartitions::Batch& pile,
-                         Unit& unit)
-    : piles_(piles), pile_(pile), unit_(unit), keeps_strings_(context.shape.value_has_strings) {
-  const std::size_t needed = pile.rows * context.shape.value_size + (keeps_strings_ ? pile.bytes : 0);
+HotKeyInlet::HotKeyInlet(const JobContext& context, SpillPartitions& partitions,
+                         const SpillPartitions::Batch& partition, Unit& unit)
+    : partitions_(partitions), batch_(partition), unit_(unit), keeps_strings_(context.shape.value_has_strings) {
+  const std::size_t needed = partition.count * context.shape.value_size + (keeps_strings_ ? partition.bytes : 0);
   if (needed > context.options.memory / 4 * 3) {
-    throw Error("the " + std::to_string(pile.rows) +
+    throw Error("the " + std::to_string(partition.count) +
                 " values of one key do not fit in memory for one call of reduce: they take " + std::to_string(needed) +
                 " bytes of the " + std::to_string(context.options.memory) +
                 " allowed; allow more memory, or give the job a combine");
@@ -21,22 +21,22 @@ HotKeyInlet::HotKeyInlet(const JobContext& context, SpillPartitions& piles, cons
   first_ = read_next();
   // The halves never move, so even a `<` that lets other keys into the pile leaves no pointer dangling.
   if (keeps_strings_) return;
-  for (Buffer& half : halves_) half.reserve(unit.memory(), piles.largest_block());
+  for (Buffer& half : halves_) half.reserve(unit.memory(), partitions.largest_block());
 }
 
-Rows HotKeyInlet::next() { return std::exchange(begun_, true) ? read_next() : first_; }
+Records HotKeyInlet::next() { return std::exchange(begun_, true) ? read_next() : first_; }
 
-Rows HotKeyInlet::read_next() {
+Records HotKeyInlet::read_next() {
   Buffer& half = halves_[pieces_ % halves_.size()];
   Buffer strings;
-  Rows rows;
-  while (rows.count == 0) {
+  Records records;
+  while (records.count == 0) {
     checkpoint();
-    if (block_ == piles_.blocks()) return {};
-    rows = piles_.read(block_++, pile_, half, unit_, keeps_strings_ ? &strings : nullptr);
+    if (block_ == partitions_.blocks()) return {};
+    records = partitions_.read(block_++, batch_, half, unit_, keeps_strings_ ? &strings : nullptr);
   }
   if (pieces_++ == 0 || keeps_strings_) kept_.push_back(std::move(keeps_strings_ ? strings : half));
-  return rows;
+  return records;
 }
 
 }  // namespace octad::detail

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstddef>
-#include <octad/detail/rows.hpp>
+#include <octad/detail/records.hpp>
 #include <vector>
 
 #include "spill/spill_partitions.hpp"
@@ -13,23 +13,24 @@ namespace octad::detail {
 class HotKeyInlet final : public Inlet {
  public:
   /// Throws if they do not.
-  HotKeyInlet(const JobContext& context, SpillPartitions& piles, const SpillPartitions::Batch& pile, Unit& unit);
+  HotKeyInlet(const JobContext& context, SpillPartitions& partitions, const SpillPartitions::Batch& partition,
+              Unit& unit);
 
-  [[nodiscard]] Rows first() const { return first_; }
-  Rows next() override;
+  [[nodiscard]] Records first() const { return first_; }
+  Records next() override;
 
  private:
-  Rows read_next();
+  Records read_next();
 
-  SpillPartitions& piles_;
-  SpillPartitions::Batch pile_;
+  SpillPartitions& partitions_;
+  SpillPartitions::Batch batch_;
   Unit& unit_;
   bool keeps_strings_;  // The values point at them.
   std::size_t block_ = 0;
   std::size_t pieces_ = 0;
   std::vector<Buffer> kept_;  // The first has the key.
   std::array<Buffer, 2> halves_;
-  Rows first_;
+  Records first_;
   bool begun_ = false;
 };
 

@@ -18,15 +18,15 @@ struct ExactRoom final : Outlet {
   bool flush_and_reserve(std::size_t /*bytes*/) override { throw Error("a result's page is larger than was counted"); }
 };
 
-/// The rows, and then their strings.
-void lay_side_by_side(const Chain& pairs, const RowType& type, std::span<std::byte> bytes) {
+/// The records, and then their strings.
+void lay_side_by_side(const Chain& pairs, const RecordType& type, std::span<std::byte> bytes) {
   ExactRoom out;
   out.room = {bytes.data(), bytes.data() + bytes.size()};
   for (const Page& page : pairs.pages) {
     if (type.copy != nullptr) {
-      type.copy(page.rows(), out);
+      type.copy(page.records(), out);
     } else {
-      out.room.rows = std::copy_n(page.data(), page.rows().count * type.size, out.room.rows);
+      out.room.records = std::copy_n(page.data(), page.records().count * type.size, out.room.records);
     }
   }
 }
@@ -43,19 +43,19 @@ ResultFile::~ResultFile() {
   for (const Bytes window : windows_) munmap(window.data(), window.size());
 }
 
-ResultPage ResultFile::append(const Chain& pairs, const RowType& type, Unit& unit) {
+ResultPage ResultFile::append(const Chain& pairs, const RecordType& type, Unit& unit) {
   const Unit::Transfer timed(unit);
   Buffer buffer;
   const Bytes packed = buffer.scratch<std::byte>(unit.memory(), pairs.bytes);
   lay_side_by_side(pairs, type, packed);
-  const Extent extent = claim(round_up(packed.size(), max_row_alignment));
+  const Extent extent = claim(round_up(packed.size(), max_record_alignment));
   if (type.relocate != nullptr) {
-    type.relocate(packed.data(), pairs.rows,
+    type.relocate(packed.data(), pairs.count,
                   reinterpret_cast<std::uintptr_t>(extent.data) - reinterpret_cast<std::uintptr_t>(packed.data()));
   }
   // Not through the mapping, where a full disk would be a SIGBUS.
   file_.write(extent.offset, packed);
-  return {.data = extent.data, .count = pairs.rows, .file = this, .bytes = packed.size()};
+  return {.data = extent.data, .count = pairs.count, .file = this, .bytes = packed.size()};
 }
 
 ResultFile::Extent ResultFile::claim(std::size_t bytes) {

@@ -24,7 +24,7 @@ class ResultFile {
   ~ResultFile();
 
   /// From many units at once.
-  ResultPage append(const Chain& pairs, const RowType& type, Unit& unit);
+  ResultPage append(const Chain& pairs, const RecordType& type, Unit& unit);
   /// No more will come. The mappings keep the file.
   void seal() { file_.close(); }
 

@@ -16,10 +16,10 @@ constexpr std::size_t min_sample = 4;
 
 }  // namespace
 
-void SpillStage::start(std::unique_ptr<SpillPartitions> piles, Unit& unit) {
-  piles->seal(unit);
-  total_bytes_ = piles->bytes();
-  splits_.push_back({std::move(piles)});
+void SpillStage::start(std::unique_ptr<SpillPartitions> partitions, Unit& unit) {
+  partitions->seal(unit);
+  total_bytes_ = partitions->bytes();
+  splits_.push_back({std::move(partitions)});
   // The collector deals the batches out to partitions, unless the job has its own.
   const std::size_t asked = context_.options.partitions;
   if (context_.shape.partitions) {
@@ -39,13 +39,13 @@ void SpillStage::take_next_batch(Unit& unit) {
   grouper_.reset();
   context_.drop_workspaces();
   for (; !splits_.empty(); splits_.pop_back()) {
-    splits_.back().batch = piles().batch_after(batch());
-    if (batch().rows != 0) break;
+    splits_.back().batch = partitions().batch_after(batch());
+    if (batch().count != 0) break;
   }
   if (splits_.empty()) return;
-  piles().free_before(batch());
-  if (batch().bytes <= context_.tuning.group_bytes || batch().rows < min_sample) return group(unit, false);
-  if (!piles().holds_one_key(batch())) return sample(unit);
+  partitions().free_before(batch());
+  if (batch().bytes <= context_.tuning.group_bytes || batch().count < min_sample) return group(unit, false);
+  if (!partitions().holds_one_key(batch())) return sample(unit);
   context_.shape.combines ? group(unit, true) : finish_one_key(unit);
 }
 
@@ -59,8 +59,8 @@ void SpillStage::group(Unit& unit, bool one_key) {
   then([this](Unit& closer) {
     grouper_->partition.close(closer.id(), closer);
     then([this](Unit& next) {
-      grouped_rows_ += batch().rows;
-      if (grouper_->router.grouping(0) == Grouping::sort) sorted_rows_ += batch().rows;
+      grouped_records_ += batch().count;
+      if (grouper_->router.grouping(0) == Grouping::sort) sorted_records_ += batch().count;
       take_next_batch(next);
     });
   });
@@ -78,8 +78,8 @@ Chain SpillStage::fold(const Chain& records, Unit& unit) const {
 void SpillStage::finish_one_key(Unit& unit) {
   collector_.begin_batch(static_cast<double>(batch().bytes) / static_cast<double>(total_bytes_));
   if (context_.shape.reduces) {
-    HotKeyInlet in(context_, piles(), batch(), unit);
-    collector_.reduce(in, batch().rows, 0, collector_.place_of(in.first(), 0, 0), unit);
+    HotKeyInlet in(context_, partitions(), batch(), unit);
+    collector_.reduce(in, batch().count, 0, collector_.place_of(in.first(), 0, 0), unit);
   } else {
     const auto pass_on = [this](const Chain& records, std::size_t place, Unit& reader) {
       collector_.reduce(records.slices(), records.bytes, 0, place, reader);
@@ -91,22 +91,22 @@ void SpillStage::finish_one_key(Unit& unit) {
 
 // Always by ranges: no hash would tell a pile of one key from one that was unlucky.
 void SpillStage::sample(Unit& unit) {
-  if (batch().rows == splits_.back().rows) throw Error("the keys' < is not a strict order");
-  const auto [first, last, rows, bytes] = batch();
+  if (batch().count == splits_.back().count) throw Error("the keys' < is not a strict order");
+  const auto [first, last, total, bytes] = batch();
   const std::size_t room = context_.tuning.group_bytes;
   const std::size_t count =
-      std::min(divide_up(bytes, std::max<std::size_t>(room / 4, 1)), SpillPartitions::most(context_, rows, bytes));
-  const std::size_t wanted = std::min(count * tuning::pile_oversampling, room / 2 / divide_up(bytes, rows));
-  const auto drawn_from = [size = std::clamp(wanted, min_sample, rows), all = rows](std::size_t seen) {
+      std::min(divide_up(bytes, std::max<std::size_t>(room / 4, 1)), SpillPartitions::most(context_, total, bytes));
+  const std::size_t wanted = std::min(count * tuning::spill_oversampling, room / 2 / divide_up(bytes, total));
+  const auto drawn_from = [size = std::clamp(wanted, min_sample, total), all = total](std::size_t seen) {
     return static_cast<std::size_t>(__uint128_t{seen} * size / all);
   };
-  rows_seen_ = 0;
+  records_seen_ = 0;
   const auto draw = [this, drawn_from](Chain records, std::size_t /*place*/, Unit& reader) {
     const SortedRun piece(std::move(records), context_.shape.record.size, 0);
-    const std::size_t before = rows_seen_.fetch_add(piece.rows());
-    const std::size_t draws = drawn_from(before + piece.rows()) - drawn_from(before);
-    ChainWriter drawn(reader.memory(), context_.shape.record, draws * (piece.bytes() / piece.rows()));
-    for (std::size_t i = 0; i < draws; ++i) drawn.write({piece[sample_position(piece.rows(), draws, i)], 1});
+    const std::size_t before = records_seen_.fetch_add(piece.count());
+    const std::size_t draws = drawn_from(before + piece.count()) - drawn_from(before);
+    ChainWriter drawn(reader.memory(), context_.shape.record, draws * (piece.bytes() / piece.count()));
+    for (std::size_t i = 0; i < draws; ++i) drawn.write({piece[sample_position(piece.count(), draws, i)], 1});
     const std::lock_guard lock(sample_mutex_);
     sample_.append(drawn.take());
   };
@@ -123,9 +123,9 @@ void SpillStage::split(std::size_t count, Unit& unit) {
   read_batch(context_.tuning.spill_block_bytes / 2, add, unit);
   then([this](Unit& next) {
     smaller_->seal(next);
-    const std::size_t rows = batch().rows;
-    if (piles().batch_after(batch()).rows == 0) splits_.pop_back();  // Frees its file early.
-    splits_.push_back({std::move(smaller_), rows});
+    const std::size_t split_records = batch().count;
+    if (partitions().batch_after(batch()).count == 0) splits_.pop_back();  // Frees its file early.
+    splits_.push_back({std::move(smaller_), split_records});
     take_next_batch(next);
   });
 }
@@ -137,7 +137,7 @@ void SpillStage::read_batch(std::size_t piece_bytes, Consumer consumer, Unit& un
   consumer_ = std::move(consumer);
   // Three quarters full if the blocks hold equal shares, so that few units have to pass blocks on.
   const std::size_t pieces = std::max<std::size_t>(divide_up(batch().bytes, piece_bytes / 4 * 3), context_.job.width());
-  read_later(0, piles().blocks(), pieces, unit);
+  read_later(0, partitions().blocks(), pieces, unit);
 }
 
 void SpillStage::read_later(std::size_t first, std::size_t last, std::size_t parts, Unit& unit) {
@@ -160,7 +160,7 @@ void SpillStage::read_blocks(std::size_t first, std::size_t last, Unit& unit) {
   {
     Buffer staging;
     while (block < last && piece.bytes() < piece_bytes_ - piece_bytes_ / 8 && !context_.job.stopped()) {
-      piece.write(piles().read(block++, batch(), staging, unit));
+      piece.write(partitions().read(block++, batch(), staging, unit));
     }
   }
   if (context_.job.stopped()) return;

@@ -23,11 +23,13 @@ class SpillStage final : public Stage {
       : Stage(UnitKind::partition), context_(context), collector_(collector) {}
 
   /// While no other unit runs.
-  void start(std::unique_ptr<SpillPartitions> piles, Unit& unit);
+  void start(std::unique_ptr<SpillPartitions> partitions, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
   /// The one that most records went by.
-  [[nodiscard]] Grouping grouping() const { return 2 * sorted_rows_ > grouped_rows_ ? Grouping::sort : Grouping::hash; }
+  [[nodiscard]] Grouping grouping() const {
+    return 2 * sorted_records_ > grouped_records_ ? Grouping::sort : Grouping::hash;
+  }
 
  private:
   using Step = std::function<void(Unit&)>;
@@ -35,8 +37,8 @@ class SpillStage final : public Stage {
   using Consumer = std::function<void(Chain, std::size_t, Unit&)>;
 
   struct Split {
-    std::unique_ptr<SpillPartitions> piles;
-    std::size_t rows = 0;            ///< Of the pile that it was split from.
+    std::unique_ptr<SpillPartitions> partitions;
+    std::size_t count = 0;           ///< Of the pile that it was split from.
     SpillPartitions::Batch batch{};  ///< The last one that was taken.
   };
 
@@ -52,7 +54,7 @@ class SpillStage final : public Stage {
   void read_later(std::size_t first, std::size_t last, std::size_t parts, Unit& unit);
   void read_blocks(std::size_t first, std::size_t last, Unit& unit);
 
-  [[nodiscard]] SpillPartitions& piles() const { return *splits_.back().piles; }
+  [[nodiscard]] SpillPartitions& partitions() const { return *splits_.back().partitions; }
   [[nodiscard]] const SpillPartitions::Batch& batch() const { return splits_.back().batch; }
 
   JobContext& context_;
@@ -60,8 +62,8 @@ class SpillStage final : public Stage {
   Tickets<Step> steps_;
   std::vector<Split> splits_;  // Each is of a pile of one before it.
   std::size_t total_bytes_ = 0;
-  std::size_t grouped_rows_ = 0;
-  std::size_t sorted_rows_ = 0;
+  std::size_t grouped_records_ = 0;
+  std::size_t sorted_records_ = 0;
 
   // Of the current step.
   std::size_t piece_bytes_ = 0;
@@ -70,7 +72,7 @@ class SpillStage final : public Stage {
   std::unique_ptr<SpillPartitions> smaller_;
   std::mutex sample_mutex_;
   Chain sample_;
-  std::atomic<std::size_t> rows_seen_ = 0;
+  std::atomic<std::size_t> records_seen_ = 0;
 };
 
 }  // namespace octad::detail

@@ -28,10 +28,10 @@ void SpillSwitch::accept(Chain records, const Sequence& sequence, std::size_t by
   std::unique_lock lock(mutex_);
   if (!spills(records, unit)) return in_memory_->partition.accept(std::move(records), sequence, bytes_to_follow, unit);
   lock.unlock();
-  piles_->add(std::move(records), sequence, unit);
+  partitions_->add(std::move(records), sequence, unit);
 }
 
-void SpillSwitch::accept_batch(Rows records, std::size_t /*bytes_to_follow*/, ChainWriter& block, Unit& unit) {
+void SpillSwitch::accept_batch(Records records, std::size_t /*bytes_to_follow*/, ChainWriter& block, Unit& unit) {
   if (open_blocks_.empty()) return block.write(records);
   std::unique_ptr<OpenBlock>& direct = open_blocks_[unit.slot()];
   if (!direct) direct = std::make_unique<OpenBlock>(context_);
@@ -45,7 +45,7 @@ void SpillSwitch::accept_batch(Rows records, std::size_t /*bytes_to_follow*/, Ch
 void SpillSwitch::open(OpenBlock& block, Unit& unit) {
   {
     const std::lock_guard lock(mutex_);
-    if (piles_ || context_.job.budget()->used() + context_.tuning.block_bytes > context_.tuning.overflow_bytes) {
+    if (partitions_ || context_.job.budget()->used() + context_.tuning.block_bytes > context_.tuning.overflow_bytes) {
       block.forecast.starts.clear();
     } else {
       in_memory_->router.update(block.forecast);
@@ -56,7 +56,7 @@ void SpillSwitch::open(OpenBlock& block, Unit& unit) {
 
 void SpillSwitch::seal(OpenBlock& block, ChainWriter& missed, Unit& unit) {
   std::unique_lock lock(mutex_);
-  if (!piles_ && !block.is_sparse()) {
+  if (!partitions_ && !block.is_sparse()) {
     const auto& [classifier, starts, keys] = block.forecast;
     return in_memory_->router.add(block.seal(unit), classifier->sketches() ? &keys : nullptr, unit);
   }
@@ -68,13 +68,14 @@ void SpillSwitch::accept_run(Chain records, Unit& unit) {
   std::unique_lock lock(mutex_);
   if (!spills(records, unit)) return in_memory_->partition.accept_run(std::move(records), unit);
   lock.unlock();
-  piles_->add(std::move(records), {}, unit);
+  partitions_->add(std::move(records), {}, unit);
 }
 
 bool SpillSwitch::spills(const Chain& records, Unit& unit) {
-  const std::size_t to_begin = tuning::min_range_piles * divide_up(records.bytes, records.rows);
-  if (!piles_ && context_.job.budget()->used() + to_begin > context_.tuning.overflow_bytes) overflow(records, unit);
-  return piles_ != nullptr;
+  const std::size_t to_begin = tuning::min_range_partitions * divide_up(records.bytes, records.count);
+  if (!partitions_ && context_.job.budget()->used() + to_begin > context_.tuning.overflow_bytes)
+    overflow(records, unit);
+  return partitions_ != nullptr;
 }
 
 // Records that are already in tables, runs and merges are left to finish, and the collector passes them on in place of
@@ -83,14 +84,14 @@ void SpillSwitch::overflow(const Chain& records, Unit& unit) {
   PartitionStage& partition = in_memory_->partition;
   std::vector<PartitionStage::Unpartitioned> held = partition.withdraw();
   // A stable job's blocks are too small to cut, and are first put in order as one pile.
-  const std::size_t count = context_.options.stable ? 1 : SpillPartitions::most(context_, records.rows, records.bytes);
+  const std::size_t count = context_.options.stable ? 1 : SpillPartitions::most(context_, records.count, records.bytes);
   Slices sample;
   if (context_.options.sorted && count > 1) {
     records.add_slices_to(sample);
     for (const auto& block : held) block.records.add_slices_to(sample);
   }
-  piles_ = std::make_unique<SpillPartitions>(context_, count, sample, unit);
-  collector_.divert_to(piles_.get());
+  partitions_ = std::make_unique<SpillPartitions>(context_, count, sample, unit);
+  collector_.divert_to(partitions_.get());
   if (partition.has_begun()) partition.close(unit.id(), unit);
   unwritten_ = held.size();
   for (auto& block : held) unit.push(*this, withdrawn_.issue(std::move(block)), Level::partition);
@@ -104,18 +105,18 @@ void SpillSwitch::close(UnitId after, Unit& unit) {
     seal(*block, missed, unit);
     if (missed.bytes() != 0) accept(missed.take(), {}, 0, unit);
   }
-  piles_ ? context_.job.when_idle(*this, all_written) : in_memory_->partition.close(after, unit);
+  partitions_ ? context_.job.when_idle(*this, all_written) : in_memory_->partition.close(after, unit);
 }
 
 void SpillSwitch::execute(std::uint32_t ticket, Unit& unit) {
   if (ticket == all_written) {
     collector_.divert_to(nullptr);
     in_memory_.reset();
-    return spilled_.start(std::move(piles_), unit);
+    return spilled_.start(std::move(partitions_), unit);
   }
   PartitionStage::Unpartitioned block = withdrawn_.redeem(ticket);
   unit.follows(block.producer);
-  piles_->add(std::move(block.records), block.sequence, unit);
+  partitions_->add(std::move(block.records), block.sequence, unit);
   --unwritten_;
 }
 

@@ -23,7 +23,7 @@ class SpillSwitch final : public Stage, public BlockSink {
   SpillSwitch(JobContext& context, Collector& collector);
 
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
-  void accept_batch(Rows records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
+  void accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
   void accept_run(Chain records, Unit& unit) override;
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return unwritten_ != 0 || in_memory_->partition.backed_up(); }
@@ -46,7 +46,7 @@ class SpillSwitch final : public Stage, public BlockSink {
   std::mutex mutex_;
   std::unique_ptr<Grouper> in_memory_;
   std::vector<std::unique_ptr<OpenBlock>> open_blocks_;  // For each slot, if the job may have any.
-  std::unique_ptr<SpillPartitions> piles_;
+  std::unique_ptr<SpillPartitions> partitions_;
   Tickets<PartitionStage::Unpartitioned> withdrawn_;
   std::atomic<std::size_t> unwritten_ = 0;  // Of those.
   SpillStage spilled_;

@@ -29,7 +29,7 @@ class MapOutlet : public Outlet {
   std::size_t key_range = 0;
   DenseArray dense;
   Table* table = nullptr;  ///< Only for a job with `add`, whose values are too large to batch.
-  LookupCacheView shortcuts;
+  LookupCacheView lookup_cache;
   std::uint64_t direct_pairs = 0;  ///< Those that did not pass through the batch.
 
  protected:
@@ -48,7 +48,7 @@ template <class Job, class Value>
 
 /// A job with `add` is in the table already, and values with strings need its help.
 template <class Job>
-inline constexpr bool takes_shortcuts = Has_combine<Job> && !Has_add<Job> && !has_strings<ValueOfJob<Job>>;
+inline constexpr bool uses_lookup_cache = Has_combine<Job> && !Has_add<Job> && !has_strings<ValueOfJob<Job>>;
 
 /// Changes a value that is in a table. If it then points at other strings, they are copied too.
 template <class Value>
@@ -76,7 +76,7 @@ class Emitter {
 
  public:
   Emitter(const Job& job, MapOutlet& outlet) : job_(job), outlet_(outlet), batch_(outlet), dense_(outlet.dense) {
-    load_shortcuts();
+    load_cache();
   }
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
@@ -157,7 +157,7 @@ class Emitter {
     if constexpr (Has_add<Job>) {
       if (outlet_.table != nullptr) return fold_in_table(stored, first, update);
     }
-    if constexpr (takes_shortcuts<Job>) {
+    if constexpr (uses_lookup_cache<Job>) {
       if (fold_at_once(stored, update)) return;
     }
     const Record record{stored, first()};
@@ -165,23 +165,23 @@ class Emitter {
       outlet_.direct_pairs += direct_pairs_;  // The table is judged by all the pairs so far.
       direct_pairs_ = 0;
       const bool made = batch_.flush_for(record);
-      load_shortcuts();
+      load_cache();
       if (!made) return;
     }
     batch_.put(record);
   }
 
   // Into registers, one at a time. Reading them from the outlet for each pair takes up to twice as long.
-  [[gnu::always_inline]] void load_shortcuts() {
-    shortcuts_.entries = outlet_.shortcuts.entries;
-    shortcuts_.records = outlet_.shortcuts.records;
-    shortcuts_.multiplier = outlet_.shortcuts.multiplier;
-    shortcuts_.shift = outlet_.shortcuts.shift;
+  [[gnu::always_inline]] void load_cache() {
+    cache_.entries = outlet_.lookup_cache.entries;
+    cache_.records = outlet_.lookup_cache.records;
+    cache_.multiplier = outlet_.lookup_cache.multiplier;
+    cache_.shift = outlet_.lookup_cache.shift;
   }
 
   [[gnu::always_inline]] bool fold_at_once(const Stored<Key>& key, auto update) {
-    if (shortcuts_.entries == nullptr) return false;
-    auto* const record = shortcuts_.follow(job_, key);
+    if (cache_.entries == nullptr) return false;
+    auto* const record = cache_.follow(job_, key);
     if (record == nullptr) [[unlikely]] {
       return false;
     }
@@ -217,7 +217,7 @@ class Emitter {
   MapOutlet& outlet_;
   Appender batch_;
   DenseArray dense_;
-  LookupCacheView shortcuts_;
+  LookupCacheView cache_;
   std::uint64_t direct_pairs_ = 0;
   std::uint64_t stray_key_ = 0;  // An array is never empty, so 0 is in range.
 };

@@ -57,9 +57,9 @@ class JobKernels : public Kernels {
   explicit JobKernels(Held job) : job_(std::forward<Held>(job)) {}
 
   [[nodiscard]] JobShape shape() const final {
-    return {.record = row_type<Stored<Key>, Value>(),
+    return {.record = record_type<Stored<Key>, Value>(),
             .narrow = narrow_type(),
-            .pair = row_type<Key, Reduced<Job>>(),
+            .pair = record_type<Key, Reduced<Job>>(),
             .value_size = sizeof(Value),
             .value_has_strings = has_strings<Value>,
             .combines = Has_combine<Job>,
@@ -67,10 +67,10 @@ class JobKernels : public Kernels {
             .reduces = Has_reduce<Job>,
             .partitions = Has_partition<Job>,
             .dense = is_dense,
-            .shortcuts = takes_shortcuts<Job>};
+            .lookup_cache = uses_lookup_cache<Job>};
   }
 
-  [[nodiscard]] const RowOrder& order() const final { return order_; }
+  [[nodiscard]] const RecordOrder& order() const final { return order_; }
 
   [[nodiscard]] std::size_t key_range() const final {
     if constexpr (Has_key_range<Job>) return static_cast<std::size_t>(job().key_range());
@@ -87,38 +87,38 @@ class JobKernels : public Kernels {
     }
   }
 
-  void hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes) const final {
-    for (const Record& record : rows.as<Record>()) *hashes++ = hash_of(job(), record.key, seed);
+  void hash(Records records, std::uint64_t seed, std::uint64_t* hashes) const final {
+    for (const Record& record : records.as<Record>()) *hashes++ = hash_of(job(), record.key, seed);
   }
 
-  void partition([[maybe_unused]] Rows rows, [[maybe_unused]] std::size_t partitions,
+  void partition([[maybe_unused]] Records records, [[maybe_unused]] std::size_t partitions,
                  [[maybe_unused]] std::uint64_t* numbers) const final {
     if constexpr (Has_partition<Job>) {
-      for (const Record& record : rows.as<Record>()) {
+      for (const Record& record : records.as<Record>()) {
         *numbers++ = static_cast<std::uint64_t>(job().partition(from_stored(record.key), partitions));
       }
     }
   }
 
-  void measure(Rows rows, const std::uint32_t* buckets, std::size_t* bytes) const final {
-    for (const Record& record : rows.as<Record>()) bytes[*buckets++] += row_bytes(record) - sizeof record;
+  void measure(Records records, const std::uint32_t* buckets, std::size_t* bytes) const final {
+    for (const Record& record : records.as<Record>()) bytes[*buckets++] += record_bytes(record) - sizeof record;
   }
 
-  void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const final {
-    for (const Record& record : rows.as<Record>()) place_in(rooms[*buckets++], record);
+  void scatter(Records records, const std::uint32_t* buckets, Room* rooms) const final {
+    for (const Record& record : records.as<Record>()) place_in(rooms[*buckets++], record);
   }
 
-  std::size_t fill(Rows rows, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const final {
+  std::size_t fill(Records records, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const final {
     std::size_t excess = 0;
-    for (const Record& record : rows.as<Record>()) excess += offer(record, rooms[*buckets++], missed);
+    for (const Record& record : records.as<Record>()) excess += offer(record, rooms[*buckets++], missed);
     return excess;
   }
 
-  std::size_t fill_by_hash(Rows rows, std::uint64_t seed, HashSample& sample, std::span<Room> rooms,
+  std::size_t fill_by_hash(Records records, std::uint64_t seed, HashSample& sample, std::span<Room> rooms,
                            Outlet& missed) const final {
     const std::uint64_t unwanted_bits = sample.unwanted_bits;
     std::size_t excess = 0;
-    for (const Record& record : rows.as<Record>()) {
+    for (const Record& record : records.as<Record>()) {
       const std::uint64_t hash = hash_of(job(), record.key, seed);
       if ((hash & unwanted_bits) == 0) [[unlikely]] {
         *sample.end++ = hash;
@@ -128,39 +128,40 @@ class JobKernels : public Kernels {
     return excess;
   }
 
-  void widen([[maybe_unused]] Rows narrow, [[maybe_unused]] std::byte* records) const final {
+  void widen([[maybe_unused]] Records narrow, [[maybe_unused]] std::byte* records) const final {
     if constexpr (Narrows<Job>) {
       for (const auto& [key, value] : narrow.as<Pair<Stored<Key>, NarrowValue<Job>>>())
         ::new (std::exchange(records, records + sizeof(Record))) Record{key, job().widen(value)};
     }
   }
 
-  void deal(Rows rows, const std::uint32_t* buckets, Outlet* const* outlets) const final {
-    for (const Record& record : rows.as<Record>()) append_to(*outlets[*buckets++], record);
+  void deal(Records records, const std::uint32_t* buckets, Outlet* const* outlets) const final {
+    for (const Record& record : records.as<Record>()) append_to(*outlets[*buckets++], record);
   }
 
-  void deal_by_hash(Rows rows, std::uint64_t seed, std::span<Outlet* const> outlets) const final {
-    for (const Record& record : rows.as<Record>())
+  void deal_by_hash(Records records, std::uint64_t seed, std::span<Outlet* const> outlets) const final {
+    for (const Record& record : records.as<Record>())
       append_to(*outlets[(hash_of(job(), record.key, seed) >> 32) * outlets.size() >> 32], record);
   }
 
-  void absorb(Table& shared, Rows rows, const std::byte* upcoming, [[maybe_unused]] std::uint32_t* groups) const final {
+  void absorb(Table& shared, Records batch, const std::byte* upcoming,
+              [[maybe_unused]] std::uint32_t* groups) const final {
     Table table = shared;  // In registers.
-    const std::span<const Record> records = rows.as<Record>();
-    const auto label = [&]([[maybe_unused]] const Record& row, [[maybe_unused]] std::uint32_t group) {
-      if constexpr (!Has_combine<Job>) groups[&row - records.data()] = group;
+    const std::span<const Record> records = batch.as<Record>();
+    const auto label = [&]([[maybe_unused]] const Record& record, [[maybe_unused]] std::uint32_t group) {
+      if constexpr (!Has_combine<Job>) groups[&record - records.data()] = group;
     };
-    const auto known = [&](const Record& row, std::uint32_t group) __attribute__((always_inline)) {
-      fold_into(table, *table.record<Record>(group), row);
-      label(row, group);
+    const auto known = [&](const Record& record, std::uint32_t group) __attribute__((always_inline)) {
+      fold_into(table, *table.record<Record>(group), record);
+      label(record, group);
     };
-    const auto other = [&](const Record& row, Probe probe, std::uint32_t vacancy) __attribute__((always_inline)) {
-      const auto make = [&] { return row; };
+    const auto other = [&](const Record& record, Probe probe, std::uint32_t vacancy) __attribute__((always_inline)) {
+      const auto make = [&] { return record; };
       if (table.slots[vacancy] == 0) [[likely]] {
-        return label(row, table.add_at<Record>(vacancy, probe.tag, make));
+        return label(record, table.add_at<Record>(vacancy, probe.tag, make));
       }
-      const auto found = [&](Record& record) { fold_into(table, record, row); };
-      label(row, table.upsert<Record>(row.key, probe, found, make));
+      const auto found = [&](Record& stored) { fold_into(table, stored, record); };
+      label(record, table.upsert<Record>(record.key, probe, found, make));
     };
     if (Has_combine<Job> && table.settled && records.size() >= 2 * prefetch_lead) {
       look_up_known(job(), table, records, upcoming, known, other);
@@ -170,30 +171,30 @@ class JobKernels : public Kernels {
     shared.size = table.size;
   }
 
-  std::size_t sift([[maybe_unused]] const Table& shared, [[maybe_unused]] std::byte* rows,
+  std::size_t sift([[maybe_unused]] const Table& shared, [[maybe_unused]] std::byte* records,
                    std::size_t count) const final {
     if constexpr (Has_combine<Job>) {
       const Table table = shared;
       look_up(
-          job(), table, Rows{rows, std::exchange(count, 0)}.as<Record>(), rows,
-          [&](const Record& row, std::uint32_t group)
-              __attribute__((always_inline)) { fold_into(table, *table.record<Record>(group), row); },
+          job(), table, Records{records, std::exchange(count, 0)}.as<Record>(), records,
+          [&](const Record& record, std::uint32_t group)
+              __attribute__((always_inline)) { fold_into(table, *table.record<Record>(group), record); },
           // By value, since it may stay where it is.
           [&](const Record missed, Probe, std::uint32_t)
-              __attribute__((always_inline)) { ::new (rows + count++ * sizeof missed) Record(missed); });
+              __attribute__((always_inline)) { ::new (records + count++ * sizeof missed) Record(missed); });
     }
     return count;
   }
 
-  void add_shortcuts([[maybe_unused]] const LookupCacheView& shortcuts, [[maybe_unused]] std::size_t first,
-                     [[maybe_unused]] std::size_t last) const final {
-    if constexpr (takes_shortcuts<Job>) shortcuts.add(job(), first, last);
+  void add_to_cache([[maybe_unused]] const LookupCacheView& lookup_cache, [[maybe_unused]] std::size_t first,
+                    [[maybe_unused]] std::size_t last) const final {
+    if constexpr (uses_lookup_cache<Job>) lookup_cache.add(job(), first, last);
   }
 
   void gather(std::span<const SortEntry> entries, Outlet& outlet) const final {
     Appender out(outlet);
     Folder folder(job(), [&out](const Record& record) { out.append(record); });
-    for (const SortEntry& entry : entries) folder.put(row_at<Record>(entry.row));
+    for (const SortEntry& entry : entries) folder.put(record_at<Record>(entry.record));
     folder.finish();
   }
 
@@ -225,7 +226,7 @@ class JobKernels : public Kernels {
     };
     if constexpr (Has_combine<Job> || !Has_reduce<Job>) {
       Folder folder(job(), [&finish](const Record& record) { finish(record.key, std::span(&record.value, 1)); });
-      for (Cursor rows(in); rows.ready(); ++rows.next) folder.put(*rows.next);
+      for (Cursor records(in); records.ready(); ++records.next) folder.put(*records.next);
       folder.finish();
     } else {
       for_each_group(in, spool, finish);
@@ -262,60 +263,60 @@ class JobKernels : public Kernels {
     const Record* end = nullptr;
   };
 
-  [[gnu::always_inline]] void fold_into([[maybe_unused]] const Table& table, [[maybe_unused]] Record& record,
-                                        [[maybe_unused]] const Record& row) const {
+  [[gnu::always_inline]] void fold_into([[maybe_unused]] const Table& table, [[maybe_unused]] Record& stored,
+                                        [[maybe_unused]] const Record& record) const {
     if constexpr (Has_combine<Job>)
-      update_in(table, record.value, [&](Value& total) { combine_into(job(), total, row.value); });
+      update_in(table, stored.value, [&](Value& total) { combine_into(job(), total, record.value); });
   }
 
-  static constexpr RowType narrow_type() {
-    if constexpr (Narrows<Job>) return row_type<Stored<Key>, NarrowValue<Job>>();
-    return row_type<Stored<Key>, Value>();
+  static constexpr RecordType narrow_type() {
+    if constexpr (Narrows<Job>) return record_type<Stored<Key>, NarrowValue<Job>>();
+    return record_type<Stored<Key>, Value>();
   }
 
-  [[gnu::always_inline]] static void place_in(Room& room, const auto& row) {
-    // Up to the end of the next row. Any further, and L1 would need two lines for each room.
-    prefetch(room.rows, 2 * sizeof row - 1);
-    if constexpr (sizeof row > 64) prefetch(room.rows, sizeof row + 63);
+  [[gnu::always_inline]] static void place_in(Room& room, const auto& record) {
+    // Up to the end of the next record. Any further, and L1 would need two lines for each room.
+    prefetch(room.records, 2 * sizeof record - 1);
+    if constexpr (sizeof record > 64) prefetch(room.records, sizeof record + 63);
     if constexpr (has_strings<Stored<Key>> || has_strings<Value>) prefetch(room.strings, -std::size_t{96});
-    place(room.rows, room.strings, row);
+    place(room.records, room.strings, record);
   }
 
   [[gnu::always_inline]] std::size_t offer(const Record& record, Room& room, Outlet& missed) const {
-    const auto try_row = [&](const auto& row) __attribute__((always_inline)) {
-      if (row_bytes(row) <= room.size()) [[likely]] {
-        return place_in(room, row), std::size_t{0};
+    const auto try_place = [&](const auto& placed) __attribute__((always_inline)) {
+      if (record_bytes(placed) <= room.size()) [[likely]] {
+        return place_in(room, placed), std::size_t{0};
       }
-      return append_to(missed, record), row_bytes(row);
+      return append_to(missed, record), record_bytes(placed);
     };
     if constexpr (!Narrows<Job>) {
-      return try_row(record);
+      return try_place(record);
     } else {
       if (const auto value = job().narrow(record.value))
-        return try_row(Pair<Stored<Key>, NarrowValue<Job>>{record.key, *value});
+        return try_place(Pair<Stored<Key>, NarrowValue<Job>>{record.key, *value});
       return append_to(missed, record), 0;
     }
   }
 
   [[gnu::always_inline]] static void append_to(Outlet& outlet, const Record& record) {
-    if (const std::size_t bytes = row_bytes(record); outlet.room.size() < bytes) [[unlikely]] {
+    if (const std::size_t bytes = record_bytes(record); outlet.room.size() < bytes) [[unlikely]] {
       outlet.flush_and_reserve(bytes);
     }
-    prefetch(outlet.room.rows, 512);
-    place(outlet.room.rows, outlet.room.strings, record);
+    prefetch(outlet.room.records, 512);
+    place(outlet.room.records, outlet.room.strings, record);
   }
 
   static void for_each_group(Inlet& in, ValueSpool& spool, const auto& finish) {
     std::span<std::byte> values;
-    for (Cursor rows(in); rows.ready();) {
-      const Stored<Key> key = rows.next->key;
+    for (Cursor records(in); records.ready();) {
+      const Stored<Key> key = records.next->key;
       std::size_t bytes = 0;
       do {  // NOLINT(cppcoreguidelines-avoid-do-while)
         if (values.size() - bytes < sizeof(Value)) values = spool.grow(bytes, bytes + sizeof(Value));
-        ::new (values.data() + bytes) Value(rows.next->value);
+        ::new (values.data() + bytes) Value(records.next->value);
         bytes += sizeof(Value);
-        ++rows.next;
-      } while (rows.ready() && key_equal(rows.next->key, key));
+        ++records.next;
+      } while (records.ready() && key_equal(records.next->key, key));
       finish(key, std::span(reinterpret_cast<const Value*>(values.data()), bytes / sizeof(Value)));
     }
   }

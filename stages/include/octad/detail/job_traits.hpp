@@ -4,7 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <octad/detail/keys.hpp>
-#include <octad/detail/rows.hpp>
+#include <octad/detail/records.hpp>
 #include <span>
 #include <type_traits>
 
@@ -143,7 +143,7 @@ consteval bool check_types() {
     static_assert(never<Job>,
                   "octad: a Value must be trivially copyable, std::string_view, or a pair, tuple or array of those; "
                   "emit a container's elements one by one, and build it in reduce");
-  } else if constexpr (alignof(RecordOf<Job>) > max_row_alignment) {
+  } else if constexpr (alignof(RecordOf<Job>) > max_record_alignment) {
     static_assert(never<Job>, "octad: a Key or Value may be aligned to at most 64 bytes");
   } else {
     return true;
@@ -161,7 +161,7 @@ consteval bool check_members() {
     static_assert(never<Job>,
                   "octad: declare it as `R reduce(const Key&, std::span<const Value>) const` with a movable R, or as "
                   "`void reduce(const Key&, std::span<const Value>, auto& out) const` beside `using Output = ...;`");
-  } else if constexpr (alignof(Reduced<Job>) > max_row_alignment) {
+  } else if constexpr (alignof(Reduced<Job>) > max_record_alignment) {
     static_assert(never<Job>, "octad: what reduce gives may be aligned to at most 64 bytes");
   } else if constexpr (Has_hash<Job> && !CanHash<Job>) {
     static_assert(never<Job>, "octad: declare it as `std::size_t hash(const Key&) const`");

@@ -7,25 +7,25 @@
 #include <octad/detail/device/program.hpp>
 #include <octad/detail/emitter.hpp>
 #include <octad/detail/feed_spec.hpp>
-#include <octad/detail/row_order.hpp>
-#include <octad/detail/rows.hpp>
+#include <octad/detail/record_order.hpp>
+#include <octad/detail/records.hpp>
 #include <octad/detail/table.hpp>
 #include <span>
 
 namespace octad::detail {
 
 struct JobShape {
-  RowType record;  ///< Between the stages.
-  RowType narrow;  ///< In a block that map fills: smaller, if the job has `narrow`.
-  RowType pair;    ///< In the result.
+  RecordType record;  ///< Between the stages.
+  RecordType narrow;  ///< In a block that map fills: smaller, if the job has `narrow`.
+  RecordType pair;    ///< In the result.
   std::size_t value_size = 0;
   bool value_has_strings = false;
   bool combines = false;
   bool adds = false;
   bool reduces = false;
   bool partitions = false;
-  bool dense = false;      ///< Its totals can be kept in an array.
-  bool shortcuts = false;  ///< Its `emit` follows them.
+  bool dense = false;         ///< Its totals can be kept in an array.
+  bool lookup_cache = false;  ///< Its `emit` follows them.
 
   [[nodiscard]] bool map_only() const { return !combines && !reduces; }
   [[nodiscard]] bool narrows() const { return narrow.size < record.size; }
@@ -50,7 +50,7 @@ struct HashSample {
 /// The loops over records, which need the job's types. Everything else is compiled once, in the library.
 class Kernels {
  public:
-  /// Rows are hashed and looked up this many at a time.
+  /// Records are hashed and looked up this many at a time.
   static constexpr std::size_t max_batch = 256;
 
   Kernels() = default;
@@ -59,7 +59,7 @@ class Kernels {
   virtual ~Kernels() = default;
 
   [[nodiscard]] virtual JobShape shape() const = 0;
-  [[nodiscard]] virtual const RowOrder& order() const = 0;
+  [[nodiscard]] virtual const RecordOrder& order() const = 0;
   [[nodiscard]] virtual std::size_t key_range() const = 0;
 
   virtual void map(std::size_t feed, const InputRange& stretch, MapOutlet& out) const = 0;
@@ -68,30 +68,31 @@ class Kernels {
   /// Appends the array's totals as records.
   virtual void drain(const DenseArray& dense, Outlet& out) const = 0;
 
-  virtual void hash(Rows rows, std::uint64_t seed, std::uint64_t* hashes) const = 0;
+  virtual void hash(Records records, std::uint64_t seed, std::uint64_t* hashes) const = 0;
   /// The job's own `partition`.
-  virtual void partition(Rows rows, std::size_t partitions, std::uint64_t* numbers) const = 0;
-  /// Adds the bytes of each row's strings to those of its bucket.
-  virtual void measure(Rows rows, const std::uint32_t* buckets, std::size_t* bytes) const = 0;
-  virtual void scatter(Rows rows, const std::uint32_t* buckets, Room* rooms) const = 0;
-  /// Likewise, in their narrow form. A row that has none, or does not fit its room, goes to `missed`. Both return the
-  /// bytes that did not fit.
-  virtual std::size_t fill(Rows rows, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const = 0;
-  virtual std::size_t fill_by_hash(Rows rows, std::uint64_t seed, HashSample& sample, std::span<Room> rooms,
+  virtual void partition(Records records, std::size_t partitions, std::uint64_t* numbers) const = 0;
+  /// Adds the bytes of each record's strings to those of its bucket.
+  virtual void measure(Records records, const std::uint32_t* buckets, std::size_t* bytes) const = 0;
+  virtual void scatter(Records records, const std::uint32_t* buckets, Room* rooms) const = 0;
+  /// Likewise, in their narrow form. A record that has none, or does not fit its room, goes to `missed`. Both return
+  /// the bytes that did not fit.
+  virtual std::size_t fill(Records records, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const = 0;
+  virtual std::size_t fill_by_hash(Records records, std::uint64_t seed, HashSample& sample, std::span<Room> rooms,
                                    Outlet& missed) const = 0;
-  /// Writes narrow rows out as records. Their strings stay where they are.
-  virtual void widen(Rows narrow, std::byte* records) const = 0;
+  /// Writes narrow records out as records. Their strings stay where they are.
+  virtual void widen(Records narrow, std::byte* records) const = 0;
   /// Scatters in one pass, where the sizes need not be known.
-  virtual void deal(Rows rows, const std::uint32_t* buckets, Outlet* const* outlets) const = 0;
-  virtual void deal_by_hash(Rows rows, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
+  virtual void deal(Records records, const std::uint32_t* buckets, Outlet* const* outlets) const = 0;
+  virtual void deal_by_hash(Records records, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
 
   /// Puts a batch in a table that has room for it all. With `combine` it folds their values; without, it writes the
-  /// index of each row's key to `groups`. Meanwhile it prefetches as many rows from `upcoming` on.
-  virtual void absorb(Table& table, Rows rows, const std::byte* upcoming, std::uint32_t* groups) const = 0;
-  /// Folds the rows of a batch that it quickly finds in the table. It moves the others to the front, and counts them.
-  virtual std::size_t sift(const Table& table, std::byte* rows, std::size_t count) const = 0;
+  /// index of each record's key to `groups`. Meanwhile it prefetches as many records from `upcoming` on.
+  virtual void absorb(Table& table, Records records, const std::byte* upcoming, std::uint32_t* groups) const = 0;
+  /// Folds the records of a batch that it quickly finds in the table. It moves the others to the front, and counts
+  /// them.
+  virtual std::size_t sift(const Table& table, std::byte* records, std::size_t count) const = 0;
   /// See `LookupCacheView::add`.
-  virtual void add_shortcuts(const LookupCacheView& shortcuts, std::size_t first, std::size_t last) const = 0;
+  virtual void add_to_cache(const LookupCacheView& lookup_cache, std::size_t first, std::size_t last) const = 0;
 
   // These two combine neighbours with equal keys, if the job can.
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <octad/detail/keys.hpp>
-#include <octad/detail/rows.hpp>
+#include <octad/detail/records.hpp>
 
 #ifdef __SSE2__
 #include <xmmintrin.h>
@@ -49,7 +49,7 @@ struct Table {
   template <class Record>
   void prefetch_record(std::size_t index) const {
     prefetch(records, index * sizeof(Record));
-    constexpr bool may_span_lines = max_row_alignment % sizeof(Record) != 0;
+    constexpr bool may_span_lines = max_record_alignment % sizeof(Record) != 0;
     if constexpr (may_span_lines) prefetch(records, (index + 1) * sizeof(Record) - 1);
   }
 

@@ -1,4 +1,4 @@
-// The first steps of looking many rows up in a table, which take four rows at a time and never branch.
+// The first steps of looking many records up in a table, which take four records at a time and never branch.
 #pragma once
 
 #include <array>
@@ -13,25 +13,25 @@ namespace octad::detail {
 inline constexpr std::size_t window_lanes = Table::group;
 using Lanes [[gnu::vector_size(window_lanes * sizeof(std::uint32_t))]] = std::uint32_t;
 
-/// Where the keys of some rows are in a table, or would go.
-template <std::size_t rows>
+/// Where the keys of some records are in a table, or would go.
+template <std::size_t capacity>
 class Window {
  public:
-  /// The first step for a row: it notes where to look, and fetches those slots.
-  [[gnu::always_inline]] void aim(const Table& table, std::size_t row, std::uint64_t hash) {
+  /// The first step for a record: it notes where to look, and fetches those slots.
+  [[gnu::always_inline]] void aim(const Table& table, std::size_t index, std::uint64_t hash) {
     const Probe probe = table.probe(hash);
-    groups_[row] = probe.slot;
-    tags_[row] = probe.tag;
+    groups_[index] = probe.slot;
+    tags_[index] = probe.tag;
     prefetch(table.slots + probe.slot);
   }
-  /// Lets `inspect` take the last of `count` rows.
+  /// Lets `inspect` take the last of `count` records.
   void pad(std::size_t count) {
-    for (std::size_t row = count; row % window_lanes != 0; ++row) groups_[row] = tags_[row] = 0;
+    for (std::size_t index = count; index % window_lanes != 0; ++index) groups_[index] = tags_[index] = 0;
   }
-  [[nodiscard]] Probe probe(std::size_t row) const { return {groups_[row], tags_[row]}; }
+  [[nodiscard]] Probe probe(std::size_t index) const { return {groups_[index], tags_[index]}; }
 
-  /// The second step, for the four rows from `first` on: it reads their slots, and fetches the records that those name.
-  /// Returns a bit for each row whose tag is there.
+  /// The second step, for the four records from `first` on: it reads their slots, and fetches the records that those
+  /// name. Returns a bit for each record whose tag is there.
   template <class Record>
   [[gnu::always_inline]] unsigned inspect(const Table& table, std::size_t first) {
     const auto group_of = [&](std::size_t lane) { return load(table.slots + groups_[first + lane]); };
@@ -48,10 +48,10 @@ class Window {
     return bits_of(tagged);
   }
 
-  /// The index of a record that has the row's tag, whatever its key; otherwise 0.
-  [[nodiscard]] std::uint32_t candidate(std::size_t row) const { return candidates_[row]; }
-  /// For as long as this slot is free, the row's key is new, and belongs there.
-  [[nodiscard]] std::uint32_t vacancy(std::size_t row) const { return vacancies_[row]; }
+  /// The index of a record that has the record's tag, whatever its key; otherwise 0.
+  [[nodiscard]] std::uint32_t candidate(std::size_t index) const { return candidates_[index]; }
+  /// For as long as this slot is free, the record's key is new, and belongs there.
+  [[nodiscard]] std::uint32_t vacancy(std::size_t index) const { return vacancies_[index]; }
 
  private:
   static Lanes load(const std::uint32_t* from) {
@@ -81,10 +81,10 @@ class Window {
 #endif
   }
 
-  std::array<std::uint32_t, rows> groups_;
-  std::array<std::uint32_t, rows> tags_;
-  std::array<std::uint32_t, rows> candidates_;
-  std::array<std::uint32_t, rows> vacancies_;
+  std::array<std::uint32_t, capacity> groups_;
+  std::array<std::uint32_t, capacity> tags_;
+  std::array<std::uint32_t, capacity> candidates_;
+  std::array<std::uint32_t, capacity> vacancies_;
 };
 
 }  // namespace octad::detail

@@ -1,4 +1,4 @@
-// The typed side of sorting. Rows stay where they are while entries that point at them are put in order.
+// The typed side of sorting. Records stay where they are while entries that point at them are put in order.
 #pragma once
 
 #include <algorithm>
@@ -6,26 +6,26 @@
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/keys.hpp>
-#include <octad/detail/rows.hpp>
+#include <octad/detail/records.hpp>
 #include <span>
 
 namespace octad::detail {
 
 struct SortEntry {
-  std::uint64_t digit;  ///< A cached part of the row's key.
-  const std::byte* row;
+  std::uint64_t digit;  ///< A cached part of the record's key.
+  const std::byte* record;
 };
 
-/// An order on rows of one type. It is either by digits, or by comparison alone.
-class RowOrder {
+/// An order on records of one type. It is either by digits, or by comparison alone.
+class RecordOrder {
  public:
   [[nodiscard]] virtual bool less(const std::byte* a, const std::byte* b) const = 0;
   [[nodiscard]] virtual bool by_digits() const = 0;
 
   // By digits.
-  virtual void load_first_digits(Rows /*rows*/, std::uint64_t* /*digits*/) const {}
+  virtual void load_first_digits(Records /*records*/, std::uint64_t* /*digits*/) const {}
   virtual void load_digits(std::span<SortEntry> /*entries*/, std::size_t /*depth*/) const {}
-  [[nodiscard]] virtual std::size_t digit_count(const std::byte* /*row*/) const { return 0; }
+  [[nodiscard]] virtual std::size_t digit_count(const std::byte* /*record*/) const { return 0; }
 
   // By comparison.
   /// Moves the entries below `pivot`, or not above it, to the front, keeping their order. Returns how many.
@@ -33,25 +33,27 @@ class RowOrder {
                             bool /*or_equal*/) const {
     return 0;
   }
-  /// Sets each entry's digit to the number of `splitters`, which are sorted, below its row.
+  /// Sets each entry's digit to the number of `splitters`, which are sorted, below its record.
   virtual void rank(std::span<SortEntry> /*entries*/, std::span<const SortEntry> /*splitters*/) const {}
 
  protected:
-  ~RowOrder() = default;
+  ~RecordOrder() = default;
 };
 
-template <class Row>
-const Row& row_at(const std::byte* address) {
-  return *reinterpret_cast<const Row*>(address);
+template <class Record>
+const Record& record_at(const std::byte* address) {
+  return *reinterpret_cast<const Record*>(address);
 }
 
 /// Neither loop branches on a comparison, and neither leaves its arrays whatever `Less` answers.
-template <class Row, class Less>
-class ComparisonOrder final : public RowOrder {
+template <class Record, class Less>
+class ComparisonOrder final : public RecordOrder {
  public:
   explicit ComparisonOrder(Less less = {}) : less_(std::move(less)) {}
 
-  bool less(const std::byte* a, const std::byte* b) const override { return less_(row_at<Row>(a), row_at<Row>(b)); }
+  bool less(const std::byte* a, const std::byte* b) const override {
+    return less_(record_at<Record>(a), record_at<Record>(b));
+  }
   [[nodiscard]] bool by_digits() const override { return false; }
 
   std::size_t split(std::span<SortEntry> entries, SortEntry* spare, const std::byte* pivot,
@@ -59,7 +61,7 @@ class ComparisonOrder final : public RowOrder {
     std::size_t front = 0;
     std::size_t back = 0;
     for (const SortEntry entry : entries) {
-      const bool to_front = or_equal ? !less(pivot, entry.row) : less(entry.row, pivot);
+      const bool to_front = or_equal ? !less(pivot, entry.record) : less(entry.record, pivot);
       entries[front] = spare[back] = entry;
       front += to_front ? 1 : 0;
       back += to_front ? 0 : 1;
@@ -73,7 +75,8 @@ class ComparisonOrder final : public RowOrder {
     // One step of all the searches at a time, so that they overlap.
     for (std::size_t left = splitters.size(); left != 0; left /= 2) {
       for (SortEntry& entry : entries) {
-        entry.digit += (left - left / 2) * std::size_t{less(splitters[entry.digit + (left - 1) / 2].row, entry.row)};
+        entry.digit +=
+            (left - left / 2) * std::size_t{less(splitters[entry.digit + (left - 1) / 2].record, entry.record)};
       }
     }
   }
@@ -82,8 +85,8 @@ class ComparisonOrder final : public RowOrder {
   mutable Less less_;
 };
 
-template <class Row, class KeyOf, bool Descending = false>
-class DigitOrder final : public RowOrder {
+template <class Record, class KeyOf, bool Descending = false>
+class DigitOrder final : public RecordOrder {
  public:
   explicit DigitOrder(KeyOf key_of = {}) : key_of_(std::move(key_of)) {}
 
@@ -92,22 +95,22 @@ class DigitOrder final : public RowOrder {
   }
   [[nodiscard]] bool by_digits() const override { return true; }
 
-  void load_first_digits(Rows rows, std::uint64_t* digits) const override {
-    for (const Row& row : rows.as<Row>()) {
-      prefetch(&row, 4096);
-      *digits++ = key_digit(key_of_(row), 0) ^ flip;
+  void load_first_digits(Records records, std::uint64_t* digits) const override {
+    for (const Record& record : records.as<Record>()) {
+      prefetch(&record, 4096);
+      *digits++ = key_digit(key_of_(record), 0) ^ flip;
     }
   }
 
   void load_digits(std::span<SortEntry> entries, std::size_t depth) const override {
-    for (SortEntry& entry : entries) entry.digit = key_digit(key(entry.row), depth) ^ flip;
+    for (SortEntry& entry : entries) entry.digit = key_digit(key(entry.record), depth) ^ flip;
   }
-  std::size_t digit_count(const std::byte* row) const override { return detail::digit_count(key(row)); }
+  std::size_t digit_count(const std::byte* record) const override { return detail::digit_count(key(record)); }
 
  private:
   static constexpr std::uint64_t flip = Descending ? ~std::uint64_t{0} : 0;
 
-  decltype(auto) key(const std::byte* row) const { return key_of_(row_at<Row>(row)); }
+  decltype(auto) key(const std::byte* record) const { return key_of_(record_at<Record>(record)); }
 
   mutable KeyOf key_of_;
 };
@@ -119,12 +122,12 @@ struct KeyLess {
 };
 
 /// The fastest order by the key that `key_of` returns.
-template <class Row, class KeyOf>
+template <class Record, class KeyOf>
 auto order_by_key(KeyOf key_of) {
-  if constexpr (has_digits<std::remove_cvref_t<std::invoke_result_t<KeyOf&, const Row&>>>) {
-    return DigitOrder<Row, KeyOf>(std::move(key_of));
+  if constexpr (has_digits<std::remove_cvref_t<std::invoke_result_t<KeyOf&, const Record&>>>) {
+    return DigitOrder<Record, KeyOf>(std::move(key_of));
   } else {
-    return ComparisonOrder<Row, KeyLess<KeyOf>>({std::move(key_of)});
+    return ComparisonOrder<Record, KeyLess<KeyOf>>({std::move(key_of)});
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <octad/detail/row_order.hpp>
+#include <octad/detail/record_order.hpp>
 #include <span>
 #include <vector>
 
@@ -11,19 +11,19 @@ namespace octad::detail {
 
 /// The stable sort inside one unit: radix passes over cached digits, or a branch-free quick-sort where keys can only
 /// be compared. It keeps its scratch memory from one sort to the next.
-class RowSorter {
+class RecordSorter {
  public:
-  RowSorter(const RowOrder& order, Memory memory) : order_(order), memory_(memory) {}
+  RecordSorter(const RecordOrder& order, Memory memory) : order_(order), memory_(memory) {}
 
-  /// Room for `count` entries, whose rows the caller fills in.
+  /// Room for `count` entries, whose records the caller fills in.
   std::span<SortEntry> entries(std::size_t count) { return entries_.scratch<SortEntry>(memory_, count); }
-  /// Entries for rows that lie side by side.
-  std::span<SortEntry> entries(const std::byte* rows, std::size_t count, std::size_t row_size);
+  /// Entries for records that lie side by side.
+  std::span<SortEntry> entries(const std::byte* records, std::size_t count, std::size_t record_size);
 
   /// Throws `Cancelled` if the unit's call stops meanwhile.
   void sort(std::span<SortEntry> entries);
-  /// The same for rows that lie side by side, which it reads in one sweep.
-  std::span<SortEntry> sorted(Rows rows, std::size_t row_size);
+  /// The same for records that lie side by side, which it reads in one sweep.
+  std::span<SortEntry> sorted(Records records, std::size_t record_size);
   /// Scratch memory that the last sort has left in cache. It lasts until the next.
   std::byte* spare(std::size_t bytes) { return spare_.scratch<std::byte>(memory_, bytes).data(); }
 
@@ -42,7 +42,7 @@ class RowSorter {
   void sort_by_comparison(std::span<SortEntry> entries);
   const std::byte* choose_pivot(std::span<const SortEntry> entries);
 
-  const RowOrder& order_;
+  const RecordOrder& order_;
   Memory memory_;
   Buffer entries_;
   Buffer spare_;

@@ -1,4 +1,4 @@
-#include "algorithms/row_sorter.hpp"
+#include "algorithms/record_sorter.hpp"
 
 #include <algorithm>
 #include <array>
@@ -58,20 +58,20 @@ bool all_tied(Entries entries) {
   return std::ranges::all_of(entries, [&](const SortEntry& entry) { return entry.digit == entries.front().digit; });
 }
 
-/// The first depth, from `depth` on, at which the rows differ; `end` if they are equal. What the least and the greatest
-/// share, all do.
-std::size_t first_untied(const RowOrder& order, Entries entries, std::size_t depth, std::size_t end) {
+/// The first depth, from `depth` on, at which the records differ; `end` if they are equal. What the least and the
+/// greatest share, all do.
+std::size_t first_untied(const RecordOrder& order, Entries entries, std::size_t depth, std::size_t end) {
   std::array extremes{entries.front(), entries.front()};
   with_checkpoints(entries.subspan(1), [&](Entries some) {
     for (const SortEntry& entry : some) {
-      if (order.less(entry.row, extremes[0].row)) {
+      if (order.less(entry.record, extremes[0].record)) {
         extremes[0] = entry;
-      } else if (order.less(extremes[1].row, entry.row)) {
+      } else if (order.less(extremes[1].record, entry.record)) {
         extremes[1] = entry;
       }
     }
   });
-  if (extremes[0].row == extremes[1].row) return end;
+  if (extremes[0].record == extremes[1].record) return end;
   for (; depth != end; ++depth) {
     order.load_digits(extremes, depth);
     if (!all_tied(extremes)) break;
@@ -81,35 +81,35 @@ std::size_t first_untied(const RowOrder& order, Entries entries, std::size_t dep
 
 }  // namespace
 
-Entries RowSorter::entries(const std::byte* rows, std::size_t count, std::size_t row_size) {
+Entries RecordSorter::entries(const std::byte* records, std::size_t count, std::size_t record_size) {
   const Entries all = entries(count);
-  with_checkpoints(all, [&rows, row_size](Entries some) {
-    for (std::size_t i = 0; i < some.size(); ++i) some[i].row = rows + i * row_size;
-    rows += some.size() * row_size;
+  with_checkpoints(all, [&records, record_size](Entries some) {
+    for (std::size_t i = 0; i < some.size(); ++i) some[i].record = records + i * record_size;
+    records += some.size() * record_size;
   });
   return all;
 }
 
-void RowSorter::sort(Entries entries) {
+void RecordSorter::sort(Entries entries) {
   if (entries.size() > 1 && order_.by_digits()) load_digits({entries});
   sort_loaded(entries);
 }
 
-Entries RowSorter::sorted(Rows rows, std::size_t row_size) {
-  const Entries all = entries(rows.count);
+Entries RecordSorter::sorted(Records records, std::size_t record_size) {
+  const Entries all = entries(records.count);
   std::array<std::uint64_t, 256> digits{};
-  for (std::size_t first = 0; first < rows.count; first += digits.size()) {
+  for (std::size_t first = 0; first < records.count; first += digits.size()) {
     checkpoint();
-    const Rows some{rows.data + first * row_size, std::min(rows.count - first, digits.size())};
+    const Records some{records.data + first * record_size, std::min(records.count - first, digits.size())};
     order_.load_first_digits(some, digits.data());
-    for (std::size_t i = 0; i < some.count; ++i) all[first + i] = {digits[i], some.data + i * row_size};
+    for (std::size_t i = 0; i < some.count; ++i) all[first + i] = {digits[i], some.data + i * record_size};
   }
   sort_loaded(all);
   return all;
 }
 
 // The entries have their first digits, if the order has any.
-void RowSorter::sort_loaded(Entries entries) {
+void RecordSorter::sort_loaded(Entries entries) {
   if (entries.size() < 2) return;
   if (entries.size() > std::numeric_limits<Counts::value_type>::max()) throw Error("too many rows for one sort");
   spare_.scratch<SortEntry>(memory_, entries.size());
@@ -118,13 +118,13 @@ void RowSorter::sort_loaded(Entries entries) {
   while (!unsorted_.empty()) {
     const Group group = unsorted_.back();
     unsorted_.pop_back();
-    if (group.entries.size() > tuning::insertion_rows) checkpoint();
+    if (group.entries.size() > tuning::insertion_records) checkpoint();
     by_digits ? sort_by_digit(group) : sort_by_comparison(group.entries);
   }
 }
 
-void RowSorter::sort_by_digit(Group group) {
-  if (group.entries.size() <= tuning::insertion_rows) {
+void RecordSorter::sort_by_digit(Group group) {
+  if (group.entries.size() <= tuning::insertion_records) {
     insertion_sort(group.entries, [](const SortEntry& a, const SortEntry& b) { return a.digit < b.digit; });
     for_each_clump(
         group.entries, [](const SortEntry& a, const SortEntry& b) { return a.digit == b.digit; },
@@ -143,7 +143,7 @@ void RowSorter::sort_by_digit(Group group) {
 }
 
 // Two passes order the digits by their highest varying bits: enough of them that few entries are left tied.
-void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range) {
+void RecordSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range) {
   const Entries entries = group.entries;
   const auto range_bits = static_cast<unsigned>(std::bit_width(range));
   const unsigned wanted_bits = static_cast<unsigned>(std::bit_width(entries.size())) + tuning::spare_radix_bits;
@@ -170,7 +170,7 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
   const auto sort_later = [&](Entries clump) {
     if (entries.size() > tuning::max_unit_items) checkpoint();
     const Group rest{clump, group.depth};
-    clump.size() <= tuning::insertion_rows ? sort_by_digit(rest) : unsorted_.push_back(rest);
+    clump.size() <= tuning::insertion_records ? sort_by_digit(rest) : unsorted_.push_back(rest);
   };
   const std::span low_bins = std::span(low_counts).first(bins);
   const std::span high_bins = std::span(high_counts).first(bins);
@@ -187,15 +187,15 @@ void RowSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t range
   }
 }
 
-void RowSorter::load_digits(Group group) const {
+void RecordSorter::load_digits(Group group) const {
   with_checkpoints(group.entries, [&](Entries some) { order_.load_digits(some, group.depth); });
 }
 
 // Comparisons cross a long common prefix far faster than digits do. They start from a key's first byte, though, so they
 // are tried only once the digits have cost as much.
-void RowSorter::descend(Group tied) {
+void RecordSorter::descend(Group tied) {
   constexpr std::size_t digits_per_comparison = 3;
-  const std::size_t end = order_.digit_count(tied.entries.front().row);
+  const std::size_t end = order_.digit_count(tied.entries.front().record);
   const std::size_t long_tie = tied.depth + tied.depth / 4 + digits_per_comparison;
   do {
     if (++tied.depth == long_tie && long_tie + 2 * digits_per_comparison < end)
@@ -206,9 +206,10 @@ void RowSorter::descend(Group tied) {
   unsorted_.push_back(tied);
 }
 
-void RowSorter::sort_by_comparison(Entries entries) {
-  if (entries.size() <= tuning::compared_insertion_rows) {
-    return insertion_sort(entries, [&](const SortEntry& a, const SortEntry& b) { return order_.less(a.row, b.row); });
+void RecordSorter::sort_by_comparison(Entries entries) {
+  if (entries.size() <= tuning::compared_insertion_records) {
+    return insertion_sort(entries,
+                          [&](const SortEntry& a, const SortEntry& b) { return order_.less(a.record, b.record); });
   }
   const std::byte* const pivot = choose_pivot(entries);
   std::size_t front = order_.split(entries, spare_.as<SortEntry>(), pivot, false);
@@ -225,8 +226,8 @@ void RowSorter::sort_by_comparison(Entries entries) {
 }
 
 // The median of three at random places, so that no ordinary pattern is a bad case.
-const std::byte* RowSorter::choose_pivot(std::span<const SortEntry> entries) {
-  const auto draw = [&] { return entries[random_below(entries.size(), ++draws_)].row; };
+const std::byte* RecordSorter::choose_pivot(std::span<const SortEntry> entries) {
+  const auto draw = [&] { return entries[random_below(entries.size(), ++draws_)].record; };
   const std::byte* low = draw();
   const std::byte* high = draw();
   const std::byte* const third = draw();

@@ -1,0 +1,174 @@
+// How typed kernels and the compiled stages hand records to each other. A record is a `Pair`; the stages know its size.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <new>
+#include <octad/detail/fields.hpp>
+#include <octad/detail/packing.hpp>
+#include <octad/pair.hpp>
+#include <span>
+
+namespace octad::detail {
+
+/// Buffers are aligned to this.
+inline constexpr std::size_t max_record_alignment = 64;
+
+struct Records {
+  const std::byte* data = nullptr;
+  std::size_t count = 0;
+
+  template <class Record>
+  [[nodiscard]] std::span<const Record> as() const {
+    return {reinterpret_cast<const Record*>(data), count};
+  }
+};
+
+/// The free middle of a buffer. Records grow up from its start and their strings down from its end, so a buffer holds
+/// all that its records point at.
+struct Room {
+  std::byte* records = nullptr;
+  std::byte* strings = nullptr;
+
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(strings - records); }
+};
+
+/// Where a kernel's records come from, a piece at a time. A piece lasts until the one after the next is taken.
+class Inlet {
+ public:
+  /// Empty at the end.
+  virtual Records next() = 0;
+
+ protected:
+  ~Inlet() = default;
+};
+
+/// Where a kernel's records go.
+class Outlet {
+ public:
+  /// Passes on what has been written, and opens a `room` of at least `bytes`. False: the job has stopped.
+  virtual bool flush_and_reserve(std::size_t bytes) = 0;
+
+  Room room;
+
+ protected:
+  ~Outlet() = default;
+};
+
+template <class Key, class Value>
+[[gnu::always_inline]] inline std::size_t record_bytes(const Pair<Key, Value>& record) {
+  return sizeof record + string_bytes(record.key) + string_bytes(record.value);
+}
+
+/// Puts a record and its strings in a room that is known to be large enough.
+template <class Record>
+[[gnu::always_inline]] inline void place(std::byte*& records, std::byte*& strings, Record&& record) {
+  auto* const placed = ::new (records) std::remove_cvref_t<Record>(std::forward<Record>(record));
+  records += sizeof *placed;
+  own_strings(placed->key, strings);
+  own_strings(placed->value, strings);
+}
+
+/// Writes to an outlet, with its room in registers.
+class Appender {
+ public:
+  explicit Appender(Outlet& outlet) : outlet_(outlet) { load_room(); }
+  Appender(const Appender&) = delete;
+  Appender& operator=(const Appender&) = delete;
+  [[gnu::always_inline]] ~Appender() { store_room(); }
+
+  template <class Record>
+  [[gnu::always_inline]] void append(Record&& record) {
+    if (!fits(record)) [[unlikely]] {
+      if (!flush_for(record)) return;
+    }
+    put(std::forward<Record>(record));
+  }
+
+  // The steps of that.
+  [[nodiscard, gnu::always_inline]] bool fits(const auto& record) const {
+    return record_bytes(record) <= static_cast<std::size_t>(strings_ - records_);
+  }
+  [[gnu::always_inline]] bool flush_for(const auto& record) {
+    store_room();
+    const bool made = outlet_.flush_and_reserve(record_bytes(record));
+    load_room();
+    return made;
+  }
+  template <class Record>
+  [[gnu::always_inline]] void put(Record&& record) {
+    place(records_, strings_, std::forward<Record>(record));
+  }
+
+ private:
+  // One pointer at a time: g++ leaves a struct that is copied whole in memory.
+  [[gnu::always_inline]] void load_room() {
+    records_ = outlet_.room.records;
+    strings_ = outlet_.room.strings;
+  }
+  [[gnu::always_inline]] void store_room() {
+    outlet_.room.records = records_;
+    std::atomic_signal_fence(std::memory_order_release);  // Or g++ packs them into a vector after every record.
+    outlet_.room.strings = strings_;
+  }
+
+  // Apart, or g++ loads both as one vector, which stalls on the last store to one of them.
+  std::byte* records_ = nullptr;
+  Outlet& outlet_;
+  std::byte* strings_ = nullptr;
+};
+
+/// What the stages need to know of a record's type.
+struct RecordType {
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  /// Its records are plain bytes that can be staged.
+  bool stageable = true;
+  /// Appends records with their strings. None if there are no strings.
+  void (*copy)(Records, Outlet&) = nullptr;
+  /// Points records at strings that have moved. None if there are no strings.
+  void (*relocate)(std::byte* records, std::size_t count, std::uintptr_t distance) = nullptr;
+  /// For the disk. `pack` returns the end of what it wrote. None if there are no strings.
+  char* (*pack)(Records, char* out) = nullptr;
+  void (*unpack)(const char* in, std::byte* records, std::size_t count) = nullptr;
+  /// None for records that are stageable.
+  void (*destroy)(Records) = nullptr;
+};
+
+template <class Key, class Value>
+constexpr RecordType record_type() {
+  using Record = Pair<Key, Value>;
+  RecordType type{.size = sizeof(Record), .alignment = alignof(Record), .stageable = is_value<Value>};
+  if constexpr (!is_value<Value>) {
+    type.destroy = [](Records records) {
+      for (const Record& record : records.as<Record>()) record.~Record();
+    };
+  } else if constexpr (has_strings<Key> || has_strings<Value>) {
+    type.copy = [](Records records, Outlet& outlet) {
+      Appender out(outlet);
+      for (const Record& record : records.as<Record>()) out.append(record);
+    };
+    type.relocate = [](std::byte* records, std::size_t count, std::uintptr_t distance) {
+      for (Record& record : std::span(reinterpret_cast<Record*>(records), count)) {
+        move_strings(record.key, distance);
+        move_strings(record.value, distance);
+      }
+    };
+    type.pack = [](Records records, char* out) {
+      for (const Record& record : records.as<Record>()) {
+        detail::pack(record.key, out);
+        detail::pack(record.value, out);
+      }
+      return out;
+    };
+    type.unpack = [](const char* in, std::byte* records, std::size_t count) {
+      for (Record& record : std::span(reinterpret_cast<Record*>(records), count)) {
+        detail::unpack(record.key, in);
+        detail::unpack(record.value, in);
+      }
+    };
+  }
+  return type;
+}
+
+}  // namespace octad::detail
