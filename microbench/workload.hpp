@@ -8,7 +8,7 @@
 
 #include "cli/options.hpp"
 #include "cli/settings.hpp"
-#include "support/tuning.hpp"
+#include "runtime/buffer_sizes.hpp"
 
 namespace octad::microbench {
 

@@ -8,6 +8,7 @@
 #include "algorithms/hash_table.hpp"
 #include "algorithms/record_sorter.hpp"
 #include "algorithms/sampling.hpp"
+#include "memory/tuning.hpp"
 #include "os/descriptor.hpp"
 #include "records/chain.hpp"
 #include "scheduler/priority_queue.hpp"
@@ -16,7 +17,7 @@
 namespace octad::microbench {
 namespace {
 
-using Row = detail::RecordOf<SyntheticJob>;
+using StoredPair = detail::RecordOf<SyntheticJob>;
 
 /// The synthetic job's kernels, and a block of its records with `keys` keys.
 struct Fixture {
@@ -26,15 +27,15 @@ struct Fixture {
       records.push_back({{group * SyntheticJob{}.multiplier, group}, i});
     }
   }
-  [[nodiscard]] detail::Records records() const {
+  [[nodiscard]] detail::Records view() const {
     return {reinterpret_cast<const std::byte*>(records.data()), records.size()};
   }
-  void report(benchmark::State& state) const { set_rates(state, records.size() * sizeof(Row), records.size()); }
+  void report(benchmark::State& state) const { set_rates(state, records.size() * sizeof(StoredPair), records.size()); }
 
   const detail::MapKernels<SyntheticJob, detail::ElementAccess<Record>> kernels{SyntheticJob{}};
   detail::Budget budget{std::make_shared<detail::NodeAllocators>(1)};
   detail::Memory memory{&budget};
-  std::vector<Row> records;
+  std::vector<StoredPair> records;
 };
 
 std::size_t argument_of(const benchmark::State& state) { return static_cast<std::size_t>(state.range(0)); }
@@ -72,28 +73,28 @@ void hash_table(benchmark::State& state) {
   detail::HashTable table(block.kernels, block.memory, 1, detail::HashTable::Keys::copied);
   while (state.KeepRunning()) {
     table.clear(table.size());
-    table.absorb(block.count());
+    table.absorb(block.view());
   }
   block.report(state);
 }
 
 // As in a partition unit: hash, count, and scatter.
 void partition_scatter(benchmark::State& state) {
-  const Fixture block(detail::tuning::slab_bytes / sizeof(Row), detail::MiB);
+  const Fixture block(detail::tuning::slab_bytes / sizeof(StoredPair), detail::MiB);
   const detail::Buffer page(block.memory, detail::tuning::slab_bytes);
   std::vector<std::uint64_t> hashes(block.records.size());
   std::vector<std::uint32_t> buckets(hashes.size());
   std::vector<detail::Room> rooms(argument_of(state));
   while (state.KeepRunning()) {
     std::vector<std::size_t> counts(rooms.size());
-    block.kernels.hash(block.count(), 1, hashes.data());
+    block.kernels.hash(block.view(), 1, hashes.data());
     for (std::size_t i = 0; i < hashes.size(); ++i) {
       ++counts[buckets[i] = static_cast<std::uint32_t>(detail::scale_to(rooms.size(), hashes[i]))];
     }
     std::byte* next = page.data();
     for (std::size_t i = 0; i < rooms.size(); ++i)
-      rooms[i] = {std::exchange(next, next + counts[i] * sizeof(Row)), next};
-    block.kernels.scatter(block.count(), buckets.data(), rooms.data());
+      rooms[i] = {std::exchange(next, next + counts[i] * sizeof(StoredPair)), next};
+    block.kernels.scatter(block.view(), buckets.data(), rooms.data());
   }
   block.report(state);
 }
@@ -102,9 +103,9 @@ void quick_sort(benchmark::State& state) {
   const Fixture block(argument_of(state), ~std::size_t{0});
   detail::RecordSorter sorter(block.kernels.order(), block.memory);
   while (state.KeepRunning()) {
-    const std::span entries = sorter.entries(block.count().data, block.records.size(), sizeof(Row));
+    const std::span entries = sorter.entries(block.view().data, block.records.size(), sizeof(StoredPair));
     sorter.sort(entries);
-    detail::ChainWriter out(block.memory, block.kernels.shape().record, entries.size() * sizeof(Row));
+    detail::ChainWriter out(block.memory, block.kernels.shape().record, entries.size() * sizeof(StoredPair));
     block.kernels.gather(entries, out);
   }
   block.report(state);
@@ -112,7 +113,8 @@ void quick_sort(benchmark::State& state) {
 
 class WholeInlet final : public detail::Inlet {
  public:
-  explicit WholeInlet(std::span<const Row> run) : rest_{reinterpret_cast<const std::byte*>(run.data()), run.size()} {}
+  explicit WholeInlet(std::span<const StoredPair> run)
+      : rest_{reinterpret_cast<const std::byte*>(run.data()), run.size()} {}
   detail::Records next() override { return std::exchange(rest_, {}); }
 
  private:
@@ -123,7 +125,7 @@ void merge(benchmark::State& state) {
   Fixture block(argument_of(state), ~std::size_t{0});
   const std::span both(block.records);
   const std::array runs{both.first(both.size() / 2), both.subspan(both.size() / 2)};
-  for (const std::span run : runs) std::ranges::sort(run, {}, &Row::key);
+  for (const std::span run : runs) std::ranges::sort(run, {}, &StoredPair::key);
   while (state.KeepRunning()) {
     WholeInlet left(runs[0]);
     WholeInlet right(runs[1]);

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "scheduler/tuning.hpp"
+
 namespace octad::test {
 namespace {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <octad/error.hpp>
 
-#include "support/tuning.hpp"
+#include "device/tuning.hpp"
 
 namespace octad::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/tuning.hpp"
+#include "jit/tuning.hpp"
 
 namespace octad::detail {
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <string_view>
 
+#include "device/tuning.hpp"
+#include "opencl/tuning.hpp"
 #include "support/arithmetic.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

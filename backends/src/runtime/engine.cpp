@@ -8,7 +8,9 @@
 #include <string>
 
 #include "memory/staging_area.hpp"
+#include "memory/tuning.hpp"
 #include "os/cgroup.hpp"
+#include "runtime/tuning.hpp"
 
 namespace octad::detail {
 namespace {

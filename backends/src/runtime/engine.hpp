@@ -9,8 +9,8 @@
 #include "device/device_set.hpp"
 #include "memory/budget.hpp"
 #include "os/control_thread.hpp"
+#include "runtime/buffer_sizes.hpp"
 #include "scheduler/scheduler.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "memory/tuning.hpp"
+
 namespace octad::detail {
 
 SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "memory/tuning.hpp"
 #include "support/clock.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 

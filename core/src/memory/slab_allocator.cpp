@@ -11,6 +11,8 @@
 #include <string>
 #include <utility>
 
+#include "memory/tuning.hpp"
+
 namespace octad::detail {
 namespace {
 

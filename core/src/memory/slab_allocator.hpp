@@ -9,7 +9,7 @@
 #include <mutex>
 
 #include "memory/page_choice.hpp"
-#include "support/tuning.hpp"
+#include "memory/tuning.hpp"
 
 namespace octad::detail {
 

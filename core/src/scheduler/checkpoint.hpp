@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <span>
 
-#include "support/tuning.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 

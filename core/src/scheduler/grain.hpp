@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "scheduler/tuning.hpp"
 #include "support/clock.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "scheduler/scheduler.hpp"
-#include "support/tuning.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 

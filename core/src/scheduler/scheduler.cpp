@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "scheduler/checkpoint.hpp"
-#include "support/tuning.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <octad/error.hpp>
 
+#include "algorithms/tuning.hpp"
 #include "scheduler/checkpoint.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

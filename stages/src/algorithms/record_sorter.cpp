@@ -10,8 +10,9 @@
 #include <utility>
 
 #include "algorithms/sampling.hpp"
+#include "algorithms/tuning.hpp"
 #include "scheduler/checkpoint.hpp"
-#include "support/tuning.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "support/tuning.hpp"
+#include "algorithms/tuning.hpp"
 
 namespace octad::detail {
 namespace {

@@ -7,6 +7,8 @@
 #include "cluster/shares.hpp"
 #include "cluster/totals.hpp"
 #include "plan/map_reduce_job.hpp"
+#include "runtime/tuning.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad {
 

@@ -11,6 +11,7 @@
 #include "memory/staging_area.hpp"
 #include "runtime/engine.hpp"
 #include "scheduler/grain.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 namespace {

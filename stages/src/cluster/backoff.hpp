@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <thread>
 
+#include "cluster/tuning.hpp"
+#include "scheduler/tuning.hpp"
 #include "support/clock.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 

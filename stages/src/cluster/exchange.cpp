@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cluster/tuning.hpp"
+#include "job/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {

@@ -4,6 +4,7 @@
 #include <octad/loops.hpp>
 #include <string>
 
+#include "cluster/tuning.hpp"
 #include "input/byte_source.hpp"
 #include "input/newlines.hpp"
 #include "runtime/engine.hpp"

@@ -5,6 +5,7 @@
 #include "cluster/backoff.hpp"
 #include "cluster/communicator.hpp"
 #include "cluster/transfers.hpp"
+#include "cluster/tuning.hpp"
 #include "runtime/engine.hpp"
 
 namespace octad::detail {

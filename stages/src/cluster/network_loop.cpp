@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cluster/backoff.hpp"
+#include "cluster/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {

@@ -4,6 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "cluster/tuning.hpp"
+#include "job/tuning.hpp"
+
 namespace octad::detail {
 namespace {
 

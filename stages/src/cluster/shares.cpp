@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cluster/file_cutter.hpp"
+#include "cluster/tuning.hpp"
 #include "input/byte_source.hpp"
 #include "input/stitcher.hpp"
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <octad/error.hpp>
 
+#include "device/stream_tuning.hpp"
 #include "support/arithmetic.hpp"
 
 namespace octad::detail {

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <octad/error.hpp>
 
+#include "device/stream_tuning.hpp"
+#include "device/tuning.hpp"
+#include "memory/tuning.hpp"
+
 namespace octad::detail {
 
 unsigned full_grid_blocks(const Device& device) { return device.multiprocessors() * tuning::blocks_per_multiprocessor; }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "device/stream_tuning.hpp"
+
 namespace octad::detail {
 
 MapSink& OffloadEstimator::watch(MapSink& worker) {

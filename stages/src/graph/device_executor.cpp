@@ -4,6 +4,7 @@
 #include <octad/error.hpp>
 
 #include "device/device_module.hpp"
+#include "device/tuning.hpp"
 #include "graph/executor.hpp"
 #include "graph/kernel.hpp"
 #include "runtime/engine.hpp"

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "grouping/tuning.hpp"
+#include "job/tuning.hpp"
+#include "partition/tuning.hpp"
+
 namespace octad::detail {
 
 Router::Router(JobContext& context, Collector& collector)

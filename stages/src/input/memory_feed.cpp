@@ -7,7 +7,9 @@
 #include <string_view>
 #include <utility>
 
+#include "input/tuning.hpp"
 #include "scheduler/scheduler.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "input/newlines.hpp"
+#include "input/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {

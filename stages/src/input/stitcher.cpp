@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "input/newlines.hpp"
+#include "input/tuning.hpp"
 
 namespace octad::detail {
 

@@ -5,6 +5,9 @@
 #include <utility>
 
 #include "algorithms/sampling.hpp"
+#include "algorithms/tuning.hpp"
+#include "job/tuning.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 namespace {

@@ -8,6 +8,7 @@
 #include "algorithms/distinct_sketch.hpp"
 #include "algorithms/splitters.hpp"
 #include "job/job_context.hpp"
+#include "job/tuning.hpp"
 #include "records/chain.hpp"
 
 namespace octad::detail {

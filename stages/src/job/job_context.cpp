@@ -5,6 +5,9 @@
 #include <octad/error.hpp>
 
 #include "device/device_set.hpp"
+#include "device/stream_tuning.hpp"
+#include "job/tuning.hpp"
+#include "records/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
@@ -13,6 +16,23 @@ namespace {
 std::uint64_t fresh_seed(const void* job) {
   const auto now = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
   return hash_word(now, reinterpret_cast<std::uintptr_t>(job));
+}
+
+Tuning within(const Tuning& machine, std::size_t memory, unsigned workers) {
+  Tuning sizes = machine;
+  sizes.fold_bytes = std::max(machine.fold_bytes, machine.block_bytes * workers * tuning::backlog_per_worker);
+  sizes.fold_bytes = std::min(sizes.fold_bytes, memory / 8);
+  const auto share = [&](std::size_t parts) { return std::bit_floor(std::max(memory / workers / parts, 8 * KiB)); };
+  sizes.table_bytes = std::min(machine.table_bytes, share(8));
+  sizes.block_bytes = std::min(machine.block_bytes, share(16));
+  sizes.run_bytes = std::min(machine.run_bytes, share(16));
+  sizes.bucket_bytes = std::min(machine.bucket_bytes, share(32));
+  if (machine.local_store == 0) sizes.read_bytes = std::min(machine.read_bytes, share(32));
+  // Each worker has two copies of one, and streaming a pile of one key takes three.
+  sizes.spill_block_bytes = std::min(tuning::max_spill_block_bytes, share(workers == 1 ? 6 : 4));
+  sizes.overflow_bytes = memory / 2;
+  sizes.group_bytes = memory / 5 * 2;
+  return sizes;
 }
 
 DevicePrograms programs_for(Backend backend, const Kernels& kernels) {
@@ -44,7 +64,7 @@ JobContext::JobContext(Job& running, const Kernels& typed, const RunOptions& req
       options(requested),
       tmpdir(engine.tmpdir()),
       control(*engine.control()),
-      tuning(engine.tuning().within(requested.memory, running.width())),
+      tuning(within(engine.tuning(), requested.memory, running.width())),
       device_programs(programs_for(requested.backend, typed)),
       mappers(running.width() + (device_programs.empty() ? 0 : tuning::max_streams)),
       seed(fresh_seed(this)),

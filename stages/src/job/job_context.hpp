@@ -14,9 +14,9 @@
 #include "algorithms/record_sorter.hpp"
 #include "memory/staging_area.hpp"
 #include "records/chain.hpp"
+#include "runtime/buffer_sizes.hpp"
 #include "runtime/engine.hpp"
 #include "scheduler/job.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 

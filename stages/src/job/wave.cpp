@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "job/tuning.hpp"
+
 namespace octad::detail {
 
 void Wave::add(Block block) {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "support/tuning.hpp"
+#include "map/tuning.hpp"
 
 namespace octad::detail {
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "job/tuning.hpp"
+#include "map/tuning.hpp"
 #include "records/transfer.hpp"
 #include "scheduler/scheduler.hpp"
 

@@ -12,6 +12,7 @@
 #include "job/job_context.hpp"
 #include "map/lookup_cache.hpp"
 #include "map/skew_watch.hpp"
+#include "map/tuning.hpp"
 #include "records/chain.hpp"
 #include "result/collector.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "support/tuning.hpp"
+#include "map/tuning.hpp"
 
 namespace octad::detail {
 

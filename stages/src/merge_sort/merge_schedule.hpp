@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/tuning.hpp"
+#include "runtime/buffer_sizes.hpp"
 
 namespace octad::detail {
 

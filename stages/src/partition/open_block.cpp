@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "partition/tuning.hpp"
+
 namespace octad::detail {
 
 bool OpenBlock::has_rested(Records records) {

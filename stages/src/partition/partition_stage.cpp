@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "job/tuning.hpp"
+#include "partition/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "range_sort/tuning.hpp"
 #include "scheduler/checkpoint.hpp"
 
 namespace octad::detail {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "memory/budget.hpp"
-#include "support/tuning.hpp"
+#include "range_sort/tuning.hpp"
 
 namespace octad::detail {
 

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "algorithms/sampling.hpp"
+#include "range_sort/tuning.hpp"
 #include "scheduler/checkpoint.hpp"
 #include "scheduler/grain.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 namespace {

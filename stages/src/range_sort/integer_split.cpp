@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "range_sort/integer_sort.hpp"
+#include "records/tuning.hpp"
 #include "scheduler/checkpoint.hpp"
-#include "support/tuning.hpp"
+#include "scheduler/tuning.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "range_sort/integer_split.cpp"

@@ -10,10 +10,14 @@
 #include "algorithms/record_sorter.hpp"
 #include "algorithms/sampling.hpp"
 #include "algorithms/splitters.hpp"
+#include "algorithms/tuning.hpp"
+#include "job/tuning.hpp"
 #include "range_sort/block_distributor.hpp"
 #include "range_sort/integer_quick_sort.hpp"
 #include "range_sort/integer_sort.hpp"
+#include "range_sort/tuning.hpp"
 #include "runtime/engine.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 namespace {

@@ -7,7 +7,8 @@
 #include <octad/detail/out_of_memory.hpp>
 
 #include "algorithms/sampling.hpp"
-#include "support/tuning.hpp"
+#include "memory/tuning.hpp"
+#include "records/tuning.hpp"
 
 namespace octad::detail {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "records/tuning.hpp"
 #include "support/spare_errors.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

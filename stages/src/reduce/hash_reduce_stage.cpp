@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "job/classifier.hpp"
+#include "job/tuning.hpp"
 #include "records/transfer.hpp"
 #include "scheduler/checkpoint.hpp"
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "job/classifier.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 

@@ -8,7 +8,7 @@
 #include <functional>
 #include <octad/error.hpp>
 
-#include "support/tuning.hpp"
+#include "spill/tuning.hpp"
 
 namespace octad::detail {
 namespace {

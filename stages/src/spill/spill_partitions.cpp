@@ -4,6 +4,9 @@
 #include <octad/error.hpp>
 #include <utility>
 
+#include "job/tuning.hpp"
+#include "spill/tuning.hpp"
+
 namespace octad::detail {
 namespace {
 

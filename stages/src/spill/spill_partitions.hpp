@@ -14,6 +14,7 @@
 #include "job/job_context.hpp"
 #include "records/chain.hpp"
 #include "spill/temp_file.hpp"
+#include "spill/tuning.hpp"
 
 namespace octad::detail {
 

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "algorithms/sampling.hpp"
+#include "job/tuning.hpp"
 #include "records/transfer.hpp"
+#include "scheduler/tuning.hpp"
 #include "spill/hot_key_inlet.hpp"
 
 namespace octad::detail {

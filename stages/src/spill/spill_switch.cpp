@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "scheduler/scheduler.hpp"
+#include "spill/tuning.hpp"
 
 namespace octad::detail {
 namespace {

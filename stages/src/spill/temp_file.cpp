@@ -11,6 +11,8 @@
 #include <octad/error.hpp>
 #include <utility>
 
+#include "spill/tuning.hpp"
+
 namespace octad::detail {
 namespace {
 

@@ -6,7 +6,7 @@
 #include <octad/error.hpp>
 #include <tuple>
 
-#include "support/tuning.hpp"
+#include "device/opencl/tuning.hpp"
 
 namespace octad::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <bit>
 #include <octad/detail/device/program.hpp>
 
+#include "device/tuning.hpp"
 #include "opencl/limits.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 

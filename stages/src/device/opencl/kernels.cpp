@@ -8,6 +8,7 @@
 #include "device/opencl/cost_model.hpp"
 #include "device/opencl/grid.hpp"
 #include "device/opencl/source.hpp"
+#include "device/opencl/tuning.hpp"
 #include "opencl/opencl_device.hpp"
 
 namespace octad::detail {

@@ -7,10 +7,10 @@
 #include <mutex>
 
 #include "device/opencl/grid.hpp"
+#include "device/opencl/tuning.hpp"
 #include "jit/code_cache.hpp"
 #include "opencl/opencl_device.hpp"
 #include "support/clock.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

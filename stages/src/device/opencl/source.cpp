@@ -5,8 +5,9 @@
 #include <boost/crc.hpp>
 
 #include "device/opencl/arguments.hpp"
+#include "device/opencl/tuning.hpp"
+#include "device/stream_tuning.hpp"
 #include "support/arithmetic.hpp"
-#include "support/tuning.hpp"
 
 namespace octad::detail {
 namespace {

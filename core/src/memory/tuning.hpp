@@ -1,0 +1,30 @@
+// The allocator's tuning constants. `./run bench sum-10m small-sum` shows their effect.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "support/arithmetic.hpp"
+#include "support/clock.hpp"
+
+namespace octad::detail::tuning {
+
+using namespace std::chrono_literals;
+
+/// A slab is one transparent huge page.
+inline constexpr std::size_t slab_bytes = 2 * MiB;
+/// Huge pages stay in use while touching one takes less than this, which is about the best that a slab of small pages
+/// does.
+inline constexpr Duration small_pages_time = 1200us;
+/// While small pages are in use, a huge page is tried again after this many slabs.
+inline constexpr unsigned slabs_per_huge_trial = 32;
+/// Buffers smaller than this come from the heap, so that a tiny job never waits for a huge page to be cleared.
+inline constexpr std::size_t min_slab_buffer = 64 * KiB;
+/// One part in this many of a job's memory bound is left to the buffers that come from the heap.
+inline constexpr std::size_t heap_fraction = 16;
+/// Up to this much free memory is always kept for the next job.
+inline constexpr std::size_t kept_bytes = 32 * MiB;
+/// Free memory beyond `kept_bytes` goes back to the system once it has lain unused for this long.
+inline constexpr Duration trim_delay = 2s;
+
+}  // namespace octad::detail::tuning

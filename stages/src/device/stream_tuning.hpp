@@ -1,0 +1,33 @@
+// The tuning constants of device streams. They are judgements: none has been tuned on a GPU.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "support/arithmetic.hpp"
+#include "support/clock.hpp"
+
+namespace octad::detail::tuning {
+
+using namespace std::chrono_literals;
+
+/// A job has at most this many streams on all its devices together.
+inline constexpr unsigned max_streams = 64;
+/// A batch aims at this length, so that a slow device holds little of a job that the CPU could finish.
+inline constexpr Duration batch_time = 4ms;
+/// However slow the device, a batch has this much input for each of its threads.
+inline constexpr std::size_t min_batch_bytes_per_thread = 16;
+/// A stream needs this many times its arena's size: for its table, sort arrays and buffers, and to leave half of the
+/// device free.
+inline constexpr std::size_t device_bytes_per_pool_byte = 12;
+/// A warp takes at most this much of the arena at a time, and all warps together at most an eighth of it.
+inline constexpr std::size_t max_warp_block_bytes = 4 * KiB;
+/// The control thread asks this often whether a device has reached an event.
+inline constexpr Duration event_poll_time = 50us;
+/// After a long wait it pauses for one part in this many of the wait so far, since polling at the full rate takes a
+/// fifth of a core.
+inline constexpr int event_poll_fraction = 16;
+/// `Backend::automatic` times the mapping and the staging of this many input ranges before it decides.
+inline constexpr std::size_t estimator_samples = 5;
+
+}  // namespace octad::detail::tuning

@@ -1,0 +1,19 @@
+// The router's tuning constants. `octad-microbench compare` and `./run bench groupby-2m` show their effect.
+#pragma once
+
+#include <cstddef>
+
+#include "support/arithmetic.hpp"
+
+namespace octad::detail::tuning {
+
+/// Buckets are folded before the input ends once they hold this many records for each distinct key.
+inline constexpr std::size_t fold_reduction = 4;
+/// Records of a cache line or more are folded sooner, since a fold costs by the record and fresh pages by the byte.
+inline constexpr std::size_t wide_fold_reduction = 2;
+/// Grouping a bucket by hash takes this much scratch memory for each record, for labels, sort entries and slots.
+inline constexpr std::size_t scratch_bytes_per_record = 48;
+/// It also takes this many copies of the bucket's bytes.
+inline constexpr std::size_t scratch_copies = 3;
+
+}  // namespace octad::detail::tuning

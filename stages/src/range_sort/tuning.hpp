@@ -1,0 +1,26 @@
+// The tuning constants of `octad::sort`. `./run bench sort-u64 sort-rows sort-repeated` shows their effect.
+#pragma once
+
+#include <cstddef>
+
+#include "support/arithmetic.hpp"
+
+namespace octad::detail::tuning {
+
+/// Integers are quick-sorted by vector code on up to this many workers. More workers would need too many passes through
+/// memory.
+inline constexpr unsigned max_integer_quick_sort_workers = 16;
+/// vqsort is given at most this many integers. It cannot be interrupted, and takes some milliseconds for so many.
+inline constexpr std::size_t max_vector_sort_items = 512 * KiB;
+/// The median of a sample of this size leaves a quick-sort's halves within a few percent of each other.
+inline constexpr std::size_t pivot_sample = 512;
+/// A range is sorted in one pass if its sample has no more keys than this, and each comes so many times on average.
+inline constexpr std::size_t max_few_keys = 2048;
+inline constexpr std::size_t few_key_repeats = 4;
+/// The sample sort moves a range in blocks of this size. Half the size takes 6% longer, and twice the size only takes
+/// more memory.
+inline constexpr std::size_t sort_block_bytes = 1024;
+/// Each step along a chain of blocks waits for memory, so a worker follows this many chains at once.
+inline constexpr std::size_t permuted_chains = 4;
+
+}  // namespace octad::detail::tuning
