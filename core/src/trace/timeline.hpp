@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "scheduler/work_unit.hpp"
 #include "support/clock.hpp"
+#include "trace/unit_kind.hpp"
 
 namespace octad::detail {
 

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/bytes.hpp>
+#include <octad/detail/function_ref.hpp>
 
+#include "records/chain.hpp"
 #include "support/arithmetic.hpp"
 
 namespace octad::detail {
@@ -23,5 +25,9 @@ inline std::size_t sample_position(std::size_t count, std::size_t samples, std::
   const std::size_t first = share_start(count, samples, index);
   return first + random_below(share_start(count, samples, index + 1) - first, index);
 }
+
+/// Calls `visit` with `draws` records that are spread over the slices. If they hold fewer, some are drawn again.
+void for_each_drawn(const Slices& slices, std::size_t record_size, std::size_t draws,
+                    FunctionRef<void(const std::byte*)> visit);
 
 }  // namespace octad::detail

@@ -9,20 +9,22 @@
 
 namespace octad::detail {
 
-Exchange::Exchange(JobContext& context, BlockSink& local, const Network& network)
+Exchange::Exchange(Job& job, const JobConfig& config, JobCounters& counters, BlockSink& local, const Network& network)
     : Stage(UnitKind::partition),
-      context_(context),
+      job_(job),
+      config_(config),
+      counters_(counters),
       local_(local),
       rank_(network.rank()),
       ranks_(network.ranks()),
-      outbox_(std::min(context.tuning.block_bytes * context.job.width() * tuning::backlog_per_worker,
-                       context.options.memory / tuning::outbox_fraction)),
-      rank_buffers_(context.job.scheduler().workers()),
+      outbox_(std::min(config.tuning.block_bytes * config.width * tuning::backlog_per_worker,
+                       config.options.memory / tuning::outbox_fraction)),
+      rank_buffers_(config.slots),
       samples_(ranks_),
-      knows_owners_(!RankPartitioner::need_samples(context)),
+      knows_owners_(!RankPartitioner::need_samples(config)),
       undealt_(knows_owners_ ? 1 : 2),
       unfinished_(ranks_) {
-  if (knows_owners_) partitioner_ = std::make_unique<RankPartitioner>(context, ranks_);
+  if (knows_owners_) partitioner_ = std::make_unique<RankPartitioner>(config, ranks_);
 }
 
 // Sending.
@@ -32,7 +34,7 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
   {
     // The ranks' shares of a source come in the order of the ranks.
     const auto [feed, source, position, count] = sequence;
-    Undealt block{std::move(records), {feed, source * ranks_ + rank_, position, count}, unit.id()};
+    UnpartitionedBlock block{std::move(records), {feed, source * ranks_ + rank_, position, count}, unit.id()};
     if (!knows_owners_ && hold(block, unit)) return;
     deal(block, unit);
   }
@@ -41,24 +43,24 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
 
 // Dealing a whole block later, out of cache, took three times as long.
 void Exchange::accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) {
-  if (!knows_owners_ || context_.options.stable) return block.write(records);
+  if (!knows_owners_ || config_.options.stable) return block.write(records);
   std::unique_ptr<RankBuffers>& buffers = rank_buffers_[unit.slot()];
-  if (!buffers) buffers = std::make_unique<RankBuffers>(context_, *partitioner_, ranks_, unit.memory());
+  if (!buffers) buffers = std::make_unique<RankBuffers>(config_, *partitioner_, ranks_, unit.memory());
   buffers->deal(records);
-  if (buffers->bytes() < context_.tuning.block_bytes - context_.tuning.block_bytes / 16) return;
+  if (buffers->bytes() < config_.tuning.block_bytes - config_.tuning.block_bytes / 16) return;
   bytes_to_follow_.store(bytes_to_follow, std::memory_order_relaxed);
   hand_out(*buffers, {}, unit);
   help_until([this] { return outbox_.may_put(); }, unit);
-  while (backed_up() && !context_.job.stopped() && context_.job.run_unit(unit, Level::partition)) {
+  while (backed_up() && !job_.stopped() && job_.run_unit(unit, Level::partition)) {
   }
 }
 
-bool Exchange::hold(Undealt& block, Unit& unit) {
+bool Exchange::hold(UnpartitionedBlock& block, Unit& unit) {
   std::unique_lock lock(mutex_);
   if (knows_owners_) return false;
   held_bytes_ += block.records.bytes;
   held_.push_back(std::move(block));
-  if (held_bytes_ < context_.tuning.fold_bytes / 2) return true;
+  if (held_bytes_ < config_.tuning.fold_bytes / 2) return true;
   lock.unlock();
   send_sample(Message::Kind::urgent_sample, unit);
   help_until([this] { return knows_owners_.load(); }, unit);
@@ -81,12 +83,12 @@ void Exchange::send_sample(Message::Kind kind, Unit& unit) {
   std::unique_lock lock(mutex_);
   if (std::exchange(sampled_, true)) return;
   Slices seen;
-  for (const Undealt& block : held_) block.records.add_slices_to(seen);
-  Chain sample = RankPartitioner::draw_sample(context_, seen, held_bytes_, ranks_, unit.memory());
-  const double fraction_seen = std::max(context_.progress.mapped(), 1.0 / tuning::max_buckets);
+  for (const UnpartitionedBlock& block : held_) block.records.add_slices_to(seen);
+  Chain sample = RankPartitioner::draw_sample(config_, seen, held_bytes_, ranks_, unit.memory());
+  const double fraction_seen = std::max(counters_.progress.mapped(), 1.0 / tuning::max_buckets);
   const Message::Label label{.kind = kind, .weight = static_cast<double>(count_in(seen)) / fraction_seen};
   lock.unlock();
-  tell_others({unit.memory(), label, sample, context_.shape.record});
+  tell_others({unit.memory(), label, sample, config_.shape.record});
   add_sample(rank_, {std::move(sample), label.weight}, unit);
 }
 
@@ -94,17 +96,18 @@ void Exchange::add_sample(unsigned from, RankPartitioner::Sample sample, Unit& u
   std::unique_lock lock(mutex_);
   samples_[from] = std::move(sample);
   if (++samples_seen_ != ranks_) return;
-  partitioner_ = std::make_unique<RankPartitioner>(context_, std::exchange(samples_, {}), unit);
+  partitioner_ = std::make_unique<RankPartitioner>(config_, std::exchange(samples_, {}), unit.memory());
   undealt_ += held_.size();
-  for (Undealt& block : std::exchange(held_, {})) unit.push(*this, tickets_.issue(std::move(block)), Level::partition);
+  for (UnpartitionedBlock& block : std::exchange(held_, {}))
+    unit.push(*this, tickets_.issue(std::move(block)), Level::partition);
   knows_owners_ = true;
   lock.unlock();
   outbox_.wake_workers();
   finish_dealing(unit);
 }
 
-void Exchange::deal(const Undealt& block, Unit& unit) {
-  RankBuffers buffers(context_, *partitioner_, ranks_, unit.memory());
+void Exchange::deal(const UnpartitionedBlock& block, Unit& unit) {
+  RankBuffers buffers(config_, *partitioner_, ranks_, unit.memory());
   for (const Page& page : block.records.pages) buffers.deal(page.records());
   unit.moves(2 * block.records.bytes);
   hand_out(buffers, block.sequence, unit);
@@ -118,8 +121,8 @@ void Exchange::hand_out(RankBuffers& buffers, const Sequence& sequence, Unit& un
     const Chain records = buffers.take(owner);
     if (records.count == 0) continue;
     const Unit::Transfer timed(unit);
-    const Message::Label label{.sequence = sequence, .longest_record = context_.longest_record};
-    outbox_.put(owner, std::make_shared<Message>(unit.memory(), label, records, context_.shape.record));
+    const Message::Label label{.sequence = sequence, .longest_record = counters_.longest_record};
+    outbox_.put(owner, std::make_shared<Message>(unit.memory(), label, records, config_.shape.record));
   }
   if (Chain own = buffers.take(rank_); own.count != 0) keep(std::move(own), sequence, unit);
 }
@@ -135,8 +138,8 @@ void Exchange::tell_others(Message message) {
 void Exchange::help_until(FunctionRef<bool()> ready, Unit& unit) {
   if (ready()) return;
   const Unit::Transfer timed(unit);
-  while (!ready() && !context_.job.stopped()) {
-    if (!context_.job.run_unit(unit, Level::partition)) outbox_.await_courier(tuning::max_network_pause);
+  while (!ready() && !job_.stopped()) {
+    if (!job_.run_unit(unit, Level::partition)) outbox_.await_courier(tuning::max_network_pause);
   }
 }
 
@@ -152,28 +155,28 @@ void Exchange::deliver(Transfers::Incoming incoming) {
   if (incoming.message.label().kind != Message::Kind::mapped) ++unfinished_;
   const unsigned pool = incoming.from;
   incoming.pending = nullptr;  // It is the network's, and so this thread's.
-  context_.job.push(*this, tickets_.issue(std::move(incoming)), Level::partition, pool);
-  context_.job.announce();
+  job_.push(*this, tickets_.issue(std::move(incoming)), Level::partition, pool);
+  job_.announce();
 }
 
 void Exchange::execute(std::uint32_t ticket, Unit& unit) {
   auto work = tickets_.redeem(ticket);
   if (auto* const incoming = std::get_if<Transfers::Incoming>(&work)) return open(std::move(*incoming), unit);
-  unit.follows(std::get<Undealt>(work).producer);
-  deal(std::exchange(std::get<Undealt>(work), {}), unit);
+  unit.follows(std::get<UnpartitionedBlock>(work).producer);
+  deal(std::exchange(std::get<UnpartitionedBlock>(work), {}), unit);
   finish_dealing(unit);
 }
 
 void Exchange::open(Transfers::Incoming incoming, Unit& unit) {
   const std::size_t footprint = incoming.message.footprint();
   const Message::Label label = incoming.message.label();
-  Chain records = std::move(incoming.message).open(context_.shape.record);
+  Chain records = std::move(incoming.message).open(config_.shape.record);
   // This rank's early tables may hold its pairs back until the end.
   if (label.kind == Message::Kind::urgent_sample) send_sample(Message::Kind::sample, unit);
   if (label.kind == Message::Kind::sample || label.kind == Message::Kind::urgent_sample) {
     add_sample(incoming.from, {std::move(records), label.weight}, unit);
   } else if (records.count != 0) {
-    context_.expect_record(label.longest_record);
+    counters_.expect_record(label.longest_record, config_, job_);
     keep(std::move(records), label.sequence, unit);
   }
   outbox_.opened(footprint);
@@ -186,13 +189,13 @@ void Exchange::open(Transfers::Incoming incoming, Unit& unit) {
 
 // A letter is a part of a block, so several are gathered, unless they must keep their places.
 void Exchange::keep(Chain records, const Sequence& sequence, Unit& unit) {
-  context_.owned_records += records.count;
-  if (!context_.options.stable) {
+  counters_.owned_records += records.count;
+  if (!config_.options.stable) {
     const std::lock_guard lock(mutex_);
-    if (gathered_.gather(records, context_.tuning.block_bytes)) return;
+    if (gathered_.gather(records, config_.tuning.block_bytes)) return;
   }
   // By which it guesses the whole: a rank is dealt about as much as it deals.
-  const std::size_t made = dealt_bytes_ / context_.job.width() + bytes_to_follow_.load(std::memory_order_relaxed);
+  const std::size_t made = dealt_bytes_ / config_.width + bytes_to_follow_.load(std::memory_order_relaxed);
   const std::size_t to_follow = made - std::min(made, records.bytes);
   local_.accept(std::move(records), sequence, to_follow, unit);
 }
@@ -200,7 +203,7 @@ void Exchange::keep(Chain records, const Sequence& sequence, Unit& unit) {
 void Exchange::finish_one(Unit& unit) {
   if (--unfinished_ != 0) return;
   if (gathered_.count != 0) local_.accept(std::exchange(gathered_, {}), {}, 0, unit);
-  local_.close(context_.job.recorder().join(std::move(openers_)), unit);
+  local_.close(job_.recorder().join(std::move(openers_)), unit);
 }
 
 }  // namespace octad::detail

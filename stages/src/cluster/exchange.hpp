@@ -13,8 +13,9 @@
 #include "cluster/rank_buffers.hpp"
 #include "cluster/rank_partitioner.hpp"
 #include "cluster/transfers.hpp"
+#include "job/block.hpp"
 #include "job/block_sink.hpp"
-#include "partition/partition_stage.hpp"
+#include "job/job_counters.hpp"
 #include "scheduler/tickets.hpp"
 
 namespace octad::detail {
@@ -23,7 +24,7 @@ namespace octad::detail {
 /// on what this rank is dealt. For sorted output, the first blocks wait until every rank has sent a sample of its own.
 class Exchange final : public Stage, public BlockSink {
  public:
-  Exchange(JobContext& context, BlockSink& local, const Network& network);
+  Exchange(Job& job, const JobConfig& config, JobCounters& counters, BlockSink& local, const Network& network);
 
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
   void accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
@@ -38,12 +39,10 @@ class Exchange final : public Stage, public BlockSink {
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
-  using Undealt = PartitionStage::Unpartitioned;
-
-  bool hold(Undealt& block, Unit& unit);
+  bool hold(UnpartitionedBlock& block, Unit& unit);
   void send_sample(Message::Kind kind, Unit& unit);
   void add_sample(unsigned from, RankPartitioner::Sample sample, Unit& unit);
-  void deal(const Undealt& block, Unit& unit);
+  void deal(const UnpartitionedBlock& block, Unit& unit);
   void hand_out(RankBuffers& buffers, const Sequence& sequence, Unit& unit);
   void open(Transfers::Incoming incoming, Unit& unit);
   void keep(Chain records, const Sequence& sequence, Unit& unit);
@@ -52,16 +51,18 @@ class Exchange final : public Stage, public BlockSink {
   void finish_dealing(Unit& unit);
   void finish_one(Unit& unit);
 
-  JobContext& context_;
+  Job& job_;
+  const JobConfig& config_;
+  JobCounters& counters_;
   BlockSink& local_;
   unsigned rank_;
   unsigned ranks_;
   Outbox outbox_;
   std::vector<std::unique_ptr<RankBuffers>> rank_buffers_;  // Of each slot.
-  Tickets<std::variant<Undealt, Transfers::Incoming>> tickets_;
+  Tickets<std::variant<UnpartitionedBlock, Transfers::Incoming>> tickets_;
 
   std::mutex mutex_;
-  std::vector<Undealt> held_;
+  std::vector<UnpartitionedBlock> held_;
   std::size_t held_bytes_ = 0;
   bool sampled_ = false;
   std::vector<RankPartitioner::Sample> samples_;

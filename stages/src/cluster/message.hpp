@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "job/job_context.hpp"
+#include "job/sequence.hpp"
 #include "records/chain.hpp"
 
 namespace octad::detail {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/rank_partitioner.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 #include "records/chain.hpp"
 
 namespace octad::detail {
@@ -13,10 +13,9 @@ namespace octad::detail {
 /// One worker's records for each rank.
 class RankBuffers {
  public:
-  RankBuffers(const JobContext& context, const RankPartitioner& owners, unsigned ranks, Memory memory)
+  RankBuffers(const JobConfig& config, const RankPartitioner& owners, unsigned ranks, Memory memory)
       : partitioner_(owners) {
-    for (unsigned rank = 0; rank < ranks; ++rank)
-      outlets_.push_back(&hands_.emplace_back(memory, context.shape.record));
+    for (unsigned rank = 0; rank < ranks; ++rank) outlets_.push_back(&hands_.emplace_back(memory, config.shape.record));
   }
 
   void deal(Records records) { partitioner_.deal(records, outlets_); }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "algorithms/sampling.hpp"
 #include "cluster/tuning.hpp"
 #include "job/tuning.hpp"
 
@@ -19,13 +20,13 @@ std::size_t sample_size(std::size_t ranks) {
 
 }  // namespace
 
-Chain RankPartitioner::draw_sample(const JobContext& context, const Slices& records, std::size_t bytes, unsigned ranks,
+Chain RankPartitioner::draw_sample(const JobConfig& config, const Slices& records, std::size_t bytes, unsigned ranks,
                                    Memory memory) {
   const std::size_t count = count_in(records);
   if (count == 0) return {};
-  const std::size_t fitting = context.tuning.fold_bytes / ranks / divide_up(bytes, count);
-  ChainWriter sample(memory, context.shape.record);
-  for_each_drawn(records, context.shape.record.size,
+  const std::size_t fitting = config.tuning.fold_bytes / ranks / divide_up(bytes, count);
+  ChainWriter sample(memory, config.shape.record);
+  for_each_drawn(records, config.shape.record.size,
                  std::clamp<std::size_t>(fitting, 1, std::min(count, sample_size(ranks))),
                  [&](const std::byte* record) {
                    sample.write(Records{record, 1});
@@ -33,30 +34,30 @@ Chain RankPartitioner::draw_sample(const JobContext& context, const Slices& reco
   return sample.take();
 }
 
-RankPartitioner::RankPartitioner(JobContext& context, const std::vector<Sample>& samples, Unit& unit)
-    : context_(context), ranks_(samples.size()) {
+RankPartitioner::RankPartitioner(const JobConfig& config, const std::vector<Sample>& samples, Memory memory)
+    : config_(config), ranks_(samples.size()) {
   double total = 0;
   for (const Sample& sample : samples) total += sample.weight;
   if (total == 0) return;
   Slices weighed;
   for (const Sample& sample : samples) {
     const double count = std::ceil(sample.weight / total * static_cast<double>(sample_size(ranks_) * ranks_));
-    for_each_drawn(sample.records.slices(), context.shape.record.size, static_cast<std::size_t>(count),
+    for_each_drawn(sample.records.slices(), config.shape.record.size, static_cast<std::size_t>(count),
                    [&](const std::byte* record) {
                      weighed.push_back({{record, 1}});
                    });
   }
-  ranges_.emplace(context, ranks_, weighed, unit, sample_size(ranks_));
+  ranges_.emplace(config, ranks_, weighed, memory, sample_size(ranks_));
 }
 
 void RankPartitioner::deal(Records records, std::span<Outlet* const> ranks) const {
-  if (!ranges_ && !context_.shape.partitions) return context_.kernels.deal_by_hash(records, owner_seed, ranks);
+  if (!ranges_ && !config_.shape.partitions) return config_.kernels.deal_by_hash(records, owner_seed, ranks);
   std::array<std::uint32_t, Kernels::max_batch> owners;
   for (std::size_t first = 0; first < records.count; first += owners.size()) {
-    const Records batch{records.data + first * context_.shape.record.size,
+    const Records batch{records.data + first * config_.shape.record.size,
                         std::min(records.count - first, owners.size())};
     classify(batch, owners.data());
-    context_.kernels.deal(batch, owners.data(), ranks.data());
+    config_.kernels.deal(batch, owners.data(), ranks.data());
   }
 }
 
@@ -65,9 +66,9 @@ void RankPartitioner::classify(Records batch, std::uint32_t* ranks) const {
     DistinctSketch unused;
     return ranges_->classify(batch, ranks, unused);
   }
-  const std::size_t partitions = context_.options.partitions;
+  const std::size_t partitions = config_.options.partitions;
   std::array<std::uint64_t, Kernels::max_batch> numbers;
-  context_.find_partitions(batch, partitions, std::span(numbers).first(batch.count));
+  config_.find_partitions(batch, partitions, std::span(numbers).first(batch.count));
   for (std::size_t index = 0; index < batch.count; ++index)
     ranks[index] = static_cast<std::uint32_t>(numbers[index] * ranks_ / partitions);
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "job/classifier.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 #include "records/chain.hpp"
 
 namespace octad::detail {
@@ -22,12 +22,12 @@ class RankPartitioner {
     double weight = 0;  ///< A guess at how many it has in all.
   };
 
-  static bool need_samples(const JobContext& context) { return context.options.sorted && !context.shape.partitions; }
-  static Chain draw_sample(const JobContext& context, const Slices& records, std::size_t bytes, unsigned ranks,
+  static bool need_samples(const JobConfig& config) { return config.options.sorted && !config.shape.partitions; }
+  static Chain draw_sample(const JobConfig& config, const Slices& records, std::size_t bytes, unsigned ranks,
                            Memory memory);
 
-  RankPartitioner(JobContext& context, unsigned ranks) : context_(context), ranks_(ranks) {}
-  RankPartitioner(JobContext& context, const std::vector<Sample>& samples, Unit& unit);
+  RankPartitioner(const JobConfig& config, unsigned ranks) : config_(config), ranks_(ranks) {}
+  RankPartitioner(const JobConfig& config, const std::vector<Sample>& samples, Memory memory);
 
   /// Appends each to the outlet of its rank.
   void deal(Records records, std::span<Outlet* const> ranks) const;
@@ -35,7 +35,7 @@ class RankPartitioner {
  private:
   void classify(Records batch, std::uint32_t* ranks) const;
 
-  JobContext& context_;
+  const JobConfig& config_;
   std::size_t ranks_;
   std::optional<Classifier> ranges_;
 };

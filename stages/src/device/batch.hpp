@@ -4,7 +4,7 @@
 #include <octad/detail/device/program.hpp>
 
 #include "device/device_memory.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 #include "support/arithmetic.hpp"
 
 namespace octad::detail {

@@ -15,7 +15,7 @@ constexpr std::size_t max_pool_bytes = (std::size_t{1} << 29) * granule_bytes;
 
 }  // namespace
 
-DeviceGrouper::DeviceGrouper(const JobContext& context, const DeviceJobState& station, Keeping keeping)
+DeviceGrouper::DeviceGrouper(const JobConfig& config, const DeviceJobState& station, Keeping keeping)
     : station_(station), shape_(station.shape), queue_(station.memory->device().make_queue()) {
   const std::size_t threads = station.map_threads();
   *host_status_.reserve<DeviceStatus>(1) = {};
@@ -23,8 +23,8 @@ DeviceGrouper::DeviceGrouper(const JobContext& context, const DeviceJobState& st
   arguments_.resume_points = resume_points_.reserve<ResumePoint>(threads);
   arguments_.warp_cursors = warp_cursors_.reserve<std::uint64_t>(threads / shape_.warp_threads);
   arguments_.keeping = keeping;
-  arguments_.seed = context.seed;
-  arguments_.key_range = context.kernels.key_range();
+  arguments_.seed = config.seed;
+  arguments_.key_range = config.kernels.key_range();
   reset(station.pool_bytes);
 }
 

@@ -4,7 +4,7 @@
 
 #include "device/batch.hpp"
 #include "device/device_job_state.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 
 namespace octad::detail {
 
@@ -14,7 +14,7 @@ class DeviceGrouper {
  public:
   using Event = std::shared_ptr<DeviceEvent>;
 
-  DeviceGrouper(const JobContext& context, const DeviceJobState& station, Keeping keeping);
+  DeviceGrouper(const JobConfig& config, const DeviceJobState& station, Keeping keeping);
 
   [[nodiscard]] const DeviceStatus& status() const {
     return *reinterpret_cast<const DeviceStatus*>(host_status_.data());

@@ -9,22 +9,23 @@
 
 namespace octad::detail {
 
-DeviceStream::DeviceStream(JobContext& context, ControlThread& control, const DeviceJobState& station,
+DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& station,
                            const DeviceRoute& route, unsigned number)
-    : context_(context),
+    : job_(job),
+      config_(config),
       control_(control),
       route_(route),
       program_(station.program),
       shape_(station.shape),
       number_(number),
-      batch_bytes_(std::min(context.tuning.device_batch_bytes, station.pool_bytes)),
+      batch_bytes_(std::min(config.tuning.device_batch_bytes, station.pool_bytes)),
       grain_(std::min(tuning::min_batch_bytes_per_thread * shape_.map_blocks * block_threads, batch_bytes_),
              batch_bytes_),
       // With room for the stretch that takes it over its aim.
       batches_{Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4),
                Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4)},
       parcels_{OutputBatch(*station.memory), OutputBatch(*station.memory)},
-      pool_(context, station, route.keeping),
+      pool_(config, station, route.keeping),
       copies_in_(station.memory->device().make_queue()),
       copies_out_(station.memory->device().make_queue()) {}
 
@@ -43,7 +44,7 @@ void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRang
     filling_->position = position;
   }
   program_.stage(feed, stretch, *filling_);
-  filling_->closed |= context_.options.stable;  // Another mapper may take the stretch that follows.
+  filling_->closed |= config_.options.stable;  // Another mapper may take the stretch that follows.
 }
 
 bool DeviceStream::advance(MapOutput& output, Unit& unit) {
@@ -56,20 +57,18 @@ bool DeviceStream::advance(MapOutput& output, Unit& unit) {
 }
 
 void DeviceStream::on_event(std::function<void()> ready) {
-  Job& job = context_.job;
   ready_ = std::move(ready);
-  job.scheduler().hold(job);
+  job_.scheduler().hold(job_);
   try {
     control_.post([this] { poll(Clock::now()); });
   } catch (...) {
-    job.scheduler().release(job);
+    job_.scheduler().release(job_);
     throw;
   }
 }
 
 // Asking, unlike a callback from the driver, also learns of a failure.
 void DeviceStream::poll(Instant since) {
-  Job& job = context_.job;
   try {
     if (!awaited_->reached()) {
       const Duration pause = std::max(tuning::event_poll_time, (Clock::now() - since) / tuning::event_poll_fraction);
@@ -77,9 +76,9 @@ void DeviceStream::poll(Instant since) {
     }
     std::exchange(ready_, nullptr)();
   } catch (...) {
-    job.scheduler().stop(job, std::current_exception());
+    job_.scheduler().stop(job_, std::current_exception());
   }
-  job.scheduler().release(job);
+  job_.scheduler().release(job_);
 }
 
 // The routine.
@@ -92,7 +91,7 @@ Coroutine DeviceStream::run() {
     const DeviceGrouper::Event mapped = pool_.map(batch, 0, batch.items());
     co_await fill(batches_[1 - turn % 2]);
     co_await finish(UnitKind::map, mapped, start);
-    Coroutine rest = context_.options.stable ? map_rest_in_order(batch) : map_rest();
+    Coroutine rest = config_.options.stable ? map_rest_in_order(batch) : map_rest();
     co_await rest;
     grain_.observe(batch.bytes(), Clock::now() - start, tuning::batch_time);
   }
@@ -161,7 +160,7 @@ Coroutine DeviceStream::drain() {
 }
 
 Coroutine DeviceStream::deliver(std::uint32_t count) {
-  const std::size_t record_size = context_.shape.record.size;
+  const std::size_t record_size = config_.shape.record.size;
   const std::size_t usual_record_bytes = std::max(pool_.bytes_per_entry(), record_size);
   OutputBatch* arriving = nullptr;
   for (std::uint32_t first = 0; first < count;) {
@@ -193,7 +192,7 @@ Coroutine DeviceStream::receive(OutputBatch& parcel) {
   if (route_.runs_to == nullptr) {
     output_->adopt(records, sequence_, *unit_);
   } else {
-    ChainWriter copy(unit_->memory(), context_.shape.record, records.count * context_.shape.record.size);
+    ChainWriter copy(unit_->memory(), config_.shape.record, records.count * config_.shape.record.size);
     copy.write(records);
     run_.append(copy.take());
   }
@@ -201,8 +200,8 @@ Coroutine DeviceStream::receive(OutputBatch& parcel) {
 
 Coroutine DeviceStream::finish(UnitKind kind, DeviceGrouper::Event event, Instant start) {
   co_await reach(std::move(event));
-  context_.job.recorder().keep_device_unit(kind, number_, start);
-  if (pool_.status().rejects != 0) context_.reject_key(pool_.status().rejected_key, shape_.signed_key);
+  job_.recorder().keep_device_unit(kind, number_, start);
+  if (pool_.status().rejects != 0) config_.reject_key(pool_.status().rejected_key, shape_.signed_key);
 }
 
 Coroutine::Pause DeviceStream::reach(DeviceGrouper::Event event) {

@@ -7,7 +7,7 @@
 #include "device/batch.hpp"
 #include "device/coroutine.hpp"
 #include "device/device_grouper.hpp"
-#include "input/map_sink.hpp"
+#include "map/device_mappers.hpp"
 #include "map/map_output.hpp"
 #include "os/control_thread.hpp"
 #include "scheduler/grain.hpp"
@@ -25,22 +25,17 @@ struct DeviceRoute {
 /// is staged and copied; while one parcel is copied out and passed on, the next is packed.
 ///
 /// It has no thread. Its routine runs in the units of its mapper, and pauses whenever it needs input or an event.
-class DeviceStream final : public MapSink {
+class DeviceStream final : public DeviceMapper {
  public:
-  DeviceStream(JobContext& context, ControlThread& control, const DeviceJobState& station, const DeviceRoute& route,
-               unsigned number);
+  DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& station,
+               const DeviceRoute& route, unsigned number);
 
-  [[nodiscard]] bool wants_input_from(std::size_t feed) const;
-  /// Stages the stretch.
-  void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) override;
-
-  /// Runs to the next pause. False: it has ended, which it does when it has been left without input.
-  bool advance(MapOutput& output, Unit& unit);
-  [[nodiscard]] bool awaits_event() const { return awaited_ != nullptr; }
-  /// The control thread calls `ready` when the event is reached, or fails the job.
-  void on_event(std::function<void()> ready);
-
-  [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
+  [[nodiscard]] bool wants_input_from(std::size_t feed) const override;
+  void map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) override;
+  bool advance(MapOutput& output, Unit& unit) override;
+  [[nodiscard]] bool awaits_event() const override { return awaited_ != nullptr; }
+  void on_event(std::function<void()> ready) override;
+  [[nodiscard]] std::uint64_t pairs() const override { return pairs_; }
 
  private:
   Coroutine run();
@@ -55,7 +50,8 @@ class DeviceStream final : public MapSink {
   [[nodiscard]] std::size_t next_pool_bytes() const;
   void poll(Instant since);
 
-  JobContext& context_;
+  Job& job_;
+  const JobConfig& config_;
   ControlThread& control_;
   const DeviceRoute route_;
   const DeviceProgram& program_;

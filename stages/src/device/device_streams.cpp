@@ -11,17 +11,35 @@ namespace octad::detail {
 
 unsigned full_grid_blocks(const Device& device) { return device.multiprocessors() * tuning::blocks_per_multiprocessor; }
 
+std::unique_ptr<DeviceStreams> DeviceStreams::for_job(Job& job, const JobConfig& config, const Progress& progress,
+                                                      Engine& engine, BlockSink& next) {
+  const Backend backend = config.options.backend;
+  if (backend == Backend::cpu) return nullptr;
+  DevicePrograms programs = config.kernels.device_programs();
+  if (is_device(backend)) std::erase_if(programs, [&](const auto& program) { return program->backend() != backend; });
+  if (programs.empty()) return nullptr;
+  return std::make_unique<DeviceStreams>(job, config, progress, engine, next, std::move(programs));
+}
+
+DeviceStreams::DeviceStreams(Job& job, const JobConfig& config, const Progress& progress, Engine& engine,
+                             BlockSink& next, DevicePrograms programs)
+    : job_(job),
+      config_(config),
+      engine_(engine),
+      next_(next),
+      programs_(std::move(programs)),
+      estimator_(config, progress, *programs_.front()) {}
+
 void DeviceStreams::open(Unit& unit) {
   const Unit::Transfer timed(unit);
-  for (const auto& program : context_.device_programs) {
+  for (const auto& program : programs_) {
     if (streams_.empty()) open_devices_for(*program);
   }
 }
 
 void DeviceStreams::open_devices_for(const DeviceProgram& program) {
   DeviceSet& set = engine_.devices(program.backend());
-  const DeviceSet::Devices devices =
-      context_.options.backend == Backend::automatic ? set.accelerators() : set.devices();
+  const DeviceSet::Devices devices = config_.options.backend == Backend::automatic ? set.accelerators() : set.devices();
   for (const auto& memory : devices) {
     const std::size_t share = std::max<std::size_t>(tuning::max_streams / devices.size(), 1);
     const std::size_t streams = std::min({std::size_t{engine_.streams()}, share, tuning::max_streams - size()});
@@ -30,25 +48,25 @@ void DeviceStreams::open_devices_for(const DeviceProgram& program) {
       const DeviceJobState& station = open_station(program, memory, streams);
       for (std::size_t stream = 0; stream < streams; ++stream) {
         streams_.push_back(
-            std::make_unique<DeviceStream>(context_, *engine_.control(), station, route(station), size()));
+            std::make_unique<DeviceStream>(job_, config_, *engine_.control(), station, route(station), size()));
       }
     } catch (const Error&) {
-      if (context_.options.backend == program.backend()) throw;
+      if (config_.options.backend == program.backend()) throw;
     }
   }
 }
 
 DeviceRoute DeviceStreams::route(const DeviceJobState& station) const {
-  const RunOptions& options = context_.options;
+  const RunOptions& options = config_.options;
   const DeviceShape& shape = station.shape;
   if (options.stable) return {.keeping = Keeping::list_in_order};
   if (shape.folds && (options.grouping != Grouping::sort || !shape.sorts)) return {.keeping = Keeping::fold};
   if (!shape.sorts) return {};
 
   const bool may_sort = options.sorted ? options.grouping != Grouping::hash
-                                       : options.grouping == Grouping::sort && !context_.shape.map_only();
-  const bool only_runs = is_device(options.backend) && options.partitions <= 1 && !context_.shape.partitions;
-  if (may_sort && only_runs) return {.sorts = true, .runs_to = shuffle_};
+                                       : options.grouping == Grouping::sort && !config_.shape.map_only();
+  const bool only_runs = is_device(options.backend) && options.partitions <= 1 && !config_.shape.partitions;
+  if (may_sort && only_runs) return {.sorts = true, .runs_to = &next_};
   // The host will sort these again, so sorting them here pays only by combining them.
   return {.sorts = shape.folds};
 }
@@ -68,7 +86,7 @@ const DeviceJobState& DeviceStreams::open_station(const DeviceProgram& program, 
 
   const std::size_t affordable = station.memory->available_bytes() / streams / tuning::device_bytes_per_pool_byte;
   station.pool_bytes =
-      std::min(context_.tuning.device_pool_bytes, std::max(std::bit_floor(affordable), tuning::min_slab_buffer));
+      std::min(config_.tuning.device_pool_bytes, std::max(std::bit_floor(affordable), tuning::min_slab_buffer));
   return station;
 }
 

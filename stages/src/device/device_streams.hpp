@@ -5,24 +5,32 @@
 
 #include "device/device_job_state.hpp"
 #include "device/device_stream.hpp"
+#include "device/offload_estimator.hpp"
+#include "device/stream_tuning.hpp"
+#include "map/device_mappers.hpp"
 #include "runtime/engine.hpp"
 
 namespace octad::detail {
 
-/// The streams of one job, on all its devices. They are of one kind, since a GPU may be listed under both.
-class DeviceStreams {
+/// The streams of one job, on all its devices. They are of one kind, since a GPU may be listed by both CUDA and OpenCL.
+class DeviceStreams final : public DeviceMappers {
  public:
-  /// With no `shuffle`, the pairs are the result.
-  DeviceStreams(JobContext& context, Engine& engine, BlockSink* shuffle)
-      : context_(context), engine_(engine), shuffle_(shuffle) {}
+  /// Returns null if the job has no kernels for the back end that it asks for. No device is touched before `open`.
+  static std::unique_ptr<DeviceStreams> for_job(Job& job, const JobConfig& config, const Progress& progress,
+                                                Engine& engine, BlockSink& next);
+
+  DeviceStreams(Job& job, const JobConfig& config, const Progress& progress, Engine& engine, BlockSink& next,
+                DevicePrograms programs);
+
+  [[nodiscard]] std::size_t capacity() const override { return tuning::max_streams; }
+  MapSink& watch(MapSink& worker) override { return estimator_.watch(worker); }
+  bool should_join() override { return estimator_.calls_for_devices(); }
 
   /// If the CPU has a share of the job, a device that cannot start is left out.
-  void open(Unit& unit);
-
-  [[nodiscard]] std::size_t size() const { return streams_.size(); }
-  /// Of its streams, if it has any.
-  [[nodiscard]] Backend backend() const { return stations_.back()->program.backend(); }
-  DeviceStream& operator[](std::size_t index) { return *streams_[index]; }
+  void open(Unit& unit) override;
+  [[nodiscard]] std::size_t size() const override { return streams_.size(); }
+  DeviceMapper& operator[](std::size_t index) override { return *streams_[index]; }
+  [[nodiscard]] Backend backend() const override { return stations_.back()->program.backend(); }
 
  private:
   void open_devices_for(const DeviceProgram& program);
@@ -30,9 +38,12 @@ class DeviceStreams {
   const DeviceJobState& open_station(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory,
                                      std::size_t streams);
 
-  JobContext& context_;
+  Job& job_;
+  const JobConfig& config_;
   Engine& engine_;
-  BlockSink* shuffle_;
+  BlockSink& next_;
+  const DevicePrograms programs_;
+  OffloadEstimator estimator_;
   std::vector<std::unique_ptr<DeviceJobState>> stations_;
   std::vector<std::unique_ptr<DeviceStream>> streams_;
 };

@@ -15,8 +15,8 @@ MapSink& OffloadEstimator::watch(MapSink& worker) {
 
 bool OffloadEstimator::job_is_long() const {
   const Duration spent = Clock::now() - start_;
-  const Duration worthwhile = context_.tuning.device_start_time;
-  const double done = context_.progress.mapped();
+  const Duration worthwhile = config_.tuning.device_start_time;
+  const double done = progress_.mapped();
   // Of a pipe nothing is known, and the best guess is that it will last as long again.
   if (done == 0) return spent >= worthwhile;
   return spent >= worthwhile / 16 && spent * (1 - done) >= worthwhile * done;
@@ -28,7 +28,7 @@ void OffloadEstimator::map(std::size_t feed, std::uint64_t position, const Input
   const Instant mapped = Clock::now();
   memory_ = unit.memory();
   strings.clear();
-  context_.device_programs.front()->stage(feed, stretch, *this);
+  program_.stage(feed, stretch, *this);
   gains_.push_back(static_cast<double>((mapped - start).count()) /
                    static_cast<double>((Clock::now() - mapped).count() + 1));
 }
@@ -38,7 +38,7 @@ bool OffloadEstimator::calls_for_devices() {
   open_ = false;
   staged_ = {};
   std::ranges::sort(gains_);
-  return gains_[gains_.size() / 2] >= context_.tuning.device_gain;
+  return gains_[gains_.size() / 2] >= config_.tuning.device_gain;
 }
 
 }  // namespace octad::detail

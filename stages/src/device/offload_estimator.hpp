@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "input/map_sink.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
+#include "job/job_counters.hpp"
 #include "support/clock.hpp"
 
 namespace octad::detail {
@@ -13,8 +14,8 @@ namespace octad::detail {
 /// stretches are also staged, to nowhere; devices join if that takes far less time than mapping them.
 class OffloadEstimator final : MapSink, BatchWriter {
  public:
-  explicit OffloadEstimator(const JobContext& context)
-      : context_(context), open_(!context.device_programs.empty() && context.options.backend == Backend::automatic) {}
+  OffloadEstimator(const JobConfig& config, const Progress& progress, const DeviceProgram& program)
+      : config_(config), progress_(progress), program_(program), open_(config.options.backend == Backend::automatic) {}
 
   /// What the mapper's next stretch should be given to.
   MapSink& watch(MapSink& worker);
@@ -27,7 +28,9 @@ class OffloadEstimator final : MapSink, BatchWriter {
   std::byte* extend(std::size_t bytes) override { return staged_.scratch<std::byte>(memory_, bytes).data(); }
   [[nodiscard]] bool job_is_long() const;
 
-  const JobContext& context_;
+  const JobConfig& config_;
+  const Progress& progress_;
+  const DeviceProgram& program_;
   bool open_;
   Instant start_{};
   MapSink* worker_ = nullptr;

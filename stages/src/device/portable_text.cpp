@@ -63,13 +63,13 @@ std::string number_in_c(std::string_view number) {
 
 struct Translator {
   /// A name that is called, but not defined by the text, is one of the portable words or a function such as `sqrt`.
-  [[nodiscard]] std::string word_for(Context context) const {
-    if (std::optional<std::string> own = own_words(context)) return *std::move(own);
-    std::string word(context.text);
-    if (word == "long" && context.before == "long") return "";
+  [[nodiscard]] std::string word_for(Context config) const {
+    if (std::optional<std::string> own = own_words(config)) return *std::move(own);
+    std::string word(config.text);
+    if (word == "long" && config.before == "long") return "";
     if (is_number(word)) return number_in_c(word);
     if (!is_letter(word[0]) || kept_words.find(' ' + word + ' ') != std::string_view::npos) return word;
-    return context.after == "(" && !own_functions.contains(word) ? word : word + suffix;
+    return config.after == "(" && !own_functions.contains(word) ? word : word + suffix;
   }
 
   std::string operator()(Tokens tokens) const {

@@ -1,21 +1,26 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
+#include <octad/options.hpp>
 
-#include "grouping/router.hpp"
-#include "job/job_context.hpp"
 #include "partition/partition_stage.hpp"
-#include "result/collector.hpp"
 
 namespace octad::detail {
 
-/// The stages that group records in memory: partition → router → either route. They can be used once.
-struct Grouper {
-  Grouper(JobContext& context, Collector& collector, std::size_t least_held)
-      : router(context, collector), partition(context, router, least_held) {}
+/// The stages that group records in memory, from partition to reduce, linked. They can be used once: a job that has
+/// spilled makes a new set for each round.
+class Grouper {
+ public:
+  virtual ~Grouper() = default;
 
-  Router router;
-  PartitionStage partition;
+  /// The stage that takes the records.
+  virtual PartitionStage& partition() = 0;
+  /// See `Router::grouping`.
+  [[nodiscard]] virtual Grouping grouping(std::size_t pairs) const = 0;
 };
+
+using MakeGrouper = std::function<std::unique_ptr<Grouper>(PartitionStage::Options)>;
 
 }  // namespace octad::detail

@@ -5,22 +5,20 @@
 
 #include "grouping/tuning.hpp"
 #include "job/tuning.hpp"
-#include "partition/tuning.hpp"
 
 namespace octad::detail {
 
-Router::Router(JobContext& context, Collector& collector)
-    : context_(context),
-      collector_(collector),
-      reduce_(context, collector),
-      merge_sort_(context, reduce_),
-      quick_sort_(context, merge_sort_, collector),
-      hash_reduce_(context, collector, [this](UnitId folds, Unit& unit) { fold_ended(folds, unit); }) {}
+Router::Router(const JobConfig& config, QuickSortStage& quick_sort, MergeSortStage& merge_sort,
+               HashReduceStage& hash_reduce, Collector& collector)
+    : config_(config),
+      quick_sort_(quick_sort),
+      merge_sort_(merge_sort),
+      hash_reduce_(hash_reduce),
+      collector_(collector) {}
 
-void Router::open(const Classifier& classifier) {
-  context_.classifier = &classifier;
-  collector_.expect(classifier.buckets());
-  wave_ = std::make_unique<Wave>(classifier.buckets(), context_.shape);
+void Router::open(const BucketLayout& layout) {
+  collector_.expect(layout);
+  wave_ = std::make_unique<Wave>(layout, config_.shape);
 }
 
 void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
@@ -33,18 +31,21 @@ void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
   advance(unit);
 }
 
-void Router::update(Forecast& forecast) {
+void Router::update(Forecast& forecast, std::size_t least_bytes) {
   const std::lock_guard lock(mutex_);
-  if (!wave_ || wave_->bytes() < tuning::forecast_blocks * context_.tuning.block_bytes) return;
-  if (context_.classifier->trivial()) return;
-  forecast.classifier = context_.classifier;
+  if (!wave_ || wave_->bytes() < least_bytes) return;
   forecast.starts = wave_->starts();
   forecast.keys = keys_;
 }
 
+std::size_t Router::distinct_keys() {
+  const std::lock_guard lock(mutex_);
+  return sketched_ ? estimated_keys() : 0;
+}
+
 void Router::add_run(SortedRun run, Unit& unit) {
   const std::lock_guard lock(mutex_);
-  if (given_runs_ == 0) merge_sort_.open(1);
+  if (given_runs_ == 0) merge_sort_.open(wave_->layout());
   sorted_ = true;
   merge_sort_.add(0, given_runs_++, std::move(run), unit);
 }
@@ -64,69 +65,69 @@ void Router::fold_ended(UnitId folds, Unit& unit) {
 }
 
 void Router::advance(Unit& unit) {
-  // A stable job waits for the end, since blocks arrive out of order.
-  if (folding_ || (context_.options.stable && !closed_)) return;
-  sorted_ = (closed_ || context_.options.grouping == Grouping::sort) && should_sort();
+  // A stable job waits until map has ended, since its blocks arrive out of order.
+  if (folding_ || (config_.options.stable && !closed_)) return;
+  sorted_ = (closed_ || config_.options.grouping == Grouping::sort) && should_sort();
   if (sorted_ && (closed_ || fills_runs())) {
-    quick_sort_.start(cut_wave(), unit);
+    quick_sort_.start(cut_wave(unit.job().recorder()), unit);
   } else if (!sorted_ && (closed_ || worth_folding())) {
     folded_ = folding_ = true;
-    hash_reduce_.start(cut_wave(), distinct_keys(), unit);
+    hash_reduce_.start(cut_wave(unit.job().recorder()), estimated_keys(), unit);
   }
 }
 
-std::size_t Router::distinct_keys() const { return sketched_ ? std::min(keys_.estimate(), records_) : records_; }
+std::size_t Router::estimated_keys() const { return sketched_ ? std::min(keys_.estimate(), records_) : records_; }
 
-// At three quarters, chance rarely takes a bucket past one run.
+// A wave starts when its mean bucket is three quarters of a run, so that chance rarely takes one past a whole run.
 bool Router::fills_runs() const {
-  const std::size_t run = context_.records_in_run(wave_->count(), wave_->bytes());
+  const std::size_t run = config_.records_in_run(wave_->count(), wave_->bytes());
   return 4 * wave_->count() >= 3 * run * wave_->buckets() ||
-         (context_.shape.combines && wave_->bytes() >= context_.tuning.fold_bytes);
+         (config_.shape.combines && wave_->bytes() >= config_.tuning.fold_bytes);
 }
 
 bool Router::worth_folding() const {
-  if (!context_.shape.combines || wave_->bytes() < context_.tuning.fold_bytes) return false;
-  const std::size_t keys = distinct_keys();
+  if (!config_.shape.combines || wave_->bytes() < config_.tuning.fold_bytes) return false;
+  const std::size_t keys = estimated_keys();
   const std::size_t record_bytes = wave_->bytes() / std::max<std::size_t>(wave_->count(), 1);
-  const std::size_t folded_bytes = keys * std::max(record_bytes, context_.shape.record.size);
+  const std::size_t folded_bytes = keys * std::max(record_bytes, config_.shape.record.size);
   if (wave_->bytes() + (folded_ ? folded_bytes : 0) < tuning::wide_fold_reduction * folded_bytes) return false;
   return record_bytes >= cache_line || wave_->count() + (folded_ ? keys : 0) >= tuning::fold_reduction * keys;
 }
 
-// Only sorted output can make sorting the cheaper way: then it is, unless tables first leave far fewer keys to sort.
+// Sorting is cheaper than hashing only if the output must be sorted, and tables would not leave far fewer keys to sort.
 bool Router::should_sort() const {
-  const RunOptions& options = context_.options;
-  if (context_.shape.map_only() && !options.sorted) return false;
+  const RunOptions& options = config_.options;
+  if (config_.shape.map_only() && !options.sorted) return false;
   if (!folded_ && !tables_fit()) return true;
   if (options.grouping != Grouping::automatic) return options.grouping == Grouping::sort;
   if (!options.sorted || folded_) return false;
-  // The ranges missed, and a table's keys are sorted by one worker.
+  // If the sampled ranges have left one bucket far too large, hashing would have one worker sort all of its keys.
   const std::size_t fair =
-      std::max(tuning::hot_bucket_factor * records_ / wave_->buckets(), records_ / context_.job.width() / 2);
+      std::max(tuning::hot_bucket_factor * records_ / wave_->buckets(), records_ / config_.width / 2);
   for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
     if (wave_->count(bucket) > fair) return true;
   }
-  return records_ < tuning::min_reduction * distinct_keys();
+  return records_ < tuning::min_reduction * estimated_keys();
 }
 
 // Sorting takes a large bucket a run at a time, but a table and its scratch memory take it whole.
 bool Router::tables_fit() const {
-  if (context_.shape.combines && !context_.options.sorted) return true;  // A hot key is folded, and hashes are even.
+  if (config_.shape.combines && !config_.options.sorted) return true;  // Hot keys fold, and hashes spread.
   for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
     const std::size_t scratch =
         wave_->count(bucket) * tuning::scratch_bytes_per_record + wave_->bytes(bucket) * tuning::scratch_copies;
-    if (scratch > context_.options.memory / 2 / context_.job.width()) return false;
+    if (scratch > config_.options.memory / 2 / config_.width) return false;
   }
   return true;
 }
 
-std::shared_ptr<Wave> Router::cut_wave() {
-  auto next = closed_ ? nullptr : std::make_unique<Wave>(wave_->buckets(), context_.shape);
-  wave_->seal(closed_, context_.job.recorder(), {map_end_, last_folds_});
-  ++waiting_waves_;
-  return {std::exchange(wave_, std::move(next)).release(), [this](const Wave* wave) {
+std::shared_ptr<Wave> Router::cut_wave(Recorder& recorder) {
+  auto next = closed_ ? nullptr : std::make_unique<Wave>(wave_->layout(), config_.shape);
+  wave_->seal(closed_, recorder, {map_end_, last_folds_});
+  ++*live_waves_;
+  return {std::exchange(wave_, std::move(next)).release(), [live = live_waves_](const Wave* wave) {
             std::default_delete<const Wave>{}(wave);
-            --waiting_waves_;
+            --*live;
           }};
 }
 

@@ -8,26 +8,24 @@
 #include <utility>
 
 #include "input/tuning.hpp"
-#include "scheduler/scheduler.hpp"
 #include "scheduler/tuning.hpp"
 
 namespace octad::detail {
 
-MemoryFeed::MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, std::size_t feeds)
-    : Feed(context, index, feeds), spec_(std::move(spec)) {
+MemoryFeed::MemoryFeed(MemorySpec spec, const FeedPlace& place) : Feed(place), spec_(std::move(spec)) {
   std::size_t elements = 0;
   for (const MemorySpec::Segment& segment : spec_.segments) segment_ends_.push_back(elements += segment.count);
   items_ = divide_up(elements, spec_.elements_per_item);
   share_ = {share_start(items_, spec_.shares, spec_.share), share_start(items_, spec_.shares, spec_.share + 1)};
   claimed_ = share_.first;
   const std::size_t most = spec_.lines ? tuning::max_unit_text : tuning::max_unit_items;
-  const Grain grain = Grain::for_input(share_.last - share_.first, context.job.width(), 1, most);
-  worker_grains_.assign(context.job.scheduler().workers(), grain);
-  stream_grains_.assign(context.mappers - context.job.width(), grain);
+  const Grain grain = Grain::for_input(share_.last - share_.first, config().width, 1, most);
+  worker_grains_.assign(config().slots, grain);
+  stream_grains_.assign(place.mappers - config().width, grain);
 }
 
 Feed::Step MemoryFeed::map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) {
-  const unsigned first_stream = context().job.width();
+  const unsigned first_stream = config().width;
   Grain& grain = mapper < first_stream ? worker_grains_[unit.slot()] : stream_grains_[mapper - first_stream];
   const auto [first, last] = claim(claimed_, share_.last, grain.items());
   if (first == last) return Step::exhausted;
@@ -69,7 +67,7 @@ void MemoryFeed::map_stretch(InputRange stretch, MapSink& sink, Unit& unit) {
   unit.moves(stretch.count * spec_.element_size);
   DoubleBuffer* const store = sink.local_store();
   if (store == nullptr || !spec_.stageable) return sink.map(index(), stretch.first, stretch, unit);
-  while (stretch.count != 0 && !context().job.stopped()) {
+  while (stretch.count != 0 && !job().stopped()) {
     const std::span<std::byte> half = store->flip();
     InputRange staged = stretch;
     staged.data = half.data();

@@ -13,7 +13,7 @@ namespace octad::detail {
 /// Hands out stretches of items that are already in memory, in order.
 class MemoryFeed final : public Feed {
  public:
-  MemoryFeed(MemorySpec spec, JobContext& context, std::size_t index, std::size_t feeds);
+  MemoryFeed(MemorySpec spec, const FeedPlace& place);
 
   Step map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) override;
 

@@ -50,13 +50,8 @@ bool SourceFeed::Mapper::idle() const {
   return std::ranges::all_of(halves, [](const Half& half) { return half.state == Half::State::empty; });
 }
 
-SourceFeed::SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, JobContext& context,
-                       std::size_t index, std::size_t feeds)
-    : Feed(context, index, feeds),
-      spec_(std::move(spec)),
-      map_(map),
-      control_(std::move(control)),
-      mappers_(context.mappers) {}
+SourceFeed::SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, const FeedPlace& place)
+    : Feed(place), spec_(std::move(spec)), map_(map), control_(std::move(control)), mappers_(place.mappers) {}
 
 // The workers' side.
 
@@ -64,7 +59,7 @@ Feed::Step SourceFeed::map_next(std::uint32_t mapper_index, MapSink& sink, Unit&
   Mapper& mapper = mappers_[mapper_index];
   Lock lock(mutex_);
   if (mapper.staging_area.size() == 0) prepare(mapper_index, unit);
-  while (!context().job.stopped()) {
+  while (!job().stopped()) {
     stitch_in_order(unit);
     Half* const empty = mapper.find(Half::State::empty);
     if (Half* const half = mapper.find(Half::State::stitched)) {
@@ -90,7 +85,7 @@ Feed::Step SourceFeed::map_next(std::uint32_t mapper_index, MapSink& sink, Unit&
 }
 
 void SourceFeed::prepare(std::uint32_t mapper_index, const Unit& unit) {
-  const std::size_t half_bytes = context().tuning.read_bytes;
+  const std::size_t half_bytes = config().tuning.read_bytes;
   Mapper& mapper = mappers_[mapper_index];
   mapper.staging_area = Buffer(unit.memory(), 2 * half_bytes);
   for (unsigned half = 0; half < 2; ++half) {
@@ -139,7 +134,7 @@ void SourceFeed::open_next(Lock& lock) {
   {
     const Unlocked unlocked(lock);
     Source source = open_as_user(spec_, source_index);
-    Stitcher stitcher(source_of(source.reader), source_index, std::move(source.splitter), context());
+    Stitcher stitcher(source_of(source.reader), source_index, std::move(source.splitter), config());
     opened = std::make_shared<OpenSource>(OpenSource{std::move(source.reader), std::move(stitcher), source_index});
   }
   source_ = std::move(opened);
@@ -173,7 +168,7 @@ void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
     }
     const std::span<char> filled = space.first(extent.filled.bytes);
     half.block = {filled, headroom, count_newlines({filled.data(), filled.size()}), extent.filled.ended};
-    context().job.recorder().keep({thread, start, Clock::now(), half.id, filled.size()});
+    job().recorder().keep({thread, start, Clock::now(), half.id, filled.size()});
   }
   source->being_read = false;
   if (in_order && extent.filled.ended) source_ = nullptr;
@@ -182,8 +177,8 @@ void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
 
 bool SourceFeed::wake(Mapper& mapper) {
   if (!std::exchange(mapper.parked, false)) return false;
-  context().job.push(map_, static_cast<std::uint32_t>(&mapper - mappers_.data()), Level::map, mapper.pool);
-  context().job.announce();
+  job().push(map_, static_cast<std::uint32_t>(&mapper - mappers_.data()), Level::map, mapper.pool);
+  job().announce();
   return true;
 }
 
@@ -213,23 +208,21 @@ void SourceFeed::ask_control_thread(Mapper& mapper) {
 }
 
 void SourceFeed::start_pump() {
-  Job& job = context().job;
   control_->post([this] { pump(); });
-  job.scheduler().hold(job);  // In time: the pump starts by taking the mutex.
+  job().scheduler().hold(job());  // In time: the pump starts by taking the mutex.
   pumping_ = true;
 }
 
 // One read a turn, to be fair to the control thread's other handlers.
 void SourceFeed::pump() {
-  Job& job = context().job;
   try {
     Lock lock(mutex_);
-    if (!job.stopped() && pump_once(lock)) return;
+    if (!job().stopped() && pump_once(lock)) return;
     pumping_ = false;
   } catch (...) {
-    job.scheduler().stop(job, std::current_exception());
+    job().scheduler().stop(job(), std::current_exception());
   }
-  job.scheduler().release(job);
+  job().scheduler().release(job());
 }
 
 // Returns whether it has arranged to be called again.
@@ -243,7 +236,7 @@ bool SourceFeed::pump_once(Lock& lock) {
   wanting_read_.pop_front();
   mapper.wants_read = false;
   if (Half* const half = mapper.find(Half::State::empty)) {
-    read(*half, context().job.scheduler().workers(), lock);
+    read(*half, job().scheduler().workers(), lock);
     // Any worker can stitch, and later blocks may be waiting for this one.
     if (!wake(mapper) && (unstitched_.size() > 1 || !source_)) wake_one();
   }

@@ -24,8 +24,7 @@ namespace octad::detail {
 /// and none waits for the control thread. Pipes are left to the control thread, and the user's code to the workers.
 class SourceFeed final : public Feed {
  public:
-  SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, JobContext& context,
-             std::size_t index, std::size_t feeds);
+  SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, const FeedPlace& place);
 
   Step map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) override;
   void interrupt() override;

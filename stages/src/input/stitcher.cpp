@@ -9,12 +9,12 @@
 
 namespace octad::detail {
 
-Stitcher::Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobContext& context)
+Stitcher::Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobConfig& config)
     : name_(stream.name()),
       source_(source),
       splitter_(std::move(splitter)),
-      strict_(context.strict()),
-      limit_(strict_ ? std::min(context.tuning.read_bytes, max_record) : longest_record(context.options.memory)),
+      strict_(config.strict()),
+      limit_(strict_ ? std::min(config.tuning.read_bytes, max_record) : longest_record(config.options.memory)),
       offset_(stream.origin().offset),
       line_(stream.origin().line),
       newlines_(line_ - 1) {}

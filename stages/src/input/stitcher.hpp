@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "input/byte_source.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 #include "memory/budget.hpp"
 
 namespace octad::detail {
@@ -32,7 +32,7 @@ class Stitcher {
     Buffer overflow;  ///< Holds the chunk if it did not fit the block's headroom.
   };
 
-  Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobContext& context);
+  Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobConfig& config);
 
   /// Of a job with this bound.
   static std::size_t longest_record(std::size_t memory);

@@ -23,8 +23,8 @@ void Wave::seal(bool last, Recorder& recorder, std::array<UnitId, 2> after) {
   producers_ = recorder.join(std::move(producers));
 }
 
-void Wave::add_slices_to(BucketSlices& holdings, std::size_t bucket, std::size_t first, std::size_t count) const {
-  holdings.records.reserve(holdings.records.size() + std::min(count, blocks_.size()));
+void Wave::add_slices_to(BucketSlices& found, std::size_t bucket, std::size_t first, std::size_t count) const {
+  found.records.reserve(found.records.size() + std::min(count, blocks_.size()));
   for (auto block = blocks_.begin(); block != blocks_.end() && count != 0; ++block) {
     const Block::Start* const start = block->starts.as<const Block::Start>() + bucket;
     const std::size_t stored = start[1].count - start[0].count;
@@ -35,7 +35,7 @@ void Wave::add_slices_to(BucketSlices& holdings, std::size_t bucket, std::size_t
     if (taken == 0) continue;
     const std::size_t size = (block->narrow ? shape_.narrow : shape_.record).size;
     const std::size_t strings = taken == stored ? start[1].bytes - start[0].bytes - stored * size : 0;
-    Slices& slices = block->narrow ? holdings.narrow : holdings.records;
+    Slices& slices = block->narrow ? found.narrow : found.records;
     slices.push_back({{block->data + start[0].bytes + skipped * size, taken}, strings});
   }
 }

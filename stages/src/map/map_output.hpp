@@ -1,32 +1,28 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <octad/detail/function_ref.hpp>
 #include <octad/detail/kernels.hpp>
 #include <optional>
 
-#include "algorithms/hash_table.hpp"
 #include "input/map_sink.hpp"
 #include "job/block_sink.hpp"
-#include "job/job_context.hpp"
-#include "map/lookup_cache.hpp"
-#include "map/skew_watch.hpp"
-#include "map/tuning.hpp"
-#include "records/chain.hpp"
-#include "result/collector.hpp"
+#include "job/job_config.hpp"
+#include "job/job_counters.hpp"
+#include "map/block_builder.hpp"
+#include "map/early_aggregator.hpp"
+#include "memory/staging_area.hpp"
 
 namespace octad::detail {
 
-/// One worker's end of the map stage. Pairs arrive in a small batch, pass through the early table while that reduces
-/// them, and leave in blocks.
+/// One worker's end of the map stage. It calls the job's `map`, whose `emit` appends pairs to a small batch. A full
+/// batch goes through the `EarlyAggregator` to the `BlockBuilder`, all inside that call of `emit`.
 class MapOutput final : public MapOutlet, public MapSink {
  public:
-  /// With no `shuffle`, the pairs are the result.
-  MapOutput(JobContext& context, BlockSink* shuffle, Collector& collector, Memory memory);
+  MapOutput(Job& job, const JobConfig& config, JobCounters& counters, BlockSink& next, Memory memory);
 
   /// Runs the job's `map`.
-  void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) override;
+  void map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) override;
   DoubleBuffer* local_store() override { return store_ ? &input_halves_ : nullptr; }
   /// Passes on records that a device has made. In a stable job they belong at `sequence`, which moves past them.
   void adopt(Records records, Sequence& sequence, Unit& unit);
@@ -41,23 +37,13 @@ class MapOutput final : public MapOutlet, public MapSink {
   void reject_key(std::uint64_t key, bool is_signed) override;
   bool guarded(FunctionRef<void()> action) noexcept;
 
-  void set_up_combining();
   void open_batch(std::size_t bytes);
   void flush_batch();
-  void absorb(HashTable& early, Records batch, std::size_t emitted);
-  void sift(HashTable& early, std::size_t count, std::size_t emitted);
-  bool fails_trial(const HashTable& early);
-  void drain_table();
-  void write_in_steps(Records records);
-  void write(Records records);
-  void ship();
 
-  JobContext& context_;
-  BlockSink* shuffle_;
-  Collector& collector_;
+  Job& job_;
+  const JobConfig& config_;
+  JobCounters& counters_;
   Memory memory_;
-  Unit* unit_ = nullptr;
-  Sequence sequence_{};
 
   std::optional<StagingArea> store_;
   DoubleBuffer input_halves_;
@@ -67,18 +53,8 @@ class MapOutput final : public MapOutlet, public MapSink {
   std::uint64_t batched_pairs_ = 0;
   std::uint64_t pairs_at_flush_ = 0;
 
-  Buffer dense_values_;
-  Buffer dense_flags_;
-  std::optional<HashTable> early_table_;
-  std::optional<LookupCache> lookup_cache_;
-  std::size_t absorbed_ = 0;         // Since the table was last drained.
-  bool tried_ = false;               // Likewise.
-  SkewWatch skew_;                   // Likewise.
-  std::size_t resting_ = 0;          // Pairs that are still to bypass it.
-  std::size_t undrained_bytes_ = 0;  // During `write_in_steps`.
-  std::size_t rest_factor_ = tuning::min_rest;
-
-  ChainWriter block_;
+  BlockBuilder blocks_;
+  EarlyAggregator early_;
 };
 
 }  // namespace octad::detail

@@ -3,53 +3,50 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/device_set.hpp"
 #include "input/memory_feed.hpp"
 #include "input/source_feed.hpp"
-#include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 
-MapStage::MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, BlockSink& next,
-                   Collector& collector)
+MapStage::MapStage(Job& job, const JobConfig& config, JobCounters& counters, std::vector<FeedSpec> feeds,
+                   const std::shared_ptr<ControlThread>& control, DeviceMappers* devices, BlockSink& next)
     : Stage(UnitKind::map),
-      context_(context),
+      job_(job),
+      config_(config),
+      counters_(counters),
+      devices_(devices),
       next_(next),
-      shuffle_(context.shuffles() ? &next : nullptr),
-      collector_(collector),
-      mappers_(context.mappers),
-      first_stream_(context.job.width()),
-      streams_(context, engine, shuffle_),
-      estimator_(context),
-      outputs_(context.job.scheduler().workers()) {
+      mappers_(config.width + (devices != nullptr ? devices->capacity() : 0)),
+      first_stream_(config.width),
+      outputs_(config.slots) {
   for (FeedSpec& feed : feeds) {
+    const FeedPlace place{job, config, counters.progress, mappers_.size(), feeds_.size(), feeds.size()};
     if (auto* const memory = std::get_if<MemorySpec>(&feed)) {
-      feeds_.push_back(std::make_unique<MemoryFeed>(std::move(*memory), context, feeds_.size(), feeds.size()));
+      feeds_.push_back(std::make_unique<MemoryFeed>(std::move(*memory), place));
     } else {
-      auto& stream = std::get<SourceSpec>(feed);
-      feeds_.push_back(std::make_unique<SourceFeed>(std::move(stream), *this, engine.control(), context, feeds_.size(),
-                                                    feeds.size()));
+      feeds_.push_back(std::make_unique<SourceFeed>(std::move(std::get<SourceSpec>(feed)), *this, control, place));
     }
   }
 }
 
 void MapStage::start() {
-  const Backend backend = context_.options.backend;
-  const bool with_streams = !context_.device_programs.empty() && backend != Backend::automatic;
+  const Backend backend = config_.options.backend;
+  const bool with_streams = devices_ != nullptr && backend != Backend::automatic;
   const std::uint32_t first = with_streams && backend != Backend::all ? first_stream_ : 0;
   const std::uint32_t last = first_stream_ + (with_streams ? 1 : 0);
   unfinished_ = last - first;
-  // The streams' mapper first, since a device is slow to start.
-  if (with_streams) context_.job.push(*this, first_stream_, Level::map, 0);
-  for (std::uint32_t mapper = first; mapper < first_stream_; ++mapper)
-    context_.job.push(*this, mapper, Level::map, mapper);
+  // The streams' mapper goes first, since a device is slow to start.
+  if (with_streams) job_.push(*this, first_stream_, Level::map, 0);
+  for (std::uint32_t mapper = first; mapper < first_stream_; ++mapper) job_.push(*this, mapper, Level::map, mapper);
 }
 
 Backend MapStage::backend() const {
-  const Backend asked = context_.options.backend;
+  const Backend asked = config_.options.backend;
   if (is_device(asked)) return asked;
   const auto streams = mappers_.begin() + first_stream_;
   if (std::ranges::none_of(streams, mappers_.end(), &Mapper::mapped)) return Backend::cpu;
-  return std::ranges::any_of(mappers_.begin(), streams, &Mapper::mapped) ? Backend::all : streams_.backend();
+  return std::ranges::any_of(mappers_.begin(), streams, &Mapper::mapped) ? Backend::all : devices_->backend();
 }
 
 void MapStage::interrupt() {
@@ -63,15 +60,16 @@ void MapStage::execute(std::uint32_t index, Unit& unit) {
 
 MapOutput& MapStage::output_of(const Unit& unit) {
   auto& output = outputs_[unit.slot()];
-  if (!output) output = std::make_unique<MapOutput>(context_, shuffle_, collector_, unit.memory());
+  if (!output) output = std::make_unique<MapOutput>(job_, config_, counters_, next_, unit.memory());
   return *output;
 }
 
 void MapStage::run_mapper(std::uint32_t index, Unit& unit) {
   MapOutput& output = output_of(unit);
-  if (!take_input(index, index == 0 ? estimator_.watch(output) : output, unit)) return;
+  const bool watched = index == 0 && devices_ != nullptr;
+  if (!take_input(index, watched ? devices_->watch(output) : output, unit)) return;
   if (mappers_[index].feed == feeds_.size()) return end_mapper(unit);
-  if (index == 0 && estimator_.calls_for_devices()) {
+  if (watched && devices_->should_join()) {
     ++unfinished_;
     unit.push(*this, first_stream_, Level::map);
   }
@@ -80,9 +78,9 @@ void MapStage::run_mapper(std::uint32_t index, Unit& unit) {
 
 void MapStage::run_stream(std::uint32_t index, Unit& unit) {
   MapOutput& output = output_of(unit);
-  if (index == first_stream_ && streams_.size() == 0) return open_streams(unit);
+  if (index == first_stream_ && devices_->size() == 0) return open_streams(unit);
   Mapper& mapper = mappers_[index];
-  DeviceStream& stream = streams_[index - first_stream_];
+  DeviceMapper& stream = (*devices_)[index - first_stream_];
   if (mapper.feed < feeds_.size() && stream.wants_input_from(mapper.feed)) {
     if (take_input(index, stream, unit)) go_on(index, unit);
     return;
@@ -93,8 +91,8 @@ void MapStage::run_stream(std::uint32_t index, Unit& unit) {
     end_mapper(unit);
   } else if (stream.awaits_event()) {
     stream.on_event([this, index, pool = unit.worker().pool] {
-      context_.job.push(*this, index, Level::map, pool);
-      context_.job.announce();
+      job_.push(*this, index, Level::map, pool);
+      job_.announce();
     });
   } else {
     go_on(index, unit);
@@ -102,15 +100,15 @@ void MapStage::run_stream(std::uint32_t index, Unit& unit) {
 }
 
 void MapStage::open_streams(Unit& unit) {
-  streams_.open(unit);
+  devices_->open(unit);
   unit.discard();
-  unfinished_ += streams_.size();
-  for (std::uint32_t stream = 0; stream < streams_.size(); ++stream)
+  unfinished_ += devices_->size();
+  for (std::uint32_t stream = 0; stream < devices_->size(); ++stream)
     unit.push(*this, first_stream_ + stream, Level::map);
   end_mapper(unit);
 }
 
-// False if the feed has parked the mapper, which may be running elsewhere by now.
+// Returns false if the feed has parked the mapper, which may be running on another worker by now.
 bool MapStage::take_input(std::uint32_t index, MapSink& sink, Unit& unit) {
   Mapper& mapper = mappers_[index];
   const Feed::Step step = feeds_[mapper.feed]->map_next(index, sink, unit);
@@ -122,10 +120,8 @@ bool MapStage::take_input(std::uint32_t index, MapSink& sink, Unit& unit) {
   return true;
 }
 
-// Not announced: this worker is about to look for a unit itself.
-void MapStage::go_on(std::uint32_t index, const Unit& unit) {
-  context_.job.push(*this, index, Level::map, unit.worker().pool);
-}
+// The unit is not announced, since this worker is about to look for one itself.
+void MapStage::go_on(std::uint32_t index, const Unit& unit) { job_.push(*this, index, Level::map, unit.worker().pool); }
 
 void MapStage::end_mapper(Unit& unit) {
   if (--unfinished_ == 0) end_mappers(unit);
@@ -134,27 +130,27 @@ void MapStage::end_mapper(Unit& unit) {
 void MapStage::end_mappers(Unit& unit) {
   std::vector<UnitId> units;
   for (const Mapper& mapper : mappers_) units.insert(units.end(), mapper.units.begin(), mapper.units.end());
-  mappers_end_ = context_.job.recorder().join(std::move(units));
-  std::vector<std::uint32_t> workers;
-  for (std::uint32_t worker = 0; worker < outputs_.size(); ++worker) {
-    if (outputs_[worker]) workers.push_back(worker);
+  mappers_end_ = job_.recorder().join(std::move(units));
+  std::vector<std::uint32_t> slots;
+  for (std::uint32_t slot = 0; slot < outputs_.size(); ++slot) {
+    if (outputs_[slot]) slots.push_back(slot);
   }
   drains_.resize(outputs_.size());
-  unfinished_ = workers.size();
-  for (const std::uint32_t worker : workers)
-    unit.push(*this, static_cast<std::uint32_t>(mappers_.size()) + worker, Level::map);
+  unfinished_ = slots.size();
+  for (const std::uint32_t slot : slots)
+    unit.push(*this, static_cast<std::uint32_t>(mappers_.size()) + slot, Level::map);
 }
 
-void MapStage::drain(std::uint32_t worker, Unit& unit) {
+void MapStage::drain(std::uint32_t slot, Unit& unit) {
   unit.follows(mappers_end_);
-  outputs_[worker]->drain(unit);
-  pairs_ += outputs_[worker]->pairs();
-  outputs_[worker].reset();
-  drains_[worker] = unit.id();
+  outputs_[slot]->drain(unit);
+  pairs_ += outputs_[slot]->pairs();
+  outputs_[slot].reset();
+  drains_[slot] = unit.id();
   if (--unfinished_ != 0) return;
-  context_.progress.set_mapped(1);
+  counters_.progress.set_mapped(1);
   std::erase(drains_, 0);
-  next_.close(context_.job.recorder().join(std::move(drains_)), unit);
+  next_.close(job_.recorder().join(std::move(drains_)), unit);
 }
 
 }  // namespace octad::detail

@@ -6,26 +6,30 @@
 #include <octad/detail/feed_spec.hpp>
 #include <vector>
 
-#include "device/device_streams.hpp"
-#include "device/offload_estimator.hpp"
 #include "input/feed.hpp"
 #include "job/block_sink.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
+#include "job/job_counters.hpp"
+#include "map/device_mappers.hpp"
 #include "map/map_output.hpp"
-#include "result/collector.hpp"
-#include "runtime/engine.hpp"
+#include "os/control_thread.hpp"
 
 namespace octad::detail {
 
-/// Stage 1: runs the job's `map` over its feeds. A unit's index is a mapper, of a worker or of a device's stream; all
-/// take from the same feeds, each when it is ready for more. Once the mappers have ended, one more unit for each worker
-/// that took part drains that worker's output.
+/// Stage 1: runs the job's `map` over its feeds.
+///
+/// There is a mapper for each worker, and for each device stream. A mapper is one unit that maps an input range and
+/// then makes itself ready again, until the feeds run out. Once all mappers have ended, one more unit for each worker
+/// that took part drains that worker's `MapOutput`.
 class MapStage final : public Stage {
  public:
-  MapStage(JobContext& context, std::vector<FeedSpec> feeds, Engine& engine, BlockSink& next, Collector& collector);
+  /// `devices` is null for a job that runs only on the CPU.
+  MapStage(Job& job, const JobConfig& config, JobCounters& counters, std::vector<FeedSpec> feeds,
+           const std::shared_ptr<ControlThread>& control, DeviceMappers* devices, BlockSink& next);
 
   void start();
   void interrupt();
+  /// `index` is a mapper or, past the last of those, a slot to drain.
   void execute(std::uint32_t index, Unit& unit) override;
 
   [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
@@ -34,9 +38,9 @@ class MapStage final : public Stage {
 
  private:
   struct alignas(cache_line) Mapper {
-    std::size_t feed = 0;
-    bool mapped = false;
-    std::vector<UnitId> units;  // For a trace.
+    std::size_t feed = 0;       // The one that it takes from.
+    bool mapped = false;        // Whether it has had any input.
+    std::vector<UnitId> units;  // Only if the job is traced.
   };
 
   MapOutput& output_of(const Unit& unit);
@@ -47,19 +51,18 @@ class MapStage final : public Stage {
   void go_on(std::uint32_t index, const Unit& unit);
   void end_mapper(Unit& unit);
   void end_mappers(Unit& unit);
-  void drain(std::uint32_t worker, Unit& unit);
+  void drain(std::uint32_t slot, Unit& unit);
 
-  JobContext& context_;
+  Job& job_;
+  const JobConfig& config_;
+  JobCounters& counters_;
+  DeviceMappers* devices_;
   BlockSink& next_;
-  BlockSink* shuffle_;  // None if the pairs are the result.
-  Collector& collector_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   std::vector<Mapper> mappers_;
-  std::uint32_t first_stream_;  // Its mapper, which first opens them all.
-  DeviceStreams streams_;
-  OffloadEstimator estimator_;                       // Of mapper 0.
-  std::vector<std::unique_ptr<MapOutput>> outputs_;  // Of each slot.
-  std::atomic<std::size_t> unfinished_ = 0;          // Mappers, then drains.
+  std::uint32_t first_stream_;                       // The first stream's mapper, which begins by opening all streams.
+  std::vector<std::unique_ptr<MapOutput>> outputs_;  // By slot.
+  std::atomic<std::size_t> unfinished_ = 0;          // Counts the mappers, and later the drains.
   UnitId mappers_end_ = 0;
   std::vector<UnitId> drains_;
   std::atomic<std::uint64_t> pairs_ = 0;

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 #include "merge_sort/merge_schedule.hpp"
 #include "records/cuts.hpp"
 #include "records/sorted_run.hpp"
@@ -19,13 +19,13 @@ namespace octad::detail {
 /// path, so that the last merge, which the Cell left to its PPE, is as parallel as the first.
 class MergeSortStage final : public Stage {
  public:
-  MergeSortStage(JobContext& context, ReduceStage& reduce)
-      : Stage(UnitKind::merge_sort), context_(context), reduce_(reduce) {}
+  MergeSortStage(const JobConfig& config, Workspaces& workspaces, ReduceStage& reduce)
+      : Stage(UnitKind::merge_sort), config_(config), workspaces_(workspaces), reduce_(reduce) {}
 
-  void open(std::size_t buckets) { buckets_ = std::vector<Bucket>(buckets); }
-  /// `position` is the run's place among its bucket's, in input order.
+  void open(const BucketLayout& layout);
+  /// Adds a run. `position` is its place among its bucket's runs, in input order.
   void add(std::size_t bucket, std::size_t position, SortedRun run, Unit& unit);
-  /// The bucket will have `runs` runs in all.
+  /// Says that the bucket will have `runs` runs in all.
   void close(std::size_t bucket, std::size_t runs, Unit& unit);
 
   void execute(std::uint32_t ticket, Unit& unit) override;
@@ -43,7 +43,7 @@ class MergeSortStage final : public Stage {
     Schedule::Node node;
     SortedRun left;
     SortedRun right;
-    mutable Cuts cuts;  // In the left run.
+    mutable Cuts cuts;  // Where each part starts in the left run.
     std::vector<Chain> parts;
     std::vector<UnitId> producers;
     std::atomic<std::size_t> unfinished_parts = 0;
@@ -60,8 +60,10 @@ class MergeSortStage final : public Stage {
   [[nodiscard]] std::size_t taken_from_left(const Merge& merge, std::size_t output_count) const;
   Chain merge_part(const Merge& merge, std::size_t part, Unit& unit);
 
-  JobContext& context_;
+  const JobConfig& config_;
+  Workspaces& workspaces_;
   ReduceStage& reduce_;
+  BucketLayout layout_;
   std::vector<Bucket> buckets_;
   Tickets<Work> tickets_;
 };

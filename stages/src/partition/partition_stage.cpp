@@ -4,17 +4,26 @@
 #include <utility>
 
 #include "job/tuning.hpp"
+#include "partition/counting_sort.hpp"
 #include "partition/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 namespace {
 
-std::size_t bytes_to_hold(const JobContext& context) {
-  if (context.options.stable) return PartitionStage::hold_all;  // So that they can be spilled with their places.
-  if (!Classifier::samples(context)) return context.tuning.block_bytes / 2;
+std::size_t bytes_to_hold(const JobConfig& config) {
+  // A stable job's blocks are all held, so that they can be spilled with their places in the input.
+  if (config.options.stable) return PartitionStage::hold_all;
+  if (!Classifier::samples(config)) return config.tuning.block_bytes / 2;
   // What cannot be folded stays in memory anyway, and a sample of all of it is right for any order of input.
-  return context.shape.combines ? context.tuning.fold_bytes : PartitionStage::hold_all;
+  return config.shape.combines ? config.tuning.fold_bytes : PartitionStage::hold_all;
+}
+
+// A job that asks for the paper's partitions, sorting or local store gets the paper's partition units too.
+bool may_have_open_blocks(const JobConfig& config) {
+  const RunOptions& options = config.options;
+  return options.partitions == 0 && options.grouping != Grouping::sort && !options.stable && !config.strict() &&
+         !config.shape.partitions;
 }
 
 Block whole_page(Page page, std::size_t bytes, Memory memory) {
@@ -27,14 +36,65 @@ Block whole_page(Page page, std::size_t bytes, Memory memory) {
 
 }  // namespace
 
-PartitionStage::PartitionStage(JobContext& context, Router& router, std::size_t least_held)
+PartitionStage::PartitionStage(const JobConfig& config, Workspaces& workspaces, const Progress& progress,
+                               const Job& job, PartitionedSink& next, Options options)
     : Stage(UnitKind::partition),
-      context_(context),
-      router_(router),
-      hold_bytes_(std::max(least_held, bytes_to_hold(context))) {}
+      config_(config),
+      workspaces_(workspaces),
+      progress_(progress),
+      job_(job),
+      next_(next),
+      partitions_(options.partitions),
+      hold_bytes_(std::max(options.least_held, bytes_to_hold(config))),
+      open_blocks_(may_have_open_blocks(config) ? config.slots : 0) {}
+
+// Batches, into open blocks.
+
+void PartitionStage::accept_batch(Records records, std::size_t /*bytes_to_follow*/, ChainWriter& block, Unit& unit) {
+  if (open_blocks_.empty()) return block.write(records);
+  std::unique_ptr<OpenBlock>& direct = open_blocks_[unit.slot()];
+  if (!direct) direct = std::make_unique<OpenBlock>(config_);
+  if (!direct->is_open() && direct->has_rested(records)) open(*direct, unit);
+  if (!direct->is_open()) return block.write(records);
+  direct->add(records, *classifier_, block, unit);
+  if (direct->is_done()) end(*direct, block, unit);
+}
+
+// Near the memory bound no block is opened, so that records come as whole blocks, where the spill switch sees them.
+void PartitionStage::open(OpenBlock& block, Unit& unit) {
+  const Tuning& sizes = config_.tuning;
+  {
+    const std::lock_guard lock(mutex_);
+    if (withdrawn_ || job_.budget()->used() + sizes.block_bytes > sizes.overflow_bytes) {
+      block.forecast.starts.clear();
+    } else if (classifier_ && !classifier_->layout().trivial()) {
+      next_.update(block.forecast, tuning::forecast_blocks * sizes.block_bytes);
+    }
+  }
+  block.open(unit.memory());
+}
+
+void PartitionStage::end(OpenBlock& block, ChainWriter& missed, Unit& unit) {
+  std::unique_lock lock(mutex_);
+  if (!withdrawn_ && !block.is_sparse())
+    return next_.add(block.seal(unit), classifier_->sketches() ? &block.forecast.keys : nullptr, unit);
+  lock.unlock();
+  block.give_up(missed, workspaces_.of(unit));
+}
+
+void PartitionStage::end_open_blocks(BlockSink& rest, Unit& unit) {
+  for (const std::unique_ptr<OpenBlock>& block : open_blocks_) {
+    if (!block || !block->is_open()) continue;
+    ChainWriter missed(unit.memory(), config_.shape.record);
+    end(*block, missed, unit);
+    if (missed.bytes() != 0) rest.accept(missed.take(), {}, 0, unit);
+  }
+}
+
+// Whole blocks, to partition units.
 
 void PartitionStage::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
-  Unpartitioned input{std::move(records), sequence, unit.id()};
+  UnpartitionedBlock input{std::move(records), sequence, unit.id()};
   std::unique_lock lock(mutex_);
   if (classifier_) {
     lock.unlock();
@@ -44,19 +104,18 @@ void PartitionStage::accept(Chain records, const Sequence& sequence, std::size_t
   held_bytes_ += block_bytes;
   held_.push_back(std::move(input));
   if (held_bytes_ < hold_bytes_) return;
-  // Each of the other workers has about as much in the making.
-  const std::size_t in_making = (block_bytes + bytes_to_follow) * context_.job.width();
-  begin(context_.progress.mapped() * static_cast<double>(held_bytes_) /
-            static_cast<double>(std::max(in_making, held_bytes_)),
+  // Each of the other workers has about as much on hand as this one.
+  const std::size_t in_making = (block_bytes + bytes_to_follow) * config_.width;
+  begin(progress_.mapped() * static_cast<double>(held_bytes_) / static_cast<double>(std::max(in_making, held_bytes_)),
         unit);
 }
 
 void PartitionStage::accept_run(Chain records, Unit& unit) {
   {
     const std::lock_guard lock(mutex_);
-    if (!classifier_) begin(1, unit);  // Having seen nothing, it makes one bucket.
+    if (!classifier_) begin(1, unit);  // Having seen no records, it chooses one bucket.
   }
-  router_.add_run(SortedRun(std::move(records), context_.shape.record.size, unit.id()), unit);
+  next_.add_run(SortedRun(std::move(records), config_.shape.record.size, unit.id()), unit);
 }
 
 void PartitionStage::close(UnitId after, Unit& unit) {
@@ -68,7 +127,7 @@ void PartitionStage::close(UnitId after, Unit& unit) {
 void PartitionStage::begin(double fraction_seen, Unit& unit) {
   Slices seen;
   std::size_t count = 0;
-  for (const Unpartitioned& input : held_) {
+  for (const UnpartitionedBlock& input : held_) {
     input.records.add_slices_to(seen);
     count += input.records.count;
   }
@@ -76,15 +135,16 @@ void PartitionStage::begin(double fraction_seen, Unit& unit) {
   const auto scaled = [scale](std::size_t amount) {
     return static_cast<std::size_t>(static_cast<double>(amount) * scale);
   };
-  auto classifier = std::make_unique<const Classifier>(context_, seen, scaled(count), scaled(held_bytes_), unit);
-  router_.open(*classifier);
+  auto classifier = std::make_unique<const Classifier>(
+      config_, partitions_, Classifier::Preview{seen, scaled(count), scaled(held_bytes_)}, unit.memory());
+  next_.open(classifier->layout());
   classifier_unit_ = map_end_ != 0 ? map_end_ : unit.id();
   classifier_ = std::move(classifier);
-  for (Unpartitioned& input : std::exchange(held_, {})) dispatch(std::move(input), unit);
+  for (UnpartitionedBlock& input : std::exchange(held_, {})) dispatch(std::move(input), unit);
 }
 
-void PartitionStage::dispatch(Unpartitioned input, Unit& unit) {
-  if (!classifier_->trivial()) {
+void PartitionStage::dispatch(UnpartitionedBlock input, Unit& unit) {
+  if (!classifier_->layout().trivial()) {
     ++unfinished_;
     return unit.push(*this, tickets_.issue(std::move(input)), Level::partition);
   }
@@ -94,35 +154,38 @@ void PartitionStage::dispatch(Unpartitioned input, Unit& unit) {
     Block block = whole_page(std::move(page), bytes, unit.memory());
     block.sequence = input.sequence;
     block.producer = input.producer;
-    router_.add(std::move(block), nullptr, unit);
+    next_.add(std::move(block), nullptr, unit);
   }
 }
 
-bool PartitionStage::backed_up() const {
-  const Job& job = context_.job;
-  const std::size_t backlog = unfinished_.load(std::memory_order_relaxed);
-  if (job.scheduler().outranked(job)) return backlog > job.width() * tuning::outranked_backlog_per_worker;
-  return backlog > job.width() * tuning::backlog_per_worker || router_.waiting_waves() > 1;
+std::vector<UnpartitionedBlock> PartitionStage::withdraw() {
+  const std::lock_guard lock(mutex_);
+  withdrawn_ = true;
+  return std::exchange(held_, {});
 }
 
-std::size_t PartitionStage::distinct_keys() const { return router_.counted_keys(); }
+bool PartitionStage::backed_up() const {
+  const std::size_t backlog = unfinished_.load(std::memory_order_relaxed);
+  if (job_.scheduler().outranked(job_)) return backlog > config_.width * tuning::outranked_backlog_per_worker;
+  return backlog > config_.width * tuning::backlog_per_worker || next_.backed_up();
+}
 
 void PartitionStage::execute(std::uint32_t ticket, Unit& unit) {
   {
-    const Unpartitioned input = tickets_.redeem(ticket);
+    const UnpartitionedBlock input = tickets_.redeem(ticket);
     unit.follows(input.producer);
     unit.follows(classifier_unit_);
     unit.moves(2 * input.records.bytes);
     DistinctSketch sketch;
-    Block block = sort_by_bucket(input.records, *classifier_, sketch, context_, unit);
+    Block block = sort_by_bucket(input.records, *classifier_, sketch, config_, workspaces_.of(unit), unit);
     block.sequence = input.sequence;
-    router_.add(std::move(block), classifier_->sketches() ? &sketch : nullptr, unit);
+    next_.add(std::move(block), classifier_->sketches() ? &sketch : nullptr, unit);
   }
   finish_one(unit);
 }
 
 void PartitionStage::finish_one(Unit& unit) {
-  if (--unfinished_ == 0) router_.close(map_end_, unit);
+  if (--unfinished_ == 0) next_.close(map_end_, unit);
 }
 
 }  // namespace octad::detail

@@ -1,67 +1,85 @@
 #pragma once
 
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <utility>
 #include <vector>
 
-#include "grouping/router.hpp"
+#include "job/block.hpp"
+#include "job/block_sink.hpp"
 #include "job/classifier.hpp"
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
+#include "job/job_counters.hpp"
+#include "job/workspace.hpp"
+#include "partition/open_block.hpp"
+#include "partition/partitioned_sink.hpp"
 #include "scheduler/tickets.hpp"
 
 namespace octad::detail {
 
-/// Stage 2: sorts each block of map output by bucket. The first blocks wait until they show how many buckets are
-/// needed, and for sorted output, where their ranges lie.
-class PartitionStage final : public Stage {
+/// Stage 2: orders map's output by bucket, in one of two ways.
+///
+/// - A whole block is given to a partition unit, which runs a counting sort. The first blocks are held back until they
+///   show how many buckets are needed and, for sorted output, where their ranges lie.
+/// - Once a few blocks have shown the buckets' sizes, each batch goes straight into its worker's `OpenBlock`. Most
+///   records of a large job go this way, inside their map unit.
+class PartitionStage final : public Stage, public BlockSink {
  public:
   static constexpr std::size_t hold_all = SIZE_MAX;
 
-  struct Unpartitioned {
-    Chain records;
-    Sequence sequence{};
-    UnitId producer = 0;
+  struct Options {
+    std::size_t partitions = 0;  ///< 0 lets the stage choose.
+    std::size_t least_held = 0;  ///< It waits for this many bytes, or to be closed, before it chooses the buckets.
   };
 
-  /// It sees at least `least_held` bytes before it begins, unless it is closed first.
-  PartitionStage(JobContext& context, Router& router, std::size_t least_held);
+  PartitionStage(const JobConfig& config, Workspaces& workspaces, const Progress& progress, const Job& job,
+                 PartitionedSink& next, Options options);
 
-  /// The same worker has `bytes_to_follow` more on hand.
-  void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit);
-  /// Records that a device has sorted. A job with one partition, and no other records, only has to merge them.
-  void accept_run(Chain records, Unit& unit);
-  /// Map has ended, with the units that `after` stands for.
-  void close(UnitId after, Unit& unit);
-  /// Between calls of `accept`: whether blocks have been passed on, and else, all of them back.
+  void accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
+  void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
+  void accept_run(Chain records, Unit& unit) override;
+  void close(UnitId after, Unit& unit) override;
+  [[nodiscard]] bool backed_up() const override;
+  [[nodiscard]] std::size_t distinct_keys() const override { return next_.distinct_keys(); }
+
+  /// Ends the open blocks once map has ended. Records that cannot stay in one go to `rest`.
+  void end_open_blocks(BlockSink& rest, Unit& unit);
+
+  /// Prepares for the job to spill: returns the blocks that are being held back, and seals no open block from now on.
+  /// The caller makes sure that `accept` is neither running nor called again.
+  std::vector<UnpartitionedBlock> withdraw();
+  /// Whether the buckets have been chosen. If so, the stage must be closed even after `withdraw`.
   [[nodiscard]] bool has_begun() const { return classifier_ != nullptr; }
-  std::vector<Unpartitioned> withdraw() { return std::exchange(held_, {}); }
-  /// Whether map should stop to help.
-  [[nodiscard]] bool backed_up() const;
 
-  /// Among the blocks so far; 0 if they were not counted.
-  [[nodiscard]] std::size_t distinct_keys() const;
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
+  void open(OpenBlock& block, Unit& unit);
+  void end(OpenBlock& block, ChainWriter& missed, Unit& unit);
   void begin(double fraction_seen, Unit& unit);
-  void dispatch(Unpartitioned input, Unit& unit);
+  void dispatch(UnpartitionedBlock input, Unit& unit);
   void finish_one(Unit& unit);
 
-  JobContext& context_;
-  Router& router_;
+  const JobConfig& config_;
+  Workspaces& workspaces_;
+  const Progress& progress_;
+  const Job& job_;
+  PartitionedSink& next_;
+  std::size_t partitions_;
   std::size_t hold_bytes_;
+
   std::mutex mutex_;
-  std::vector<Unpartitioned> held_;
+  std::vector<UnpartitionedBlock> held_;
   std::size_t held_bytes_ = 0;
-  std::unique_ptr<const Classifier> classifier_;
+  bool withdrawn_ = false;
+  std::unique_ptr<const Classifier> classifier_;  // Set once, under the lock.
+
+  std::vector<std::unique_ptr<OpenBlock>> open_blocks_;  // By slot. Empty in a job that must not have any.
   UnitId classifier_unit_ = 0;
   UnitId map_end_ = 0;
-  Tickets<Unpartitioned> tickets_;
-  std::atomic<std::size_t> unfinished_ = 1;  // Its units, and map as a whole.
+  Tickets<UnpartitionedBlock> tickets_;
+  std::atomic<std::size_t> unfinished_ = 1;  // Its units, and one for the map stage.
 };
 
 }  // namespace octad::detail

@@ -10,6 +10,7 @@
 
 namespace octad::detail {
 
+/// A map/reduce job, as the scheduler sees it.
 class MapReduceJob final : public Job {
  public:
   /// With a `network`, it is one rank's part of a job.
@@ -18,19 +19,19 @@ class MapReduceJob final : public Job {
       : Job(engine.scheduler(), engine.allocators(), options),
         kernels_(std::move(kernels)),
         plan_(std::make_unique<Plan>(*this, engine, *kernels_, std::move(feeds), options, std::move(consumer),
-                                     progress_, network)) {}
+                                     counters_, network)) {}
 
   static std::shared_ptr<const Kernels> borrowed(const Kernels& kernels) { return {std::shared_ptr<void>(), &kernels}; }
 
-  // Until it concludes.
+  // These two exist only until the job concludes.
   [[nodiscard]] const std::shared_ptr<ResultData>& result() const { return result_; }
   [[nodiscard]] Plan& plan() const { return *plan_; }
 
-  [[nodiscard]] double progress() const override { return progress_.overall(); }
+  [[nodiscard]] double progress() const override { return counters_.progress.overall(); }
   void interrupt() noexcept override { plan_->interrupt(); }
   [[nodiscard]] bool has_conclusion() const override { return true; }
 
-  // An `Event` may keep the call for long, so it lets go of everything here.
+  // An `Event` may keep the call for long, so everything is freed here.
   void conclude() override {
     const auto kernels = std::move(kernels_);
     const auto result = std::move(result_);
@@ -39,7 +40,7 @@ class MapReduceJob final : public Job {
   }
 
  private:
-  Progress progress_;
+  JobCounters counters_;
   std::shared_ptr<const Kernels> kernels_;
   std::shared_ptr<ResultData> result_ = std::make_shared<ResultData>();
   std::unique_ptr<Plan> plan_;

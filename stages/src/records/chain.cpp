@@ -6,7 +6,6 @@
 #include <iterator>
 #include <octad/detail/out_of_memory.hpp>
 
-#include "algorithms/sampling.hpp"
 #include "memory/tuning.hpp"
 #include "records/tuning.hpp"
 
@@ -16,17 +15,6 @@ std::size_t count_in(std::span<const Slice> slices) {
   std::size_t count = 0;
   for (const Slice& slice : slices) count += slice.records.count;
   return count;
-}
-
-void for_each_drawn(const Slices& slices, std::size_t record_size, std::size_t draws,
-                    FunctionRef<void(const std::byte*)> visit) {
-  const std::size_t count = count_in(slices);
-  auto slice = slices.begin();
-  for (std::size_t draw = 0, before = 0; draw < draws; ++draw) {
-    const std::size_t position = draws <= count ? sample_position(count, draws, draw) : draw * count / draws;
-    for (; position >= before + slice->records.count; ++slice) before += slice->records.count;
-    visit(slice->records.data + (position - before) * record_size);
-  }
 }
 
 void Chain::append(Chain later) {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <exception>
-#include <octad/detail/function_ref.hpp>
 #include <octad/detail/records.hpp>
 #include <span>
 #include <utility>
@@ -50,10 +49,6 @@ struct Slice {
 using Slices = std::vector<Slice>;
 
 std::size_t count_in(std::span<const Slice> slices);
-
-/// Calls `visit` with `draws` records that are spread over the slices. If they hold fewer, records come again.
-void for_each_drawn(const Slices& slices, std::size_t record_size, std::size_t draws,
-                    FunctionRef<void(const std::byte*)> visit);
 
 /// Records in order, on any number of pages.
 struct Chain {

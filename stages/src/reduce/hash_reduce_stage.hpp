@@ -6,21 +6,24 @@
 #include <memory>
 #include <vector>
 
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 #include "job/wave.hpp"
+#include "reduce/reducer.hpp"
 #include "result/collector.hpp"
 #include "scheduler/tickets.hpp"
 
 namespace octad::detail {
 
-/// Stage 5 of hash grouping: groups a bucket in one table, and reduces it. Before the last wave, and for the parts of
-/// a bucket with a hot key, it only folds: it keeps the combined records for a later unit.
+/// Stage 5 of hash grouping: groups a bucket in one hash table, and reduces it. In a wave that is not the last, and for
+/// the parts of a bucket with a hot key, it only folds: it combines the records, and keeps them for a later unit.
 class HashReduceStage final : public Stage {
  public:
-  /// Called when a wave other than the last is finished, with its units. Only then may the next one start.
+  /// Called when a wave other than the last has been folded, with the trace's id for its units. Only then may the next
+  /// wave start.
   using FoldEnded = std::function<void(UnitId, Unit&)>;
 
-  HashReduceStage(JobContext& context, Collector& collector, FoldEnded fold_ended);
+  HashReduceStage(const JobConfig& config, Workspaces& workspaces, Reducer& reducer, Collector& collector,
+                  FoldEnded fold_ended);
 
   void start(const std::shared_ptr<Wave>& wave, std::size_t distinct_keys, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
@@ -37,17 +40,19 @@ class HashReduceStage final : public Stage {
   };
 
   [[nodiscard]] std::size_t parts_of(const Wave& wave, std::size_t bucket) const;
-  void fold_part(const BucketPart& bucket_part, Unit& unit);
-  void finish_bucket(const BucketPart& bucket_part, Unit& unit);
+  void fold_part(const BucketPart& work, Unit& unit);
+  void finish_bucket(const BucketPart& work, Unit& unit);
 
-  [[nodiscard]] UnitId folds_so_far() const;
+  [[nodiscard]] UnitId folds_so_far(Recorder& recorder) const;
   HashTable& fill_table(const BucketSlices& slices, std::uint32_t* groups, Unit& unit);
   Folded fold(const BucketSlices& slices, Unit& unit);
   void reduce_combined(const BucketSlices& slices, std::size_t bucket, Unit& unit);
-  void reduce_groups(const BucketSlices& slices, const BucketPart& bucket_part, Unit& unit);
+  void reduce_groups(const BucketSlices& slices, const BucketPart& work, Unit& unit);
   void reduce_in_order(std::span<const SortEntry> entries, std::size_t bytes, std::size_t bucket, Unit& unit);
 
-  JobContext& context_;
+  const JobConfig& config_;
+  Workspaces& workspaces_;
+  Reducer& reducer_;
   Collector& collector_;
   FoldEnded fold_ended_;
   std::vector<Bucket> buckets_;

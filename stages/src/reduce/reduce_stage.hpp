@@ -4,23 +4,22 @@
 #include <cstddef>
 #include <memory>
 
-#include "job/job_context.hpp"
+#include "job/job_config.hpp"
 #include "records/cuts.hpp"
 #include "records/sorted_run.hpp"
-#include "result/collector.hpp"
+#include "reduce/reducer.hpp"
 #include "scheduler/tickets.hpp"
 
 namespace octad::detail {
 
-/// Stage 5 of sort grouping: reduces a bucket's one run, in parts that end where keys do. A map-only job has nothing
-/// to reduce; its units only lay the pairs out, which in the paper is the last step of merge-sort.
+/// Stage 5 of sort grouping: reduces a bucket's one remaining run, in parts that end where keys do. A map-only job has
+/// nothing to reduce. Its units only lay the pairs out, which in the paper is the last step of merge-sort.
 class ReduceStage final : public Stage {
  public:
-  ReduceStage(JobContext& context, Collector& collector)
-      : Stage(context.shape.map_only() ? UnitKind::merge_sort : UnitKind::reduce),
-        context_(context),
-        collector_(collector) {}
+  ReduceStage(const JobConfig& config, Reducer& reducer)
+      : Stage(config.shape.map_only() ? UnitKind::merge_sort : UnitKind::reduce), config_(config), reducer_(reducer) {}
 
+  void open(const BucketLayout& layout) { layout_ = layout; }
   void start(std::size_t bucket, SortedRun run, Unit& unit);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
@@ -40,8 +39,9 @@ class ReduceStage final : public Stage {
 
   [[nodiscard]] std::size_t part_start(Reduction& reduction, std::size_t part) const;
 
-  JobContext& context_;
-  Collector& collector_;
+  const JobConfig& config_;
+  Reducer& reducer_;
+  BucketLayout layout_;
   Tickets<Work> tickets_;
 };
 

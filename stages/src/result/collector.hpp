@@ -1,66 +1,64 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <octad/result.hpp>
 #include <vector>
 
-#include "job/job_context.hpp"
+#include "job/bucket_layout.hpp"
+#include "job/job_config.hpp"
+#include "job/job_counters.hpp"
+#include "job/sequence.hpp"
 #include "records/chain.hpp"
-#include "spill/result_file.hpp"
-#include "spill/spill_partitions.hpp"
+#include "result/result_file.hpp"
 
 namespace octad::detail {
 
-/// Gathers the parts of a job's result, in whatever order they are finished, in memory or on disk. If there is a
-/// consumer, it gets those before the first unfinished bucket.
+/// Gathers the parts of a job's result, in whatever order they are finished, in memory or on disk. If the job has a
+/// consumer, that gets the parts which come before the first unfinished bucket.
 class Collector {
  public:
-  /// Where a part belongs.
+  using MakeFile = std::function<std::shared_ptr<ResultFile>()>;
+
+  /// Where a part belongs. The result is in the order of these.
   struct Place {
-    std::size_t own_partition = 0;
-    std::size_t batch = 0;  ///< From 1, in a job that has spilled its records.
+    std::size_t own_partition = 0;  ///< 0 unless the job has its own `partition`.
+    std::size_t round = 0;          ///< A job that has spilled groups its records in rounds, from 1.
     std::size_t bucket = 0;
     Sequence sequence{};
     auto operator<=>(const Place&) const = default;
   };
 
-  Collector(JobContext& context, PieceConsumer consumer);
+  Collector(const Job& job, const JobConfig& config, Progress& progress, MakeFile make_file, PieceConsumer consumer);
   Collector(const Collector&) = delete;
   Collector& operator=(const Collector&) = delete;
   ~Collector();
 
-  /// Runs the reduce kernel over records whose equal keys are neighbours, and adds what it gives.
-  void reduce(const Slices& records, std::size_t bytes, std::size_t bucket, std::size_t part, Unit& unit);
-  void reduce(Inlet& records, std::size_t count, std::size_t bytes, const Place& place, Unit& unit);
-  /// Of a `part` of a bucket that starts with `records`.
-  [[nodiscard]] Place place_of(Records records, std::size_t bucket, std::size_t part) const;
-  void add(Chain pairs, std::size_t groups, const Place& place, Unit& unit);
-
-  /// While there are `partitions`, slices go to them unreduced.
-  void divert_to(SpillPartitions* partitions) { diverted_ = partitions; }
-  /// What follows comes after all so far, and is this `share` of the job's records.
-  void begin_batch(double share);
-
-  /// Each of these buckets is then skipped, before any is finished, or else finished once all its parts are added.
-  void expect(std::size_t buckets);
+  /// Starts a round of spilled records, which come after all so far and are this `share` of the job's. `partitions` is
+  /// the number of the job's own, if it has any.
+  void begin_round(double share, std::size_t partitions);
+  /// Announces the buckets. Each is then either skipped, before any is finished, or finished once its parts are added.
+  void expect(const BucketLayout& layout);
   void skip_bucket(std::size_t bucket);
   void finish_bucket(std::size_t bucket, Unit& unit);
 
-  /// With the groups and partitions of its statistics.
+  /// The place of a bucket's `part`, whose first record is the first of `records`.
+  [[nodiscard]] Place place_of(Records records, std::size_t bucket, std::size_t part) const;
+  void add(Chain pairs, std::size_t groups, const Place& place, Unit& unit);
+
+  /// Gives `result` all that has not been consumed, and the `groups` and `partitions` of its statistics.
   void move_to(ResultData& result);
 
  private:
-  class Output;
-
   struct Part {
     Place place;
     Chain pairs;
-    ResultPage spilled{};  ///< Instead.
+    ResultPage spilled{};  ///< Holds the pairs instead, if they are on disk.
   };
 
+  void await_buckets(std::size_t buckets);
   void mark_finished(std::size_t bucket);
   std::vector<Part> take_finished_parts();
   void lay_out(std::vector<Part> parts, const std::vector<std::size_t>& numbers, std::shared_ptr<ResultFile> file,
@@ -69,15 +67,20 @@ class Collector {
   [[nodiscard]] std::size_t partitions() const;
   [[nodiscard]] std::vector<std::size_t> partition_of_each_part() const;
 
-  JobContext& context_;
-  SpillPartitions* diverted_ = nullptr;
-  std::size_t batch_ = 0;
-  double share_before_ = 0;
-  double share_ = 1;
+  const Job& job_;
+  const JobConfig& config_;
+  Progress& progress_;
+  MakeFile make_file_;
   PieceConsumer consumer_;
 
+  // These change only while no part is being added.
+  BucketLayout layout_;
+  std::size_t round_ = 0;
+  double share_before_ = 0;
+  double share_ = 1;
+
   std::mutex mutex_;
-  std::vector<bool> finished_;  // For each bucket.
+  std::vector<bool> finished_;  // By bucket.
   std::size_t first_unfinished_ = 0;
   bool consuming_ = false;
   std::vector<Part> parts_;

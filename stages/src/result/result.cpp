@@ -3,7 +3,11 @@
 #include <octad/result.hpp>
 #include <string>
 
+#include "result/result_file.hpp"
+
 namespace octad::detail {
+
+void turn_to(const ResultPage& page) { page.file->turn_to(page); }
 
 const ResultData& ResultData::none() {
   static const ResultData empty;

@@ -8,14 +8,14 @@
 
 namespace octad::detail {
 
-HotKeyInlet::HotKeyInlet(const JobContext& context, SpillPartitions& partitions,
-                         const SpillPartitions::Batch& partition, Unit& unit)
-    : partitions_(partitions), batch_(partition), unit_(unit), keeps_strings_(context.shape.value_has_strings) {
-  const std::size_t needed = partition.count * context.shape.value_size + (keeps_strings_ ? partition.bytes : 0);
-  if (needed > context.options.memory / 4 * 3) {
+HotKeyInlet::HotKeyInlet(const JobConfig& config, SpillPartitions& partitions, const SpillPartitions::Round& partition,
+                         Unit& unit)
+    : partitions_(partitions), round_(partition), unit_(unit), keeps_strings_(config.shape.value_has_strings) {
+  const std::size_t needed = partition.count * config.shape.value_size + (keeps_strings_ ? partition.bytes : 0);
+  if (needed > config.options.memory / 4 * 3) {
     throw Error("the " + std::to_string(partition.count) +
                 " values of one key do not fit in memory for one call of reduce: they take " + std::to_string(needed) +
-                " bytes of the " + std::to_string(context.options.memory) +
+                " bytes of the " + std::to_string(config.options.memory) +
                 " allowed; allow more memory, or give the job a combine");
   }
   first_ = read_next();
@@ -33,7 +33,7 @@ Records HotKeyInlet::read_next() {
   while (records.count == 0) {
     checkpoint();
     if (block_ == partitions_.blocks()) return {};
-    records = partitions_.read(block_++, batch_, half, unit_, keeps_strings_ ? &strings : nullptr);
+    records = partitions_.read(block_++, round_, half, unit_, keeps_strings_ ? &strings : nullptr);
   }
   if (pieces_++ == 0 || keeps_strings_) kept_.push_back(std::move(keeps_strings_ ? strings : half));
   return records;

@@ -13,7 +13,7 @@ namespace octad::detail {
 class HotKeyInlet final : public Inlet {
  public:
   /// Throws if they do not.
-  HotKeyInlet(const JobContext& context, SpillPartitions& partitions, const SpillPartitions::Batch& partition,
+  HotKeyInlet(const JobConfig& config, SpillPartitions& partitions, const SpillPartitions::Round& partition,
               Unit& unit);
 
   [[nodiscard]] Records first() const { return first_; }
@@ -23,7 +23,7 @@ class HotKeyInlet final : public Inlet {
   Records read_next();
 
   SpillPartitions& partitions_;
-  SpillPartitions::Batch batch_;
+  SpillPartitions::Round round_;
   Unit& unit_;
   bool keeps_strings_;  // The values point at them.
   std::size_t block_ = 0;

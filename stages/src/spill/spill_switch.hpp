@@ -1,55 +1,59 @@
 #pragma once
 
 #include <atomic>
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "grouping/grouper.hpp"
 #include "job/block_sink.hpp"
-#include "job/job_context.hpp"
-#include "partition/open_block.hpp"
-#include "result/collector.hpp"
+#include "job/job_config.hpp"
+#include "reduce/reducer.hpp"
 #include "scheduler/tickets.hpp"
 #include "spill/spill_partitions.hpp"
 #include "spill/spill_stage.hpp"
 
 namespace octad::detail {
 
-/// Passes blocks on to be grouped in memory, or once that is full, all of them to piles on disk.
+/// Stands between map and partition. It passes blocks on to be grouped in memory until the job nears its memory bound,
+/// and from then on writes them all to spill partitions on disk.
 class SpillSwitch final : public Stage, public BlockSink {
  public:
-  SpillSwitch(JobContext& context, Collector& collector);
+  SpillSwitch(const JobConfig& config, Workspaces& workspaces, const TempFolder& folder,
+              std::unique_ptr<Grouper> in_memory, Reducer& reducer, SpillStage& spilled);
 
+  void accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override {
+    partition_.accept_batch(records, bytes_to_follow, block, unit);
+  }
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
-  void accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
   void accept_run(Chain records, Unit& unit) override;
   void close(UnitId after, Unit& unit) override;
-  [[nodiscard]] bool backed_up() const override { return unwritten_ != 0 || in_memory_->partition.backed_up(); }
-  [[nodiscard]] std::size_t distinct_keys() const override { return in_memory_->partition.distinct_keys(); }
+  [[nodiscard]] bool backed_up() const override { return unwritten_ != 0 || partition_.backed_up(); }
+  [[nodiscard]] std::size_t distinct_keys() const override { return partition_.distinct_keys(); }
 
-  /// As in `Router`.
+  /// See `Router::grouping`.
   [[nodiscard]] Grouping grouping(std::size_t pairs) const;
+  /// Writes a block that the partition stage was holding when the job began to spill.
   void execute(std::uint32_t ticket, Unit& unit) override;
 
  private:
-  static constexpr std::uint32_t all_written = UINT32_MAX;  // No ticket.
+  static constexpr std::uint32_t all_written = UINT32_MAX;  // The index of the last unit, which has no ticket.
 
-  void open(OpenBlock& block, Unit& unit);
-  void seal(OpenBlock& block, ChainWriter& missed, Unit& unit);
   bool spills(const Chain& records, Unit& unit);
-  void overflow(const Chain& records, Unit& unit);
+  void begin_to_spill(const Chain& records, Unit& unit);
 
-  JobContext& context_;
-  Collector& collector_;
+  const JobConfig& config_;
+  Workspaces& workspaces_;
+  TempFolder folder_;
+  Reducer& reducer_;
+  SpillStage& spilled_;
+  std::unique_ptr<Grouper> in_memory_;  // Freed once all records are on disk, which is after map has ended.
+  PartitionStage& partition_;           // The first of those stages.
+
   std::mutex mutex_;
-  std::unique_ptr<Grouper> in_memory_;
-  std::vector<std::unique_ptr<OpenBlock>> open_blocks_;  // For each slot, if the job may have any.
-  std::unique_ptr<SpillPartitions> partitions_;
-  Tickets<PartitionStage::Unpartitioned> withdrawn_;
-  std::atomic<std::size_t> unwritten_ = 0;  // Of those.
-  SpillStage spilled_;
+  std::unique_ptr<SpillPartitions> on_disk_;  // Set once, under the lock.
+  Tickets<UnpartitionedBlock> withdrawn_;
+  std::atomic<std::size_t> unwritten_ = 0;  // The withdrawn blocks that are not on disk yet.
 };
 
 }  // namespace octad::detail

@@ -39,25 +39,26 @@ void free_in_steps(ControlThread& control, Descriptor file) noexcept {
     control.post([&control, rest, shared = std::make_shared<Descriptor>(std::move(file))] {
       if (ftruncate(shared->get(), rest) == 0) free_in_steps(control, std::move(*shared));
     });
-  } catch (const std::exception&) {  // Then it is closed at once after all.
+  } catch (const std::exception&) {  // Without the control thread, the file is freed at once.
   }
 }
 
 }  // namespace
 
-TempFile::TempFile(const JobContext& context)
-    : context_(context),
-      name_("a temporary file in " + context.tmpdir.string()),
-      descriptor_(open_unnamed(context.tmpdir, "cannot make " + name_)),
+TempFile::TempFile(const TempFolder& folder)
+    : folder_(folder),
+      name_("a temporary file in " + folder.path.string()),
+      descriptor_(open_unnamed(folder.path, "cannot make " + name_)),
       size_limit_(file_size_limit()) {}
 
 TempFile::~TempFile() {
-  if (descriptor() >= 0) free_in_steps(context_.control, std::move(descriptor_));
+  if (descriptor() >= 0) free_in_steps(folder_.control, std::move(descriptor_));
 }
 
 void TempFile::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   // The write itself would raise SIGXFSZ, which kills a program that does not expect it.
   if (offset + bytes.size() > size_limit_) throw Error("cannot write " + name_ + ": File too large");
+  folder_.counters.spilled_bytes += bytes.size();
   while (!bytes.empty()) {
     const ssize_t written =
         TEMP_FAILURE_RETRY(pwrite(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));

@@ -1,4 +1,4 @@
-#include "spill/result_file.hpp"
+#include "spill/mapped_result_file.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,7 +18,7 @@ struct ExactRoom final : Outlet {
   bool flush_and_reserve(std::size_t /*bytes*/) override { throw Error("a result's page is larger than was counted"); }
 };
 
-/// The records, and then their strings.
+/// Copies the pairs to the front of `bytes`, and their strings to the back.
 void lay_side_by_side(const Chain& pairs, const RecordType& type, std::span<std::byte> bytes) {
   ExactRoom out;
   out.room = {bytes.data(), bytes.data() + bytes.size()};
@@ -33,17 +33,15 @@ void lay_side_by_side(const Chain& pairs, const RecordType& type, std::span<std:
 
 std::size_t system_page() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
-void let_go(std::span<std::byte> region) { madvise(region.data(), region.size(), MADV_DONTNEED); }
+void evict(std::span<std::byte> region) { madvise(region.data(), region.size(), MADV_DONTNEED); }
 
 }  // namespace
 
-void turn_to(const ResultPage& page) { page.file->turn_to(page); }
-
-ResultFile::~ResultFile() {
+MappedResultFile::~MappedResultFile() {
   for (const Bytes window : windows_) munmap(window.data(), window.size());
 }
 
-ResultPage ResultFile::append(const Chain& pairs, const RecordType& type, Unit& unit) {
+ResultPage MappedResultFile::append(const Chain& pairs, const RecordType& type, Unit& unit) {
   const Unit::Transfer timed(unit);
   Buffer buffer;
   const Bytes packed = buffer.scratch<std::byte>(unit.memory(), pairs.bytes);
@@ -53,12 +51,12 @@ ResultPage ResultFile::append(const Chain& pairs, const RecordType& type, Unit& 
     type.relocate(packed.data(), pairs.count,
                   reinterpret_cast<std::uintptr_t>(extent.data) - reinterpret_cast<std::uintptr_t>(packed.data()));
   }
-  // Not through the mapping, where a full disk would be a SIGBUS.
+  // It is not written through the mapping, where a full disk would raise SIGBUS.
   file_.write(extent.offset, packed);
   return {.data = extent.data, .count = pairs.count, .file = this, .bytes = packed.size()};
 }
 
-ResultFile::Extent ResultFile::claim(std::size_t bytes) {
+MappedResultFile::Extent MappedResultFile::claim(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   if (unclaimed_.size() < bytes) map_window(bytes);
   const Extent extent{size_, unclaimed_.data()};
@@ -67,8 +65,8 @@ ResultFile::Extent ResultFile::claim(std::size_t bytes) {
   return extent;
 }
 
-// It is writable, since a result's values may be changed.
-void ResultFile::map_window(std::size_t least_bytes) {
+// A window is writable, since the user may change a result's values.
+void MappedResultFile::map_window(std::size_t least_bytes) {
   const std::uint64_t offset = round_up(size_, system_page());
   const std::size_t usual = std::clamp<std::size_t>(offset, tuning::min_window_bytes, tuning::max_window_bytes);
   const std::size_t bytes = round_up(std::max(least_bytes, usual), system_page());
@@ -80,13 +78,13 @@ void ResultFile::map_window(std::size_t least_bytes) {
   size_ = offset;
 }
 
-// Whole regions are let go, rather than the page behind: there may be many readers, and some go back.
-void ResultFile::turn_to(const ResultPage& page) {
+// Whole regions are evicted rather than the page behind the reader, since there may be many readers, and some go back.
+void MappedResultFile::turn_to(const ResultPage& page) {
   {
     const std::lock_guard lock(mutex_);
     passed_bytes_ += std::max(page.bytes, tuning::fault_around_bytes);
     if (passed_bytes_ > tuning::resident_result_bytes) {
-      std::ranges::for_each(recent_regions_, let_go);
+      std::ranges::for_each(recent_regions_, evict);
       passed_bytes_ = page.bytes;
     }
     note_regions(page);
@@ -100,7 +98,7 @@ void ResultFile::turn_to(const ResultPage& page) {
 #endif
 }
 
-void ResultFile::note_regions(const ResultPage& page) {
+void MappedResultFile::note_regions(const ResultPage& page) {
   const Bytes window = *std::ranges::find_if(windows_, [&](Bytes bytes) {
     return !std::less{}(page.data, bytes.data()) && std::less{}(page.data, bytes.data() + bytes.size());
   });
@@ -111,7 +109,7 @@ void ResultFile::note_regions(const ResultPage& page) {
     std::erase_if(recent_regions_, [&](Bytes known) { return known.data() == region.data(); });
     recent_regions_.push_back(region);
     if (recent_regions_.size() <= tuning::recent_result_regions) continue;
-    let_go(recent_regions_.front());
+    evict(recent_regions_.front());
     recent_regions_.pop_front();
   }
 }

@@ -1,4 +1,4 @@
-#include "job/block.hpp"
+#include "partition/counting_sort.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,13 +7,12 @@
 
 namespace octad::detail {
 
-// A counting sort: one pass to size the buckets, and one to fill them.
-Block sort_by_bucket(const Chain& records, const Classifier& classifier, DistinctSketch& sketch, JobContext& context,
-                     Unit& unit) {
-  const RecordType& type = context.shape.record;
+// One pass sizes the buckets, and a second fills them.
+Block sort_by_bucket(const Chain& records, const Classifier& classifier, DistinctSketch& sketch,
+                     const JobConfig& config, Workspace& workspace, Unit& unit) {
+  const RecordType& type = config.shape.record;
   const std::size_t buckets = classifier.buckets();
   const Slices slices = records.slices();
-  Workspace& workspace = context.workspace(unit);
   const std::span labels = workspace.labels.scratch<std::uint32_t>(unit.memory(), records.count);
   const std::span counts = workspace.counts.scratch<std::size_t>(unit.memory(), 2 * buckets);
   const std::span string_bytes = counts.last(buckets);
@@ -27,7 +26,7 @@ Block sort_by_bucket(const Chain& records, const Classifier& classifier, Distinc
   for_each_piece([&](Records piece, std::uint32_t* label) {
     classifier.classify(piece, label, sketch);
     for (const std::uint32_t bucket : std::span(label, piece.count)) ++counts[bucket];
-    if (type.copy != nullptr) context.kernels.measure(piece, label, string_bytes.data());
+    if (type.copy != nullptr) config.kernels.measure(piece, label, string_bytes.data());
   });
 
   Buffer index;
@@ -43,7 +42,7 @@ Block sort_by_bucket(const Chain& records, const Classifier& classifier, Distinc
     rooms[bucket] = {page.data() + starts[bucket].bytes, page.data() + starts[bucket + 1].bytes};
   }
   for_each_piece(
-      [&](Records piece, const std::uint32_t* label) { context.kernels.scatter(piece, label, rooms.data()); });
+      [&](Records piece, const std::uint32_t* label) { config.kernels.scatter(piece, label, rooms.data()); });
   Block block(std::move(page), std::move(index));
   block.producer = unit.id();
   return block;

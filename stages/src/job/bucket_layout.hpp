@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+namespace octad::detail {
+
+/// How a job's keys are divided. A partition is what the user sees in the result. A bucket is what one unit groups: a
+/// partition, or a part of one, so that a job with one partition still occupies every worker.
+struct BucketLayout {
+  [[nodiscard]] std::size_t buckets() const { return (own_partitions ? partitions : 1) * splits; }
+  [[nodiscard]] std::size_t partition_of(std::size_t bucket) const {
+    if (own_partitions) return bucket / splits;
+    return static_cast<std::size_t>(static_cast<__uint128_t>(bucket) * partitions / splits);
+  }
+  /// Whether all records go to one bucket without being looked at.
+  [[nodiscard]] bool trivial() const { return buckets() == 1 && !own_partitions; }
+
+  std::size_t partitions = 1;
+  std::size_t splits = 1;       ///< The buckets in each of the job's own partitions, or else in all.
+  bool own_partitions = false;  ///< Whether the job's `partition` member assigns the keys.
+};
+
+}  // namespace octad::detail
