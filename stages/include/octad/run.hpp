@@ -22,7 +22,7 @@ struct SubmittedJob {
   std::shared_ptr<const ResultData> result;  // Filled in when the job ends.
 };
 
-SubmittedJob submit_job(Runtime& runtime, std::unique_ptr<const Kernels> kernels, std::vector<FeedSpec>&& feeds,
+SubmittedJob submit_job(Runtime& runtime, std::shared_ptr<const Kernels> kernels, std::vector<FeedSpec>&& feeds,
                         const RunOptions& options, PieceConsumer consumer);
 
 template <class Job>
@@ -56,7 +56,7 @@ consteval bool can_run() {
 template <class Job, class... Access>
 auto run_input(auto& machine, const Job& job, Input<Access...> input, const RunOptions& options, auto consume) {
   if constexpr (can_run<Job, Access...>()) {
-    const MapKernels<const Job&, Access...> kernels(job);
+    const MapKernels<Job, Access...> kernels(job);
     return ResultOf<Job>(as_library([&] {
       return run_job(machine, kernels, std::move(input.feeds), options, piece_consumer<Job>(std::move(consume)));
     }));
@@ -65,13 +65,23 @@ auto run_input(auto& machine, const Job& job, Input<Access...> input, const RunO
   }
 }
 
+/// A submitted job, with the kernels that refer to it.
+template <class Job, class... Access>
+struct OwnedJob {
+  explicit OwnedJob(Job&& moved) : job(std::move(moved)) {}
+
+  Job job;
+  MapKernels<Job, Access...> kernels{job};
+};
+
 template <class Job, class... Access>
 auto submit_input(Runtime& runtime, Job job, Input<Access...> input, const RunOptions& options, auto consume) {
   if constexpr (can_run<Job, Access...>()) {
     return as_library([&] {
       auto outcome = std::make_shared<Outcome<ResultOf<Job>>>();
-      auto kernels = std::make_unique<const MapKernels<Job, Access...>>(std::move(job));
-      SubmittedJob submitted = submit_job(runtime, std::move(kernels), std::move(input.feeds), options,
+      auto owned = std::make_shared<OwnedJob<Job, Access...>>(std::move(job));
+      const Kernels* const kernels = &owned->kernels;
+      SubmittedJob submitted = submit_job(runtime, {std::move(owned), kernels}, std::move(input.feeds), options,
                                           piece_consumer<Job>(std::move(consume)));
       outcome->emplace(std::move(submitted.result));
       return Handle<ResultOf<Job>>(std::move(submitted.submission), std::move(outcome));

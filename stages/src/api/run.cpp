@@ -18,7 +18,7 @@ std::shared_ptr<const ResultData> run_job(Runtime& runtime, const Kernels& kerne
   return result;
 }
 
-SubmittedJob submit_job(Runtime& runtime, std::unique_ptr<const Kernels> kernels, std::vector<FeedSpec>&& feeds,
+SubmittedJob submit_job(Runtime& runtime, std::shared_ptr<const Kernels> kernels, std::vector<FeedSpec>&& feeds,
                         const RunOptions& options, PieceConsumer consumer) {
   Engine& engine = engine_of(runtime);
   const auto job = std::make_shared<MapReduceJob>(engine, std::move(kernels), std::move(feeds), engine.bounded(options),

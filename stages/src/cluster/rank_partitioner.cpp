@@ -51,13 +51,13 @@ RankPartitioner::RankPartitioner(const JobConfig& config, const std::vector<Samp
 }
 
 void RankPartitioner::deal(Records records, std::span<Outlet* const> ranks) const {
-  if (!ranges_ && !config_.shape.partitions) return config_.kernels.deal_by_hash(records, owner_seed, ranks);
+  if (!ranges_ && !config_.shape.partitions) return config_.kernels.append_by_hash(records, owner_seed, ranks);
   std::array<std::uint32_t, Kernels::max_batch> owners;
   for (std::size_t first = 0; first < records.count; first += owners.size()) {
     const Records batch{records.data + first * config_.shape.record.size,
                         std::min(records.count - first, owners.size())};
     classify(batch, owners.data());
-    config_.kernels.deal(batch, owners.data(), ranks.data());
+    config_.kernels.append_by_label(batch, owners.data(), ranks.data());
   }
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <octad/detail/kernels.hpp>
 #include <octad/detail/lookups.hpp>
+#include <octad/detail/record_kernels.hpp>
 
 namespace octad::detail {
 
@@ -42,19 +43,15 @@ class Folder {
   bool holds_ = false;
 };
 
-/// The kernels that depend on the job alone. `Held` is the job, or a reference to it.
-template <class Held>
-class JobKernels : public Kernels {
- protected:
-  using Job = std::remove_cvref_t<Held>;
-
- private:
+/// The kernels that need the job's members, apart from `map`. The job must outlive them.
+template <class Job>
+class JobKernels : public RecordKernels<RecordOf<Job>> {
   using Key = KeyOfJob<Job>;
   using Value = ValueOfJob<Job>;
   using Record = RecordOf<Job>;
 
  public:
-  explicit JobKernels(Held job) : job_(std::forward<Held>(job)) {}
+  explicit JobKernels(const Job& job) : job_(job) {}
 
   [[nodiscard]] JobShape shape() const final {
     return {.record = record_type<Stored<Key>, Value>(),
@@ -70,10 +67,8 @@ class JobKernels : public Kernels {
             .lookup_cache = uses_lookup_cache<Job>};
   }
 
-  [[nodiscard]] const RecordOrder& order() const final { return order_; }
-
   [[nodiscard]] std::size_t key_range() const final {
-    if constexpr (Has_key_range<Job>) return static_cast<std::size_t>(job().key_range());
+    if constexpr (Has_key_range<Job>) return static_cast<std::size_t>(job_.key_range());
     return 0;
   }
 
@@ -88,24 +83,16 @@ class JobKernels : public Kernels {
   }
 
   void hash(Records records, std::uint64_t seed, std::uint64_t* hashes) const final {
-    for (const Record& record : records.as<Record>()) *hashes++ = hash_of(job(), record.key, seed);
+    for (const Record& record : records.as<Record>()) *hashes++ = hash_of(job_, record.key, seed);
   }
 
   void partition([[maybe_unused]] Records records, [[maybe_unused]] std::size_t partitions,
                  [[maybe_unused]] std::uint64_t* numbers) const final {
     if constexpr (Has_partition<Job>) {
       for (const Record& record : records.as<Record>()) {
-        *numbers++ = static_cast<std::uint64_t>(job().partition(from_stored(record.key), partitions));
+        *numbers++ = static_cast<std::uint64_t>(job_.partition(from_stored(record.key), partitions));
       }
     }
-  }
-
-  void measure(Records records, const std::uint32_t* buckets, std::size_t* bytes) const final {
-    for (const Record& record : records.as<Record>()) bytes[*buckets++] += record_bytes(record) - sizeof record;
-  }
-
-  void scatter(Records records, const std::uint32_t* buckets, Room* rooms) const final {
-    for (const Record& record : records.as<Record>()) place_in(rooms[*buckets++], record);
   }
 
   std::size_t fill(Records records, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const final {
@@ -119,7 +106,7 @@ class JobKernels : public Kernels {
     const std::uint64_t unwanted_bits = sample.unwanted_bits;
     std::size_t excess = 0;
     for (const Record& record : records.as<Record>()) {
-      const std::uint64_t hash = hash_of(job(), record.key, seed);
+      const std::uint64_t hash = hash_of(job_, record.key, seed);
       if ((hash & unwanted_bits) == 0) [[unlikely]] {
         *sample.end++ = hash;
       }
@@ -131,17 +118,13 @@ class JobKernels : public Kernels {
   void widen([[maybe_unused]] Records narrow, [[maybe_unused]] std::byte* records) const final {
     if constexpr (Narrows<Job>) {
       for (const auto& [key, value] : narrow.as<Pair<Stored<Key>, NarrowValue<Job>>>())
-        ::new (std::exchange(records, records + sizeof(Record))) Record{key, job().widen(value)};
+        ::new (std::exchange(records, records + sizeof(Record))) Record{key, job_.widen(value)};
     }
   }
 
-  void deal(Records records, const std::uint32_t* buckets, Outlet* const* outlets) const final {
-    for (const Record& record : records.as<Record>()) append_to(*outlets[*buckets++], record);
-  }
-
-  void deal_by_hash(Records records, std::uint64_t seed, std::span<Outlet* const> outlets) const final {
+  void append_by_hash(Records records, std::uint64_t seed, std::span<Outlet* const> outlets) const final {
     for (const Record& record : records.as<Record>())
-      append_to(*outlets[(hash_of(job(), record.key, seed) >> 32) * outlets.size() >> 32], record);
+      append_to(*outlets[(hash_of(job_, record.key, seed) >> 32) * outlets.size() >> 32], record);
   }
 
   void absorb(Table& shared, Records batch, const std::byte* upcoming,
@@ -164,9 +147,9 @@ class JobKernels : public Kernels {
       label(record, table.upsert<Record>(record.key, probe, found, make));
     };
     if (Has_combine<Job> && table.settled && records.size() >= 2 * prefetch_lead) {
-      look_up_known(job(), table, records, upcoming, known, other);
+      if constexpr (Has_combine<Job>) look_up_known(job_, table, records, upcoming, known, other);
     } else {
-      look_up(job(), table, records, upcoming, known, other);
+      look_up(job_, table, records, upcoming, known, other);
     }
     shared.size = table.size;
   }
@@ -176,7 +159,7 @@ class JobKernels : public Kernels {
     if constexpr (Has_combine<Job>) {
       const Table table = shared;
       look_up(
-          job(), table, Records{records, std::exchange(count, 0)}.as<Record>(), records,
+          job_, table, Records{records, std::exchange(count, 0)}.as<Record>(), records,
           [&](const Record& record, std::uint32_t group)
               __attribute__((always_inline)) { fold_into(table, *table.record<Record>(group), record); },
           // By value, since it may stay where it is.
@@ -188,19 +171,19 @@ class JobKernels : public Kernels {
 
   void add_to_cache([[maybe_unused]] const LookupCacheView& lookup_cache, [[maybe_unused]] std::size_t first,
                     [[maybe_unused]] std::size_t last) const final {
-    if constexpr (uses_lookup_cache<Job>) lookup_cache.add(job(), first, last);
+    if constexpr (uses_lookup_cache<Job>) lookup_cache.add(job_, first, last);
   }
 
   void gather(std::span<const SortEntry> entries, Outlet& outlet) const final {
     Appender out(outlet);
-    Folder folder(job(), [&out](const Record& record) { out.append(record); });
+    Folder folder(job_, [&out](const Record& record) { out.append(record); });
     for (const SortEntry& entry : entries) folder.put(record_at<Record>(entry.record));
     folder.finish();
   }
 
   void merge(Inlet& left_in, Inlet& right_in, Outlet& outlet) const final {
     Appender out(outlet);
-    Folder folder(job(), [&out](const Record& record) { out.append(record); });
+    Folder folder(job_, [&out](const Record& record) { out.append(record); });
     Cursor left(left_in);
     Cursor right(right_in);
     for (;;) {
@@ -225,7 +208,7 @@ class JobKernels : public Kernels {
       if (!Has_reduce<Job> || !stopped.load(std::memory_order_relaxed)) reduce_group(from_stored(key), values, out);
     };
     if constexpr (Has_combine<Job> || !Has_reduce<Job>) {
-      Folder folder(job(), [&finish](const Record& record) { finish(record.key, std::span(&record.value, 1)); });
+      Folder folder(job_, [&finish](const Record& record) { finish(record.key, std::span(&record.value, 1)); });
       for (Cursor records(in); records.ready(); ++records.next) folder.put(*records.next);
       folder.finish();
     } else {
@@ -235,15 +218,9 @@ class JobKernels : public Kernels {
   }
 
  protected:
-  [[nodiscard]] const Job& job() const { return job_; }
-
   static constexpr bool is_dense = Has_key_range<Job> && Has_combine<Job> && !has_strings<Value>;
 
  private:
-  struct KeyOfRecord {
-    const Stored<Key>& operator()(const Record& record) const { return record.key; }
-  };
-
   struct Cursor {
     explicit Cursor(Inlet& source) : inlet(&source) {}
 
@@ -266,20 +243,12 @@ class JobKernels : public Kernels {
   [[gnu::always_inline]] void fold_into([[maybe_unused]] const Table& table, [[maybe_unused]] Record& stored,
                                         [[maybe_unused]] const Record& record) const {
     if constexpr (Has_combine<Job>)
-      update_in(table, stored.value, [&](Value& total) { combine_into(job(), total, record.value); });
+      update_in(table, stored.value, [&](Value& total) { combine_into(job_, total, record.value); });
   }
 
   static constexpr RecordType narrow_type() {
     if constexpr (Narrows<Job>) return record_type<Stored<Key>, NarrowValue<Job>>();
     return record_type<Stored<Key>, Value>();
-  }
-
-  [[gnu::always_inline]] static void place_in(Room& room, const auto& record) {
-    // Up to the end of the next record. Any further, and L1 would need two lines for each room.
-    prefetch(room.records, 2 * sizeof record - 1);
-    if constexpr (sizeof record > 64) prefetch(room.records, sizeof record + 63);
-    if constexpr (has_strings<Stored<Key>> || has_strings<Value>) prefetch(room.strings, -std::size_t{96});
-    place(room.records, room.strings, record);
   }
 
   [[gnu::always_inline]] std::size_t offer(const Record& record, Room& room, Outlet& missed) const {
@@ -292,18 +261,10 @@ class JobKernels : public Kernels {
     if constexpr (!Narrows<Job>) {
       return try_place(record);
     } else {
-      if (const auto value = job().narrow(record.value))
+      if (const auto value = job_.narrow(record.value))
         return try_place(Pair<Stored<Key>, NarrowValue<Job>>{record.key, *value});
       return append_to(missed, record), 0;
     }
-  }
-
-  [[gnu::always_inline]] static void append_to(Outlet& outlet, const Record& record) {
-    if (const std::size_t bytes = record_bytes(record); outlet.room.size() < bytes) [[unlikely]] {
-      outlet.flush_and_reserve(bytes);
-    }
-    prefetch(outlet.room.records, 512);
-    place(outlet.room.records, outlet.room.strings, record);
   }
 
   static void for_each_group(Inlet& in, ValueSpool& spool, const auto& finish) {
@@ -324,16 +285,15 @@ class JobKernels : public Kernels {
   [[gnu::always_inline]] void reduce_group(const Key& key, std::span<const Value> values, Appender& result) const {
     if constexpr (ReducesToMany<Job>) {
       Out<Key, Reduced<Job>> out(key, result);
-      job().reduce(key, values, out);
+      job_.reduce(key, values, out);
     } else if constexpr (ReducesToOne<Job>) {
-      result.append(Pair<Key, Reduced<Job>>{key, job().reduce(key, values)});
+      result.append(Pair<Key, Reduced<Job>>{key, job_.reduce(key, values)});
     } else {
       result.append(Pair<Key, Value>{key, values.front()});
     }
   }
 
-  Held job_;
-  decltype(order_by_key<Record>(KeyOfRecord{})) order_;
+  const Job& job_;
 };
 
 }  // namespace octad::detail

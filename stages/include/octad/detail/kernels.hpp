@@ -82,8 +82,8 @@ class Kernels {
   /// Writes narrow records out as records. Their strings stay where they are.
   virtual void widen(Records narrow, std::byte* records) const = 0;
   /// Scatters in one pass, where the sizes need not be known.
-  virtual void deal(Records records, const std::uint32_t* buckets, Outlet* const* outlets) const = 0;
-  virtual void deal_by_hash(Records records, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
+  virtual void append_by_label(Records records, const std::uint32_t* buckets, Outlet* const* outlets) const = 0;
+  virtual void append_by_hash(Records records, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
 
   /// Puts a batch in a table that has room for it all. With `combine` it folds their values; without, it writes the
   /// index of each record's key to `groups`. Meanwhile it prefetches as many records from `upcoming` on.

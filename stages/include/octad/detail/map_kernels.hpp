@@ -4,6 +4,7 @@
 #include <octad/detail/access.hpp>
 #include <octad/detail/chunk_items.hpp>
 #include <octad/detail/job_kernels.hpp>
+#include <octad/jobs.hpp>
 
 namespace octad::detail {
 
@@ -19,24 +20,41 @@ concept MapsRuns = std::is_same_v<Access, ElementAccess<typename Access::Item>> 
                      job.map_on_cpu(items, emit);
                    };
 
-/// Adds the map kernel, which also depends on the inputs.
-template <class Held, class... Access>
-class MapKernels final : public JobKernels<Held> {
-  using Job = typename JobKernels<Held>::Job;
+template <class Job>
+struct WithCuda;
+template <class Job>
+struct WithOpenCl;
+
+/// The base of a job that has all its members but `map`. Jobs that have the same one share their `JobKernels`, which
+/// take most of the time to compile.
+template <class Job>
+struct GroupingPart : std::type_identity<Job> {};
+template <class Part, class Map>
+struct GroupingPart<LambdaJob<Part, Map>> : std::type_identity<Part> {};
+template <class Job>
+struct GroupingPart<WithCuda<Job>> : GroupingPart<Job> {};
+template <class Job>
+struct GroupingPart<WithOpenCl<Job>> : GroupingPart<Job> {};
+
+/// Adds the map kernel, which also depends on the types of the inputs. The job must outlive it.
+template <class Job, class... Access>
+class MapKernels final : public JobKernels<typename GroupingPart<Job>::type> {
+  using Base = JobKernels<typename GroupingPart<Job>::type>;
 
  public:
-  using JobKernels<Held>::JobKernels;
+  explicit MapKernels(const Job& job) : Base(job), job_(job) {}
+  explicit MapKernels(const Job&& job) = delete;
 
   void map(std::size_t feed, const InputRange& stretch, MapOutlet& out) const override {
-    if constexpr (JobKernels<Held>::is_dense) {
+    if constexpr (Base::is_dense) {
       constexpr std::array to_array{&map_items<Access, true>...};
-      if (out.dense.size != 0) return to_array[feed](this->job(), stretch, out);
+      if (out.dense.size != 0) return to_array[feed](job_, stretch, out);
     }
     constexpr std::array kernels{&map_items<Access, false>...};
-    kernels[feed](this->job(), stretch, out);
+    kernels[feed](job_, stretch, out);
   }
 
-  [[nodiscard]] DevicePrograms device_programs() const override { return device_programs_of<Access...>(this->job()); }
+  [[nodiscard]] DevicePrograms device_programs() const override { return device_programs_of<Access...>(job_); }
 
  private:
   template <class FeedAccess, bool to_array>
@@ -58,6 +76,8 @@ class MapKernels final : public JobKernels<Held> {
           });
     }
   }
+
+  const Job& job_;
 };
 
 template <class Job, class... Access>
