@@ -1,3 +1,7 @@
+// The workers that all jobs, loops and tasks run on. A program usually has one runtime.
+//
+//     octad::Runtime runtime;                 // A worker for each CPU that the process may use.
+//     octad::Runtime small({.workers = 2});
 #pragma once
 
 #include <cstddef>
@@ -22,18 +26,18 @@ enum class Pinning {
 struct RuntimeOptions {
   unsigned workers = 0;  ///< 0: what the affinity mask and the cgroup's CPU quota allow.
   Pinning pinning = Pinning::automatic;
-  std::size_t local_store = 0;      ///< Bytes. Not 0: strict emulation, 64 KiB or more.
+  std::size_t local_store = 0;      ///< 0, or the bytes of a local store to emulate strictly: 64 KiB or more.
   std::filesystem::path tmpdir{};   ///< For temporary files; empty: $TMPDIR, else /tmp.
   std::vector<unsigned> cpus{};     ///< The CPUs to use, as `taskset` numbers them; empty: all that are allowed.
   std::vector<unsigned> devices{};  ///< The devices to use, from 0 in the order of `info()`; empty: all.
-  unsigned streams = 0;             ///< Of each job on each device; 0: chosen.
+  unsigned streams = 0;             ///< The streams that each job has on each device; 0: chosen.
 };
 
 struct RuntimeInfo {
   /// Workers that share a NUMA node and a last-level cache.
   struct Pool {
     unsigned numa_node = 0;
-    std::vector<unsigned> cpus{};  ///< One for each worker.
+    std::vector<unsigned> cpus{};  ///< The CPU of each worker.
   };
 
   struct BackendStatus {

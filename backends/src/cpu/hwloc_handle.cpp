@@ -49,10 +49,10 @@ void HwlocHandle::Destroy::operator()(hwloc_topology* topology) const { hwloc_to
 HwlocHandle::HwlocHandle() : topology_(start_without_plugins()) {
   unsigned long flags = 0;
 #if HWLOC_API_VERSION >= 0x00020500
-  // Otherwise discovery moves the calling thread across every CPU, also outside its mask.
+  // Without this flag, discovery moves the calling thread across every CPU, even outside its mask.
   flags |= HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
 #endif
-  // The rest saves reading files that say nothing of use.
+  // These flags save reading files that say nothing of use here.
 #if HWLOC_API_VERSION >= 0x00020800
   flags |= HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS | HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS;
 #endif

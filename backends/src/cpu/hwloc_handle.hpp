@@ -18,7 +18,7 @@ class HwlocHandle {
   [[nodiscard]] hwloc_topology* get() const { return topology_.get(); }
   /// The numbers of the CPUs that the calling thread may use, ascending.
   [[nodiscard]] std::vector<unsigned> allowed_cpus() const;
-  /// Returns whether the system agreed.
+  /// Confines a thread to these CPUs, and returns whether the system agreed.
   bool confine(std::thread& thread, std::span<const unsigned> cpus) const;
 
  private:

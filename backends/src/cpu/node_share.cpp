@@ -23,7 +23,7 @@ RuntimeOptions with_share_of(const std::vector<unsigned>& cpus, unsigned index, 
                              RuntimeOptions options) {
   if (sharers == 1 || !options.cpus.empty()) return options;
   const auto start = [&](std::size_t total, unsigned sharer) { return share_start(total, sharers, sharer); };
-  // With too few to go round, the system is the better judge.
+  // With too few CPUs to go round, the system's scheduler is the better judge.
   if (cpus.size() >= sharers)
     options.cpus.assign(cpus.data() + start(cpus.size(), index), cpus.data() + start(cpus.size(), index + 1));
   const std::size_t usable = std::min<std::size_t>(cpus.size(), cgroup_cpu_quota().value_or(UINT32_MAX));

@@ -13,8 +13,8 @@ namespace octad::detail {
 class Topology {
  public:
   struct Cpu {
-    unsigned number = 0;     ///< The operating system's.
-    unsigned numa_node = 0;  ///< Likewise.
+    unsigned number = 0;     ///< The operating system's number for the CPU.
+    unsigned numa_node = 0;  ///< The operating system's number for the node.
     unsigned package = 0;
     unsigned last_cache = 0;
     unsigned core = 0;
@@ -22,10 +22,11 @@ class Topology {
     std::size_t shared_cache_bytes = 0;   ///< Its share of L3.
   };
 
-  /// With `wanted`, only those CPUs; it is an error if one of them is not allowed.
+  /// If `wanted` is not empty, it takes only those CPUs, and throws if one of them is not allowed.
   Topology(const HwlocHandle& hwloc, std::span<const unsigned> wanted);
 
-  /// In the order in which workers should take them: a core before a second thread of any, and the pools in turn.
+  /// The CPUs in the order in which workers should take them: every core before a second thread of any, and the pools
+  /// in turn.
   [[nodiscard]] const std::vector<Cpu>& cpus() const { return cpus_; }
   [[nodiscard]] std::string description() const;
   [[nodiscard]] const std::string& cpu_model() const { return cpu_model_; }

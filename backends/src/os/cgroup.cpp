@@ -34,7 +34,8 @@ std::optional<unsigned> quota_of(const std::string& group, bool version_2) {
 std::optional<std::size_t> memory_left_in(const std::string& group, bool version_2) {
   std::size_t limit = 0;
   if (!(open_numbers(group + (version_2 ? "/memory.max" : "/memory.limit_in_bytes")) >> limit)) return std::nullopt;
-  if (limit > std::numeric_limits<std::size_t>::max() / 4) return std::nullopt;  // Version 1's way to say "max".
+  // This is version 1's way to say "max".
+  if (limit > std::numeric_limits<std::size_t>::max() / 4) return std::nullopt;
   std::size_t used = 0;
   open_numbers(group + (version_2 ? "/memory.current" : "/memory.usage_in_bytes")) >> used;
   const std::string prefix = version_2 ? "" : "total_";

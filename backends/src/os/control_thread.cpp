@@ -26,7 +26,7 @@ struct ControlThread::Loop {
   }
 
   asio::io_context io{1};
-  // It also makes Asio open its descriptors now, where a failure can be reported.
+  // This timer keeps the loop running. It also makes Asio open its descriptors now, where a failure can be reported.
   asio::steady_timer running{io, end_of_time};
 };
 

@@ -9,8 +9,9 @@
 
 namespace octad::detail {
 
-/// The one event-driven thread of a runtime: reads, timers, progress and completion handlers. No CPU unit waits for
-/// it. It starts on first use. Handlers must not throw.
+/// The one event-driven thread of a runtime, for reads, timers, progress reports and completion handlers. It starts on
+/// first use. Only this thread reads pipes, and a block of a file that it is reading holds up the later ones, so a slow
+/// handler stalls the jobs that read. Handlers must not throw.
 class ControlThread {
  public:
   using Handler = std::function<void()>;
@@ -19,9 +20,9 @@ class ControlThread {
   class Watch {
    public:
     virtual ~Watch() = default;
-    /// On the control thread only. `handler` runs exactly once, early if the watch is abandoned.
+    /// May be called only on the control thread. `handler` runs exactly once, and early if the watch is abandoned.
     virtual void when_readable(int descriptor, Handler handler) = 0;
-    /// From one thread at a time: ends the wait, and all later ones.
+    /// Ends the wait, and all later ones. One thread at a time may call it.
     virtual void abandon() noexcept = 0;
   };
 

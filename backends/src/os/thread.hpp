@@ -10,7 +10,7 @@
 
 namespace octad::detail {
 
-/// A thread with a name for `top` and debuggers.
+/// Starts a thread with a name, for `top` and debuggers.
 template <class Body>
 std::thread start_thread(const std::string& name, Body body) {
   try {

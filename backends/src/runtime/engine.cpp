@@ -64,7 +64,7 @@ RunOptions Engine::bounded(RunOptions options) {
   return options;
 }
 
-// A quarter is left to the rest of the program, and to the file cache.
+// A quarter of the available memory is left to the rest of the program, and to the file cache.
 std::size_t Engine::default_memory() {
   const Instant now = Clock::now();
   if (default_memory_ != 0 && now < memory_polled_.load() + tuning::memory_poll_time) return default_memory_;

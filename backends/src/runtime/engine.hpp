@@ -27,11 +27,11 @@ class Engine {
   [[nodiscard]] const std::shared_ptr<ControlThread>& control() const { return control_; }
   Tuning& tuning() { return tuning_; }
   [[nodiscard]] const std::filesystem::path& tmpdir() const { return tmpdir_; }
-  /// With a bound on memory, and no more workers than that has room for.
+  /// Returns the options with a bound on memory, and with no more workers than that bound has room for.
   RunOptions bounded(RunOptions options);
 
   DeviceSet& devices(Backend backend) { return backend == Backend::cuda ? cuda_ : opencl_; }
-  /// Of each job on each device.
+  /// The number of streams that each job has on each device.
   [[nodiscard]] unsigned streams() const { return streams_; }
 
   [[nodiscard]] RuntimeInfo info();

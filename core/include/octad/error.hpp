@@ -1,3 +1,10 @@
+// The library's exceptions.
+//
+//     try {
+//       octad::run(runtime, job, octad::file_lines("missing.txt"));
+//     } catch (const octad::Error& error) {
+//       std::cerr << error.what();  // missing.txt: No such file or directory
+//     }
 #pragma once
 
 #include <stdexcept>

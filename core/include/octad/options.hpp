@@ -1,3 +1,7 @@
+// The options of jobs, loops and sorts.
+//
+//     octad::run(runtime, job, input, {.grouping = octad::Grouping::sort, .sorted = true});
+//
 // Fields keep their order, new ones go last, and each has a default, so that designated initializers keep compiling.
 #pragma once
 
@@ -21,7 +25,7 @@ struct RunOptions {
   bool trace = false;          ///< Keep an event for each unit.
 };
 
-// g++ 12 destroys a braced temporary twice inside co_await.
+// g++ 12 destroys a braced temporary twice inside co_await, so these options must have no destructor.
 static_assert(std::is_trivially_copyable_v<RunOptions>);
 
 struct LoopOptions {

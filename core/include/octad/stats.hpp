@@ -1,3 +1,7 @@
+// A job's statistics.
+//
+//     const octad::Stats& stats = result.stats();
+//     std::cout << stats.pairs << " pairs, and " << 100 * stats.breakdown.map << "% of the time in map";
 #pragma once
 
 #include <cstddef>
@@ -39,11 +43,11 @@ struct Stats {
   Units units{};
   Breakdown breakdown{};
 
-  // Of a job on a cluster. A balance is the busiest rank's load over the mean: 1 is even.
+  // These describe a job on a cluster. A balance is the busiest rank's load over the mean, so 1 is even.
   unsigned ranks = 1;
   std::uint64_t sent_bytes = 0;
-  double map_balance = 1;     ///< Of the pairs that they emitted.
-  double reduce_balance = 1;  ///< Of the records that they were dealt.
+  double map_balance = 1;     ///< The load is the pairs that a rank emitted.
+  double reduce_balance = 1;  ///< The load is the records that a rank grouped.
 };
 
 }  // namespace octad

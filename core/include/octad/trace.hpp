@@ -1,3 +1,7 @@
+// A job's timeline.
+//
+//     std::ofstream file("trace.json");
+//     octad::run(runtime, job, input, {.trace = true}).trace().write(file);
 #pragma once
 
 #include <iosfwd>

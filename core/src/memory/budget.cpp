@@ -9,7 +9,7 @@ namespace octad::detail {
 
 SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
   const SlabAllocator::Allocation allocation =
-      (*pools_)[node].allocate(bytes, (limit_ - limit_ / tuning::heap_fraction) / pools_->size());
+      (*allocators_)[node].allocate(bytes, (limit_ - limit_ / tuning::heap_fraction) / allocators_->size());
   const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
   std::size_t most = peak();
   while (most < used && !peak_.compare_exchange_weak(most, used, std::memory_order_relaxed)) {
@@ -19,12 +19,12 @@ SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
 
 void Budget::release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept {
   used_.fetch_sub(allocation.size, std::memory_order_relaxed);
-  (*pools_)[node].release(allocation);
+  (*allocators_)[node].release(allocation);
 }
 
 void Budget::shed_if_tight() {
   if (peak() <= limit_ / 2) return;
-  for (SlabAllocator& pool : *pools_) pool.shed();
+  for (SlabAllocator& pool : *allocators_) pool.shed();
 }
 
 Buffer::Buffer(Memory memory, std::size_t bytes)

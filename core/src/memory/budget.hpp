@@ -17,14 +17,15 @@ using NodeAllocators = std::vector<SlabAllocator>;  // One for each NUMA node.
 /// Counts the memory of one call. Every intermediate buffer is charged to one, which must outlive it.
 class Budget {
  public:
-  /// Nothing is refused at the `limit`, but the pools give up idle memory rather than grow past it.
+  /// Nothing is refused at the `limit`, but the allocators give idle memory back rather than grow past it.
   explicit Budget(std::shared_ptr<NodeAllocators> pools, std::size_t limit = SIZE_MAX)
-      : pools_(std::move(pools)), limit_(limit) {}
+      : allocators_(std::move(pools)), limit_(limit) {}
 
   [[nodiscard]] std::size_t used() const { return used_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::size_t peak() const { return peak_.load(std::memory_order_relaxed); }
 
-  /// If the call came near its limit, gives idle memory back to the system, since what reads its result needs some too.
+  /// If the call came near its limit, this gives idle memory back to the system, since whatever reads the call's result
+  /// needs some too.
   void shed_if_tight();
 
  private:
@@ -33,7 +34,7 @@ class Budget {
   SlabAllocator::Allocation allocate(unsigned node, std::size_t bytes);
   void release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept;
 
-  std::shared_ptr<NodeAllocators> pools_;
+  std::shared_ptr<NodeAllocators> allocators_;
   std::size_t limit_;
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> peak_ = 0;
@@ -45,7 +46,7 @@ struct Memory {
   unsigned node = 0;
 };
 
-/// Uninitialised bytes from a pool, aligned to a cache line.
+/// Uninitialised bytes from a slab allocator, aligned to a cache line.
 class Buffer {
  public:
   Buffer() = default;
@@ -69,10 +70,10 @@ class Buffer {
   /// Grows to at least `bytes`, keeping the first `kept` of them.
   void reserve(Memory memory, std::size_t bytes, std::size_t kept = 0);
 
-  /// Gives the pool what it can take of the bytes before `first_kept`, and then starts after those.
+  /// Releases as much as it can of the bytes before `first_kept`. The buffer then starts after those.
   void release_before(const std::byte* first_kept) noexcept;
 
-  /// Room for `count` elements; what the buffer held may be lost.
+  /// Returns room for `count` elements. What the buffer held may be lost.
   template <class T>
   std::span<T> scratch(Memory memory, std::size_t count) {
     reserve(memory, count * sizeof(T));

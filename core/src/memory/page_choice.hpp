@@ -17,14 +17,15 @@ class PageChoice {
     return huge_cost_ <= std::max(small_cost_, tuning::small_pages_time) ? PageSize::huge : PageSize::small;
   }
 
-  /// For a slab that will be timed: now and then huge, to see whether that has become cheap again.
+  /// Chooses for a slab that will be timed. Now and then it chooses huge pages, to see whether they have become cheap
+  /// again.
   PageSize next() { return ++since_huge_ > tuning::slabs_per_huge_trial ? PageSize::huge : cheaper(); }
 
   void observe(PageSize size, Duration took) {
     if (size == PageSize::huge) {
       since_huge_ = 0;
       huge_cost_ = took < huge_cost_ / 2 ? took : blend(huge_cost_, took);
-      small_cost_ -= small_cost_ / tuning::slabs_per_huge_trial;  // So that they too get another trial.
+      small_cost_ -= small_cost_ / tuning::slabs_per_huge_trial;  // In time, small pages get another trial too.
     } else {
       small_cost_ = blend(small_cost_, took);
     }

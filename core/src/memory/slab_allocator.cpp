@@ -23,8 +23,8 @@ using Slab = SlabAllocator::Slab;
   throw Error("out of memory: cannot allocate " + std::to_string(bytes) + " bytes");
 }
 
-// Aligned here, with the padding's size in its last byte. glibc's own way splits off and frees both ends, which took a
-// tenth of a tiny job.
+// The buffer is aligned by hand, with the padding's size in the padding's last byte. glibc's aligned allocation splits
+// off and frees both ends, which took a tenth of a tiny job's time.
 std::byte* allocate_on_heap(std::size_t bytes) {
   auto* const start = static_cast<std::byte*>(::operator new(bytes + cache_line, std::nothrow));
   if (start == nullptr) out_of_memory(bytes);
@@ -42,7 +42,8 @@ std::uint64_t parts_at(std::size_t offset, std::size_t size) {
   return ((std::uint64_t{1} << (size / part_bytes)) - 1) << (offset / part_bytes);
 }
 
-/// A bit for each place where 2^size_class parts are free. Places are aligned, so that free neighbours join up again.
+/// Returns a bit for each place where 2^size_class parts are free. Places are aligned, so that free neighbours join up
+/// again.
 std::uint64_t places_for(std::size_t size_class, std::uint64_t free_parts) {
   for (std::size_t run = 1; run != std::size_t{1} << size_class; run *= 2) {
     const std::uint64_t aligned = ~std::uint64_t{0} / ((std::uint64_t{1} << 2 * run) - 1);
@@ -149,7 +150,7 @@ Slab& SlabAllocator::take_slab(std::size_t size, std::size_t limit, std::unique_
     idle_bytes_ -= others.front().size;
     outgrown.splice(outgrown.end(), others, others.begin());
   }
-  const bool timed = size == slab_bytes;  // A larger one may never be used in full.
+  const bool timed = size == slab_bytes;  // A larger slab may never be used in full, so it is not touched.
   const PageSize pages = timed ? page_choice_.next() : page_choice_.cheaper();
   lock.unlock();
   outgrown.clear_and_dispose(unmap_slab);

@@ -13,22 +13,23 @@
 
 namespace octad::detail {
 
-/// The memory of one NUMA node, taken from the system in huge pages and reused: a page fault costs more than the
-/// work that is done on the page. Only the node's own workers take from it, so they are the first to touch it.
+/// Takes memory from the system in huge pages and reuses it, since a page fault costs more than the work that is done
+/// on the page. There is one for each NUMA node. Its pages are not bound to the node, but the node's workers touch them
+/// first, which under the system's default policy puts them there.
 class SlabAllocator {
  public:
   /// A mapping: one large buffer, or one huge page that is shared out in parts of `min_slab_buffer`.
   struct Slab : boost::intrusive::list_base_hook<> {
     std::byte* data = nullptr;
     std::size_t size = 0;
-    std::uint64_t free_parts = 0;  // A bit for each, while any is in use.
-    bool stale = false;            // Unused since the last trim.
+    std::uint64_t free_parts = 0;  // A bit for each free part, while any part is in use.
+    bool stale = false;            // Whether it has been unused since the last trim.
   };
 
   struct Allocation {
     std::byte* data = nullptr;  // Aligned to a cache line.
     std::size_t size = 0;       // At least what was asked for.
-    Slab* slab = nullptr;       // None for the heap.
+    Slab* slab = nullptr;       // Null for memory from the heap.
   };
 
   SlabAllocator() = default;
@@ -42,13 +43,13 @@ class SlabAllocator {
   /// Cuts off as much of the first `bytes` as can be released by itself: perhaps nothing, and never all.
   static Allocation cut_front(Allocation& allocation, std::size_t bytes) noexcept;
 
-  /// `schedule` is called when the pool comes to hold a surplus, and should have `trim` called a while later.
+  /// `schedule` is called when the allocator comes to hold a surplus, and should have `trim` called a while later.
   void on_surplus(std::function<void()> schedule);
   /// Gives the system the surplus that has lain unused since the last call.
   void trim();
   /// Gives the system all that is idle.
   void shed();
-  /// Keeps nothing from now on. A result can hold on to its pool long after the runtime has gone.
+  /// Keeps no idle memory from now on. A result can hold on to its allocator long after the runtime has gone.
   void close();
 
   [[nodiscard]] std::size_t idle_bytes() const;
@@ -64,11 +65,11 @@ class SlabAllocator {
   void set_free_parts(Slab& slab, std::uint64_t parts) noexcept;
 
   mutable std::mutex mutex_;
-  std::array<Slabs, size_classes> partly_free_;  // By the largest buffer that they have room for.
-  Slabs idle_;                                   // Of one huge page; the most recently used first.
-  Slabs idle_large_;                             // Of several.
+  std::array<Slabs, size_classes> partly_free_;  // Listed by the largest buffer that they have room for.
+  Slabs idle_;                                   // Slabs of one huge page, the most recently used first.
+  Slabs idle_large_;                             // Slabs of several huge pages.
   std::size_t idle_bytes_ = 0;
-  std::size_t busy_bytes_ = 0;  // Of the slabs that hold any buffer.
+  std::size_t busy_bytes_ = 0;  // The size of the slabs that hold any buffer.
   PageChoice page_choice_;
   std::function<void()> schedule_trim_;
   bool trim_scheduled_ = false;

@@ -17,7 +17,7 @@ class DoubleBuffer {
   [[nodiscard]] std::size_t half_bytes() const { return half_bytes_; }
   [[nodiscard]] std::span<std::byte> half(unsigned index) const { return {data_ + index * half_bytes_, half_bytes_}; }
 
-  /// The half that the last call did not return.
+  /// Returns the half that the last call did not return.
   std::span<std::byte> flip() { return half(current_ ^= 1U); }
 
  private:

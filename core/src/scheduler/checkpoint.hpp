@@ -1,4 +1,4 @@
-// For the loops of a unit that can be long, so that a cancellation does not wait for their end.
+// A unit that can be long calls these, so that a cancellation need not wait for its end.
 #pragma once
 
 #include <algorithm>
@@ -11,10 +11,10 @@ namespace octad::detail {
 
 /// Whether this thread is running a unit of a call that has been stopped.
 bool unit_stopped();
-/// Throws `Cancelled` if so.
+/// Throws `Cancelled` if this thread's unit has been stopped.
 void checkpoint();
 
-/// Calls `visit` with stretches that cover `items` in order, with a checkpoint between each two.
+/// Calls `visit` with spans that cover `items` in order, and has a checkpoint between each two.
 template <class T>
 void with_checkpoints(std::span<T> items, auto visit) {
   for (;;) {

@@ -15,7 +15,7 @@ struct IndexRange {
   std::size_t last;
 };
 
-/// Takes up to `items` of those from `next` to `end`; none if there are none left.
+/// Takes up to `items` of the indices from `next` to `end`. The range is empty if none is left.
 inline IndexRange claim(std::atomic<std::size_t>& next, std::size_t end, std::size_t items) {
   for (std::size_t first = next.load(std::memory_order_relaxed);;) {
     const std::size_t last = first + std::min(items, end - first);
@@ -29,7 +29,8 @@ class Grain {
   Grain() = default;
   Grain(std::size_t least, std::size_t most) : least_(least), most_(std::max(least, most)), items_(least) {}
 
-  /// For an input of known size, which should reach each of `workers` unless its items take next to no time.
+  /// Makes the grain for an input of known size, which should reach each of the `workers` unless its items take next to
+  /// no time.
   static Grain for_input(std::size_t size, unsigned workers, std::size_t least, std::size_t most) {
     Grain grain(least, most);
     grain.fair_ = size / (workers * tuning::units_per_worker);

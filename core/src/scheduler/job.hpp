@@ -30,7 +30,8 @@ class Job : public Call {
   /// Makes a unit ready. Idle workers learn of it at the next `announce`.
   void push(Stage& stage, std::uint32_t index, Level level, unsigned pool);
   void announce();
-  /// From inside a unit, and for one at a time: makes a unit ready when all others have ended.
+  /// Makes a unit ready once all the job's other units have ended. It is called from inside a unit, and only one unit
+  /// at a time can wait like this.
   void when_idle(Stage& stage, std::uint32_t index);
 
   Recorder& recorder() { return recorder_; }
@@ -42,13 +43,14 @@ class Job : public Call {
   std::shared_ptr<Budget> budget_;
   PriorityQueue queue_;
   Recorder recorder_;
-  std::atomic<std::size_t> unfinished_units_ = 1;  // One more while no unit waits for them.
+  // Counts the ready and running units, and one more unless `when_idle` is waiting for them to end.
+  std::atomic<std::size_t> unfinished_units_ = 1;
   WorkUnit idle_unit_;
   std::mutex slots_mutex_;
-  std::vector<unsigned> free_slots_;  // Only for a job that is narrower than its runtime.
+  std::vector<unsigned> free_slots_;  // Used only by a job that is narrower than its runtime.
 };
 
-/// A unit while it runs: where, and the means to account for it.
+/// A unit while it runs: it says where that is, and keeps the accounts of its time and data.
 class Unit {
  public:
   /// Charges the time of its scope to another activity than the unit's.
@@ -74,8 +76,8 @@ class Unit {
 
   [[nodiscard]] Job& job() const { return job_; }
   [[nodiscard]] const Worker& worker() const { return worker_; }
-  /// Which worker's tables and scratch memory are this unit's. Where a job may use only some workers at a time, they
-  /// pass theirs on, so that there are no more than that many.
+  /// Says which set of tables and scratch memory this unit uses. It is the worker's number, unless the job may use only
+  /// some workers at a time. Those then pass their slots on, so that no more sets are made than that.
   [[nodiscard]] unsigned slot() const { return slot_; }
   [[nodiscard]] Memory memory() const { return {job_.budget().get(), worker_.node}; }
   [[nodiscard]] UnitId id() const { return event_.id; }
@@ -92,13 +94,15 @@ class Unit {
     job_.announce();
   }
 
+  /// Notes for the trace that this unit uses the output of `producer`.
   void follows(UnitId producer) {
     if (producer != 0 && producer != id()) event_.after.push_back(producer);
   }
+  /// Notes for the trace that this unit reads or writes so much main memory.
   void moves(std::size_t bytes) { event_.bytes += bytes; }
   void set_partition(std::size_t partition) { event_.partition = partition; }
   void set_half(HalfId half) { event_.half = half; }
-  /// It found nothing to do, and is not counted.
+  /// Says that the unit found nothing to do, and should not be counted.
   void discard() { discarded_ = true; }
   [[nodiscard]] bool discarded() const { return discarded_; }
 

@@ -36,7 +36,7 @@ PriorityQueue::PoolQueue::Fifo& PriorityQueue::PoolQueue::fifo(std::size_t level
 void PriorityQueue::PoolQueue::push(const WorkUnit& unit) {
   const auto level = static_cast<std::size_t>(unit.level);
   Fifo& queue = fifo(level);
-  ++size_;  // First, so that it never counts too few.
+  ++size_;  // The size is raised first, so that it never counts too few.
   try {
     if (!queue.push(unit)) throw std::bad_alloc();
   } catch (...) {

@@ -19,7 +19,8 @@ class PriorityQueue {
 
   void push(const WorkUnit& unit, unsigned pool);
 
-  /// The most urgent unit of `pool`, or of another pool if that has none. Leaves those less urgent than `least`.
+  /// Takes the most urgent unit of `pool`, or of another pool if that has none. It leaves units that are less urgent
+  /// than `least`.
   std::optional<WorkUnit> pop(unsigned pool, Level least = Level::map);
 
   [[nodiscard]] std::size_t size() const;
@@ -41,7 +42,7 @@ class PriorityQueue {
 
     Fifo& fifo(std::size_t level);
 
-    std::array<std::atomic<Fifo*>, levels> fifos_{};  // Made on first use: a small job needs few.
+    std::array<std::atomic<Fifo*>, levels> fifos_{};  // Each is made on first use, since a small job needs few.
     std::atomic<unsigned> mask_ = 0;
     std::atomic<std::size_t> size_ = 0;
   };

@@ -74,7 +74,7 @@ void checkpoint() {
   if (unit_stopped()) std::rethrow_exception(cancelled());
 }
 
-// The lock is held for tens of nanoseconds, and sleeping on it would take microseconds.
+// The lock is usually free again sooner than a thread could sleep on it and be woken, so it is tried a few times first.
 Scheduler::Lock Scheduler::acquire() {
   Lock lock(mutex_, std::defer_lock);
   relock(lock);
@@ -339,7 +339,7 @@ bool Scheduler::spin(const Call* awaited, Lock& lock) {
   return news();
 }
 
-// Without the lock, so `call` may be gone afterwards.
+// This waits without the lock, so `call` may be gone afterwards.
 bool Scheduler::sat_out_head_start(const Call& call, Lock& lock) {
   const Instant end = call.shared_from_;
   if (end == Instant{} || call.workers_ == 0 || ready_.size() != 1 || Clock::now() >= end) return false;

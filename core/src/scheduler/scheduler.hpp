@@ -22,6 +22,13 @@ namespace octad::detail {
 
 /// Decides which call each worker serves: the most urgent one, and those of equal priority in turn.
 ///
+/// One lock guards the calls. It is taken to start, join, leave, hold, stop and finish a call, and to announce a unit
+/// while workers sleep. Between joining and leaving, a worker takes unit after unit without it, for as long as no rival
+/// call is waiting.
+///
+/// A worker is a seat rather than a thread. The back end gives each seat a thread, which `serve`s it, and a thread that
+/// waits for its own call may sit in while that one is idle.
+///
 /// One lock guards the calls, but a worker takes it only to join or leave a call. In between it takes unit after
 /// unit from the call without a lock, for as long as no rival call is waiting.
 ///

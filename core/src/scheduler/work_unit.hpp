@@ -16,7 +16,7 @@ struct WorkUnit {
   Stage* stage = nullptr;
   std::uint32_t index = 0;
   Level level = Level::map;
-  Instant ready{};  // Only for a trace.
+  Instant ready{};  // Set only if the job is traced.
 };
 
 class Stage {
@@ -26,7 +26,8 @@ class Stage {
   Stage& operator=(const Stage&) = delete;
   virtual ~Stage() = default;
 
-  /// Runs on a worker, and may make further units ready. One virtual call a unit, none a record.
+  /// Runs a unit on a worker, and may make further units ready. This virtual call is made for each unit, never for each
+  /// record.
   virtual void execute(std::uint32_t index, Unit& unit) = 0;
 
   [[nodiscard]] UnitKind kind() const { return kind_; }

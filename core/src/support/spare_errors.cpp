@@ -12,7 +12,7 @@ struct SpareErrors {
   Cancelled cancelled;
 };
 
-// Never destroyed, since a static runtime may still need them.
+// They are never destroyed, since a static runtime may still need them.
 const SpareErrors& spare_errors() {
   static const auto* const errors = new SpareErrors;
   return *errors;

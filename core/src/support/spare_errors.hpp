@@ -1,4 +1,4 @@
-// Errors that can be had when memory has run out. `throw_out_of_memory` is the other.
+// Errors that can be thrown when memory has run out: this one, and that of `throw_out_of_memory`.
 #pragma once
 
 #include <exception>

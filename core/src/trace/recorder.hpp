@@ -21,7 +21,7 @@ constexpr Activity activity_of(UnitKind kind) { return static_cast<Activity>(kin
 /// One worker's part in one job. Only that worker writes to it.
 class alignas(cache_line) Meter {
  public:
-  /// Charges the time since the last switch to what it was doing, which it returns.
+  /// Charges the time since the last switch to the activity so far, which it returns.
   Activity switch_to(Activity activity, Instant now) {
     time_[static_cast<std::size_t>(activity_)] += now - since_;
     since_ = now;
@@ -52,10 +52,10 @@ class Recorder {
   UnitId next_id() { return tracing_ ? ++last_id_ : 0; }
   UnitId join(std::vector<UnitId> units);
   void keep(const ReadEvent& read);
-  /// A unit that ran on a device's stream. It counts, but takes none of the workers' time.
+  /// Notes a unit that ran on a device's stream. It is counted, but takes none of the workers' time.
   void keep_device_unit(UnitKind kind, unsigned stream, Instant start);
 
-  /// Once the units have ended: fills in the seconds, the units and the shares of `stats.workers` workers' time.
+  /// Fills in the seconds, the units and the shares of `stats.workers` workers' time. All units must have ended.
   void summarise(Stats& stats) const;
   Trace take_trace();
 

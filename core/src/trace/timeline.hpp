@@ -30,8 +30,8 @@ struct UnitEvent {
   Instant end{};
   std::optional<std::size_t> partition{};
   std::optional<HalfId> half{};
-  std::vector<UnitId> after{};  ///< Whose output it used.
-  std::size_t bytes = 0;        ///< Of its input and output in main memory.
+  std::vector<UnitId> after{};  ///< The units whose output it used.
+  std::size_t bytes = 0;        ///< The size of its input and output in main memory.
 };
 
 struct ReadEvent {
@@ -52,7 +52,7 @@ struct Timeline {
   Instant start{};
   Instant end{};
   unsigned workers = 0;
-  unsigned streams = 0;            ///< Their threads follow the control thread.
+  unsigned streams = 0;            ///< In a trace, their threads are numbered after the control thread.
   std::vector<UnitEvent> units{};  ///< In order of starting.
   std::vector<ReadEvent> reads{};
   std::vector<JoinEvent> joins{};

@@ -12,7 +12,7 @@ using detail::Duration;
 using detail::Timeline;
 using std::to_string;
 
-// Built from integers, so that no locale can change the decimal point.
+// The number is built from integers, so that no locale can change the decimal point.
 std::string microseconds(Duration time) {
   const auto nanoseconds = std::chrono::nanoseconds(time).count();
   return to_string(nanoseconds / 1000) + "." + to_string(1000 + nanoseconds % 1000).substr(1);
@@ -50,7 +50,7 @@ std::string event(const Timeline& timeline, const detail::UnitEvent& unit) {
   return text + "}}";
 }
 
-// A begin and an end, which leaves the "X" events to the units.
+// A read is a begin and an end event, so that every "X" event is a unit.
 std::string event(const Timeline& timeline, const detail::ReadEvent& read) {
   return event_head("read", "B", read.thread) + R"(,"ts":)" + microseconds(read.start - timeline.start) +
          R"(,"args":{)" + members(read.half) + R"(,"bytes":)" + to_string(read.bytes) + "}},\n" +

@@ -1,4 +1,6 @@
-// Awaiting jobs from Boost.Asio. This header, unlike the others, needs Boost's.
+// Awaiting jobs from Boost.Asio, with any completion token. Unlike the other headers, this one needs Boost's.
+//
+//     auto result = co_await octad::async_run(runtime, job, input, {}, boost::asio::use_awaitable);
 #pragma once
 
 #include <exception>
@@ -27,7 +29,7 @@ struct Awaited {
 
   explicit Awaited(Handler waiting) : executor(tracked_executor(waiting)), handler(std::move(waiting)) {}
 
-  /// The call of the handler, with the job's value or error.
+  /// Returns a function that calls the handler with the job's value or error.
   auto completion() {
     Value value;
     try {

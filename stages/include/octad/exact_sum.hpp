@@ -1,3 +1,9 @@
+// A sum of doubles that does not depend on their order.
+//
+//     octad::ExactSum sum(1e100);
+//     sum += 1.0;
+//     sum += -1e100;
+//     sum.value();  // 1.0
 #pragma once
 
 #include <array>

@@ -1,3 +1,8 @@
+// Work that has been started, and that can be watched, cancelled and waited for.
+//
+//     auto handle = octad::submit(runtime, job, input);
+//     if (no_longer_wanted) handle.cancel();
+//     auto result = handle.get();  // Throws octad::Cancelled if it was.
 #pragma once
 
 #include <chrono>
@@ -26,7 +31,7 @@ class HandleBase {
 
   /// Whether `get` would return, or throw, at once.
   [[nodiscard]] bool done() const;
-  /// From 0.0 to 1.0.
+  /// The share of the work that is done, from 0.0 to 1.0.
   [[nodiscard]] double progress() const;
   /// Returns at once. The units in flight end first; then `get` throws `Cancelled`.
   void cancel();

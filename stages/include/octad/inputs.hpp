@@ -1,4 +1,7 @@
-// What a job can read. An lvalue is borrowed until the job ends; an rvalue is moved into the job.
+// What a job can read. An lvalue is borrowed until the job ends, and an rvalue is moved into the job.
+//
+//     octad::run(runtime, job, octad::indices(1000));
+//     octad::run(runtime, job, octad::concat(octad::text_lines(text), octad::file_lines("more.txt")));
 #pragma once
 
 #include <concepts>
@@ -18,7 +21,7 @@ namespace octad {
 
 namespace detail {
 
-// Compiled, to keep vectors and variants out of the user's build.
+// These are compiled in the library, to keep vectors and variants out of the user's build.
 std::vector<FeedSpec> feed_of(MemorySpec spec, const void* data, std::size_t count);
 std::vector<FeedSpec> feed_of(const std::shared_ptr<const ResultData>& result, const RecordType& pair);
 std::vector<FeedSpec> joined(const std::vector<FeedSpec>& first, const std::vector<FeedSpec>& second);
@@ -80,13 +83,13 @@ Input<LineAccess> lines_in(std::string_view text, std::shared_ptr<const void> ow
 /// The numbers from 0 up to `count`.
 detail::Input<detail::IndexAccess> indices(std::size_t count);
 
-/// `std::span`s of up to `size` elements.
+/// The elements of `range`, as `std::span`s of up to `size`.
 template <detail::Contiguous Range>
 detail::Input<detail::BlockAccess<std::ranges::range_value_t<Range>>> blocks(Range&& range, std::size_t size) {
   return {detail::feed_of(std::forward<Range>(range), size)};
 }
 
-/// `std::string_view`s without their "\n" or "\r\n".
+/// The lines of `text`, as `std::string_view`s without their "\n" or "\r\n".
 inline detail::Input<detail::LineAccess> text_lines(std::string_view text) { return detail::lines_in(text, nullptr); }
 
 template <std::same_as<std::string> Temporary>
@@ -95,7 +98,7 @@ detail::Input<detail::LineAccess> text_lines(Temporary&& text) {
   return detail::lines_in(*owned, owned);
 }
 
-/// Likewise, from a file or a pipe, which is opened when the job comes to it.
+/// The lines of a file or a pipe, which is opened when the job comes to it.
 detail::Input<detail::LineAccess> file_lines(std::filesystem::path path);
 
 /// The `Chunk`s of `sources` sources in turn. A worker calls `open` for each when the job comes to it.

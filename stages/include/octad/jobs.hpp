@@ -1,4 +1,7 @@
 // Jobs built from lambdas. Any struct with the same members is a job too.
+//
+//     const auto by_last_digit = octad::map_reduce<int, long>(
+//         [](int number, auto& emit) { emit(number % 10, number); }, std::plus<>{});
 #pragma once
 
 #include <span>

@@ -1,3 +1,6 @@
+// Splitting a text into lines, with vector code.
+//
+//     octad::for_each_line(chunk.bytes, [&](std::string_view line) { emit(line, 1); });
 #pragma once
 
 #include <array>
@@ -14,7 +17,7 @@ inline constexpr std::size_t line_window = 2048;
 /// Writes where each '\n' is in `window`, which holds at most `line_window` bytes, and returns how many there are.
 std::size_t find_newlines(std::string_view window, std::uint16_t* offsets);
 
-/// Asks `go_on` now and then.
+/// Calls `visit` with each line. It calls `go_on` now and then, and stops if that returns false.
 [[gnu::always_inline]] inline void for_each_line_while(std::string_view text, auto&& visit, auto go_on) {
   std::array<std::uint16_t, line_window> offsets;
   const char* line = text.data();

@@ -1,3 +1,8 @@
+// Parallel loops and sections. They may be nested, in each other and in jobs.
+//
+//     octad::parallel_for(runtime, x.size(), [&](std::size_t i) { x[i] *= 2; });
+//     double sum = octad::parallel_reduce(runtime, x.size(), 0.0, [&](std::size_t i) { return x[i]; }, std::plus<>{});
+//     octad::sections(runtime, [&] { sort_left(); }, [&] { sort_right(); });
 #pragma once
 
 #include <algorithm>
@@ -17,14 +22,14 @@ namespace octad {
 
 namespace detail {
 
-/// Calls `body(begin, end)` for stretches that cover the indices below `count`.
+/// Calls `body(begin, end)` for ranges that cover the indices below `count`.
 void run_loop(Runtime& runtime, std::size_t count, FunctionRef<void(std::size_t, std::size_t)> body,
               const LoopOptions& options, unsigned max_workers = 0);
 
 struct BlockTransform {
   const std::byte* input = nullptr;
   std::size_t input_count = 0;
-  std::size_t input_size = 0;  ///< Of an element.
+  std::size_t input_size = 0;  ///< The size of an element.
   std::byte* output = nullptr;
   std::size_t output_count = 0;
   std::size_t output_size = 0;
@@ -38,7 +43,7 @@ void run_blocks(Runtime& runtime, const BlockTransform& transform,
 struct ReductionTree {
   explicit ReductionTree(std::size_t count) : leaf(std::clamp<std::size_t>(count / 1024, 1, 8192)) {}
 
-  static constexpr std::size_t leaves_in_round = 2048;  // Bounds the memory.
+  static constexpr std::size_t leaves_in_round = 2048;  // This bounds the memory for the leaves' values.
   std::size_t leaf;
 };
 
@@ -86,8 +91,8 @@ void sections(Runtime& runtime, Functions&&... functions) {
   parallel_for(runtime, sizeof...(Functions), section, {.grain = 1});
 }
 
-/// An SPE-style kernel: calls `kernel(in, out)` with matching stretches of two ranges of one length. In strict
-/// emulation they pass through the double buffers of a local store.
+/// Calls `kernel(in, out)` with matching spans of two ranges of one length, in the style of a Cell SPE's kernel. In
+/// strict emulation the spans pass through the double buffers of a local store.
 template <detail::Contiguous Input, detail::Contiguous Output, class Kernel>
 void transform_blocks(Runtime& runtime, Input&& input, Output&& output, Kernel&& kernel,
                       const LoopOptions& options = {}) {

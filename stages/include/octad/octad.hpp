@@ -1,4 +1,9 @@
-// The whole library, but for <octad/asio.hpp>, <octad/cluster.hpp> and the optional components.
+// The whole library, except for <octad/asio.hpp>, <octad/cluster.hpp>, <octad/stream.hpp> and the optional components.
+//
+//     octad::Runtime runtime;
+//     const auto count = octad::map_reduce<std::string_view, int>(
+//         [](std::string_view line, auto& emit) { emit(line, 1); }, std::plus<>{});
+//     for (const auto& [line, times] : octad::run(runtime, count, octad::file_lines("log.txt"))) use(line, times);
 #pragma once
 
 #include <octad/error.hpp>

@@ -1,3 +1,6 @@
+// What a result holds.
+//
+//     for (const auto& [key, value] : result) use(key, value);
 #pragma once
 
 namespace octad {

@@ -1,3 +1,8 @@
+// What a job returns.
+//
+//     const auto result = octad::run(runtime, job, input, {.sorted = true});
+//     for (const auto& [key, value] : result) use(key, value);
+//     const auto next = octad::run(runtime, next_job, result);  // A result is an input too.
 #pragma once
 
 #include <cstddef>
@@ -18,25 +23,25 @@ namespace detail {
 
 class ResultFile;
 
-/// Pairs that lie side by side; never none.
+/// One or more pairs that lie side by side.
 struct ResultPage {
   std::byte* data = nullptr;
   std::size_t count = 0;
   std::size_t partition = 0;
-  ResultFile* file = nullptr;  ///< If it has been spilled.
-  std::size_t bytes = 0;       ///< In the file.
+  ResultFile* file = nullptr;  ///< Set if the page is on disk.
+  std::size_t bytes = 0;       ///< Its size on disk.
 };
 
-/// A reader has come to a spilled page. Reads it in, and lets go of those that were read a while ago.
+/// Says that a reader has come to a page on disk. That reads it in, and evicts pages that were read a while ago.
 void turn_to(const ResultPage& page);
 
 struct ResultData {
-  /// Those of a `Result` that was default-constructed or moved from.
+  /// The data of a `Result` that was default-constructed or moved from.
   static const ResultData& none();
   /// Throws if there is no such partition.
   [[nodiscard]] std::span<const ResultPage> pages_of(std::size_t partition) const;
 
-  /// By partition.
+  /// The pages, in the order of their partitions.
   [[nodiscard]] std::span<const ResultPage> pages() const {
     return std::span(pages_and_end).first(pages_and_end.size() - 1);
   }
@@ -45,7 +50,7 @@ struct ResultData {
       std::vector<ResultPage>(1);  // The empty last one is for iterators to look at.
   std::size_t size = 0;
   Stats stats;
-  std::uint64_t owned_records = 0;  ///< That this rank of a cluster was dealt.
+  std::uint64_t owned_records = 0;  ///< On a cluster, the number of records that this rank grouped.
   Trace trace;
   std::shared_ptr<void> memory;
 };
@@ -70,7 +75,7 @@ class PairIterator {
     return PairIterator<Constant>(page_, index_);
   }
 
-  /// At the first pair of a page that is about to be read.
+  /// Returns an iterator at the first pair of a page, which is read in if it is on disk.
   static PairIterator entering(const ResultPage* page) {
     if (page->file != nullptr) turn_to(*page);
     return PairIterator(page);

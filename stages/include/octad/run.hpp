@@ -1,3 +1,7 @@
+// Running a job: to its end, or in the background.
+//
+//     const auto result = octad::run(runtime, job, input);
+//     auto handle = octad::submit(runtime, job, input, {.priority = 1});
 #pragma once
 
 #include <memory>
@@ -36,7 +40,7 @@ PieceConsumer piece_consumer([[maybe_unused]] Consume consume) {
     return {};
   } else {
     static_assert(std::is_invocable_v<Consume&, ResultOf<Job>>, "octad: `consume` must take the job's Result");
-    // Shared, since a std::function cannot hold what only moves.
+    // The consumer is shared, since a std::function cannot hold one that can only be moved.
     return [held = std::make_shared<Consume>(std::move(consume))](std::shared_ptr<const ResultData> piece) {
       (*held)(ResultOf<Job>(std::move(piece)));
     };
@@ -52,7 +56,7 @@ consteval bool can_run() {
   return false;
 }
 
-/// On a `Runtime` or a `Cluster`.
+/// The `machine` is a `Runtime` or a `Cluster`.
 template <class Job, class... Access>
 auto run_input(auto& machine, const Job& job, Input<Access...> input, const RunOptions& options, auto consume) {
   if constexpr (can_run<Job, Access...>()) {

@@ -1,4 +1,7 @@
 // Parallel sorts of a range, in place and not stable. If a comparison throws, the range keeps all its elements.
+//
+//     octad::sort(runtime, numbers);
+//     octad::sort_by_key(runtime, people, [](const Person& person) { return person.age; });
 #pragma once
 
 #include <cstddef>
@@ -99,7 +102,7 @@ void sort_with(Runtime& runtime, Range& range, MakeOrder make_order, std::option
     const auto order = make_order.template operator()<T>([](const T& element) -> const T& { return element; });
     sort_range(runtime, reinterpret_cast<std::byte*>(std::ranges::data(range)), count, movable<T>, order, plain,
                options);
-  } else {  // Sort the indices instead.
+  } else {  // Elements that cannot be relocated safely stay in place, and their indices are sorted instead.
     auto indices = as_library([count] { return std::vector<std::size_t>(count); });
     for (std::size_t i = 0; i < count; ++i) indices[i] = i;
     const auto first = std::ranges::begin(range);

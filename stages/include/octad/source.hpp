@@ -1,4 +1,7 @@
-// Input of unknown length, with record boundaries of the user's own.
+// Input of unknown length, with record boundaries of your own.
+//
+//     const auto whole_records = [](std::string_view bytes) { return bytes.size() / 100 * 100; };
+//     octad::run(runtime, job, octad::chunks({octad::Reader("records.bin"), whole_records}));
 #pragma once
 
 #include <cstddef>
@@ -19,7 +22,7 @@ class ByteSource;
 /// Bytes from a file, a pipe or a function. Failures are an `Error` that carries its name.
 class Reader {
  public:
-  /// Fills some of the buffer and returns how much; 0 only at the end.
+  /// Fills some of the buffer, and returns how much. It returns 0 only at the end.
   using Function = std::function<std::size_t(std::span<char>)>;
 
   explicit Reader(const std::filesystem::path& path);
@@ -32,9 +35,9 @@ class Reader {
   ~Reader();
 
   [[nodiscard]] const std::string& name() const;
-  /// The next `bytes` bytes, or all that are left, which are still to be read. The view lasts until the next call.
+  /// Returns the next `bytes` bytes, or all that are left, without consuming them. The view lasts until the next call.
   std::string_view peek(std::size_t bytes);
-  /// Fills some of `buffer` and returns how much; 0 only at the end.
+  /// Fills some of `buffer`, and returns how much. It returns 0 only at the end.
   std::size_t read(std::span<char> buffer);
 
  private:
@@ -58,9 +61,9 @@ struct Source {
 /// Whole records of one source.
 struct Chunk {
   std::string_view bytes;
-  std::size_t source = 0;    ///< Its index among the input's sources.
-  std::uint64_t offset = 0;  ///< Of the first byte, from where the job began to read.
-  std::uint64_t line = 1;    ///< Of the first byte, from 1.
+  std::size_t source = 0;    ///< The source's index among the input's sources.
+  std::uint64_t offset = 0;  ///< The first byte's offset from where the job began to read.
+  std::uint64_t line = 1;    ///< The first byte's line number, from 1.
 };
 
 }  // namespace octad

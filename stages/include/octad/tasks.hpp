@@ -1,3 +1,8 @@
+// Tasks, with priorities and dependencies.
+//
+//     auto load = octad::spawn(runtime, [&] { table = read_table(); });
+//     auto size = octad::spawn(runtime, [&] { return table.size(); }, {.after = {load}});
+//     use(size.get());
 #pragma once
 
 #include <memory>

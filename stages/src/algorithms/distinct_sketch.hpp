@@ -29,7 +29,7 @@ class DistinctSketch {
     useless_bits_ = lowest >= rarely_passed_rank ? ((std::uint64_t{1} << lowest) - 1) * registers : 0;
   }
 
-  /// A hash with one of these can raise no register, and need not be added.
+  /// A hash with one of these bits can raise no register, and need not be added.
   [[nodiscard]] std::uint64_t useless_bits() const { return useless_bits_; }
 
   [[nodiscard]] std::size_t estimate() const {
@@ -45,7 +45,8 @@ class DistinctSketch {
 
  private:
   static constexpr std::size_t registers = 1024;
-  static constexpr unsigned rarely_passed_rank = 5;  // Below it, skipping would be a mispredicted branch.
+  // Below this rank, skipping hashes would be a mispredicted branch.
+  static constexpr unsigned rarely_passed_rank = 5;
 
   std::array<std::uint8_t, registers> ranks_{};
   std::uint64_t useless_bits_ = 0;

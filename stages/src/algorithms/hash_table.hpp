@@ -26,13 +26,13 @@ class HashTable {
   Records sift(std::byte* records, std::size_t count);
 
   Table& view() { return table_; }
-  /// In order of first sight.
+  /// The table's records, in the order in which their keys were first seen.
   [[nodiscard]] Records records() const {
     strings_.throw_if_failed();
     return {table_.records, table_.size};
   }
   [[nodiscard]] std::size_t size() const { return table_.size; }
-  /// What its keys take, with their share of the slots.
+  /// The size of the records, with their strings and their share of the slots.
   [[nodiscard]] std::size_t bytes() const;
 
  private:

@@ -48,7 +48,8 @@ void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, au
   });
 }
 
-/// Whether the lower pass would tell little apart that the upper does not: with few distinct digits, or tight clusters.
+/// Whether the lower radix pass would tell little apart that the upper does not, as with few distinct digits or tight
+/// clusters.
 bool adds_little(std::span<const std::uint32_t> low_bins, std::span<const std::uint32_t> high_bins) {
   const auto used = [](auto bins) { return bins.size() - static_cast<std::size_t>(std::ranges::count(bins, 0)); };
   const std::size_t used_high = used(high_bins);
@@ -59,8 +60,8 @@ bool all_tied(Entries entries) {
   return std::ranges::all_of(entries, [&](const SortEntry& entry) { return entry.digit == entries.front().digit; });
 }
 
-/// The first depth, from `depth` on, at which the records differ; `end` if they are equal. What the least and the
-/// greatest share, all do.
+/// Returns the first depth, from `depth` on, at which the records differ, or `end` if they are equal. Only the least
+/// and the greatest need be looked at, since all share what those two share.
 std::size_t first_untied(const RecordOrder& order, Entries entries, std::size_t depth, std::size_t end) {
   std::array extremes{entries.front(), entries.front()};
   with_checkpoints(entries.subspan(1), [&](Entries some) {
@@ -109,7 +110,7 @@ Entries RecordSorter::sorted(Records records, std::size_t record_size) {
   return all;
 }
 
-// The entries have their first digits, if the order has any.
+// The entries already hold their first digits, if the order has any.
 void RecordSorter::sort_loaded(Entries entries) {
   if (entries.size() < 2) return;
   if (entries.size() > std::numeric_limits<Counts::value_type>::max()) throw Error("too many rows for one sort");
@@ -220,13 +221,13 @@ void RecordSorter::sort_by_comparison(Entries entries) {
     unsorted_.push_back({entries.first(front)});
     return;
   }
-  // Nothing is below the pivot, so its equals are finished with.
+  // Nothing is below the pivot, so the entries that equal it are in their final place.
   front = order_.split(entries, spare_.as<SortEntry>(), pivot, true);
   if (front == 0) throw Error("the comparison is not a strict order");
   unsorted_.push_back({entries.subspan(front)});
 }
 
-// The median of three at random places, so that no ordinary pattern is a bad case.
+// The pivot is the median of three at random places, so that no ordinary pattern is a bad case.
 const std::byte* RecordSorter::choose_pivot(std::span<const SortEntry> entries) {
   const auto draw = [&] { return entries[random_below(entries.size(), ++draws_)].record; };
   const std::byte* low = draw();

@@ -15,16 +15,16 @@ class RecordSorter {
  public:
   RecordSorter(const RecordOrder& order, Memory memory) : order_(order), memory_(memory) {}
 
-  /// Room for `count` entries, whose records the caller fills in.
+  /// Returns room for `count` entries, whose records the caller fills in.
   std::span<SortEntry> entries(std::size_t count) { return entries_.scratch<SortEntry>(memory_, count); }
-  /// Entries for records that lie side by side.
+  /// Returns entries for records that lie side by side.
   std::span<SortEntry> entries(const std::byte* records, std::size_t count, std::size_t record_size);
 
   /// Throws `Cancelled` if the unit's call stops meanwhile.
   void sort(std::span<SortEntry> entries);
-  /// The same for records that lie side by side, which it reads in one sweep.
+  /// Returns sorted entries for records that lie side by side, which it reads in one sweep.
   std::span<SortEntry> sorted(Records records, std::size_t record_size);
-  /// Scratch memory that the last sort has left in cache. It lasts until the next.
+  /// Returns scratch memory that the last sort has left in cache. It lasts until the next sort.
   std::byte* spare(std::size_t bytes) { return spare_.scratch<std::byte>(memory_, bytes).data(); }
 
  private:
@@ -46,7 +46,7 @@ class RecordSorter {
   Memory memory_;
   Buffer entries_;
   Buffer spare_;
-  std::vector<Group> unsorted_;  // A stack of its own: keys can be megabytes long.
+  std::vector<Group> unsorted_;  // This stands in for recursion, since keys can be megabytes long.
   std::uint64_t draws_ = 0;
 };
 

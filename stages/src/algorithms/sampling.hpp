@@ -15,7 +15,7 @@ inline std::size_t scale_to(std::size_t limit, std::uint64_t hash) {
   return static_cast<std::size_t>(static_cast<__uint128_t>(hash) * limit >> 64);
 }
 
-/// The same for the same `draw`, so that runs repeat.
+/// A pseudo-random number that depends on `draw` alone, so that runs can be repeated.
 inline std::size_t random_below(std::size_t limit, std::uint64_t draw) {
   return scale_to(limit, hash_word(draw, 0x2545F4914F6CDD1D));
 }

@@ -11,8 +11,8 @@
 namespace octad::detail {
 namespace {
 
-/// The digit that the trie's second level holds. It skips a long prefix of all the splitters: two comparisons show that
-/// a record lies between the first and the last, and so has that prefix too.
+/// Returns which digit the trie's second level holds. It skips a long prefix that all splitters share, since two
+/// comparisons show that a record lies between the first and the last, and so has that prefix too.
 std::size_t second_depth(const RecordOrder& order, std::span<const SortEntry> splitters) {
   constexpr std::size_t worth_skipping = 8;
   if (splitters.size() < 2) return 1;
@@ -94,7 +94,7 @@ Splitters::Guide Splitters::guide_on(auto scale) const {
 void Splitters::build_guide() {
   root_digits_.assign(digits_.begin(), digits_.begin() + root_.end);
   guide_ = guide_on(linear);
-  // It costs about one step more.
+  // The logarithmic scale costs about one more step of the search.
   if (Guide other = guide_on(logarithmic); 2 * other.first_step < guide_.first_step) {
     guide_ = std::move(other);
     logarithmic_ = true;

@@ -33,21 +33,22 @@ class Splitters {
     std::uint32_t end = 0;
   };
   struct Edge {
-    std::uint32_t rank = 0;                  ///< Splitters below it.
-    std::array<std::uint32_t, 2> buckets{};  ///< Of the records between it and the edge before, and of those on it.
-    bool settles = true;                     ///< The keys on it end here.
-    Node child{};                            ///< Otherwise; but empty where the trie ends.
+    std::uint32_t rank = 0;                  ///< The number of splitters below it.
+    /// The bucket of the records between it and the edge before, and that of the records on it.
+    std::array<std::uint32_t, 2> buckets{};
+    bool settles = true;                     ///< Whether the keys on it have no further digit.
+    Node child{};                            ///< The node for their next digit. It is empty where the trie ends.
   };
   static constexpr std::size_t batch = 256;
   /// The range of the root's digits, cut into cells that are equal on some scale. Keys that are evenly spread on it are
   /// found in one or two steps instead of ten.
   struct Guide {
-    std::vector<std::uint32_t> first_edges;  // Of each cell.
+    std::vector<std::uint32_t> first_edges;  // The first edge of each cell.
     unsigned cell_shift = 0;
-    std::size_t first_step = 0;  // Of a binary search in the fullest cell.
+    std::size_t first_step = 0;  // The first step of a binary search in the fullest cell.
   };
 
-  static constexpr std::size_t interleaved = 8;  // Searches of the root; they fit the registers.
+  static constexpr std::size_t interleaved = 8;  // So many searches of the root fit the registers.
   static constexpr std::size_t max_depth = 32;
 
   Node build_node(std::size_t first, std::size_t last, std::size_t depth);
@@ -64,18 +65,19 @@ class Splitters {
 
   const RecordOrder& order_;
   std::vector<SortEntry> splitters_;
-  /// For each rank, and one past the last. A rank has two buckets if its splitter has its own.
+  /// The first bucket of each rank, and one past the last. A rank has two buckets if its splitter has one to itself.
   std::vector<std::uint32_t> first_bucket_;
-  std::vector<std::uint64_t> digits_;  // Of each edge.
+  std::vector<std::uint64_t> digits_;  // The digit of each edge.
   std::vector<Edge> edges_;
   std::size_t second_depth_ = 1;
   Node root_;
   /// The root's digits, and then the greatest digit for as far as a search may look.
   std::vector<std::uint64_t> root_digits_;
   Guide guide_;
-  bool logarithmic_ = false;        // Its scale. That suits sizes, counts and the like, which are mostly small.
-  bool root_settles_ = true;        // No record needs a second digit.
-  bool edges_are_buckets_ = false;  // Nor has any key a bucket of its own.
+  // Whether the guide's scale is logarithmic, which suits sizes and counts that are mostly small.
+  bool logarithmic_ = false;
+  bool root_settles_ = true;        // Whether no record needs a second digit.
+  bool edges_are_buckets_ = false;  // Whether, beyond that, no key has a bucket of its own.
 };
 
 }  // namespace octad::detail

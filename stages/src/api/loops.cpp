@@ -16,8 +16,8 @@
 namespace octad::detail {
 namespace {
 
-/// A call whose units are stretches of indices. They depend on nothing, so counters stand in for the queue: each
-/// worker starts on a share of its own, and takes from the others' when that runs out.
+/// A call whose units are ranges of indices. They depend on nothing, so counters stand in for the queue: each worker
+/// starts on a share of its own, and takes from the others' shares when that runs out.
 class Loop final : public Call {
  public:
   using Body = FunctionRef<void(std::size_t, std::size_t)>;
@@ -67,7 +67,7 @@ class Loop final : public Call {
   struct alignas(cache_line) Share {
     std::atomic<std::size_t> next;
     std::size_t end;
-    // Of the worker that starts here. With fewer shares than workers, several do.
+    // These two belong to the worker that starts on this share. With fewer shares than workers, several do.
     std::atomic<std::size_t> grain;
     std::atomic<unsigned> source;  // The share that it now takes from.
   };

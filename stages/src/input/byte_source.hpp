@@ -12,7 +12,7 @@
 
 namespace octad::detail {
 
-/// What is behind a `Reader`.
+/// The file, pipe or function behind a `Reader`.
 class ByteSource {
  public:
   enum class Kind {
@@ -51,17 +51,17 @@ class ByteSource {
 
   /// Whether a read would wait for a writer.
   [[nodiscard]] bool would_wait() const;
-  /// Reads until `buffer` is full, the stream ends, or a read would wait.
+  /// Reads until `buffer` is full, the source ends, or a read would wait.
   Filled fill(std::span<char> buffer);
 
-  // For a `file`: the next bytes are claimed by one thread at a time, and read by any number.
+  // The next bytes of a `file` are claimed by one thread at a time, and any number of threads then read their claims.
   Extent claim(std::size_t bytes);
   void read_at(std::uint64_t offset, std::span<char> buffer) const;
-  /// The part of a file that has been claimed; 0 for the other kinds.
+  /// The fraction of a `file` that has been claimed. It is 0 for the other kinds.
   [[nodiscard]] double fraction_read() const;
 
-  // For a `file` that other ranks can open too. Offsets are from the next byte.
-  /// 0 for all others.
+  // The following let the ranks of a cluster share a `file` that they can all open. Offsets count from the next byte.
+  /// The bytes that are left, or 0 if the source cannot be shared.
   [[nodiscard]] std::uint64_t shareable_bytes() const {
     return kind_ == Kind::file && by_path_ ? size_ - position_ : 0;
   }
@@ -82,9 +82,9 @@ class ByteSource {
   Origin origin_;
   Reader::Function function_;
   std::uint64_t position_ = 0;
-  std::uint64_t size_ = 0;  // When it was opened. What is added later is not read.
+  std::uint64_t size_ = 0;  // The file's size when it was opened. What is added later is not read.
   std::string peeked_;
-  std::size_t unread_ = 0;  // The last bytes of `peeked_`.
+  std::size_t unread_ = 0;  // How many bytes at the end of `peeked_` have not been read.
   bool ended_ = false;
 };
 

@@ -9,12 +9,12 @@
 
 namespace octad::detail {
 
-/// What a feed hands its stretches to: a worker, or a device's stream.
+/// What a feed hands its input ranges to: a worker's `MapOutput`, or a device's stream.
 class MapSink {
  public:
-  /// `position` orders the stretches of a feed. The stretch lasts only for this call.
+  /// `position` orders the ranges of a feed. The range lasts only for this call.
   virtual void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) = 0;
-  /// The double buffer that input must pass through, in a worker's strict emulation.
+  /// In strict emulation, the double buffer that a worker's input must pass through. Otherwise null.
   virtual DoubleBuffer* local_store() { return nullptr; }
 
  protected:

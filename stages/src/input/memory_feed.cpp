@@ -50,7 +50,7 @@ void MemoryFeed::map_items(std::size_t first, std::size_t last, MapSink& sink, U
   }
 }
 
-// A unit has the lines that start among its bytes.
+// A unit maps the lines that start among its bytes.
 void MemoryFeed::map_lines(std::size_t first, std::size_t last, MapSink& sink, Unit& unit) {
   const std::byte* const data = spec_.segments.front().data;
   const std::string_view text(reinterpret_cast<const char*>(data), items_);

@@ -10,7 +10,7 @@
 
 namespace octad::detail {
 
-/// Hands out stretches of items that are already in memory, in order.
+/// Hands out ranges of items that are already in memory, in order.
 class MemoryFeed final : public Feed {
  public:
   MemoryFeed(MemorySpec spec, const FeedPlace& place);
@@ -25,9 +25,10 @@ class MemoryFeed final : public Feed {
 
   MemorySpec spec_;
   std::vector<std::size_t> segment_ends_;  // In elements.
-  std::size_t items_ = 0;                  // For a text, bytes.
-  IndexRange share_{};                     // Of those.
-  std::vector<Grain> worker_grains_;       // Not of their mappers: one worker may run them all in turn.
+  std::size_t items_ = 0;                  // The number of items, or for a text, of bytes.
+  IndexRange share_{};                     // The items that this process maps, which on a cluster is a share.
+  // By slot rather than by mapper, since one worker may run all mappers in turn.
+  std::vector<Grain> worker_grains_;
   std::vector<Grain> stream_grains_;
   alignas(cache_line) std::atomic<std::size_t> claimed_ = 0;
   std::atomic<std::size_t> finished_ = 0;

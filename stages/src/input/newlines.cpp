@@ -20,7 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t mask_bytes = 64;
 
-// A bit for each of 64 bytes.
+// Returns a bit for each of 64 bytes, which is set for a newline.
 HWY_INLINE std::uint64_t newline_mask(const char* bytes) {
   const hn::CappedTag<std::uint8_t, mask_bytes> tag;
   std::uint64_t mask = 0;
@@ -41,7 +41,7 @@ std::size_t find_all(std::string_view window, std::uint16_t* offsets) {
   for (; at + mask_bytes <= window.size(); at += mask_bytes) {
     std::uint64_t mask = newline_mask(window.data() + at);
     const std::size_t end = count + hwy::PopCount(mask);
-    // Four at a time, wanted or not: the exact number of lines is unpredictable.
+    // Four offsets are written at a time, wanted or not, since the exact number of lines is unpredictable.
     do {  // NOLINT(cppcoreguidelines-avoid-do-while)
       for (int i = 0; i < 4; ++i, mask &= mask - 1) {
         offsets[count++] = static_cast<std::uint16_t>(at + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | 1ULL << 63));

@@ -142,7 +142,8 @@ void SourceFeed::open_next(Lock& lock) {
   wake_all();
 }
 
-// On either side. A block takes its turn when its read begins, so that none waits for a read that has not.
+// Both workers and the control thread read. A block takes its turn when its read begins, so that no block waits for a
+// read that has not begun.
 void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
   const std::shared_ptr<OpenSource> source = source_;
   ByteSource& bytes = stream();
@@ -209,11 +210,11 @@ void SourceFeed::ask_control_thread(Mapper& mapper) {
 
 void SourceFeed::start_pump() {
   control_->post([this] { pump(); });
-  job().scheduler().hold(job());  // In time: the pump starts by taking the mutex.
+  job().scheduler().hold(job());  // This is early enough, since the pump starts by taking the mutex.
   pumping_ = true;
 }
 
-// One read a turn, to be fair to the control thread's other handlers.
+// The pump makes one read at a time, to be fair to the control thread's other handlers.
 void SourceFeed::pump() {
   try {
     Lock lock(mutex_);

@@ -36,7 +36,7 @@ class SourceFeed final : public Feed {
     Reader reader;
     Stitcher stitcher;
     std::size_t index = 0;
-    bool being_read = false;  // Of those that are read in order.
+    bool being_read = false;  // Used only for sources that must be read in order.
   };
 
   struct Half {
@@ -45,7 +45,7 @@ class SourceFeed final : public Feed {
     State state = State::empty;
     HalfId id;
     std::span<char> space;
-    std::uint64_t turn = 0;  // Among all the feed's blocks.
+    std::uint64_t turn = 0;  // The block's place among all the feed's blocks.
     std::shared_ptr<OpenSource> source;
     Stitcher::Block block;
     Stitcher::Stitched stitched;
@@ -90,13 +90,13 @@ class SourceFeed final : public Feed {
   std::vector<Mapper> mappers_;
   std::size_t next_source_ = 0;
   bool opening_ = false;
-  std::shared_ptr<OpenSource> source_;  // None between sources.
+  std::shared_ptr<OpenSource> source_;  // Null between two sources.
   std::uint64_t next_turn_ = 0;
-  std::deque<Half*> unstitched_;  // In turn.
+  std::deque<Half*> unstitched_;  // In the order of their turns.
   std::deque<Mapper*> wanting_read_;
-  bool pumping_ = false;  // The control thread is at work for this feed, and holds the job.
+  bool pumping_ = false;  // Whether the control thread is at work for this feed, and holds the job.
 
-  std::mutex watch_mutex_;  // Apart, since `interrupt` runs under the scheduler's lock.
+  std::mutex watch_mutex_;  // The watch has its own lock, since `interrupt` runs under the scheduler's.
   std::shared_ptr<ControlThread::Watch> watch_;
   bool interrupted_ = false;
 };

@@ -61,7 +61,7 @@ void Stitcher::append_to_carry(std::string_view bytes, Memory memory) {
 std::size_t Stitcher::whole_records(std::string_view bytes, bool last) const {
   std::size_t whole = 0;
   while (bytes.size() - whole > limit_) {
-    const std::size_t more = split(bytes.substr(whole, limit_ + 1));  // With its terminator.
+    const std::size_t more = split(bytes.substr(whole, limit_ + 1));  // One more byte is for the record's terminator.
     if (more == 0) refuse(bytes.substr(0, whole));
     whole += more;
   }

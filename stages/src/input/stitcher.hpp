@@ -22,7 +22,7 @@ class Stitcher {
 
   struct Block {
     std::span<char> bytes;
-    std::size_t headroom = 0;  ///< Free bytes just before them.
+    std::size_t headroom = 0;  ///< The free bytes just before `bytes`.
     std::size_t newlines = 0;
     bool last = false;
   };
@@ -34,7 +34,7 @@ class Stitcher {
 
   Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobConfig& config);
 
-  /// Of a job with this bound.
+  /// The longest input record that a job with this memory bound accepts.
   static std::size_t longest_record(std::size_t memory);
 
   /// The chunk is empty while a record goes on.
@@ -55,8 +55,8 @@ class Stitcher {
   Buffer carry_;
   std::size_t carried_ = 0;
   std::size_t searched_ = 0;  // How long the carry was when the splitter last saw it.
-  std::uint64_t offset_;      // Of the carry.
-  std::uint64_t line_;        // Likewise.
+  std::uint64_t offset_;      // The carry's offset in the source.
+  std::uint64_t line_;        // The carry's line number.
   std::uint64_t newlines_;
 };
 

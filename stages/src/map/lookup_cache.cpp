@@ -44,8 +44,8 @@ void LookupCache::clear() {
   in_use_ = false;
 }
 
-// Whether twice as many pairs collide as chance would have it. A multiplier may suit keys in a progression badly, or a
-// frequent key may have lost its entry.
+// Whether twice as many pairs collide as chance would explain. That happens if the multiplier suits keys in a
+// progression badly, or a frequent key has lost its entry.
 bool LookupCache::is_unlucky(const Traffic& traffic) {
   pairs_ += traffic.pairs;
   collisions_ += traffic.batched - traffic.new_keys;

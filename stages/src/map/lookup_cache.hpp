@@ -13,19 +13,19 @@ namespace octad::detail {
 /// What has been emitted since the last batch.
 struct Traffic {
   std::size_t pairs = 0;
-  std::size_t batched = 0;   ///< Those of them that took no shortcut.
-  std::size_t new_keys = 0;  ///< Those of these that the table did not have.
+  std::size_t batched = 0;   ///< The pairs that missed the cache.
+  std::size_t new_keys = 0;  ///< The keys among those that the table did not have.
 };
 
-/// Owns the `LookupCacheView` to an early table, and offers them while the table is small and gets few new keys.
+/// Owns the lookup cache of an early table, and offers it to `emit` while the table is small and gets few new keys.
 class LookupCache {
  public:
   /// `table_bytes` is what the table may grow to.
   LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t table_bytes);
 
-  /// After each batch: the shortcuts to use until the next one.
+  /// It is called after each batch, and returns the view to use until the next one.
   LookupCacheView update(HashTable& table, const Traffic& traffic);
-  /// The table has been emptied.
+  /// Says that the table has been emptied.
   void clear();
 
  private:
@@ -38,9 +38,9 @@ class LookupCache {
   Buffer buffer_;
   LookupCacheView view_;
   std::size_t entries_ = 0;
-  std::size_t keys_ = 0;  // Those that have been added.
+  std::size_t keys_ = 0;  // The keys that have been added to the cache.
   bool in_use_ = false;
-  std::size_t pairs_ = 0;  // Since its luck was last judged; likewise the next.
+  std::size_t pairs_ = 0;  // The pairs and collisions since `is_unlucky` last judged them.
   std::size_t collisions_ = 0;
 };
 

@@ -14,7 +14,7 @@ class SkewWatch {
   /// Whether the table should only fold the keys that it has.
   [[nodiscard]] bool closed() const { return state_ == State::closed; }
 
-  /// After each batch. `may_close`: the table is as large as it should get for skewed keys.
+  /// It is called after each batch. `may_close` says that the table is as large as it should get for skewed keys.
   void observe(std::size_t pairs, std::size_t misses, std::size_t keys, bool may_close) {
     pairs_ += pairs;
     misses_ += misses;
@@ -35,9 +35,10 @@ class SkewWatch {
   enum class State { open, closed, reopened };
 
   State state_ = State::open;
-  std::size_t pairs_ = 0;  // Since the table had half of its keys, or has missed as many; likewise the next.
+  // The pairs and misses of the current period, which ends when the misses reach half of the table's keys.
+  std::size_t pairs_ = 0;
   std::size_t misses_ = 0;
-  double miss_rate_ = 1;  // Before that, while it was open.
+  double miss_rate_ = 1;  // The last period's rate, from while the table was open.
 };
 
 }  // namespace octad::detail

@@ -25,7 +25,7 @@ class MergeSchedule {
     auto operator<=>(const Node&) const = default;
   };
 
-  /// Merge the two, and add what comes of it as `node`. Without `right`, `left` is the whole bucket.
+  /// Two runs to merge, whose output is then added as `node`. If there is no `right`, `left` is the whole bucket.
   struct Step {
     Node node;
     SortedRun left;
@@ -36,7 +36,7 @@ class MergeSchedule {
     return order == MergeOrder::balanced ? add_balanced(node, std::move(run)) : add_greedily(node, std::move(run));
   }
 
-  /// There are `runs` runs in all.
+  /// Says that there are `runs` runs in all, and returns the steps that this makes possible.
   std::vector<Step> close(std::size_t runs, MergeOrder order) {
     runs_ = runs;
     std::vector<Step> steps;

@@ -26,11 +26,11 @@ BlockDistributor::BlockDistributor(std::byte* elements, std::size_t count, const
 void BlockDistributor::prepare(unsigned worker, Memory memory) {
   OpenBlocks& open = workers_[worker];
   if (!open.rooms.empty()) return;
-  open.blocks = Buffer(memory, (bucket_count() + open.hands.size() + 1) * block_bytes());
+  open.blocks = Buffer(memory, (bucket_count() + open.carriers.size() + 1) * block_bytes());
   open.rooms.resize(bucket_count());
   std::byte* next = open.blocks.data();
   for (Room& room : open.rooms) room = {std::exchange(next, next + block_bytes()), next};
-  for (Hand& hand : open.hands) hand.block = std::exchange(next, next + block_bytes());
+  for (Carrier& carrier : open.carriers) carrier.block = std::exchange(next, next + block_bytes());
   open.spare = next;
 }
 
@@ -82,7 +82,7 @@ void BlockDistributor::plan() noexcept {
   }
 }
 
-// Empties a slot, and returns its block's link. None if it holds no block that is still to be moved.
+// Empties a slot, and returns its block's link, or `none` if it holds no block that is still to be moved.
 std::size_t BlockDistributor::take(std::size_t slot, std::byte* to) noexcept {
   std::atomic<State>& state = slots_[slot].state;
   State expected = State::full;
@@ -95,28 +95,28 @@ std::size_t BlockDistributor::take(std::size_t slot, std::byte* to) noexcept {
   return slots_[slot].link;
 }
 
-void BlockDistributor::exchange_at_destination(Hand& hand, std::byte*& spare) noexcept {
-  const std::size_t slot = hand.destination;
-  hand.destination = take(slot, spare);
+void BlockDistributor::exchange_at_destination(Carrier& carrier, std::byte*& spare) noexcept {
+  const std::size_t slot = carrier.destination;
+  carrier.destination = take(slot, spare);
   // Only this block is bound for the slot, but another worker may be just taking the old one out.
   while (slots_[slot].state.load(std::memory_order_acquire) != State::empty) std::this_thread::yield();
-  movable_.relocate(hand.block, block_, element(slot * block_));
+  movable_.relocate(carrier.block, block_, element(slot * block_));
   slots_[slot].state.store(State::at_rest, std::memory_order_relaxed);
-  std::swap(hand.block, spare);
+  std::swap(carrier.block, spare);
 }
 
 void BlockDistributor::permute(unsigned worker, std::size_t first_slot, std::size_t last_slot) noexcept {
   OpenBlocks& open = workers_[worker];
   for (bool carrying = true; carrying && !unit_stopped();) {  // A chain can run through the whole range.
     carrying = false;
-    for (Hand& hand : open.hands) {
-      if (hand.destination != none) exchange_at_destination(hand, open.spare);
-      while (hand.destination == none && first_slot != last_slot) hand.destination = take(first_slot++, hand.block);
-      if (hand.destination == none) continue;
+    for (Carrier& carrier : open.carriers) {
+      if (carrier.destination != none) exchange_at_destination(carrier, open.spare);
+      while (carrier.destination == none && first_slot != last_slot) carrier.destination = take(first_slot++, carrier.block);
+      if (carrier.destination == none) continue;
       carrying = true;
-      prefetch(&slots_[hand.destination]);
+      prefetch(&slots_[carrier.destination]);
       for (std::size_t at = 0; at <= tuning::sort_block_bytes; at += cache_line)
-        prefetch(element(hand.destination * block_), at);
+        prefetch(element(carrier.destination * block_), at);
     }
   }
 }
@@ -163,8 +163,8 @@ void BlockDistributor::put_back() noexcept {
   };
   for (std::size_t bucket = 0; bucket < bucket_count(); ++bucket) empty_open_blocks(bucket, fill);
   for (const OpenBlocks& open : workers_) {
-    for (const Hand& hand : open.hands) {
-      if (hand.destination != none) fill(hand.block, block_);
+    for (const Carrier& carrier : open.carriers) {
+      if (carrier.destination != none) fill(carrier.block, block_);
     }
   }
 }

@@ -24,7 +24,7 @@ namespace octad::detail {
 /// blocks are permuted, by completing the buckets.
 class BlockDistributor {
  public:
-  /// In elements. A block is a power of two of them.
+  /// The most elements in a block. A block always has a power of two.
   static constexpr std::size_t max_block = 256;
 
   BlockDistributor(std::byte* elements, std::size_t count, const Movable& movable, std::size_t buckets,
@@ -32,15 +32,16 @@ class BlockDistributor {
 
   [[nodiscard]] std::size_t slots() const { return slots_.size(); }
 
-  /// Before a worker's first `scatter`.
+  /// Must come before a worker's first `scatter`.
   void prepare(unsigned worker, Memory memory);
   /// Takes the elements from `first` on. A worker finishes one block of the range before it starts on another.
   void scatter(unsigned worker, std::size_t first, std::span<const std::uint32_t> buckets) noexcept;
   void plan() noexcept;
-  /// Any number of workers may be at it, each for its own slots. Returns early if the unit's call has stopped.
+  /// Any number of workers may permute at once, each from its own slots. It returns early if the unit's call has
+  /// stopped.
   void permute(unsigned worker, std::size_t first_slot, std::size_t last_slot) noexcept;
   void complete(std::size_t bucket) noexcept;
-  /// Instead of the remaining steps, if no bucket is complete: fills the gaps from the open blocks, in no order.
+  /// Abandons the sort while no bucket is complete yet, and fills the gaps from the open blocks, in no order.
   void put_back() noexcept;
 
   [[nodiscard]] std::size_t start_of(std::size_t bucket) const { return buckets_[bucket].start; }
@@ -52,7 +53,7 @@ class BlockDistributor {
   enum class State : std::uint8_t { at_rest, empty, full, being_emptied };
 
   struct Slot {
-    /// A full one's bucket, then its destination. An empty one's successor among its worker's.
+    /// A full slot's bucket, and later its destination. An empty slot's successor in its worker's list.
     std::size_t link;
     std::atomic<State> state;
   };
@@ -61,20 +62,20 @@ class BlockDistributor {
     std::size_t start = 0;
     std::size_t blocks = 0;
     std::size_t next_slot = 0;
-    bool has_overflow = false;  // One block, where the bucket's ends leave too few whole slots.
+    bool has_overflow = false;  // Whether one block waits aside, because the bucket's ends leave too few whole slots.
   };
 
   /// Carries blocks along one chain. It still holds one if the call was stopped.
-  struct Hand {
+  struct Carrier {
     std::byte* block = nullptr;
     std::size_t destination = none;
   };
 
   struct alignas(cache_line) OpenBlocks {
-    Buffer blocks;  // One for each bucket, then those of the hands, and the spare.
+    Buffer blocks;  // A block for each bucket, then one for each carrier, and the spare.
     std::vector<Room> rooms;
     std::size_t first_empty_slot = none;
-    std::array<Hand, tuning::permuted_chains> hands;
+    std::array<Carrier, tuning::permuted_chains> carriers;
     std::byte* spare = nullptr;
   };
 
@@ -84,14 +85,14 @@ class BlockDistributor {
   [[nodiscard]] std::size_t held_in(const Room& room) const { return block_ - room.size() / movable_.size; }
   void empty_open_blocks(std::size_t bucket, FunctionRef<void(std::byte*, std::size_t)> take_over);
   std::size_t take(std::size_t slot, std::byte* to) noexcept;
-  void exchange_at_destination(Hand& hand, std::byte*& spare) noexcept;
+  void exchange_at_destination(Carrier& carrier, std::byte*& spare) noexcept;
 
   std::byte* elements_;
   const Movable& movable_;
   std::size_t block_;
   Buffer slot_buffer_;
   std::span<Slot> slots_;
-  std::vector<Bucket> buckets_;  // And one past the last.
+  std::vector<Bucket> buckets_;  // With one more past the last.
   Buffer overflow_;
   std::vector<OpenBlocks> workers_;
 };

@@ -24,7 +24,7 @@ class IntegerQuickSort {
     if (range.last - range.first <= leaf_size) return integers_.sort(range.first, range.last);
     const std::int64_t pivot = pivot_of(range);
     const std::size_t middle = split(range, pivot);
-    if (middle == range.first) {  // Nearly all are the least.
+    if (middle == range.first) {  // Nearly all the integers equal the least.
       if (!all_equal(range)) sort({split(range, pivot + 1), range.last});
       return;
     }
@@ -40,7 +40,8 @@ class IntegerQuickSort {
         options_.max_workers);
   }
 
-  // The median of a sample or, where that is frequent, whichever end of its equals is nearer the middle.
+  // The pivot is the median of a sample or, where that key is frequent, whichever end of its equals is nearer the
+  // middle.
   [[nodiscard]] std::int64_t pivot_of(IndexRange range) const {
     std::vector<std::int64_t> sample(std::min(range.last - range.first, tuning::pivot_sample));
     for (std::size_t i = 0; i < sample.size(); ++i) {

@@ -12,12 +12,12 @@ class Integers {
   Integers(std::byte* data, std::size_t size, PlainIntegers kind);
 
   [[nodiscard]] std::byte* at(std::size_t index) const { return data_ + index * size_; }
-  /// Ascends in the wanted order.
+  /// A number for the integer at `index`, which ascends in the wanted order.
   [[nodiscard]] std::int64_t rank(std::size_t index) const;
-  /// Moves those whose rank is below `pivot` to the front, and returns where they end. Not for 2 bytes.
-  /// If the unit's call stops, it leaves them in any order.
+  /// Moves the integers whose rank is below `pivot` to the front, and returns where they end. They must have 4 or 8
+  /// bytes. If the unit's call stops, it leaves them in any order.
   [[nodiscard]] std::size_t split(std::size_t first, std::size_t last, std::int64_t pivot) const;
-  /// With Highway's vqsort.
+  /// Sorts with Highway's vqsort.
   void sort(std::size_t first, std::size_t last) const;
 
  private:

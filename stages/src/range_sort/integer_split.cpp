@@ -59,7 +59,7 @@ std::size_t split(std::byte* bytes, std::size_t count, T flip, T pivot) {
   std::copy_n(unread_end, batch, std::copy_n(keys, ends - batch, aside.data()));
   T* low = keys;
   T* high = keys + count;
-  const auto deal = [&](auto some) HWY_ATTR {
+  const auto place = [&](auto some) HWY_ATTR {
     const auto below = hn::Lt(hn::Xor(some, hn::Set(tag, flip)), hn::Set(tag, pivot));
     const std::size_t lows = hn::CountTrue(tag, below);
     std::array<std::uint8_t, 8> mask{};
@@ -84,10 +84,10 @@ std::size_t split(std::byte* bytes, std::size_t count, T flip, T pivot) {
     const auto second = hn::LoadU(tag, next + lanes);
     const auto third = hn::LoadU(tag, next + 2 * lanes);
     const auto fourth = hn::LoadU(tag, next + 3 * lanes);
-    deal(first);
-    deal(second);
-    deal(third);
-    deal(fourth);
+    place(first);
+    place(second);
+    place(third);
+    place(fourth);
   }
   for (std::size_t i = 0; i < ends; ++i) *((aside[i] ^ flip) < pivot ? low++ : --high) = aside[i];
   return static_cast<std::size_t>(low - keys);

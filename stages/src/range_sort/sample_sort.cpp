@@ -95,7 +95,8 @@ class RangeSort {
     for (std::size_t i = 0; i < sample.size(); ++i)
       sample[i].record = element(sample_position(count_, sample.size(), i));
     sorter.sort(sample);
-    if (has_few_keys(sample)) ranges = sample.size();  // Each gets a bucket of its own, which needs no sorting.
+    // Then each key gets a bucket of its own, which needs no sorting.
+    if (has_few_keys(sample)) ranges = sample.size();
     for (std::size_t i = 0; i < ranges; ++i) sample[i] = sample[i * sample.size() / ranges];
     move_to_tail(sample.first(ranges));
     splitters_ = std::make_unique<const Splitters>(order_, sample.first(ranges), ranges);
@@ -130,16 +131,16 @@ class RangeSort {
     std::vector<SortEntry*> by_address;
     for (SortEntry& splitter : splitters) by_address.push_back(&splitter);
     std::ranges::sort(by_address, std::greater{}, &SortEntry::record);
-    const Buffer hand(memory(), movable_.size);
+    const Buffer carrier(memory(), movable_.size);
     std::size_t last = count_;
     for (SortEntry* const splitter : by_address) {
       std::byte* const from = elements_ + (splitter->record - elements_);
       std::byte* const to = element(--last);
       splitter->record = to;
       if (from == to) continue;
-      movable_.relocate(to, 1, hand.data());
+      movable_.relocate(to, 1, carrier.data());
       movable_.relocate(from, 1, to);
-      movable_.relocate(hand.data(), 1, from);
+      movable_.relocate(carrier.data(), 1, from);
     }
   }
 
@@ -198,11 +199,11 @@ class RangeSort {
   std::optional<PlainIntegers> plain_;
   SortOptions options_;
   Budget budget_;
-  std::vector<std::unique_ptr<RecordSorter>> sorters_;  // Of each worker.
+  std::vector<std::unique_ptr<RecordSorter>> sorters_;  // By worker.
 
   std::unique_ptr<const Splitters> splitters_;
   std::unique_ptr<BlockDistributor> distributor_;
-  unsigned first_worker_ = 0;  // Its open blocks serve whatever one thread does alone.
+  unsigned first_worker_ = 0;  // The worker whose open blocks serve the steps that one thread does alone.
   std::vector<Stripe> stripes_;
   std::vector<std::uint32_t> tail_buckets_;
   bool permuted_ = false;

@@ -61,7 +61,7 @@ void ChainWriter::add_page(std::size_t bytes) {
   room = counted_ = fresh;
 }
 
-// Falling sizes up to the expected end, and rising ones past it, so that the last page wastes little.
+// Pages get smaller towards the expected end, and larger past it, so that the last one wastes little.
 std::size_t ChainWriter::next_page_bytes() const {
   const std::size_t written = chain_.bytes;
   if (written >= expected_bytes_) {

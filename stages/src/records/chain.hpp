@@ -30,7 +30,7 @@ class Page {
 
   [[nodiscard]] std::byte* data() const { return buffer_.data(); }
   [[nodiscard]] Records records() const { return {buffer_.data(), count_}; }
-  /// Of stageable records.
+  /// Gives up the buffer. The records must be stageable, since they will not be destroyed.
   Buffer release() && { return std::move(buffer_); }
 
  private:
@@ -53,15 +53,15 @@ std::size_t count_in(std::span<const Slice> slices);
 /// Records in order, on any number of pages.
 struct Chain {
   void append(Chain later);
-  /// Takes `more` if together they are short of a block, so that they still fit one once their buckets are aligned.
-  /// Otherwise it keeps the smaller of the two, leaves the larger in `more`, and returns false.
+  /// Takes `more` if the two together are a little short of a block, so that they still fit one once their buckets are
+  /// aligned. Otherwise it keeps the smaller of the two, leaves the larger in `more`, and returns false.
   bool gather(Chain& more, std::size_t block_bytes);
   void add_slices_to(Slices& slices) const;
   [[nodiscard]] Slices slices() const;
 
   std::vector<Page> pages;
   std::size_t count = 0;
-  std::size_t bytes = 0;  ///< Of records and strings.
+  std::size_t bytes = 0;  ///< The size of the records and their strings.
 };
 
 /// Bump-allocates records on the pages of a chain, as MapCG does.
@@ -75,7 +75,8 @@ class ChainWriter final : public Outlet {
   ~ChainWriter() { count_written(); }
 
   bool flush_and_reserve(std::size_t bytes) override;
-  /// Repeats a failure of `flush_and_reserve`, which the user's code may have been in the way of, and swallowed.
+  /// Rethrows an earlier failure of `flush_and_reserve`, which may have passed through the user's code and been
+  /// swallowed there.
   void throw_if_failed() const {
     if (failure_) std::rethrow_exception(failure_);
   }
@@ -85,7 +86,7 @@ class ChainWriter final : public Outlet {
 
   [[nodiscard]] const RecordType& type() const { return type_; }
   [[nodiscard]] std::size_t bytes() const { return chain_.bytes + (counted_.size() - room.size()); }
-  /// Starts again, and expects as much again.
+  /// Returns the chain and starts a new one, which it expects to grow as large.
   Chain take();
 
  private:

@@ -12,7 +12,7 @@ class Cuts {
  public:
   explicit Cuts(std::size_t parts = 0) : cuts_(parts + 1) {}
 
-  /// The cut before `part`.
+  /// Returns the cut before `part`, and calls `search` if no unit has found it yet.
   std::size_t before(std::size_t part, auto search) {
     std::size_t known = cuts_[part].load(std::memory_order_relaxed);
     if (known != 0) return known - 1;
@@ -21,7 +21,7 @@ class Cuts {
   }
 
  private:
-  std::vector<std::atomic<std::size_t>> cuts_;  // Each plus one; 0 until it is known.
+  std::vector<std::atomic<std::size_t>> cuts_;  // Each holds its cut plus one, or 0 while that is unknown.
 };
 
 }  // namespace octad::detail

@@ -29,7 +29,7 @@ Records SliceInlet::cut_piece(std::size_t skipped) {
     rest_ = slices_.front().records;
     prefetch_bytes(rest_.data + rest_.count * record_size_, slices_.front().string_bytes);
   }
-  // A stub would be done with too soon to hide the fetching of the next piece.
+  // A short last piece would be done too soon to hide the fetching of the next, so it joins the piece before it.
   const bool leaves_a_stub = halves_.half_bytes() == 0 && rest_.count < piece_records_ + piece_records_ / 2;
   const Records piece{rest_.data, leaves_a_stub ? rest_.count : std::min(rest_.count, piece_records_)};
   rest_ = {rest_.data + piece.count * record_size_, rest_.count - piece.count};

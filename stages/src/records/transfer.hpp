@@ -1,5 +1,5 @@
-// The Cell's DMA. By default records are prefetched on the way in and written in place on the way out. In strict
-// emulation they are copied through the halves of a local store, and the copies are timed.
+// What stands for the Cell's DMA. By default, records are prefetched on their way into a kernel, and written in place
+// on their way out. In strict emulation they are copied through the halves of a local store, and the copies are timed.
 #pragma once
 
 #include <octad/detail/records.hpp>
@@ -18,22 +18,22 @@ class SliceInlet final : public Inlet {
   SliceInlet(std::span<const Slice> slices, std::size_t record_size, Unit& unit, DoubleBuffer halves = {});
 
   Records next() override { return advance(0); }
-  /// The same, for a kernel that prefetches as many records as it is given from `upcoming` on, as it goes. That is
-  /// quicker than a burst, which has to wait for the first lines to arrive.
+  /// Like `next`, for a kernel that prefetches from `upcoming` on as it goes, as many records as it is given. That is
+  /// quicker than a burst of prefetches, which has to wait for the first lines to arrive.
   Records next_for_prefetcher() { return advance(upcoming_.count); }
   [[nodiscard]] const std::byte* upcoming() const { return upcoming_.data; }
 
  private:
-  // Both prefetch a piece, but for its first `skipped` records.
+  // These two prefetch a piece, except for its first `skipped` records.
   Records cut_piece(std::size_t skipped);
   Records advance(std::size_t skipped);
 
-  std::span<const Slice> slices_;  // Those not yet begun.
+  std::span<const Slice> slices_;  // The slices that have not been begun.
   std::size_t record_size_;
   Unit& unit_;
   DoubleBuffer halves_;
   std::size_t piece_records_;
-  Records rest_;  // Of the current slice.
+  Records rest_;  // What is left of the current slice.
   Records upcoming_;
 };
 
@@ -46,7 +46,7 @@ class ChainOutlet final : private Outlet {
 
   Outlet& outlet() { return halves_.half_bytes() != 0 ? static_cast<Outlet&>(*this) : writer_; }
   [[nodiscard]] std::size_t bytes() const { return writer_.bytes(); }
-  /// What has been written since the last call.
+  /// Returns what has been written since the last call.
   Chain finish();
 
  private:

@@ -19,7 +19,7 @@ HotKeyInlet::HotKeyInlet(const JobConfig& config, SpillPartitions& partitions, c
                 " allowed; allow more memory, or give the job a combine");
   }
   first_ = read_next();
-  // The halves never move, so even a `<` that lets other keys into the pile leaves no pointer dangling.
+  // The halves never move, so even a `<` that lets other keys into the partition leaves no pointer dangling.
   if (keeps_strings_) return;
   for (Buffer& half : halves_) half.reserve(unit.memory(), partitions.largest_block());
 }

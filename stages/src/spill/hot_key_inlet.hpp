@@ -9,10 +9,11 @@
 
 namespace octad::detail {
 
-/// Streams a pile of one key from the disk to the reduce kernel, so that only its values have to fit in memory.
+/// Reads a spill partition of one key from the disk to the reduce kernel, a piece at a time, so that only the key's
+/// values have to fit in memory.
 class HotKeyInlet final : public Inlet {
  public:
-  /// Throws if they do not.
+  /// Throws if the values do not fit.
   HotKeyInlet(const JobConfig& config, SpillPartitions& partitions, const SpillPartitions::Round& partition,
               Unit& unit);
 
@@ -25,10 +26,10 @@ class HotKeyInlet final : public Inlet {
   SpillPartitions& partitions_;
   SpillPartitions::Round round_;
   Unit& unit_;
-  bool keeps_strings_;  // The values point at them.
+  bool keeps_strings_;  // Whether the values point at strings, which must then be kept.
   std::size_t block_ = 0;
   std::size_t pieces_ = 0;
-  std::vector<Buffer> kept_;  // The first has the key.
+  std::vector<Buffer> kept_;  // The first of these holds the key.
   std::array<Buffer, 2> halves_;
   Records first_;
   bool begun_ = false;

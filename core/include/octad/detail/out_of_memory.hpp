@@ -6,7 +6,7 @@
 
 namespace octad::detail {
 
-/// Needs no memory itself.
+/// Throws the library's error for a failed allocation, without allocating.
 [[noreturn]] void throw_out_of_memory();
 
 /// Carries a user's `std::bad_alloc` from `as_user` out to `as_library`.
@@ -14,7 +14,7 @@ struct UsersFailure {
   std::exception_ptr error;
 };
 
-/// Around what the library does on a user's call.
+/// Runs the library's part of a user's call, and turns its failed allocations into an `Error`.
 template <class Work>
 decltype(auto) as_library(Work&& work) {
   try {
@@ -26,7 +26,7 @@ decltype(auto) as_library(Work&& work) {
   }
 }
 
-/// Around a user's code that is called somewhere inside `as_library`.
+/// Runs a user's code from somewhere inside `as_library`, which then rethrows its `std::bad_alloc` as it is.
 template <class Work>
 decltype(auto) as_user(Work&& work) {
   try {

@@ -1,5 +1,5 @@
-// The loops that turn a stretch into items for `map`. Each looks at the stop flag now and then. They are
-// inlined by force, lambdas too: any later, g++ leaves the emitter in memory.
+// The loops that turn an input range into items for `map`. Each looks at the job's stop flag now and then. They and
+// their lambdas are inlined by force, since g++ otherwise keeps the emitter in memory instead of in registers.
 #pragma once
 
 #include <algorithm>
@@ -41,7 +41,8 @@ struct ElementAccess {
     const auto* const elements = reinterpret_cast<const T*>(stretch.data);
     count_while_running(
         stretch.count, stopped, [&](std::size_t i) __attribute__((always_inline)) {
-          // The other half of the double buffer: the next batch's input arrives while this one is drained.
+          // This prefetch is the other half of the double buffer: the next batch's input arrives while this batch is
+          // flushed.
           if constexpr (sizeof(T) >= 8) prefetch(elements + i, 4096);
           map(elements[i]);
         });

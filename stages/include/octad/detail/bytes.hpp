@@ -20,7 +20,7 @@ OCTAD_FN std::uint64_t load(const char* bytes) {
   return word;
 }
 
-/// The first byte becomes the most significant.
+/// Reverses a word's bytes, so that the first in memory becomes the most significant.
 OCTAD_FN inline std::uint64_t big_endian(std::uint64_t word) {
 #ifdef __CUDA_ARCH__
   const auto swapped = [](std::uint64_t half) {
@@ -32,7 +32,8 @@ OCTAD_FN inline std::uint64_t big_endian(std::uint64_t word) {
 #endif
 }
 
-/// Up to 7 bytes, padded with zeros. The lengths of words are unpredictable, so it does not branch on them.
+/// Loads up to 7 bytes, padded with zeros. It does not branch on their number, since the lengths of words are
+/// unpredictable.
 [[gnu::always_inline]] OCTAD_FN inline std::uint64_t load_few(const char* bytes, std::size_t size) {
   if (size == 0) return 0;
   const char* const zeros = "\0\0\0\0\0\0\0";
@@ -52,7 +53,7 @@ OCTAD_FN inline void copy_bytes(char* to, const char* from, std::size_t size) {
   }
 }
 
-/// For 16 bytes or more.
+/// Both strings must have `size` bytes, and at least 16.
 OCTAD_FN inline bool equal_bytes(const char* a, const char* b, std::size_t size) {
   if (size > 32) return std::string_view(a, size) == std::string_view(b, size);
   const auto difference = [&](std::size_t at) { return load(a + at) ^ load(b + at); };
@@ -66,7 +67,7 @@ OCTAD_FN inline bool equal_bytes(const char* a, const char* b, std::size_t size)
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + distance));
 }
 
-/// The two halves of a 128-bit product, folded together.
+/// Multiplies to 128 bits, and folds the product's two halves together.
 OCTAD_FN inline std::uint64_t fold_product(std::uint64_t a, std::uint64_t b) {
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)  // g++ 12 surrounds the product with as many moves as it has work.
   std::uint64_t high = 0;
@@ -78,7 +79,7 @@ OCTAD_FN inline std::uint64_t fold_product(std::uint64_t a, std::uint64_t b) {
 #endif
 }
 
-/// Two rounds, so that keys which differ only in their high bits also fill a table evenly.
+/// It takes two rounds, so that keys which differ only in their high bits also fill a table evenly.
 OCTAD_FN inline std::uint64_t hash_word(std::uint64_t word, std::uint64_t seed) {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   return fold_product(fold_product(word ^ seed, golden_ratio), golden_ratio);

@@ -17,7 +17,7 @@ concept HasItem = std::is_trivially_copyable_v<typename Job::Item>;
 template <class Job>
 concept HasLineItems = std::is_same_v<typename Job::Item, std::string_view>;
 
-/// The bytes of the chunk's items, after the job's `prepare` if it has one.
+/// Returns the bytes of the chunk's items, after the job's `prepare` if it has one.
 template <HasItem Job>
 std::string_view prepared(const Job& job, const Chunk& chunk, [[maybe_unused]] std::string& storage) {
   std::string_view bytes = chunk.bytes;

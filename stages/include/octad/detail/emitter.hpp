@@ -1,3 +1,5 @@
+// The `emit` that a job's `map` is given. It is inlined into the user's loop, so a pair costs no call until the batch
+// is full.
 #pragma once
 
 #include <atomic>
@@ -14,23 +16,24 @@ namespace octad::detail {
 struct DenseArray {
   std::byte* values = nullptr;
   bool* present = nullptr;
-  std::size_t size = 0;  ///< 0 if the job uses a table after all.
+  std::size_t size = 0;  ///< 0 if the job's range is too large for an array.
 };
 
-/// Where a map unit's pairs go: into a batch, or for some jobs straight into an array or a table.
+/// What `emit` writes to. Pairs go into a batch, or for some jobs straight into an array or a table. The compiled side
+/// is `MapOutput`.
 class MapOutlet : public Outlet {
  public:
-  /// Lets `table` take one more record. False: the job has stopped.
+  /// Lets `table` take one more record. Returns false if the job has stopped.
   virtual bool reserve_table_entry() = 0;
-  /// Fails the job.
+  /// Fails the job, since a key lies outside its `key_range`.
   virtual void reject_key(std::uint64_t key, bool is_signed) = 0;
 
   const std::atomic<bool>* stopped = nullptr;
   std::size_t key_range = 0;
   DenseArray dense;
-  Table* table = nullptr;  ///< Only for a job with `add`, whose values are too large to batch.
+  Table* table = nullptr;  ///< Only a job with `add` has one, since its values are too large to batch.
   LookupCacheView lookup_cache;
-  std::uint64_t direct_pairs = 0;  ///< Those that did not pass through the batch.
+  std::uint64_t direct_pairs = 0;  ///< The pairs that did not pass through the batch.
 
  protected:
   ~MapOutlet() = default;
@@ -46,7 +49,8 @@ template <class Job, class Value>
   }
 }
 
-/// A job with `add` is in the table already, and values with strings need its help.
+/// Whether `emit` can use a lookup cache. A job with `add` folds in the table directly, and a value with strings needs
+/// the table to keep them.
 template <class Job>
 inline constexpr bool uses_lookup_cache = Has_combine<Job> && !Has_add<Job> && !has_strings<ValueOfJob<Job>>;
 
@@ -66,8 +70,8 @@ template <class Value>
   }
 }
 
-/// The `emit` that `map` is given. Its own failures stop the job rather than throw through the user's code.
-/// The one for a dense array is a type of its own, so that its loop calls nothing and keeps all it needs in registers.
+/// Its own failures stop the job rather than throw through the user's code. With `to_array` it serves only a dense
+/// array, so that the loop calls nothing and keeps all that it needs in registers.
 template <class Job, bool to_array = false>
 class Emitter {
   using Key = KeyOfJob<Job>;
@@ -85,7 +89,7 @@ class Emitter {
     if (stray_key_ != 0) outlet_.reject_key(stray_key_, std::is_signed_v<Key>);
   }
 
-  // Both are constexpr only so that nvcc lets an OCTAD_FN `map` call them.
+  // The first two overloads are constexpr only so that nvcc lets an OCTAD_FN `map` call them.
   [[gnu::always_inline]] constexpr void operator()(const Key& key, const Value& value) {
     if constexpr (CanAdd<Job, Value>) {
       add(key, value);
@@ -171,7 +175,8 @@ class Emitter {
     batch_.put(record);
   }
 
-  // Into registers, one at a time. Reading them from the outlet for each pair takes up to twice as long.
+  // The fields are copied one at a time, so that they stay in registers. Reading them from the outlet for each pair
+  // takes up to twice as long.
   [[gnu::always_inline]] void load_cache() {
     cache_.entries = outlet_.lookup_cache.entries;
     cache_.records = outlet_.lookup_cache.records;
@@ -219,7 +224,7 @@ class Emitter {
   DenseArray dense_;
   LookupCacheView cache_;
   std::uint64_t direct_pairs_ = 0;
-  std::uint64_t stray_key_ = 0;  // An array is never empty, so 0 is in range.
+  std::uint64_t stray_key_ = 0;  // A key outside the array. The array is never empty, so 0 can mean none.
 };
 
 }  // namespace octad::detail

@@ -16,12 +16,12 @@ namespace detail {
 
 struct ResultPage;
 
-/// Items that are in memory, or need none.
+/// Items that are in memory, or that need none, as indices do.
 struct MemorySpec {
   struct Segment {
     const std::byte* data = nullptr;
     std::size_t count = 0;
-    const ResultPage* spilled = nullptr;  ///< If that is what it is.
+    const ResultPage* spilled = nullptr;  ///< Set if the segment is a page of a result on disk.
   };
 
   std::vector<Segment> segments{};
@@ -30,8 +30,8 @@ struct MemorySpec {
   bool stageable = false;  ///< The elements can be copied as bytes.
   bool lines = false;      ///< The elements are the bytes of a text, whose lines are the items.
   std::shared_ptr<const void> owner{};
-  bool is_shared = false;  ///< Between the ranks of a cluster.
-  unsigned share = 0;      ///< The one to map.
+  bool is_shared = false;  ///< Whether the ranks of a cluster all have this input, and each maps a share of it.
+  unsigned share = 0;      ///< Which of the `shares` this rank maps.
   unsigned shares = 1;
 };
 
@@ -44,17 +44,17 @@ struct SourceSpec {
 
 using FeedSpec = std::variant<MemorySpec, SourceSpec>;
 
-/// What one call of the map kernel works on.
+/// The part of an input that one call of the map kernel works on.
 struct InputRange {
   const std::byte* data = nullptr;
-  std::size_t count = 0;    ///< Elements, or bytes.
-  std::uint64_t first = 0;  ///< The index or offset of the first.
+  std::size_t count = 0;    ///< The number of elements, or for a text or a chunk, of bytes.
+  std::uint64_t first = 0;  ///< The first element's index, or the first byte's offset.
   std::size_t elements_per_item = 1;
   std::size_t source = 0;
   std::uint64_t line = 0;
 };
 
-/// A job's input. Each feed has an `Access`, which turns its stretches into items.
+/// A job's input. Each feed has an `Access` type, which turns its input ranges into items.
 template <class... Access>
 struct Input {
   std::vector<FeedSpec> feeds;

@@ -1,4 +1,5 @@
-// Keys and values are trees of pairs, tuples and arrays. This walks their leaves, and moves their strings.
+// Keys and values are trees of pairs, tuples and arrays. These functions walk their leaves, and copy or move their
+// strings.
 #pragma once
 
 #include <array>
@@ -80,7 +81,7 @@ inline constexpr bool is_value = all_leaves<T, IsValueLeaf>;
 template <class T>
 inline constexpr bool has_strings = is_value<T> && !all_leaves<T, IsNoString>;
 
-/// The bytes that `tree` points at.
+/// The size of the strings that `tree` points at.
 template <class T>
 [[gnu::always_inline]] OCTAD_FN inline std::size_t string_bytes(const T& tree) {
   std::size_t bytes = 0;
@@ -101,8 +102,8 @@ template <class T>
   return to;
 }
 
-/// Copies what `tree` points at to just below `top`, which moves down, and points `tree` at the copies.
-/// Inline by force: a call would take the caller's `top` out of its register.
+/// Copies the strings that `tree` points at to just below `top`, which moves down, and points `tree` at the copies. It
+/// is inlined by force, since a call would take the caller's `top` out of its register.
 template <class T>
 [[gnu::always_inline]] OCTAD_FN inline void own_strings(T& tree, [[maybe_unused]] std::byte*& top) {
   if constexpr (std::is_same_v<T, Text>) {
@@ -116,7 +117,7 @@ template <class T>
   }
 }
 
-/// What `tree` points at has moved by `distance` bytes, which may wrap around.
+/// Points `tree` at strings that have moved by `distance` bytes, which may wrap around.
 template <class T>
 void move_strings(T& tree, [[maybe_unused]] std::uintptr_t distance) {
   [[maybe_unused]] const auto moved = [&](std::string_view text) {

@@ -7,7 +7,7 @@
 
 namespace octad::detail {
 
-/// Passes records on to `next`; with `combine`, as one record for each run of equal keys.
+/// Passes records on to `next`. If the job has `combine`, neighbours with equal keys are passed on as one record.
 template <class Job, class Next>
 class Folder {
   using Record = RecordOf<Job>;
@@ -129,7 +129,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
 
   void absorb(Table& shared, Records batch, const std::byte* upcoming,
               [[maybe_unused]] std::uint32_t* groups) const final {
-    Table table = shared;  // In registers.
+    Table table = shared;  // A copy can stay in registers.
     const std::span<const Record> records = batch.as<Record>();
     const auto label = [&]([[maybe_unused]] const Record& record, [[maybe_unused]] std::uint32_t group) {
       if constexpr (!Has_combine<Job>) groups[&record - records.data()] = group;
@@ -162,7 +162,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
           job_, table, Records{records, std::exchange(count, 0)}.as<Record>(), records,
           [&](const Record& record, std::uint32_t group)
               __attribute__((always_inline)) { fold_into(table, *table.record<Record>(group), record); },
-          // By value, since it may stay where it is.
+          // The record is taken by value, since it may be written back to where it is.
           [&](const Record missed, Probe, std::uint32_t)
               __attribute__((always_inline)) { ::new (records + count++ * sizeof missed) Record(missed); });
     }
@@ -191,7 +191,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
       const bool has_right = right.ready();
       if (!has_left && !has_right) break;
       const bool from_right = has_left && has_right ? key_less(right.next->key, left.next->key) : has_right;
-      const std::array heads{left.next, right.next};  // No branch: which side wins is unpredictable.
+      const std::array heads{left.next, right.next};  // This does not branch, since which side wins is unpredictable.
       folder.put(*heads[from_right]);
       left.next += static_cast<std::size_t>(!from_right);
       right.next += static_cast<std::size_t>(from_right);
@@ -224,7 +224,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
   struct Cursor {
     explicit Cursor(Inlet& source) : inlet(&source) {}
 
-    /// Whether `next` is a record.
+    /// Whether `next` points at a record, after taking another piece if need be.
     [[gnu::always_inline]] bool ready() {
       if (next == end && inlet != nullptr) [[unlikely]] {
         const std::span<const Record> piece = inlet->next().template as<Record>();

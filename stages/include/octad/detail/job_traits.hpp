@@ -1,4 +1,4 @@
-// Which members a job has, and one clear error for the first that does not fit.
+// Finds out which members a job has, and gives one clear error for the first that does not fit.
 #pragma once
 
 #include <concepts>

@@ -14,18 +14,19 @@
 
 namespace octad::detail {
 
+/// What the compiled stages need to know about a job's types and members.
 struct JobShape {
-  RecordType record;  ///< Between the stages.
-  RecordType narrow;  ///< In a block that map fills: smaller, if the job has `narrow`.
-  RecordType pair;    ///< In the result.
+  RecordType record;  ///< A pair as it travels between the stages.
+  RecordType narrow;  ///< A record in an open block, which is smaller if the job has `narrow`.
+  RecordType pair;    ///< A pair of the result.
   std::size_t value_size = 0;
   bool value_has_strings = false;
   bool combines = false;
   bool adds = false;
   bool reduces = false;
   bool partitions = false;
-  bool dense = false;         ///< Its totals can be kept in an array.
-  bool lookup_cache = false;  ///< Its `emit` follows them.
+  bool dense = false;         ///< Whether its totals can be kept in an array.
+  bool lookup_cache = false;  ///< Whether its `emit` can use a lookup cache.
 
   [[nodiscard]] bool map_only() const { return !combines && !reduces; }
   [[nodiscard]] bool narrows() const { return narrow.size < record.size; }
@@ -41,13 +42,15 @@ class ValueSpool {
   ~ValueSpool() = default;
 };
 
-/// Takes the hashes that have none of some bits. A pass of its own to pick them took a twentieth of a large sum.
+/// Collects the hashes that have none of the `unwanted_bits`, for a sketch. Picking them in a pass of their own took a
+/// twentieth of a large sum's time.
 struct HashSample {
   std::uint64_t unwanted_bits = 0;
   std::uint64_t* end = nullptr;
 };
 
-/// The loops over records, which need the job's types. Everything else is compiled once, in the library.
+/// The loops over records, which need the job's types and so are compiled with the user's code. A stage reaches each by
+/// one virtual call for a batch of records. Everything else is compiled once, in the library.
 class Kernels {
  public:
   /// Records are hashed and looked up this many at a time.
@@ -63,40 +66,41 @@ class Kernels {
   [[nodiscard]] virtual std::size_t key_range() const = 0;
 
   virtual void map(std::size_t feed, const InputRange& stretch, MapOutlet& out) const = 0;
-  /// None for a job that runs only on the CPU.
+  /// Empty for a job that runs only on the CPU.
   [[nodiscard]] virtual DevicePrograms device_programs() const = 0;
   /// Appends the array's totals as records.
   virtual void drain(const DenseArray& dense, Outlet& out) const = 0;
 
   virtual void hash(Records records, std::uint64_t seed, std::uint64_t* hashes) const = 0;
-  /// The job's own `partition`.
+  /// Calls the job's own `partition` for each record.
   virtual void partition(Records records, std::size_t partitions, std::uint64_t* numbers) const = 0;
   /// Adds the bytes of each record's strings to those of its bucket.
   virtual void measure(Records records, const std::uint32_t* buckets, std::size_t* bytes) const = 0;
+  /// Copies each record to the room of its bucket, which must be large enough.
   virtual void scatter(Records records, const std::uint32_t* buckets, Room* rooms) const = 0;
-  /// Likewise, in their narrow form. A record that has none, or does not fit its room, goes to `missed`. Both return
-  /// the bytes that did not fit.
+  /// These two copy each record to the room of its bucket, in its narrow form. A record that has none, or does not fit,
+  /// goes to `missed`. They return the bytes that did not fit.
   virtual std::size_t fill(Records records, const std::uint32_t* buckets, Room* rooms, Outlet& missed) const = 0;
   virtual std::size_t fill_by_hash(Records records, std::uint64_t seed, HashSample& sample, std::span<Room> rooms,
                                    Outlet& missed) const = 0;
   /// Writes narrow records out as records. Their strings stay where they are.
   virtual void widen(Records narrow, std::byte* records) const = 0;
-  /// Scatters in one pass, where the sizes need not be known.
+  /// These two append each record to one of several outlets, so the sizes need not be known beforehand.
   virtual void append_by_label(Records records, const std::uint32_t* buckets, Outlet* const* outlets) const = 0;
   virtual void append_by_hash(Records records, std::uint64_t seed, std::span<Outlet* const> outlets) const = 0;
 
   /// Puts a batch in a table that has room for it all. With `combine` it folds their values; without, it writes the
   /// index of each record's key to `groups`. Meanwhile it prefetches as many records from `upcoming` on.
   virtual void absorb(Table& table, Records records, const std::byte* upcoming, std::uint32_t* groups) const = 0;
-  /// Folds the records of a batch that it quickly finds in the table. It moves the others to the front, and counts
-  /// them.
+  /// Folds those of a batch's records whose keys it finds in the table at the first try. It moves the others to the
+  /// front, and returns their number.
   virtual std::size_t sift(const Table& table, std::byte* records, std::size_t count) const = 0;
   /// See `LookupCacheView::add`.
   virtual void add_to_cache(const LookupCacheView& lookup_cache, std::size_t first, std::size_t last) const = 0;
 
-  // These two combine neighbours with equal keys, if the job can.
+  // `gather` and `merge` combine neighbours with equal keys, if the job has `combine`.
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;
-  /// Of equal keys, those of `left` come first.
+  /// Among equal keys, those of `left` come first.
   virtual void merge(Inlet& left, Inlet& right, Outlet& out) const = 0;
 
   /// Turns records whose equal keys are neighbours into the result's pairs. Returns the number of groups.

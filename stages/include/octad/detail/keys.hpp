@@ -120,7 +120,7 @@ OCTAD_FN std::size_t digit_count(const T& key) {
   return count;
 }
 
-/// For a `depth` below the key's `digit_count`.
+/// The `depth` must be below the key's `digit_count`.
 template <class T>
 OCTAD_FN std::uint64_t key_digit(const T& key, std::size_t depth) {
   if constexpr (Scalar<T>) {

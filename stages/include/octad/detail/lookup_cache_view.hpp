@@ -1,4 +1,4 @@
-// The typed side of an early table's shortcuts. The compiled `LookupCache` owns the memory and keeps it up to date.
+// The typed side of an early table's lookup cache. The compiled `LookupCache` owns the memory and keeps it up to date.
 #pragma once
 
 #include <cstddef>
@@ -8,24 +8,26 @@
 
 namespace octad::detail {
 
-/// A sparse array that takes `emit` from a key straight to its record, with no tag and no probing. Keys may share an
-/// entry, which then serves one of them; the others go through the batch. A sum of 1,000 keys takes a third as long.
+/// A direct-mapped array that takes `emit` from a key straight to its record in the table, with no tag and no probing.
+/// Keys may share an entry, which then serves one of them, while the others go through the batch. With it, a sum of
+/// 1,000 keys takes a third as long.
 struct LookupCacheView {
   using Entry = std::uint16_t;  ///< The index of a record. An unused one leads to the first, which always exists.
 
-  Entry* entries = nullptr;  ///< None while they would not pay.
+  Entry* entries = nullptr;  ///< Null while the cache would not pay.
   std::byte* records = nullptr;
-  std::uint64_t multiplier = 0;  ///< Odd and random.
+  std::uint64_t multiplier = 0;  ///< An odd random number, which hashes the keys.
   unsigned shift = 0;
 
-  /// The record of `key`, unless it is new or has lost its entry.
+  /// Returns the record of `key`, or null if the key is new or has lost its entry to another.
   template <class Job>
   [[nodiscard, gnu::always_inline]] RecordOf<Job>* follow(const Job& job, const Stored<KeyOfJob<Job>>& key) const {
     auto* const record = reinterpret_cast<RecordOf<Job>*>(records) + entry_of(job, key);
     return key_equal(record->key, key) ? record : nullptr;
   }
 
-  /// Gives entries to the records from `first` to `last`. An earlier one keeps its own: frequent keys come early.
+  /// Gives entries to the records from `first` to `last`. An earlier record keeps its entry, since frequent keys come
+  /// early.
   template <class Job>
   void add(const Job& job, std::size_t first, std::size_t last) const {
     const auto* const all = reinterpret_cast<const RecordOf<Job>*>(records);

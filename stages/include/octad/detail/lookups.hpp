@@ -1,5 +1,5 @@
-// Looks a batch of records up in a table. A large table costs two cache misses a record, for the slots and for the
-// record that they name, so each is fetched well before it is needed.
+// Looks a batch of records up in a table. A large table costs two cache misses for each, one for the slots and one for
+// the entry that they name, so both are fetched well before they are needed.
 #pragma once
 
 #include <algorithm>
@@ -31,8 +31,8 @@ template <class Record>
     prefetch(upcoming, first * sizeof(Record) + at);
 }
 
-/// Calls `known(record, index)` for the records whose records it finds at the first try, and `other(record, probe,
-/// vacancy)` for the rest, which may add records. The records of one key keep their order.
+/// Calls `known(record, index)` for each record whose key it finds at the first try, and `other(record, probe,
+/// vacancy)` for the rest. `other` may add to the table. The records of one key keep their order.
 template <class Record>
 [[gnu::always_inline]] inline void look_up(const auto& job, const Table& table, std::span<const Record> all,
                                            const std::byte* upcoming, auto known, auto other) {
@@ -54,7 +54,7 @@ template <class Record>
           if (key_equal(table.record<Record>(window.candidate(index))->key, records[index].key)) [[likely]] {
             return known(records[index], window.candidate(index));
           }
-          others |= RecordSet{1} << index;  // It only shares a tag.
+          others |= RecordSet{1} << index;  // The entry only shares its tag.
         });
     for_each_index_in(
         others, [&](std::size_t index) __attribute__((always_inline)) {
@@ -66,9 +66,9 @@ template <class Record>
 /// How many records each step of `look_up_known` is ahead of the next.
 inline constexpr std::size_t prefetch_lead = 24;
 
-/// The same, where few keys are new, the table has a record, and there are at least two leads of records. It can branch
-/// on each record, so its three steps share a loop, and the cache misses come evenly instead of in bursts. A sum of
-/// 100,000 keys takes a tenth to a fifth less.
+/// Does what `look_up` does, for a table that is not empty and gets few new keys, and for at least two leads of
+/// records. Since it can afford to branch on each record, its three steps share one loop, and the cache misses come
+/// evenly instead of in bursts. That takes a tenth to a fifth off a sum of 100,000 keys.
 template <class Record>
 [[gnu::always_inline]] inline void look_up_known(const auto& job, const Table& table, std::span<const Record> records,
                                                  const std::byte* upcoming, auto known, auto other) {

@@ -11,7 +11,7 @@
 
 namespace octad::detail {
 
-/// Seven bits a byte, the lowest first; the eighth says that more follow.
+/// Writes seven bits in each byte, the lowest first. The eighth bit says that more follow.
 inline void pack_size(std::size_t size, char*& out) {
   for (; size >= 0x80; size >>= 7) *out++ = static_cast<char>(size | 0x80);
   *out++ = static_cast<char>(size);
@@ -43,7 +43,7 @@ void pack(const T& tree, char*& out) {
   }
 }
 
-/// Into raw memory. Its strings stay where they are.
+/// Reads a packed tree into raw memory. Its strings stay where they are, and it points at them.
 template <class T>
 void unpack(T& tree, const char*& in) {
   [[maybe_unused]] const auto take = [&in](std::size_t size) {

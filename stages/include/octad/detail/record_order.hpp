@@ -22,12 +22,12 @@ class RecordOrder {
   [[nodiscard]] virtual bool less(const std::byte* a, const std::byte* b) const = 0;
   [[nodiscard]] virtual bool by_digits() const = 0;
 
-  // By digits.
+  // An order by digits implements these three.
   virtual void load_first_digits(Records /*records*/, std::uint64_t* /*digits*/) const {}
   virtual void load_digits(std::span<SortEntry> /*entries*/, std::size_t /*depth*/) const {}
   [[nodiscard]] virtual std::size_t digit_count(const std::byte* /*record*/) const { return 0; }
 
-  // By comparison.
+  // An order by comparison implements these two.
   /// Moves the entries below `pivot`, or not above it, to the front, keeping their order. Returns how many.
   virtual std::size_t split(std::span<SortEntry> /*entries*/, SortEntry* /*spare*/, const std::byte* /*pivot*/,
                             bool /*or_equal*/) const {
@@ -45,7 +45,8 @@ const Record& record_at(const std::byte* address) {
   return *reinterpret_cast<const Record*>(address);
 }
 
-/// Neither loop branches on a comparison, and neither leaves its arrays whatever `Less` answers.
+/// An order by a comparison. Neither of its loops branches on one, and neither leaves its arrays whatever `Less`
+/// answers.
 template <class Record, class Less>
 class ComparisonOrder final : public RecordOrder {
  public:
@@ -72,7 +73,7 @@ class ComparisonOrder final : public RecordOrder {
 
   void rank(std::span<SortEntry> entries, std::span<const SortEntry> splitters) const override {
     for (SortEntry& entry : entries) entry.digit = 0;
-    // One step of all the searches at a time, so that they overlap.
+    // All the searches take each step together, so that they overlap.
     for (std::size_t left = splitters.size(); left != 0; left /= 2) {
       for (SortEntry& entry : entries) {
         entry.digit +=
@@ -121,7 +122,7 @@ struct KeyLess {
   bool operator()(const auto& a, const auto& b) { return key_less(key_of(a), key_of(b)); }
 };
 
-/// The fastest order by the key that `key_of` returns.
+/// Returns the fastest order for the key that `key_of` gives.
 template <class Record, class KeyOf>
 auto order_by_key(KeyOf key_of) {
   if constexpr (has_digits<std::remove_cvref_t<std::invoke_result_t<KeyOf&, const Record&>>>) {

@@ -1,4 +1,5 @@
-// How typed kernels and the compiled stages hand records to each other. A record is a `Pair`; the stages know its size.
+// How the typed kernels and the compiled stages hand records to each other. A record is a `Pair`, of which the stages
+// know little more than the size.
 #pragma once
 
 #include <atomic>
@@ -14,6 +15,7 @@ namespace octad::detail {
 /// Buffers are aligned to this.
 inline constexpr std::size_t max_record_alignment = 64;
 
+/// Records that lie side by side.
 struct Records {
   const std::byte* data = nullptr;
   std::size_t count = 0;
@@ -36,7 +38,7 @@ struct Room {
 /// Where a kernel's records come from, a piece at a time. A piece lasts until the one after the next is taken.
 class Inlet {
  public:
-  /// Empty at the end.
+  /// Returns the next piece, which is empty at the end.
   virtual Records next() = 0;
 
  protected:
@@ -46,7 +48,8 @@ class Inlet {
 /// Where a kernel's records go.
 class Outlet {
  public:
-  /// Passes on what has been written, and opens a `room` of at least `bytes`. False: the job has stopped.
+  /// Passes on what has been written, and opens a `room` of at least `bytes`. Returns false if the job has stopped. For
+  /// `emit`, this is the call in which a full batch is aggregated and partitioned.
   virtual bool flush_and_reserve(std::size_t bytes) = 0;
 
   Room room;
@@ -85,7 +88,7 @@ class Appender {
     put(std::forward<Record>(record));
   }
 
-  // The steps of that.
+  // These are the steps of `append`, for a caller that has something to do between them.
   [[nodiscard, gnu::always_inline]] bool fits(const auto& record) const {
     return record_bytes(record) <= static_cast<std::size_t>(strings_ - records_);
   }
@@ -101,18 +104,19 @@ class Appender {
   }
 
  private:
-  // One pointer at a time: g++ leaves a struct that is copied whole in memory.
+  // The pointers are copied one at a time, since g++ keeps a struct that is copied whole in memory.
   [[gnu::always_inline]] void load_room() {
     records_ = outlet_.room.records;
     strings_ = outlet_.room.strings;
   }
   [[gnu::always_inline]] void store_room() {
     outlet_.room.records = records_;
-    std::atomic_signal_fence(std::memory_order_release);  // Or g++ packs them into a vector after every record.
+    // Without the fence, g++ packs both pointers into a vector after every record.
+    std::atomic_signal_fence(std::memory_order_release);
     outlet_.room.strings = strings_;
   }
 
-  // Apart, or g++ loads both as one vector, which stalls on the last store to one of them.
+  // The two pointers lie apart, or g++ would load both as one vector, which stalls on the last store to either.
   std::byte* records_ = nullptr;
   Outlet& outlet_;
   std::byte* strings_ = nullptr;
@@ -122,16 +126,16 @@ class Appender {
 struct RecordType {
   std::size_t size = 0;
   std::size_t alignment = 1;
-  /// Its records are plain bytes that can be staged.
+  /// Whether the records can be copied as bytes.
   bool stageable = true;
-  /// Appends records with their strings. None if there are no strings.
+  /// Appends records with their strings. It is null if they have no strings, as are the next three.
   void (*copy)(Records, Outlet&) = nullptr;
-  /// Points records at strings that have moved. None if there are no strings.
+  /// Points records at strings that have moved.
   void (*relocate)(std::byte* records, std::size_t count, std::uintptr_t distance) = nullptr;
-  /// For the disk. `pack` returns the end of what it wrote. None if there are no strings.
+  /// These two write records for the disk and read them back. `pack` returns the end of what it wrote.
   char* (*pack)(Records, char* out) = nullptr;
   void (*unpack)(const char* in, std::byte* records, std::size_t count) = nullptr;
-  /// None for records that are stageable.
+  /// Null for records that are stageable.
   void (*destroy)(Records) = nullptr;
 };
 

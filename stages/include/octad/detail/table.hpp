@@ -33,8 +33,8 @@ struct Table {
   std::uint32_t capacity = 0;
   std::uint64_t seed = 0;
   Outlet* strings = nullptr;  ///< Takes the strings that the table copies.
-  bool copies_keys = false;   ///< Otherwise the records that are put in outlive the table.
-  bool settled = false;       ///< Few keys of the last batch were new.
+  bool copies_keys = false;   ///< If false, the records that are put in must outlive the table.
+  bool settled = false;       ///< Whether few keys of the last batch were new.
 
   /// A bucket is chosen by a hash's highest bits, the slot by its lowest, and the tag by those between.
   [[nodiscard]] Probe probe(std::uint64_t hash) const {
@@ -53,8 +53,8 @@ struct Table {
     if constexpr (may_span_lines) prefetch(records, (index + 1) * sizeof(Record) - 1);
   }
 
-  /// The index of a record in the probe's group that has its tag, whatever its key; `mask` or more if there is none.
-  /// Which slot that is cannot be predicted, so nothing branches.
+  /// Returns the index of a record in the probe's group that has its tag, whatever its key, or at least `mask` if there
+  /// is none. Which slot that is cannot be predicted, so nothing branches.
   [[nodiscard]] std::uint32_t candidate(Probe probe) const {
     using Group [[gnu::vector_size(group * sizeof(std::uint32_t))]] = std::uint32_t;
     Group indices;

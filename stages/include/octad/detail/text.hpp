@@ -19,7 +19,8 @@ class Text {
  public:
   static constexpr std::size_t in_place = 15;
 
-  // Inline by force, like the hash and ==: in a large file, g++ runs out of its allowance before it comes to them.
+  // This, the hash and == are inlined by force: in a large file, g++ has used up its allowance for inlining before it
+  // comes to them.
   [[gnu::always_inline]] OCTAD_FN explicit Text(std::string_view text) {
     const std::size_t size = text.size();
     if (size < 8) {
@@ -34,7 +35,8 @@ class Text {
     }
   }
 
-  // No branch on the lengths of words, and a quarter of the instructions: a word count takes 7% less time.
+  // With padding to read, this needs no branch on the length and a quarter of the instructions, which takes 7% off a
+  // word count.
   [[gnu::always_inline]] explicit Text(PaddedView text) {
     static constexpr std::array<std::uint64_t, 4> ones_then_zeros{UINT64_MAX, UINT64_MAX};
     if (text.size() <= in_place) [[likely]] {

@@ -41,14 +41,14 @@ class Window {
     const Lanes indices = lesser(lesser(index_in(a), index_in(b)), lesser(index_in(c), index_in(d)));
     const auto tagged = std::bit_cast<Lanes>(indices < table.mask);
     store(indices & tagged, &candidates_[first]);
-    // A comparison that holds gives -1.
+    // A vector comparison that holds gives -1.
     const auto free_before_last = std::bit_cast<Lanes>((a == 0) + (b == 0) + (c == 0));
     store(load(&groups_[first]) + ((Table::group - 1 + free_before_last) & ~tagged), &vacancies_[first]);
     for (std::size_t lane = 0; lane != window_lanes; ++lane) table.prefetch_record<Record>(candidates_[first + lane]);
     return bits_of(tagged);
   }
 
-  /// The index of a record that has the record's tag, whatever its key; otherwise 0.
+  /// The index of a table's record that has the same tag, whatever its key, or 0 if there is none.
   [[nodiscard]] std::uint32_t candidate(std::size_t index) const { return candidates_[index]; }
   /// For as long as this slot is free, the record's key is new, and belongs there.
   [[nodiscard]] std::uint32_t vacancy(std::size_t index) const { return vacancies_[index]; }
