@@ -12,7 +12,7 @@
 namespace octad::test {
 namespace {
 
-/// Its binary is its version, the options and the source.
+/// A stand-in compiler, whose binary is its version, the options and the source.
 struct FakeCompiler final : detail::Compiler {
   struct Built final : detail::Module {
     explicit Built(std::string_view made) : bytes(made) {}
@@ -39,7 +39,7 @@ struct FakeCompiler final : detail::Compiler {
 };
 
 struct CachedCompiler : Folder {
-  /// As a new process would.
+  /// Loads with a fresh `Jit`, as a new process would.
   std::string build(const std::string& source, const std::string& options = "-O") {
     return detail::Jit(compiler, detail::CodeCache(cache)).build(source, options)->binary();
   }

@@ -14,7 +14,7 @@ using detail::Duration;
 using detail::Grain;
 using Sizes = std::vector<std::size_t>;
 
-// The units in which one of the workers would take the whole input.
+// Returns the number of units in which one of the workers would take the whole input.
 Sizes units_of(std::size_t items, unsigned workers, Duration per_item) {
   Grain grain = Grain::for_input(items, workers, 1, detail::tuning::max_unit_items);
   Sizes sizes;

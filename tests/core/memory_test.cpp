@@ -95,7 +95,7 @@ TEST_CASE("the front of a buffer is reused once it is released") {
   CHECK(Buffer({&budget}, MiB).data() == front);
 }
 
-TEST_CASE("a pool reuses its memory, and returns a surplus that has lain unused") {
+TEST_CASE("an allocator reuses its memory, and returns a surplus that has lain unused") {
   const auto pools = std::make_shared<NodeAllocators>(1);
   Budget budget(pools);
   const std::byte* const first = Buffer({&budget}, 100 * MiB).data();
@@ -106,7 +106,7 @@ TEST_CASE("a pool reuses its memory, and returns a surplus that has lain unused"
   CHECK(pools->front().idle_bytes() == 0);
 }
 
-TEST_CASE("a pool gives up idle memory rather than grow past a budget's limit") {
+TEST_CASE("an allocator gives up idle memory rather than grow past a budget's limit") {
   const auto pools = std::make_shared<NodeAllocators>(1);
   Budget budget(pools, 12 * MiB);
   CHECK(Buffer({&budget}, 4 * MiB).size() == 4 * MiB);

@@ -155,7 +155,7 @@ TEST_CASE("a job that swallows exceptions cannot hide a fault") {
   const Corpus corpus;
   check_under_every_fault(
       [&](Runtime& runtime) { return Corpus::is_counted_in(run(runtime, Careless{}, lines_of(corpus))); });
-  const std::string only_line(100, 'x');  // Its loss leaves the table empty.
+  const std::string only_line(100, 'x');  // If copying this key fails, the table stays empty.
   check_under_every_fault([&](Runtime& runtime) {
     return run(runtime, Careless{}, spared([&] { return text_lines(only_line); })).size() == 1;
   });

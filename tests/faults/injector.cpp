@@ -7,7 +7,7 @@
 namespace octad::test {
 namespace {
 
-// Relaxed, or they would order the threads and hide races from ThreadSanitizer.
+// These atomics are relaxed, or they would order the threads and hide races from ThreadSanitizer.
 constexpr auto relaxed = std::memory_order_relaxed;
 constexpr int no_site = -1;
 

@@ -20,7 +20,7 @@ enum class Site {
 };
 
 struct Fault {
-  /// Not an `errno`: the call moves only some of its bytes.
+  /// Stands in for an `errno`, and means that the call moves only some of its bytes.
   static constexpr int partial = -1;
 
   Site site = Site::allocate;
@@ -28,7 +28,7 @@ struct Fault {
   bool lasts = false;  ///< Every later call fails too.
 };
 
-/// While it lives, the call at the fault's site that comes after `passed` others fails. One at a time.
+/// While it lives, the call at the fault's site that comes after `passed` others fails. Only one may exist at a time.
 class Injection {
  public:
   Injection(Fault fault, std::uint64_t passed);
@@ -36,7 +36,7 @@ class Injection {
   Injection& operator=(const Injection&) = delete;
   ~Injection();
 
-  /// At the site of the latest injection, failed or not.
+  /// The number of calls, failed or not, at the site of the latest injection.
   static std::uint64_t calls();
 };
 
@@ -57,7 +57,7 @@ auto spared(auto work) {
 /// While it lives, threads give up their CPU at random where they allocate or let go of a lock.
 class Jitter {
  public:
-  /// At one such place in `rarity`; never if that is 0.
+  /// Threads yield at one such place in `rarity`, or never if that is 0.
   Jitter(std::uint64_t seed, unsigned rarity);
   Jitter(const Jitter&) = delete;
   Jitter& operator=(const Jitter&) = delete;

@@ -54,7 +54,7 @@ class Round {
 /// One random call: what it does, what befalls it, and a check of how it ends.
 class Trial {
  public:
-  /// `threatened`: something around it may be stopped, and so cancel it.
+  /// `threatened` says that a call around this one may be stopped, which would cancel it.
   Trial(Round& round, std::uint64_t seed, unsigned depth, bool threatened)
       : round_(round),
         random_(seed),

@@ -18,7 +18,7 @@ namespace {
 struct Hazard {
   std::string_view name;
   Fault fault;
-  const char* cause;  ///< Part of the message. None: the fault must do no harm.
+  const char* cause;  ///< A part of the expected message, or null if the fault must do no harm.
 };
 
 constexpr std::array hazards{
@@ -53,7 +53,7 @@ std::uint64_t most_trials() {
 #endif
 }
 
-/// What each is open on, but for pipes, which a sanitizer opens when it likes.
+/// Returns what each descriptor is open on. Pipes are left out, since a sanitizer opens them when it likes.
 std::string open_descriptors() {
   std::string targets;
   for (const auto& link : std::filesystem::directory_iterator("/proc/self/fd")) {
@@ -80,7 +80,8 @@ class Sweep {
   // Returns how many calls came to the site.
   std::uint64_t attempt(const Hazard& hazard, std::uint64_t passed) {
     CAPTURE(passed);
-    // Only a new runtime has yet to map memory and start its control thread. Allocations are too many for one each.
+    // Only a new runtime has yet to map memory and start its control thread. There are too many allocations to make a
+    // runtime for each.
     if (!runtime_ || hazard.fault.site != Site::allocate) shrink(runtime_.emplace(options_));
     try {
       const bool right = [&] {

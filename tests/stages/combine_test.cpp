@@ -12,7 +12,7 @@ namespace {
 
 using Numbers = std::vector<std::uint32_t>;
 
-// Few keys, many keys, one hot key, or keys that stop repeating half-way.
+// Draws few keys, many keys, one hot key, or keys that stop repeating half-way.
 Numbers random_keys(Setup& setup) {
   Numbers keys(setup.input_size(30'000));
   const std::size_t kind = setup.below(5);

@@ -26,7 +26,7 @@ double share_taking_shortcuts(const Words& keys, const RunOptions& options = {})
   return static_cast<double>(at_once) / static_cast<double>(keys.size());
 }
 
-TEST_CASE("most pairs of a few keys take a shortcut, whatever the keys' stride") {
+TEST_CASE("most pairs of a few keys hit the lookup cache, whatever the keys' stride") {
   std::mt19937_64 random(first_seed());
   for (const std::uint64_t stride : Words{1, 4096, std::uint64_t{1} << 50, random()}) {
     for (const std::uint64_t count : Words{1, 100, 5'000}) {
@@ -39,11 +39,11 @@ TEST_CASE("most pairs of a few keys take a shortcut, whatever the keys' stride")
   }
 }
 
-TEST_CASE("a stable job takes no shortcuts") {
+TEST_CASE("a stable job has no lookup cache") {
   CHECK(share_taking_shortcuts(Words(100'000, 7), {.stable = true}) < 0.01);
 }
 
-TEST_CASE("keys that arrive in bursts outgrow the shortcuts, and none is lost") {
+TEST_CASE("keys that arrive in bursts outgrow the lookup cache, and none is lost") {
   const auto job = map_reduce<std::int32_t, std::uint64_t>(
       [](std::uint64_t key, auto& emit) { emit(500 - static_cast<std::int32_t>(key), key); }, std::plus<>{});
   for_each_runtime([&](Setup& setup) {
@@ -65,7 +65,7 @@ struct WeaklyHashed {
   static std::uint64_t hash(Key key) { return key.size() % 3; }
 };
 
-TEST_CASE("keys that share a shortcut stay apart") {
+TEST_CASE("keys that share an entry stay apart") {
   for_each_runtime([](Setup& setup) {
     Words ids(20'000);
     for (std::uint64_t& id : ids) id = setup.below(60);

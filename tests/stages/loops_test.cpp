@@ -46,7 +46,7 @@ TEST_CASE("sections run side by side") {
   CHECK_NOTHROW(sections(runtime, meet, meet, meet));
 }
 
-TEST_CASE("transform_blocks passes stretches through the local store, if there is one") {
+TEST_CASE("transform_blocks passes its ranges through the local store, if there is one") {
   for (const std::size_t store : {0U, 65'536U}) {
     Runtime runtime({.local_store = store});
     std::vector<int> input(100'003);

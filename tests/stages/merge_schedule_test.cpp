@@ -15,7 +15,7 @@ using Positions = std::vector<std::size_t>;  // A run, as the positions of the q
 using Schedule = detail::MergeSchedule<Positions>;
 
 struct Outcome {
-  std::size_t moved = 0;  // In quick-sorted runs.
+  std::size_t moved = 0;  // How many quick-sorted runs' worth of records the merges have moved.
   Positions whole;
 };
 

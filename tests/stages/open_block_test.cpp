@@ -75,7 +75,7 @@ TEST_CASE("narrow records give the same answer, on either route, when they spill
       }
     }
   }
-  // Over all the jobs, since one job's route depends on its hash seed and on how its units are timed.
+  // This is judged over all the jobs, since one job's route depends on its hash seed and on how its units are timed.
   CHECK(widened.load() > 40'000);
 }
 

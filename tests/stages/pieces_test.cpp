@@ -82,7 +82,7 @@ TEST_CASE("a result that is consumed is not written to disk") {
   CHECK(consumed.stats().spilled_bytes + result_bytes / 2 < kept.stats().spilled_bytes);
 }
 
-TEST_CASE("the pairs of a key that fills a pile do not wait in memory for the next piece") {
+TEST_CASE("the pairs of a key that fills a spill partition do not wait in memory for the next piece") {
   using Emitted = Pair<std::size_t, std::size_t>;
   Runtime runtime({.workers = 2});
   const auto job =

@@ -90,16 +90,17 @@ TEST_CASE("strings, comparisons and ranges that are not contiguous sort as std::
 }
 
 TEST_CASE("sort_by_key moves whole elements") {
-  using Row = std::pair<std::uint64_t, std::size_t>;
+  using Record = std::pair<std::uint64_t, std::size_t>;
   for_each_runtime([](Setup& setup) {
     for (std::size_t pattern = 0; pattern < patterns; ++pattern) {
-      std::vector<Row> rows;
-      for (const std::uint64_t number : numbers_in(pattern, 10'000, setup)) rows.emplace_back(number, rows.size());
-      const std::vector<Row> before = rows;
-      sort_by_key(setup.runtime, rows, &Row::first);
-      CHECK(std::ranges::is_sorted(rows, {}, &Row::first));
-      std::ranges::sort(rows, {}, &Row::second);
-      CHECK((rows == before));
+      std::vector<Record> records;
+      for (const std::uint64_t number : numbers_in(pattern, 10'000, setup))
+        records.emplace_back(number, records.size());
+      const std::vector<Record> before = records;
+      sort_by_key(setup.runtime, records, &Record::first);
+      CHECK(std::ranges::is_sorted(records, {}, &Record::first));
+      std::ranges::sort(records, {}, &Record::second);
+      CHECK((records == before));
     }
   });
 }

@@ -22,7 +22,7 @@ struct Cramped {
     shrink(runtime);
   }
 
-  /// In the order of the numbers, and too long to be stored in place.
+  /// Returns a key that sorts as its number does, and is too long to be stored in place.
   static std::string name_of(std::size_t number) {
     return "a name with a number: " + std::to_string(1'000'000 + number);
   }
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Cramped, "a job spills only beyond its bound, stays near it, a
   }
 }
 
-TEST_CASE_FIXTURE(Cramped, "the disk space of finished piles is freed while the job goes on") {
+TEST_CASE_FIXTURE(Cramped, "the disk space of finished spill partitions is freed while the job goes on") {
   const auto open_files = [&] {
     return std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/fd"), [&](const auto& link) {
       std::error_code closed;
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Cramped, "the disk space of finished piles is freed while the 
   CHECK(files.back() <= 2);
 }
 
-TEST_CASE_FIXTURE(Cramped, "piles that are too large are split again") {
+TEST_CASE_FIXTURE(Cramped, "spill partitions that are too large are split again") {
   constexpr std::size_t count = 4 * many;
   const auto once = names({.sorted = true, .memory = 16 * memory}, count);
   const auto again = names({.sorted = true, .memory = memory}, count);
@@ -159,7 +159,7 @@ TEST_CASE_FIXTURE(Cramped, "one key's values reach reduce in order if they fit, 
 
 TEST_CASE("one key's values with strings are held once") {
   constexpr std::size_t memory = 16 << 20;
-  constexpr std::size_t count = 23'000;  // Too many for a batch, and just few enough for one call.
+  constexpr std::size_t count = 23'000;  // Too many for a round, and just few enough for one call.
   using Value = std::pair<std::string_view, std::array<char, 200>>;
   const auto text_of = [](std::size_t item) { return std::string(95, 'x') + std::to_string(10'000 + item); };
   const auto map = [&](std::size_t item, auto& emit) { emit(item < count ? 0 : item, Value{text_of(item), {}}); };

@@ -66,7 +66,7 @@ void check_pairs(const Setup& setup, const Job& job, const auto& items, auto act
   CHECK(stats.pairs == emitted);
 }
 
-/// Runs `job`, and checks it likewise.
+/// Runs `job`, and checks its result against the model.
 template <class Job>
 void check_against_model(Setup& setup, const Job& job, const auto& items, auto expect) {
   const auto result = run(setup.runtime, job, items, setup.options);

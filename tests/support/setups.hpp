@@ -8,7 +8,7 @@
 
 namespace octad::test {
 
-/// From $OCTAD_TEST_SEED.
+/// The seed that $OCTAD_TEST_SEED chooses.
 std::uint64_t first_seed();
 
 /// Shrinks the runtime's buffers, so that a few thousand records reach every path: full tables, several waves, long
@@ -22,9 +22,9 @@ struct Setup {
   std::mt19937_64 random;
 
   std::size_t below(std::size_t limit) { return random() % limit; }
-  /// Below `limit`, with small numbers far more often than large ones.
+  /// Draws a number below `limit`, small ones far more often than large ones.
   std::size_t skewed(std::size_t limit) { return below(1 + below(1 + below(limit))); }
-  /// None, a few, or up to `most`.
+  /// Draws a size: none, a few, or up to `most`.
   std::size_t input_size(std::size_t most);
 };
 
@@ -35,8 +35,8 @@ void for_each_setup(const std::function<void(Setup&)>& check);
 /// Calls `check` for 1 to 64 workers, with ordinary and with tiny buffers.
 void for_each_runtime(const std::function<void(Setup&)>& check);
 
-/// The same for the same `id`. Lengths lie on both sides of what is stored in place, prefixes are shared, and bytes
-/// include zero and those above 127.
+/// Returns a string that depends on `id` alone. Lengths lie on both sides of what is stored in place, prefixes are
+/// shared, and bytes include zero and those above 127.
 std::string string_for(std::size_t id);
 
 }  // namespace octad::test

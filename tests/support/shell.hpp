@@ -27,7 +27,7 @@ class Shell : public Folder {
     return {WEXITSTATUS(status), read(".out"), read(".errors")};
   }
 
-  /// The message of a command that fails cleanly; else what it did.
+  /// Returns the message of a command that fails cleanly, or else a description of what it did.
   [[nodiscard]] std::string refusal_of(const std::string& command) const {
     const Outcome outcome = run(command);
     return outcome.status == 2 && outcome.errors.starts_with("octad: ") ? outcome.errors

@@ -45,15 +45,16 @@ Engine::Engine(const RuntimeOptions& options)
       opencl_(Backend::opencl, options.devices),
       streams_(options.streams != 0 ? options.streams : std::min(scheduler()->workers(), tuning::streams_per_device)),
       tmpdir_(tmpdir_for(options)) {
-  for (SlabAllocator& pool : *allocators_) {
-    pool.on_surplus(
-        [this, &pool] { control_->after(tuning::trim_delay, [&pool, pools = allocators_] { pool.trim(); }); });
+  for (SlabAllocator& allocator : *allocators_) {
+    allocator.on_surplus([this, &allocator] {
+      control_->after(tuning::trim_delay, [&allocator, owner = allocators_] { allocator.trim(); });
+    });
   }
 }
 
 Engine::~Engine() {
   workers_.stop();
-  for (SlabAllocator& pool : *allocators_) pool.close();
+  for (SlabAllocator& allocator : *allocators_) allocator.close();
   control_->stop();
 }
 
@@ -69,7 +70,7 @@ std::size_t Engine::default_memory() {
   const Instant now = Clock::now();
   if (default_memory_ != 0 && now < memory_polled_.load() + tuning::memory_poll_time) return default_memory_;
   std::size_t quarter = available_memory() / 4;
-  for (const SlabAllocator& pool : *allocators_) quarter += pool.idle_bytes() / 4;
+  for (const SlabAllocator& allocator : *allocators_) quarter += allocator.idle_bytes() / 4;
   memory_polled_ = now;
   return default_memory_ = std::max(3 * quarter, tuning::min_default_memory);
 }

@@ -24,7 +24,7 @@ void Budget::release(unsigned node, const SlabAllocator::Allocation& allocation)
 
 void Budget::shed_if_tight() {
   if (peak() <= limit_ / 2) return;
-  for (SlabAllocator& pool : *allocators_) pool.shed();
+  for (SlabAllocator& allocator : *allocators_) allocator.shed();
 }
 
 Buffer::Buffer(Memory memory, std::size_t bytes)

@@ -18,8 +18,8 @@ using NodeAllocators = std::vector<SlabAllocator>;  // One for each NUMA node.
 class Budget {
  public:
   /// Nothing is refused at the `limit`, but the allocators give idle memory back rather than grow past it.
-  explicit Budget(std::shared_ptr<NodeAllocators> pools, std::size_t limit = SIZE_MAX)
-      : allocators_(std::move(pools)), limit_(limit) {}
+  explicit Budget(std::shared_ptr<NodeAllocators> allocators, std::size_t limit = SIZE_MAX)
+      : allocators_(std::move(allocators)), limit_(limit) {}
 
   [[nodiscard]] std::size_t used() const { return used_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::size_t peak() const { return peak_.load(std::memory_order_relaxed); }

@@ -7,9 +7,9 @@
 
 namespace octad::detail {
 
-Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<NodeAllocators> pools, const RunOptions& options)
+Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<NodeAllocators> allocators, const RunOptions& options)
     : Call(std::move(scheduler), options.priority, options.max_workers),
-      budget_(std::make_shared<Budget>(std::move(pools), options.memory != 0 ? options.memory : SIZE_MAX)),
+      budget_(std::make_shared<Budget>(std::move(allocators), options.memory != 0 ? options.memory : SIZE_MAX)),
       queue_(this->scheduler().pools()),
       recorder_(this->scheduler().workers(), options.trace) {
   share_from(Clock::now() + tuning::head_start);

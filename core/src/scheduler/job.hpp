@@ -18,7 +18,7 @@ namespace octad::detail {
 /// A call whose units make each other ready, and wait their turn in a priority queue.
 class Job : public Call {
  public:
-  Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<NodeAllocators> pools, const RunOptions& options);
+  Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<NodeAllocators> allocators, const RunOptions& options);
 
   bool run_unit(const Worker& worker) final;
   [[nodiscard]] std::size_t ready_units() const final { return queue_.size(); }

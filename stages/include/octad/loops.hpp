@@ -52,10 +52,10 @@ struct ReductionTree {
 /// Calls `body(i)` for each `i` below `count`.
 template <class Body>
 void parallel_for(Runtime& runtime, std::size_t count, Body&& body, const LoopOptions& options = {}) {
-  const auto stretch = [&body](std::size_t begin, std::size_t end) {
+  const auto range = [&body](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) body(i);
   };
-  detail::run_loop(runtime, count, stretch, options);
+  detail::run_loop(runtime, count, range, options);
 }
 
 /// Combines `term(i)` for each `i` below `count` in index order, over a tree that depends on `count` alone.

@@ -41,9 +41,9 @@ class Reader {
   std::size_t read(std::span<char> buffer);
 
  private:
-  friend detail::ByteSource& source_of(Reader& reader) { return *reader.stream_; }
+  friend detail::ByteSource& source_of(Reader& reader) { return *reader.source_; }
 
-  std::unique_ptr<detail::ByteSource> stream_;
+  std::unique_ptr<detail::ByteSource> source_;
 };
 
 /// Given bytes that start with a record, returns the length of the longest prefix that holds only whole records.

@@ -45,9 +45,9 @@ class Loop final : public Call {
     unsigned source = own.source.load(std::memory_order_relaxed);
     for (unsigned tried = 0; tried < shares; ++tried) {
       Share& share = shares_[source];
-      const IndexRange stretch = claim(share.next, share.end, own.grain.load(std::memory_order_relaxed));
-      if (stretch.first != stretch.last) {
-        adaptive_ ? run_timed(stretch, own) : body_(stretch.first, stretch.last);
+      const IndexRange range = claim(share.next, share.end, own.grain.load(std::memory_order_relaxed));
+      if (range.first != range.last) {
+        adaptive_ ? run_timed(range, own) : body_(range.first, range.last);
         return true;
       }
       source = source + 1 < shares ? source + 1 : 0;
@@ -72,11 +72,11 @@ class Loop final : public Call {
     std::atomic<unsigned> source;  // The share that it now takes from.
   };
 
-  void run_timed(IndexRange stretch, Share& own) const {
+  void run_timed(IndexRange range, Share& own) const {
     const Instant start = Clock::now();
-    body_(stretch.first, stretch.last);
+    body_(range.first, range.last);
     Grain grain = limits_;
-    grain.observe(stretch.last - stretch.first, Clock::now() - start);
+    grain.observe(range.last - range.first, Clock::now() - start);
     own.grain.store(grain.items(), std::memory_order_relaxed);
   }
 
@@ -91,11 +91,11 @@ class Loop final : public Call {
 
 // The output is copied in too: a kernel may add to it, or leave some of it alone.
 void run_staged(const BlockTransform& transform, FunctionRef<void(const std::byte*, std::byte*, std::size_t)> kernel,
-                IndexRange stretch, std::size_t block, const StagingArea& store) {
+                IndexRange range, std::size_t block, const StagingArea& store) {
   DoubleBuffer input = store.input();
   DoubleBuffer output = store.output();
-  for (std::size_t first = stretch.first; first < stretch.last; first += block) {
-    const std::size_t count = std::min(block, stretch.last - first);
+  for (std::size_t first = range.first; first < range.last; first += block) {
+    const std::size_t count = std::min(block, range.last - first);
     std::byte* const in = input.flip().data();
     std::byte* const out = output.flip().data();
     std::byte* const destination = transform.output + first * transform.output_size;

@@ -17,7 +17,7 @@ namespace detail {
 namespace {
 
 template <class... Arguments>
-std::unique_ptr<ByteSource> make_stream(Arguments&&... arguments) {
+std::unique_ptr<ByteSource> make_source(Arguments&&... arguments) {
   return as_library([&] { return std::make_unique<ByteSource>(std::forward<Arguments>(arguments)...); });
 }
 
@@ -146,19 +146,19 @@ void ByteSource::keep_only(Origin first, std::uint64_t last) {
 
 }  // namespace detail
 
-Reader::Reader(const std::filesystem::path& path) : stream_(detail::make_stream(path)) {}
-Reader::Reader(std::string name, int descriptor) : stream_(detail::make_stream(std::move(name), descriptor)) {}
-Reader::Reader(std::string name, Function read) : stream_(detail::make_stream(std::move(name), std::move(read))) {}
+Reader::Reader(const std::filesystem::path& path) : source_(detail::make_source(path)) {}
+Reader::Reader(std::string name, int descriptor) : source_(detail::make_source(std::move(name), descriptor)) {}
+Reader::Reader(std::string name, Function read) : source_(detail::make_source(std::move(name), std::move(read))) {}
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
 
-const std::string& Reader::name() const { return stream_->name(); }
+const std::string& Reader::name() const { return source_->name(); }
 std::string_view Reader::peek(std::size_t bytes) {
-  return detail::as_library([&] { return stream_->peek(bytes); });
+  return detail::as_library([&] { return source_->peek(bytes); });
 }
 std::size_t Reader::read(std::span<char> buffer) {
-  return detail::as_library([&] { return stream_->read(buffer); });
+  return detail::as_library([&] { return source_->read(buffer); });
 }
 
 }  // namespace octad

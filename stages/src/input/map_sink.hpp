@@ -13,7 +13,7 @@ namespace octad::detail {
 class MapSink {
  public:
   /// `position` orders the ranges of a feed. The range lasts only for this call.
-  virtual void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) = 0;
+  virtual void map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) = 0;
   /// In strict emulation, the double buffer that a worker's input must pass through. Otherwise null.
   virtual DoubleBuffer* local_store() { return nullptr; }
 

@@ -45,7 +45,7 @@ void MemoryFeed::map_items(std::size_t first, std::size_t last, MapSink& sink, U
     const std::byte* const data = segment.data + (segment.count - (*segment_end - element)) * spec_.element_size;
     if (segment.spilled != nullptr && data == segment.data) turn_to(*segment.spilled);
     const std::size_t count = std::min(end, *segment_end) - element;
-    map_stretch({data, count, element, spec_.elements_per_item}, sink, unit);
+    map_range({data, count, element, spec_.elements_per_item}, sink, unit);
     element += count;
   }
 }
@@ -60,37 +60,37 @@ void MemoryFeed::map_lines(std::size_t first, std::size_t last, MapSink& sink, U
     first = newline + 1;
   }
   const std::size_t end = std::min(text.find('\n', last - 1), items_ - 1) + 1;
-  map_stretch({data + first, end - first, first}, sink, unit);
+  map_range({data + first, end - first, first}, sink, unit);
 }
 
-void MemoryFeed::map_stretch(InputRange stretch, MapSink& sink, Unit& unit) {
-  unit.moves(stretch.count * spec_.element_size);
+void MemoryFeed::map_range(InputRange range, MapSink& sink, Unit& unit) {
+  unit.moves(range.count * spec_.element_size);
   DoubleBuffer* const store = sink.local_store();
-  if (store == nullptr || !spec_.stageable) return sink.map(index(), stretch.first, stretch, unit);
-  while (stretch.count != 0 && !job().stopped()) {
+  if (store == nullptr || !spec_.stageable) return sink.map(index(), range.first, range, unit);
+  while (range.count != 0 && !job().stopped()) {
     const std::span<std::byte> half = store->flip();
-    InputRange staged = stretch;
+    InputRange staged = range;
     staged.data = half.data();
-    staged.count = elements_that_fit(stretch, half.size());
+    staged.count = elements_that_fit(range, half.size());
     {
       const Unit::Transfer timed(unit);
-      std::memcpy(half.data(), stretch.data, staged.count * spec_.element_size);
+      std::memcpy(half.data(), range.data, staged.count * spec_.element_size);
     }
     sink.map(index(), staged.first, staged, unit);
-    stretch.data += staged.count * spec_.element_size;
-    stretch.first += staged.count;
-    stretch.count -= staged.count;
+    range.data += staged.count * spec_.element_size;
+    range.first += staged.count;
+    range.count -= staged.count;
   }
 }
 
-std::size_t MemoryFeed::elements_that_fit(const InputRange& stretch, std::size_t half_bytes) const {
+std::size_t MemoryFeed::elements_that_fit(const InputRange& range, std::size_t half_bytes) const {
   const std::size_t room = half_bytes / spec_.element_size;
-  if (stretch.count <= room) return stretch.count;
+  if (range.count <= room) return range.count;
   if (!spec_.lines) {
-    require_fit("an item", std::min(spec_.elements_per_item, stretch.count) * spec_.element_size, half_bytes);
+    require_fit("an item", std::min(spec_.elements_per_item, range.count) * spec_.element_size, half_bytes);
     return room - room % spec_.elements_per_item;
   }
-  const std::string_view text = text_of(stretch);
+  const std::string_view text = text_of(range);
   require_fit("a line", std::min(text.find('\n'), text.size() - 1) + 1, half_bytes);
   return whole_lines(text.substr(0, room));
 }

@@ -20,8 +20,8 @@ class MemoryFeed final : public Feed {
  private:
   void map_items(std::size_t first, std::size_t last, MapSink& sink, Unit& unit);
   void map_lines(std::size_t first, std::size_t last, MapSink& sink, Unit& unit);
-  void map_stretch(InputRange stretch, MapSink& sink, Unit& unit);
-  [[nodiscard]] std::size_t elements_that_fit(const InputRange& stretch, std::size_t half_bytes) const;
+  void map_range(InputRange range, MapSink& sink, Unit& unit);
+  [[nodiscard]] std::size_t elements_that_fit(const InputRange& range, std::size_t half_bytes) const;
 
   MemorySpec spec_;
   std::vector<std::size_t> segment_ends_;  // In elements.

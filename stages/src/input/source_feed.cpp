@@ -71,7 +71,7 @@ Feed::Step SourceFeed::map_next(std::uint32_t mapper_index, MapSink& sink, Unit&
     } else if (!source_ && !opening_ && mapper.idle()) {
       wake_all();
       return Step::exhausted;
-    } else if (empty != nullptr && readable() && stream().kind() != Kind::polled) {
+    } else if (empty != nullptr && readable() && bytes_of_source().kind() != Kind::polled) {
       const Unit::Transfer timed(unit);
       read(*empty, unit.worker().id, lock);
       if (readable() || !source_) wake_one();
@@ -146,7 +146,7 @@ void SourceFeed::open_next(Lock& lock) {
 // read that has not begun.
 void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
   const std::shared_ptr<OpenSource> source = source_;
-  ByteSource& bytes = stream();
+  ByteSource& bytes = bytes_of_source();
   const std::size_t headroom = headroom_of(half.space.size());
   const std::span<char> space = half.space.subspan(headroom, mappers_[half.id.area].grain.items());
   unstitched_.push_back(&half);
@@ -196,7 +196,7 @@ void SourceFeed::wake_all() {
 // The control thread's side.
 
 bool SourceFeed::for_control_thread() const {
-  return source_ && (stream().kind() == Kind::file || stream().kind() == Kind::polled);
+  return source_ && (bytes_of_source().kind() == Kind::file || bytes_of_source().kind() == Kind::polled);
 }
 
 void SourceFeed::ask_control_thread(Mapper& mapper) {
@@ -229,8 +229,8 @@ void SourceFeed::pump() {
 // Returns whether it has arranged to be called again.
 bool SourceFeed::pump_once(Lock& lock) {
   if (wanting_read_.empty() || !for_control_thread()) return false;
-  if (stream().would_wait()) {
-    watch()->when_readable(stream().descriptor(), [this] { pump(); });
+  if (bytes_of_source().would_wait()) {
+    watch()->when_readable(bytes_of_source().descriptor(), [this] { pump(); });
     return true;
   }
   Mapper& mapper = *wanting_read_.front();

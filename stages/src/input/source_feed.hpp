@@ -68,7 +68,7 @@ class SourceFeed final : public Feed {
   void map_half(Mapper& mapper, Half& half, MapSink& sink, Unit& unit, Lock& lock);
   void open_next(Lock& lock);
   [[nodiscard]] bool readable() const { return source_ && !source_->being_read; }
-  [[nodiscard]] ByteSource& stream() const { return source_of(source_->reader); }
+  [[nodiscard]] ByteSource& bytes_of_source() const { return source_of(source_->reader); }
   void read(Half& half, unsigned thread, Lock& lock);
 
   [[nodiscard]] bool for_control_thread() const;

@@ -9,14 +9,14 @@
 
 namespace octad::detail {
 
-Stitcher::Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobConfig& config)
-    : name_(stream.name()),
+Stitcher::Stitcher(const ByteSource& bytes, std::size_t source, Splitter splitter, const JobConfig& config)
+    : name_(bytes.name()),
       source_(source),
       splitter_(std::move(splitter)),
       strict_(config.strict()),
       limit_(strict_ ? std::min(config.tuning.read_bytes, max_record) : longest_record(config.options.memory)),
-      offset_(stream.origin().offset),
-      line_(stream.origin().line),
+      offset_(bytes.origin().offset),
+      line_(bytes.origin().line),
       newlines_(line_ - 1) {}
 
 std::size_t Stitcher::longest_record(std::size_t memory) {

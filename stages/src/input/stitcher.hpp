@@ -32,7 +32,7 @@ class Stitcher {
     Buffer overflow;  ///< Holds the chunk if it did not fit the block's headroom.
   };
 
-  Stitcher(const ByteSource& stream, std::size_t source, Splitter splitter, const JobConfig& config);
+  Stitcher(const ByteSource& bytes, std::size_t source, Splitter splitter, const JobConfig& config);
 
   /// The longest input record that a job with this memory bound accepts.
   static std::size_t longest_record(std::size_t memory);

@@ -21,26 +21,26 @@ namespace octad::detail {
   }
 }
 
-inline std::string_view text_of(const InputRange& stretch) {
-  return {reinterpret_cast<const char*>(stretch.data), stretch.count};
+inline std::string_view text_of(const InputRange& range) {
+  return {reinterpret_cast<const char*>(range.data), range.count};
 }
 
 struct IndexAccess {
   using Item = std::size_t;
-  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
+  [[gnu::always_inline]] static void for_each(const InputRange& range, const std::atomic<bool>& stopped, auto map) {
     count_while_running(
-        stretch.count, stopped,
-        [&, first = stretch.first ](std::size_t i) __attribute__((always_inline)) { map(first + i); });
+        range.count, stopped,
+        [&, first = range.first ](std::size_t i) __attribute__((always_inline)) { map(first + i); });
   }
 };
 
 template <class T>
 struct ElementAccess {
   using Item = T;
-  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
-    const auto* const elements = reinterpret_cast<const T*>(stretch.data);
+  [[gnu::always_inline]] static void for_each(const InputRange& range, const std::atomic<bool>& stopped, auto map) {
+    const auto* const elements = reinterpret_cast<const T*>(range.data);
     count_while_running(
-        stretch.count, stopped, [&](std::size_t i) __attribute__((always_inline)) {
+        range.count, stopped, [&](std::size_t i) __attribute__((always_inline)) {
           // This prefetch is the other half of the double buffer: the next batch's input arrives while this batch is
           // flushed.
           if constexpr (sizeof(T) >= 8) prefetch(elements + i, 4096);
@@ -52,10 +52,10 @@ struct ElementAccess {
 template <class T>
 struct BlockAccess {
   using Item = std::span<const T>;
-  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
-    for (Item rest(reinterpret_cast<const T*>(stretch.data), stretch.count);
+  [[gnu::always_inline]] static void for_each(const InputRange& range, const std::atomic<bool>& stopped, auto map) {
+    for (Item rest(reinterpret_cast<const T*>(range.data), range.count);
          !rest.empty() && !stopped.load(std::memory_order_relaxed);) {
-      const Item block = rest.first(std::min(rest.size(), stretch.elements_per_item));
+      const Item block = rest.first(std::min(rest.size(), range.elements_per_item));
       map(block);
       rest = rest.subspan(block.size());
     }
@@ -64,16 +64,15 @@ struct BlockAccess {
 
 struct LineAccess {
   using Item = std::string_view;
-  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& stopped, auto map) {
-    for_each_line_while(text_of(stretch), map, [&] { return !stopped.load(std::memory_order_relaxed); });
+  [[gnu::always_inline]] static void for_each(const InputRange& range, const std::atomic<bool>& stopped, auto map) {
+    for_each_line_while(text_of(range), map, [&] { return !stopped.load(std::memory_order_relaxed); });
   }
 };
 
 struct ChunkAccess {
   using Item = Chunk;
-  [[gnu::always_inline]] static void for_each(const InputRange& stretch, const std::atomic<bool>& /*stopped*/,
-                                              auto map) {
-    map(Chunk{text_of(stretch), stretch.source, stretch.first, stretch.line});
+  [[gnu::always_inline]] static void for_each(const InputRange& range, const std::atomic<bool>& /*stopped*/, auto map) {
+    map(Chunk{text_of(range), range.source, range.first, range.line});
   }
 };
 

@@ -65,7 +65,7 @@ class Kernels {
   [[nodiscard]] virtual const RecordOrder& order() const = 0;
   [[nodiscard]] virtual std::size_t key_range() const = 0;
 
-  virtual void map(std::size_t feed, const InputRange& stretch, MapOutlet& out) const = 0;
+  virtual void map(std::size_t feed, const InputRange& range, MapOutlet& out) const = 0;
   /// Empty for a job that runs only on the CPU.
   [[nodiscard]] virtual DevicePrograms device_programs() const = 0;
   /// Appends the array's totals as records.

@@ -39,7 +39,7 @@ inline constexpr bool is_hashable = all_leaves<T, IsHashable>;
 template <class T>
 inline constexpr bool has_digits = all_leaves<T, HasDigits>;
 
-/// +0.0 for both zeros, and one positive NaN for all.
+/// Gives +0.0 for both zeros, and one positive NaN for every NaN.
 template <std::floating_point T>
 OCTAD_FN T canonical(T number) {
   if (number != number) return std::numeric_limits<T>::quiet_NaN();  // NOLINT(misc-redundant-expression)

@@ -45,27 +45,27 @@ class MapKernels final : public JobKernels<typename GroupingPart<Job>::type> {
   explicit MapKernels(const Job& job) : Base(job), job_(job) {}
   explicit MapKernels(const Job&& job) = delete;
 
-  void map(std::size_t feed, const InputRange& stretch, MapOutlet& out) const override {
+  void map(std::size_t feed, const InputRange& range, MapOutlet& out) const override {
     if constexpr (Base::is_dense) {
       constexpr std::array to_array{&map_items<Access, true>...};
-      if (out.dense.size != 0) return to_array[feed](job_, stretch, out);
+      if (out.dense.size != 0) return to_array[feed](job_, range, out);
     }
     constexpr std::array kernels{&map_items<Access, false>...};
-    kernels[feed](job_, stretch, out);
+    kernels[feed](job_, range, out);
   }
 
   [[nodiscard]] DevicePrograms device_programs() const override { return device_programs_of<Access...>(job_); }
 
  private:
   template <class FeedAccess, bool to_array>
-  static void map_items(const Job& job, const InputRange& stretch, MapOutlet& out) {
+  static void map_items(const Job& job, const InputRange& range, MapOutlet& out) {
     Emitter<Job, to_array> emit(job, out);
     using Item = typename FeedAccess::Item;
     if constexpr (MapsRuns<Job, FeedAccess>) {
-      job.map_on_cpu(std::span(reinterpret_cast<const Item*>(stretch.data), stretch.count), emit);
+      job.map_on_cpu(std::span(reinterpret_cast<const Item*>(range.data), range.count), emit);
     } else {
       FeedAccess::for_each(
-          stretch, *out.stopped, [&](const Item& item) __attribute__((always_inline)) {
+          range, *out.stopped, [&](const Item& item) __attribute__((always_inline)) {
             if constexpr (Has_map_on_cpu<Job>) {
               job.map_on_cpu(item, emit);
             } else if constexpr (MapsWhole<Job, Item>) {
