@@ -24,7 +24,7 @@ constexpr std::size_t mask_bytes = 64;
 HWY_INLINE std::uint64_t newline_mask(const char* bytes) {
   const hn::CappedTag<std::uint8_t, mask_bytes> tag;
   std::uint64_t mask = 0;
-  for (std::size_t at = 0; at < mask_bytes; at += hn::Mappers(tag)) {
+  for (std::size_t at = 0; at < mask_bytes; at += hn::Lanes(tag)) {
     const auto vector = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(bytes + at));
     std::uint64_t bits = 0;
     hn::StoreMaskBits(tag, hn::Eq(vector, hn::Set(tag, '\n')), reinterpret_cast<std::uint8_t*>(&bits));
