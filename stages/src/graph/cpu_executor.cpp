@@ -4,7 +4,7 @@
 #include "graph/filter_state.hpp"
 #include "graph/pipeline_call.hpp"
 #include "graph/segment.hpp"
-#include "graph/sizes.hpp"
+#include "graph/tuning.hpp"
 #include "memory/staging_area.hpp"
 #include "runtime/engine.hpp"
 
@@ -58,17 +58,17 @@ class CpuExecutor final : public Executor {
   [[nodiscard]] std::size_t choose_lanes() const {
     if (options_.checked) return 1;
     const std::size_t bytes = Layout(network_, std::max(options_.mapping.steady_states, 1U)).bytes * vector_lanes;
-    return bytes <= (strict() ? most_bytes() : sizes::max_lanes_bytes) ? vector_lanes : 1;
+    return bytes <= (strict() ? most_bytes() : tuning::max_interleaved_bytes) ? vector_lanes : 1;
   }
 
   [[nodiscard]] Layout choose_layout() const {
     if (options_.mapping.steady_states != 0) return {network_, options_.mapping.steady_states};
     const auto enough = [&](const Layout& layout) {
-      if (network_.filter_with_state() != nullptr) return layout.bytes * lanes_ >= sizes::ordered_pass_bytes;
+      if (network_.filter_with_state() != nullptr) return layout.bytes * lanes_ >= tuning::stateful_pass_bytes;
       std::size_t calls = 1;
       for (const Level& level : layout.levels) calls += level.steps.size();
-      return network_.work(layout.steady_states) >= double(calls * sizes::call_items) ||
-             layout.bytes * lanes_ >= sizes::pass_bytes;
+      return network_.work(layout.steady_states) >= double(calls * tuning::items_per_filter_call) ||
+             layout.bytes * lanes_ >= tuning::graph_pass_bytes;
     };
     return Layout::chosen(network_, enough,
                           [&](const Layout& layout) { return layout.bytes * lanes_ <= most_bytes(); });

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "graph/schedule.hpp"
-#include "graph/sizes.hpp"
+#include "graph/tuning.hpp"
 
 namespace octad::detail::graph {
 namespace {
@@ -120,7 +120,7 @@ bool FlatGraph::has_room_for(std::size_t steady_states) const {
   double items = 0;
   for (const Channel& channel : channels)
     items += double(nodes[channel.from].firings(steady_states)) * double(channel.push);
-  return items <= double(sizes::max_items);
+  return items <= double(tuning::max_graph_items);
 }
 
 const Filter* FlatGraph::filter_with_state() const {

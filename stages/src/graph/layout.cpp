@@ -5,7 +5,7 @@
 #include <string>
 
 #include "graph/free_space.hpp"
-#include "graph/sizes.hpp"
+#include "graph/tuning.hpp"
 
 namespace octad::detail::graph {
 namespace {
@@ -209,7 +209,7 @@ Layout Layout::chosen(const FlatGraph& network, FunctionRef<bool(const Layout&)>
   const auto cost = [&](std::size_t count) { return network.work(count) + double(network.window(count)); };
   for (Layout layout(network, 1);;) {
     const std::size_t count = layout.steady_states;
-    const bool hides_start_up = cost(0) <= sizes::start_up_share * cost(count);
+    const bool hides_start_up = cost(0) <= tuning::max_start_up_share * cost(count);
     if ((hides_start_up && enough(layout)) || !fit(layout) || !network.has_room_for(2 * count)) return layout;
     Layout larger(network, 2 * count);
     if (!fit(larger)) return layout;

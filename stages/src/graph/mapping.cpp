@@ -5,7 +5,7 @@
 #include <octad/error.hpp>
 #include <string>
 
-#include "graph/sizes.hpp"
+#include "graph/tuning.hpp"
 
 namespace octad::detail::graph {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 std::size_t padded(std::size_t items) { return items + items / 32; }
 
 bool fits_block(const FlatGraph& network, const Layout& layout, std::size_t executions, const BlockLimits& limits) {
-  return SharedArrays(network, layout, executions).bytes <= std::min(limits.shared_bytes, sizes::block_bytes);
+  return SharedArrays(network, layout, executions).bytes <= std::min(limits.shared_bytes, tuning::graph_shared_bytes);
 }
 
 Layout layout_for(const FlatGraph& network, const BlockLimits& limits, const stream::Mapping& wanted) {
@@ -22,11 +22,11 @@ Layout layout_for(const FlatGraph& network, const BlockLimits& limits, const str
     throw Error(
         std::string("the filter ").append(filter->name).append(" has state, so its graph runs only on the CPU"));
   if (wanted.steady_states != 0) return {network, wanted.steady_states};
-  const unsigned executions = wanted.executions != 0 ? wanted.executions : sizes::min_executions;
+  const unsigned executions = wanted.executions != 0 ? wanted.executions : tuning::min_block_executions;
   return Layout::chosen(
       network,
       [&](const Layout& layout) {
-        return layout.steady_states * (network.pop() + network.push()) >= sizes::min_execution_items;
+        return layout.steady_states * (network.pop() + network.push()) >= tuning::min_execution_items;
       },
       [&](const Layout& layout) { return fits_block(network, layout, executions, limits); });
 }
@@ -37,7 +37,7 @@ unsigned choose_executions(const Block& block, const BlockLimits& limits) {
         executions * std::max(block.mapping.compute_threads, 1U) + std::max(block.mapping.memory_threads, 1U);
     return least_threads <= limits.threads && fits_block(block.network, block.layout, executions, limits);
   };
-  unsigned executions = sizes::warp_threads;
+  unsigned executions = tuning::graph_warp_threads;
   while (executions > 1 && !fit(executions)) executions /= 2;
   return executions;
 }
@@ -51,7 +51,7 @@ unsigned choose_compute_threads(const Block& block, const BlockLimits& limits) {
     widest = std::max(widest, firings);
   }
   const unsigned others = block.mapping.memory_threads != 0 ? block.mapping.memory_threads : limits.threads / 4 + 1;
-  const unsigned room = std::min(sizes::block_compute_threads, limits.threads - std::min(others, limits.threads));
+  const unsigned room = std::min(tuning::max_compute_threads, limits.threads - std::min(others, limits.threads));
   const std::size_t each = std::bit_floor(std::max(room / block.mapping.executions, 1U));
   return static_cast<unsigned>(std::min(std::bit_ceil(widest), each));
 }
@@ -61,7 +61,8 @@ unsigned choose_memory_threads(const Block& block, const BlockLimits& limits) {
   const std::size_t count = block.layout.steady_states;
   const auto moved = double(count * (block.network.pop() + block.network.push()));
   const auto even = static_cast<std::size_t>(double(block.threads()) * moved / (moved + block.network.work(count)));
-  const std::size_t wanted = std::min<std::size_t>(round_up(even + 1, sizes::warp_threads), sizes::max_memory_threads);
+  const std::size_t wanted =
+      std::min<std::size_t>(round_up(even + 1, tuning::graph_warp_threads), tuning::max_memory_threads);
   return static_cast<unsigned>(block.threads() < limits.threads ? std::min(wanted, limits.threads - block.threads())
                                                                 : 1);
 }

@@ -5,18 +5,18 @@
 #include <octad/error.hpp>
 #include <string>
 
-#include "graph/sizes.hpp"
+#include "graph/tuning.hpp"
 
 namespace octad::detail::graph {
 namespace {
 
 [[noreturn]] void throw_too_large() {
   throw Error("the graph's rates balance only in a steady state that, with its start-up, moves more than " +
-              std::to_string(sizes::max_items) + " items");
+              std::to_string(tuning::max_graph_items) + " items");
 }
 
 std::size_t within_limit(std::size_t count) {
-  if (count > sizes::max_items) throw_too_large();
+  if (count > tuning::max_graph_items) throw_too_large();
   return count;
 }
 

@@ -1,6 +1,6 @@
 #include "graph/segment.hpp"
 
-#include "graph/sizes.hpp"
+#include "graph/tuning.hpp"
 
 namespace octad::detail::graph {
 
@@ -11,7 +11,8 @@ void Segment::add(const Step& step) {
 
 void Segment::run(const Pass& pass, Area area, bool checked, Upcoming upcoming) const {
   const std::size_t most_bytes = std::max(upcoming[0].size(), upcoming[1].size());
-  const std::size_t slices = std::clamp<std::size_t>(parts_.size(), 1, most_bytes / sizes::min_prefetch_bytes + 1);
+  const std::size_t slices =
+      std::clamp<std::size_t>(parts_.size(), 1, most_bytes / tuning::min_graph_prefetch_bytes + 1);
   const std::size_t slice_bytes = round_up(divide_up(most_bytes, slices), cache_line);
   const std::size_t slice_parts = divide_up(parts_.size(), slices);
   for (std::size_t first = 0; first < parts_.size(); first += slice_parts) {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "graph/layout.hpp"
-#include "graph/sizes.hpp"
+#include "graph/tuning.hpp"
 
 namespace octad::detail::graph {
 namespace {
@@ -15,8 +15,8 @@ namespace {
 
 std::string items_text(std::int64_t count) { return std::to_string(count) + (count == 1 ? " item" : " items"); }
 
-bool is_rate(auto items) { return items >= 1 && std::cmp_less_equal(items, sizes::max_items); }
-std::string range_of_rates() { return "from 1 to " + std::to_string(sizes::max_items); }
+bool is_rate(auto items) { return items >= 1 && std::cmp_less_equal(items, tuning::max_graph_items); }
+std::string range_of_rates() { return "from 1 to " + std::to_string(tuning::max_graph_items); }
 
 void check_rates(const Filter& filter) {
   const Rates& rates = filter.rates;
