@@ -30,7 +30,7 @@ OCTAD_FILTER(Forgetful,
 );
 // clang-format on
 
-detail::graph::FlatGraph network_of(const Graph<std::uint32_t>& graph) {
+detail::graph::FlatGraph flattened(const Graph<std::uint32_t>& graph) {
   return detail::graph::FlatGraph(shape_of_graph(graph));
 }
 
@@ -106,20 +106,20 @@ TEST_CASE("what a device cannot run is an error that says why") {
 TEST_CASE("the chosen mapping keeps within any limits that one execution fits") {
   RandomGraphs graphs(first_seed(), false);
   for (int round = 0; round < 100; ++round) {
-    const auto network = network_of(graphs.next(1000).graph);
+    const auto flat = flattened(graphs.next(1000).graph);
     const detail::BlockLimits limits{static_cast<unsigned>(graphs.from(2, graphs.from(2, 1024))),
                                      graphs.from(8000, 99'000), true};
-    const detail::graph::Block block(network, limits, {});
+    const detail::graph::Block block(flat, limits, {});
     CHECK(block.threads() <= limits.threads);
-    CHECK(detail::graph::SharedArrays(network, block.layout, block.mapping.executions).bytes <= limits.shared_bytes);
+    CHECK(detail::graph::SharedArrays(flat, block.layout, block.mapping.executions).bytes <= limits.shared_bytes);
   }
 }
 
 TEST_CASE("NVRTC compiles the kernels of random graphs" * doctest::skip(!detail::Nvrtc::available())) {
   RandomGraphs graphs(first_seed(), false);
   for (const int architecture : {75, 80, 90}) {
-    const auto network = network_of(pipeline(Narrow{}, Widen{}, Round{}, graphs.next(1000).graph));
-    const detail::graph::Kernel kernel({network, {1024, 48 << 10, true}, {}});
+    const auto flat = flattened(pipeline(Narrow{}, Widen{}, Round{}, graphs.next(1000).graph));
+    const detail::graph::Kernel kernel({flat, {1024, 48 << 10, true}, {}});
     CHECK(detail::Nvrtc(architecture).compile(detail::as_cuda(kernel.source), "")->binary().starts_with("\177ELF"));
   }
 }

@@ -79,7 +79,7 @@ Graph<Item> identity() {
 /// Each stage, a filter or a graph, feeds the next.
 template <class First, class... Rest>
 auto pipeline(const First& first, const Rest&... rest) {
-  using Types = detail::graph::Chain<First, Rest...>;
+  using Types = detail::graph::PipelineTypes<First, Rest...>;
   detail::graph::Shape shape = shape_of_graph(Graph(first));
   (shape.append(shape_of_graph(Graph(rest))), ...);
   return Graph<typename First::In, typename Types::Out>(std::move(shape));

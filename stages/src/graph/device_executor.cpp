@@ -39,14 +39,14 @@ struct Half {
 
 class DeviceExecutor final : public Executor {
  public:
-  DeviceExecutor(std::shared_ptr<DeviceMemory> memory, const FlatGraph& network, const stream::Mapping& wanted,
+  DeviceExecutor(std::shared_ptr<DeviceMemory> memory, const FlatGraph& graph, const stream::Mapping& wanted,
                  std::size_t batch_bytes)
       : memory_(std::move(memory)),
-        network_(network),
-        block_(network, device().block_limits(), wanted),
+        graph_(graph),
+        block_(graph, device().block_limits(), wanted),
         constants_(*memory_, Space::device) {
     const std::size_t round_bytes =
-        block_.round_steady_states() * std::max(network.pop() * network.in_bytes, network.push() * network.out_bytes);
+        block_.round_steady_states() * std::max(graph.pop() * graph.in_bytes, graph.push() * graph.out_bytes);
     batch_steady_states_ = divide_up(batch_bytes, round_bytes) * block_.round_steady_states();
 
     const Kernel kernel(block_);
@@ -61,16 +61,16 @@ class DeviceExecutor final : public Executor {
     while (halves_.size() < 2) halves_.emplace_back(*memory_);
     for (std::size_t batch = 0;; ++batch) {
       checkpoint();
-      const std::size_t taken = std::min(items, network_.window(batch_steady_states_));
-      const bool is_last = network_.steady_states_in(items) < batch_steady_states_;
-      const std::size_t given = is_last ? outputs_of(taken) : batch_steady_states_ * network_.push();
+      const std::size_t taken = std::min(items, graph_.window(batch_steady_states_));
+      const bool is_last = graph_.steady_states_in(items) < batch_steady_states_;
+      const std::size_t given = is_last ? outputs_of(taken) : batch_steady_states_ * graph_.push();
       Half& half = halves_[batch % 2];
       half.drain();
-      if (given != 0) start(half, {input, taken * network_.in_bytes}, {output, given * network_.out_bytes});
+      if (given != 0) start(half, {input, taken * graph_.in_bytes}, {output, given * graph_.out_bytes});
       if (is_last) break;
-      input += batch_steady_states_ * network_.pop() * network_.in_bytes;
-      items -= batch_steady_states_ * network_.pop();
-      output += given * network_.out_bytes;
+      input += batch_steady_states_ * graph_.pop() * graph_.in_bytes;
+      items -= batch_steady_states_ * graph_.pop();
+      output += given * graph_.out_bytes;
     }
     for (Half& half : halves_) half.drain();
   }
@@ -84,16 +84,16 @@ class DeviceExecutor final : public Executor {
 
  private:
   [[nodiscard]] Device& device() const { return memory_->device(); }
-  [[nodiscard]] std::size_t outputs_of(std::size_t items) const { return block_.layout.outputs_of(network_, items); }
+  [[nodiscard]] std::size_t outputs_of(std::size_t items) const { return block_.layout.outputs_of(graph_, items); }
 
   void start(Half& half, std::span<const std::byte> input, std::span<std::byte> output) {
     half.destination = output;
     std::memcpy(half.pinned_input.reserve(input.size()), input.data(), input.size());
-    const auto output_items = static_cast<std::uint32_t>(output.size() / network_.out_bytes);
+    const auto output_items = static_cast<std::uint32_t>(output.size() / graph_.out_bytes);
     const std::array<KernelArgument, 5> arguments{half.input.reserve(input.size()),
-                                                  static_cast<std::uint32_t>(input.size() / network_.in_bytes),
+                                                  static_cast<std::uint32_t>(input.size() / graph_.in_bytes),
                                                   half.output.reserve(output.size()), output_items, constants_.data()};
-    const std::size_t rounds = divide_up(output_items, block_.round_steady_states() * network_.push());
+    const std::size_t rounds = divide_up(output_items, block_.round_steady_states() * graph_.push());
     const std::size_t blocks =
         std::min<std::size_t>(rounds, device().multiprocessors() * tuning::blocks_per_multiprocessor);
 
@@ -104,7 +104,7 @@ class DeviceExecutor final : public Executor {
   }
 
   std::shared_ptr<DeviceMemory> memory_;
-  const FlatGraph& network_;
+  const FlatGraph& graph_;
   Block block_;
   std::size_t batch_steady_states_ = 0;
   std::shared_ptr<DeviceModule> module_;
@@ -114,14 +114,14 @@ class DeviceExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const FlatGraph& network,
+std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const FlatGraph& graph,
                                                const stream::Options& options) {
   if (options.checked) throw Error("every firing can be checked only on the CPU");
   Engine& engine = engine_of(runtime);
   engine.require(options.backend);
   const std::shared_ptr<DeviceMemory>& memory = engine.devices(options.backend).devices().front();
   try {
-    return std::make_unique<DeviceExecutor>(memory, network, options.mapping, engine.tuning().device_batch_bytes);
+    return std::make_unique<DeviceExecutor>(memory, graph, options.mapping, engine.tuning().device_batch_bytes);
   } catch (const Error& error) {
     throw Error("cannot run on " + memory->device().name() + ": " + error.what());
   }

@@ -21,8 +21,8 @@ class Executor {
   [[nodiscard]] virtual stream::Mapping mapping() const = 0;
 };
 
-std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const FlatGraph& network, const stream::Options& options);
-std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const FlatGraph& network,
+std::unique_ptr<Executor> make_cpu_executor(Runtime& runtime, const FlatGraph& graph, const stream::Options& options);
+std::unique_ptr<Executor> make_device_executor(Runtime& runtime, const FlatGraph& graph,
                                                const stream::Options& options);
 
 }  // namespace octad::detail::graph

@@ -13,11 +13,11 @@ void FilterState::fire(const Pass& pass, Area area, bool checked) {
   const auto push = static_cast<std::size_t>(node.filter->rates.push.value);
   const std::byte* const last_output =
       area.at(step_->output) + pass.steady_states * node.steady * push * size * area.lanes;
-  latest_.resize(node.start_up * push * size);
+  latest_output_.resize(node.start_up * push * size);
   for (std::size_t lane = 0; lane < area.lanes; ++lane) {
     fire_lane(lane, node.firings(pass.steady_states), area, checked);
-    for (std::size_t at = 0; at < latest_.size(); at += size)
-      std::memcpy(&latest_[at], last_output + at * area.lanes + lane * size, size);
+    for (std::size_t at = 0; at < latest_output_.size(); at += size)
+      std::memcpy(&latest_output_[at], last_output + at * area.lanes + lane * size, size);
     started_ = true;
   }
 }
@@ -27,11 +27,11 @@ void FilterState::fire_lane(std::size_t lane, std::size_t firings, Area area, bo
   const std::byte* input = area.at(step_->input) + lane * filter.in_bytes;
   std::byte* output = area.at(step_->output) + lane * filter.out_bytes;
   if (started_) {
-    for (std::size_t at = 0; at < latest_.size(); at += filter.out_bytes)
-      std::memcpy(output + at * area.lanes, &latest_[at], filter.out_bytes);
+    for (std::size_t at = 0; at < latest_output_.size(); at += filter.out_bytes)
+      std::memcpy(output + at * area.lanes, &latest_output_[at], filter.out_bytes);
     const std::size_t skipped = step_->node->start_up;
     input += skipped * static_cast<std::size_t>(filter.rates.pop.value) * filter.in_bytes * area.lanes;
-    output += latest_.size() * area.lanes;
+    output += latest_output_.size() * area.lanes;
     firings -= skipped;
   }
   if (checked) return filter.fire_checked(input, output, firings, state_.data());

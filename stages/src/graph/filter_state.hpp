@@ -11,7 +11,7 @@ namespace octad::detail::graph {
 /// beside its state it keeps its latest output, which is what that would give.
 class FilterState {
  public:
-  explicit FilterState(const Step& step) : step_(&step), state_(step.node->filter->first_state) {}
+  explicit FilterState(const Step& step) : step_(&step), state_(step.node->filter->initial_state) {}
 
   void restart() { *this = FilterState(*step_); }
   /// Fires the filter in each lane in turn.
@@ -23,7 +23,7 @@ class FilterState {
   const Step* step_;
   bool started_ = false;
   std::vector<std::byte> state_;
-  std::vector<std::byte> latest_;
+  std::vector<std::byte> latest_output_;
 };
 
 }  // namespace octad::detail::graph

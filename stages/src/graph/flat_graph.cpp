@@ -8,12 +8,12 @@
 namespace octad::detail::graph {
 namespace {
 
-class Wiring {
+class Flattener {
  public:
-  Wiring(FlatGraph& network, const Shape& shape) : network_(network) {
-    lead_from(add(Node::Kind::source), 1);
+  Flattener(FlatGraph& graph, const Shape& shape) : graph_(graph) {
+    connect_output(add(Node::Kind::source), 1);
     for (const Shape::Element& element : shape.elements()) take(element);
-    lead_to(add(Node::Kind::sink), {loose_end_, 1}, 1);
+    connect_input(add(Node::Kind::sink), {open_channel_, 1}, 1);
   }
 
  private:
@@ -39,69 +39,70 @@ class Wiring {
 
   void add_filter(const std::shared_ptr<const Filter>& filter) {
     const std::size_t node = add(Node::Kind::filter);
-    network_.nodes[node].filter = filter;
+    graph_.nodes[node].filter = filter;
     const Rates& rates = filter->rates;
-    lead_to(node, {loose_end_, static_cast<std::size_t>(rates.pop.value)}, static_cast<std::size_t>(rates.window()));
-    lead_from(node, static_cast<std::size_t>(rates.push.value));
+    connect_input(node, {open_channel_, static_cast<std::size_t>(rates.pop.value)},
+                  static_cast<std::size_t>(rates.window()));
+    connect_output(node, static_cast<std::size_t>(rates.push.value));
   }
 
   void open(Node::Kind kind) {
     open_.push_back({add(kind)});
-    lead_to(open_.back().splitter, {loose_end_, 1}, 1);
+    connect_input(open_.back().splitter, {open_channel_, 1}, 1);
   }
 
   void start_branch(const Shape::Element& branch) {
     OpenSplit& split = open_.back();
-    if (!split.ends.empty()) split.ends.back().channel = loose_end_;
-    lead_from(split.splitter, branch.split_weight);
-    split.ends.push_back({loose_end_, branch.join_weight});
+    if (!split.ends.empty()) split.ends.back().channel = open_channel_;
+    connect_output(split.splitter, branch.split_weight);
+    split.ends.push_back({open_channel_, branch.join_weight});
   }
 
   void close() {
     OpenSplit& split = open_.back();
-    split.ends.back().channel = loose_end_;
+    split.ends.back().channel = open_channel_;
     const std::size_t joiner = add(Node::Kind::join);
     std::size_t joined = 0;
     for (const End& end : split.ends) {
-      lead_to(joiner, end, end.pop);
+      connect_input(joiner, end, end.pop);
       joined += end.pop;
     }
-    lead_from(joiner, joined);
-    if (const Node& splitter = network_.nodes[split.splitter]; splitter.kind == Node::Kind::split) {
-      Channel& input = network_.channels[splitter.inputs.front()];
+    connect_output(joiner, joined);
+    if (const Node& splitter = graph_.nodes[split.splitter]; splitter.kind == Node::Kind::split) {
+      Channel& input = graph_.channels[splitter.inputs.front()];
       input.pop = 0;
-      for (const std::size_t output : splitter.outputs) input.pop += network_.channels[output].push;
+      for (const std::size_t output : splitter.outputs) input.pop += graph_.channels[output].push;
       input.peek = input.pop;
     }
     open_.pop_back();
   }
 
   std::size_t add(Node::Kind kind) {
-    network_.nodes.push_back({kind});
-    return network_.nodes.size() - 1;
+    graph_.nodes.push_back({kind});
+    return graph_.nodes.size() - 1;
   }
 
-  void lead_from(std::size_t node, std::size_t push) {
-    loose_end_ = network_.channels.size();
-    network_.channels.push_back({node, push});
-    network_.nodes[node].outputs.push_back(loose_end_);
+  void connect_output(std::size_t node, std::size_t push) {
+    open_channel_ = graph_.channels.size();
+    graph_.channels.push_back({node, push});
+    graph_.nodes[node].outputs.push_back(open_channel_);
   }
 
-  void lead_to(std::size_t node, End end, std::size_t peek) {
-    Channel& channel = network_.channels[end.channel];
+  void connect_input(std::size_t node, End end, std::size_t peek) {
+    Channel& channel = graph_.channels[end.channel];
     channel = {channel.from, channel.push, node, end.pop, peek};
-    network_.nodes[node].inputs.push_back(end.channel);
+    graph_.nodes[node].inputs.push_back(end.channel);
   }
 
-  FlatGraph& network_;
-  std::size_t loose_end_ = 0;
+  FlatGraph& graph_;
+  std::size_t open_channel_ = 0;
   std::vector<OpenSplit> open_;
 };
 
 }  // namespace
 
 FlatGraph::FlatGraph(const Shape& shape) : in_bytes(shape.in_bytes()), out_bytes(shape.out_bytes()) {
-  const Wiring wired(*this, shape);
+  const Flattener flattened(*this, shape);
   find_steady_state(*this);
   find_start_up(*this);
 }

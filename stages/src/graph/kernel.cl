@@ -17,11 +17,11 @@ typedef struct {
   uint execution;
   uint thread;
   uint items;  // The input from the start of its execution to the end of all.
-} Own;
+} ComputeThread;
 
-#define ITEM(Type, offset) ((IN_SHARED Type*)(own->buffers + (offset)*EXECUTIONS) + own->execution)
-#define CONSTANTS(Type, offset) ((IN_GLOBAL const Type*)(own->constants + (offset)))
-#define FOR_OWN(index, count) for (uint index = own->thread; index < (count); index += COMPUTE_THREADS)
+#define ITEM(Type, offset) ((IN_SHARED Type*)(self->buffers + (offset)*EXECUTIONS) + self->execution)
+#define CONSTANTS(Type, offset) ((IN_GLOBAL const Type*)(self->constants + (offset)))
+#define FOR_SHARE(index, count) for (uint index = self->thread; index < (count); index += COMPUTE_THREADS)
 
 // The rows of the tables among the constants.
 
@@ -38,15 +38,15 @@ typedef struct {
 } Firing;
 
 #define GATHER(Type, table, count)                 \
-  FOR_OWN(at, count) {                             \
+  FOR_SHARE(at, count) {                           \
     const Move move = CONSTANTS(Move, table)[at];  \
     *ITEM(Type, move.to) = *ITEM(Type, move.from); \
   }
 
-#define FIRE(body, table, count)                              \
-  FOR_OWN(at, count) {                                        \
-    const Firing firing = CONSTANTS(Firing, table)[at];       \
-    if (firing.needs <= own->items) fire##body(own, &firing); \
+#define FIRE(body, table, count)                                \
+  FOR_SHARE(at, count) {                                        \
+    const Firing firing = CONSTANTS(Firing, table)[at];         \
+    if (firing.needs <= self->items) fire##body(self, &firing); \
   }
 
 // What the text of a filter may use. Its own names end in `_` and the number of its body.
@@ -69,10 +69,10 @@ typedef struct {
   }
 
 // Among the parameters, an array comes as its offset in the constants.
-#define FIND_ARRAY(word) image.arrays[word] = own->constants + image.words[word];
+#define FIND_ARRAY(word) image.arrays[word] = self->constants + image.words[word];
 
 #define FIRING(body, word_count, find_arrays)                                                            \
-  FUNCTION void fire##body(const Own* own, const Firing* firing) {                                       \
+  FUNCTION void fire##body(const ComputeThread* self, const Firing* firing) {                            \
     union {                                                                                              \
       Parameters##body parameters;                                                                       \
       ulong words[word_count];                                                                           \
@@ -86,7 +86,7 @@ typedef struct {
   }
 
 /// The gathers or the firings of one level, for the phases between the first and the last.
-FUNCTION void run_phase(const Own* own, uint phase);
+FUNCTION void run_phase(const ComputeThread* self, uint phase);
 
 // Inside a kernel, PoCL 3 takes a `switch` that covers every value for a way past the barrier, and runs it wrongly. A
 // static function that is not inlined fares no better: it loses sight of the shared arrays.
@@ -96,19 +96,19 @@ FUNCTION void run_phase(const Own* own, uint phase);
 #define SEPARATE_FUNCTION FUNCTION
 #endif
 
-SEPARATE_FUNCTION void compute(const Own* own, uint phase, IN_SHARED const InItem* arriving,
+SEPARATE_FUNCTION void compute(const ComputeThread* self, uint phase, IN_SHARED const InItem* arriving,
                                IN_SHARED OutItem* leaving) {
   if (phase == 0) {
-    FOR_OWN(at, EXECUTION_POP + OVERLAP) {
-      if (at < own->items)
-        *ITEM(InItem, at * (uint)sizeof(InItem)) = arriving[PADDED(own->execution * EXECUTION_POP + at)];
+    FOR_SHARE(at, EXECUTION_POP + OVERLAP) {
+      if (at < self->items)
+        *ITEM(InItem, at * (uint)sizeof(InItem)) = arriving[PADDED(self->execution * EXECUTION_POP + at)];
     }
   } else if (phase == PHASES - 1) {
-    FOR_OWN(at, EXECUTION_PUSH) {
-      leaving[PADDED(own->execution * EXECUTION_PUSH + at)] = *ITEM(OutItem, CONSTANTS(uint, OUTPUT_TABLE)[at]);
+    FOR_SHARE(at, EXECUTION_PUSH) {
+      leaving[PADDED(self->execution * EXECUTION_PUSH + at)] = *ITEM(OutItem, CONSTANTS(uint, OUTPUT_TABLE)[at]);
     }
   } else {
-    run_phase(own, phase);
+    run_phase(self, phase);
   }
 }
 
@@ -141,9 +141,9 @@ KERNEL(run_graph, ALL_COMPUTE_THREADS + MEMORY_THREADS,
     if (thread < ALL_COMPUTE_THREADS) {
       const uint start = (first + turn - 1) * ROUND_POP + thread % EXECUTIONS * EXECUTION_POP;
       if (turn >= 1 && turn <= rounds && start < input_items) {
-        const Own own = {(IN_SHARED uchar*)buffers, constants, thread % EXECUTIONS, thread / EXECUTIONS,
-                         input_items - start};
-        compute(&own, phase, arriving, leaving);
+        const ComputeThread self = {(IN_SHARED uchar*)buffers, constants, thread % EXECUTIONS, thread / EXECUTIONS,
+                                    input_items - start};
+        compute(&self, phase, arriving, leaving);
       }
     } else if (phase == 0 && turn >= 2) {
       const uint start = (first + turn - 2) * ROUND_PUSH;

@@ -59,25 +59,26 @@ class KernelWriter {
       add_phase(firings_of(level));
     }
     kernel.source = definitions().append(fixed_text) + filters_ +
-                    "FUNCTION void run_phase(const Own* own, uint phase) {\nswitch (phase) {\n" + phases_ + "}\n}\n";
+                    "FUNCTION void run_phase(const ComputeThread* self, uint phase) {\nswitch (phase) {\n" + phases_ +
+                    "}\n}\n";
   }
 
  private:
   std::string definitions() {
-    const FlatGraph& network = block_.network;
+    const FlatGraph& graph = block_.graph;
     const stream::Mapping& mapping = block_.mapping;
-    const SharedArrays shared(network, block_.layout, mapping.executions);
+    const SharedArrays shared(graph, block_.layout, mapping.executions);
     std::string text =
-        "typedef " + type_of(network.in_bytes) + " InItem;\ntypedef " + type_of(network.out_bytes) + " OutItem;\n";
+        "typedef " + type_of(graph.in_bytes) + " InItem;\ntypedef " + type_of(graph.out_bytes) + " OutItem;\n";
     const auto define = [&](const char* name, std::size_t value) {
       text.append("#define ").append(name).append(" ").append(std::to_string(value)).append("u\n");
     };
     define("EXECUTIONS", mapping.executions);
     define("COMPUTE_THREADS", mapping.compute_threads);
     define("MEMORY_THREADS", mapping.memory_threads);
-    define("EXECUTION_POP", mapping.steady_states * network.pop());
-    define("EXECUTION_PUSH", mapping.steady_states * network.push());
-    define("OVERLAP", network.overlap());
+    define("EXECUTION_POP", mapping.steady_states * graph.pop());
+    define("EXECUTION_PUSH", mapping.steady_states * graph.push());
+    define("OVERLAP", graph.overlap());
     define("PHASES", last_phase_ + 2);
     define("OUTPUT_TABLE", add_constants(block_.layout.output));
     define("ARRIVING_ITEMS", shared.arriving_items);

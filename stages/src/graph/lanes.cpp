@@ -86,7 +86,7 @@ HWY_INLINE void transpose(std::size_t rows, std::size_t columns, auto from, auto
   copy_singly(row, rows, 0);
 }
 
-void interleave(const Stretches<const std::byte> input, std::byte* area) {
+void interleave(const StridedItems<const std::byte> input, std::byte* area) {
   with_size(input.item_bytes, [=](auto size) HWY_ATTR {
     transpose<size>(
         vector_lanes, input.count,
@@ -96,14 +96,14 @@ void interleave(const Stretches<const std::byte> input, std::byte* area) {
 }
 
 template <std::size_t lanes, std::size_t size>
-HWY_INLINE void copy_out(const std::byte* area, const Offset* offsets, const Stretches<std::byte> output) {
+HWY_INLINE void copy_out(const std::byte* area, const Offset* offsets, const StridedItems<std::byte> output) {
   transpose<size>(
       output.count, lanes,
       [=](std::size_t item, std::size_t lane) { return area + offsets[item] * lanes + lane * size; },
       [=](std::size_t lane, std::size_t item) { return output.first + (lane * output.stride + item) * size; });
 }
 
-void deinterleave(const Area area, const Offset* offsets, const Stretches<std::byte>& output) {
+void deinterleave(const Area area, const Offset* offsets, const StridedItems<std::byte>& output) {
   with_size(output.item_bytes, [&](auto size) HWY_ATTR {
     area.lanes == 1 ? copy_out<1, size>(area.data, offsets, output)
                     : copy_out<vector_lanes, size>(area.data, offsets, output);
@@ -111,20 +111,20 @@ void deinterleave(const Area area, const Offset* offsets, const Stretches<std::b
 }
 
 template <std::size_t lanes, std::size_t size>
-HWY_INLINE void move_rows(std::byte* area, std::span<const Move> moves) {
+HWY_INLINE void move_in_lanes(std::byte* area, std::span<const Move> moves) {
   const hn::CappedTag<std::uint8_t, lanes * size> bytes;
-  auto* const rows = reinterpret_cast<std::uint8_t*>(area);
+  auto* const base = reinterpret_cast<std::uint8_t*>(area);
   HWY_UNROLL(4)
   for (const Move move : moves) {
     for (std::size_t at = 0; at < lanes * size; at += hn::Lanes(bytes))
-      hn::StoreU(hn::LoadU(bytes, rows + move.from * lanes + at), bytes, rows + move.to * lanes + at);
+      hn::StoreU(hn::LoadU(bytes, base + move.from * lanes + at), bytes, base + move.to * lanes + at);
   }
 }
 
 void move_items(const Area area, const Gather& gather) {
   with_size(gather.item_bytes, [&](auto size) HWY_ATTR {
-    area.lanes == 1 ? move_rows<1, size>(area.data, gather.moves)
-                    : move_rows<vector_lanes, size>(area.data, gather.moves);
+    area.lanes == 1 ? move_in_lanes<1, size>(area.data, gather.moves)
+                    : move_in_lanes<vector_lanes, size>(area.data, gather.moves);
   });
 }
 
@@ -138,7 +138,7 @@ HWY_EXPORT(interleave);
 HWY_EXPORT(deinterleave);
 HWY_EXPORT(move_items);
 
-void bring_in(const Stretches<const std::byte>& input, Area area) {
+void load_input(const StridedItems<const std::byte>& input, Area area) {
   if (area.lanes == 1) {
     std::memcpy(area.data, input.first, input.count * input.item_bytes);
   } else {
@@ -146,9 +146,9 @@ void bring_in(const Stretches<const std::byte>& input, Area area) {
   }
 }
 
-void gather_in(Area area, const Gather& gather) { HWY_DYNAMIC_DISPATCH(move_items)(area, gather); }
+void gather_items(Area area, const Gather& gather) { HWY_DYNAMIC_DISPATCH(move_items)(area, gather); }
 
-void send_out(Area area, const Offset* offsets, const Stretches<std::byte>& output) {
+void store_output(Area area, const Offset* offsets, const StridedItems<std::byte>& output) {
   HWY_DYNAMIC_DISPATCH(deinterleave)(area, offsets, output);
 }
 

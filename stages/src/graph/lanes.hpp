@@ -16,15 +16,15 @@ struct Area {
 
 /// For each execution, `count` items. Each one's begin `stride` items after those of the one before.
 template <class Byte>
-struct Stretches {
+struct StridedItems {
   Byte* first;
   std::size_t item_bytes;
   std::size_t count;
   std::size_t stride;
 };
 
-void bring_in(const Stretches<const std::byte>& input, Area area);
-void gather_in(Area area, const Gather& gather);
-void send_out(Area area, const Offset* offsets, const Stretches<std::byte>& output);
+void load_input(const StridedItems<const std::byte>& input, Area area);
+void gather_items(Area area, const Gather& gather);
+void store_output(Area area, const Offset* offsets, const StridedItems<std::byte>& output);
 
 }  // namespace octad::detail::graph

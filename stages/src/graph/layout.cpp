@@ -20,7 +20,7 @@ struct Token {
 using Tokens = std::vector<Token>;
 
 /// The input comes at time 0. Level n, from 1, gathers at 2n - 1 and fires at 2n.
-struct BufferLife {
+struct BufferLifetime {
   [[nodiscard]] std::size_t bytes() const { return round_up(items * item_bytes, sizeof(std::uint64_t)); }
 
   std::size_t item_bytes;
@@ -31,19 +31,19 @@ struct BufferLife {
 };
 
 /// Runs the schedule on tokens, to learn where each item comes from and how long it is needed.
-class Rehearsal {
+class SymbolicRun {
  public:
-  Rehearsal(const FlatGraph& network, std::size_t steady_states) : network_(network), queues_(network.channels.size()) {
-    for (const Node& node : network.nodes) fire(node, node.firings(steady_states));
+  SymbolicRun(const FlatGraph& graph, std::size_t steady_states) : graph_(graph), queues_(graph.channels.size()) {
+    for (const Node& node : graph.nodes) fire(node, node.firings(steady_states));
   }
 
   void lay_out(Layout& layout) {
     layout.bytes = place_buffers();
     layout.levels.resize(levels_);
-    for (Part& part : parts_) {
-      Level& level = layout.levels[buffers_[part.output].written / 2 - 1];
-      if (!part.gathered.empty()) add_moves(level, part);
-      level.steps.push_back({part.node, offset_of(part.input), offset_of({part.output, 0, 0}), std::move(part.needs)});
+    for (FilterRun& run : runs_) {
+      Level& level = layout.levels[buffers_[run.output].written / 2 - 1];
+      if (!run.gathered.empty()) add_moves(level, run);
+      level.steps.push_back({run.node, offset_of(run.input), offset_of({run.output, 0, 0}), std::move(run.needs)});
     }
     for (const Token& token : output_) {
       layout.output.push_back(offset_of(token));
@@ -53,7 +53,7 @@ class Rehearsal {
 
  private:
   /// What a filter did.
-  struct Part {
+  struct FilterRun {
     const Node* node;
     Token input;
     std::uint32_t output = 0;
@@ -73,33 +73,33 @@ class Rehearsal {
   }
 
   void supply(Tokens& queue, std::size_t items) {
-    const std::uint32_t buffer = add_buffer({network_.in_bytes, items, 0});
+    const std::uint32_t buffer = add_buffer({graph_.in_bytes, items, 0});
     for (std::uint32_t index = 0; index < items; ++index) queue.push_back({buffer, index, index + 1});
   }
 
   void fire_filter(const Node& node, std::size_t firings) {
-    const Channel& from = network_.channels[node.inputs.front()];
-    const std::size_t push = network_.channels[node.outputs.front()].push;
+    const Channel& from = graph_.channels[node.inputs.front()];
+    const std::size_t push = graph_.channels[node.outputs.front()].push;
     Tokens input = take(node.inputs.front(), firings);
     std::size_t time = 0;
     for (const Token& token : input) time = std::max(time, buffers_[token.buffer].written + 2);
     levels_ = std::max(levels_, time / 2);
 
-    Part part{&node, input.front(), add_buffer({node.filter->out_bytes, firings * push, time})};
+    FilterRun run{&node, input.front(), add_buffer({node.filter->out_bytes, firings * push, time})};
     for (std::size_t firing = 0; firing < firings; ++firing)
-      part.needs.input_items.push_back(input[firing * from.pop + from.peek - 1].needs);
+      run.needs.input_items.push_back(input[firing * from.pop + from.peek - 1].needs);
     Tokens& output = queues_[node.outputs.front()];
     for (std::uint32_t index = 0; index < firings * push; ++index)
-      output.push_back({part.output, index, part.needs.input_items[index / push]});
+      output.push_back({run.output, index, run.needs.input_items[index / push]});
 
     if (is_in_order(input)) {
       read(input, time);
     } else {
       read(input, time - 1);
-      part.input = {add_buffer({node.filter->in_bytes, input.size(), time - 1, time}), 0, 0};
-      part.gathered = std::move(input);
+      run.input = {add_buffer({node.filter->in_bytes, input.size(), time - 1, time}), 0, 0};
+      run.gathered = std::move(input);
     }
-    parts_.push_back(std::move(part));
+    runs_.push_back(std::move(run));
   }
 
   void duplicate(const Node& node, std::size_t rounds) {
@@ -109,19 +109,19 @@ class Rehearsal {
 
   void split(const Node& node, std::size_t rounds) {
     const Tokens input = take(node.inputs.front(), rounds);
-    const std::size_t round_items = network_.channels[node.inputs.front()].pop;
+    const std::size_t round_items = graph_.channels[node.inputs.front()].pop;
     for (std::size_t at = 0; at < input.size();) {
       const std::uint32_t needs = input[at + round_items - 1].needs;
       for (const std::size_t output : node.outputs) {
-        pass_on(std::span(input).subspan(at, network_.channels[output].push), needs, queues_[output]);
-        at += network_.channels[output].push;
+        pass_on(std::span(input).subspan(at, graph_.channels[output].push), needs, queues_[output]);
+        at += graph_.channels[output].push;
       }
     }
   }
 
   void join(const Node& node, std::size_t rounds) {
     const auto share = [&](std::size_t input, std::size_t round) {
-      const std::size_t weight = network_.channels[input].pop;
+      const std::size_t weight = graph_.channels[input].pop;
       return std::span<const Token>(queues_[input]).subspan(round * weight, weight);
     };
     for (std::size_t round = 0; round < rounds; ++round) {
@@ -144,7 +144,7 @@ class Rehearsal {
   /// What so many firings see. The channel may hold more.
   Tokens take(std::size_t input, std::size_t firings) {
     Tokens tokens = std::move(queues_[input]);
-    tokens.resize((firings - 1) * network_.channels[input].pop + network_.channels[input].peek);
+    tokens.resize((firings - 1) * graph_.channels[input].pop + graph_.channels[input].peek);
     return tokens;
   }
 
@@ -153,17 +153,17 @@ class Rehearsal {
       buffers_[token.buffer].last_read = std::max(buffers_[token.buffer].last_read, time);
   }
 
-  std::uint32_t add_buffer(const BufferLife& life) {
+  std::uint32_t add_buffer(const BufferLifetime& life) {
     buffers_.push_back(life);
     return static_cast<std::uint32_t>(buffers_.size() - 1);
   }
 
   std::size_t place_buffers() {
-    std::multimap<std::size_t, BufferLife*> by_birth;
-    for (BufferLife& buffer : buffers_) by_birth.emplace(buffer.written, &buffer);
-    std::multimap<std::size_t, const BufferLife*> alive;
+    std::multimap<std::size_t, BufferLifetime*> by_write_time;
+    for (BufferLifetime& buffer : buffers_) by_write_time.emplace(buffer.written, &buffer);
+    std::multimap<std::size_t, const BufferLifetime*> alive;
     FreeSpace space;
-    for (const auto& [now, buffer] : by_birth) {
+    for (const auto& [now, buffer] : by_write_time) {
       for (auto old = alive.begin(); old != alive.end() && old->first < now; old = alive.erase(old))
         space.give_back(old->second->offset, old->second->bytes());
       buffer->offset = space.take(buffer->bytes());
@@ -172,22 +172,22 @@ class Rehearsal {
     return space.peak();
   }
 
-  void add_moves(Level& level, const Part& part) const {
-    const std::size_t item_bytes = part.node->filter->in_bytes;
+  void add_moves(Level& level, const FilterRun& run) const {
+    const std::size_t item_bytes = run.node->filter->in_bytes;
     auto gather = std::ranges::find(level.gathers, item_bytes, &Gather::item_bytes);
     if (gather == level.gathers.end()) gather = level.gathers.insert(gather, {item_bytes});
-    for (std::uint32_t index = 0; const Token& token : part.gathered)
-      gather->moves.push_back({offset_of(token), offset_of({part.input.buffer, index++, 0})});
+    for (std::uint32_t index = 0; const Token& token : run.gathered)
+      gather->moves.push_back({offset_of(token), offset_of({run.input.buffer, index++, 0})});
   }
 
   [[nodiscard]] Offset offset_of(const Token& token) const {
     return static_cast<Offset>(buffers_[token.buffer].offset + token.index * buffers_[token.buffer].item_bytes);
   }
 
-  const FlatGraph& network_;
+  const FlatGraph& graph_;
   std::vector<Tokens> queues_;  // Of each channel.
-  std::vector<BufferLife> buffers_;
-  std::vector<Part> parts_;
+  std::vector<BufferLifetime> buffers_;
+  std::vector<FilterRun> runs_;
   Tokens output_;
   std::size_t levels_ = 0;
 };
@@ -198,20 +198,20 @@ std::size_t Needs::met_by(std::size_t items) const {
   return static_cast<std::size_t>(std::ranges::upper_bound(input_items, items) - input_items.begin());
 }
 
-Layout::Layout(const FlatGraph& network, std::size_t count) : steady_states(count) {
-  if (!network.has_room_for(count))
+Layout::Layout(const FlatGraph& graph, std::size_t count) : steady_states(count) {
+  if (!graph.has_room_for(count))
     throw Error(std::to_string(count) + " steady states of this graph are too many for one execution");
-  Rehearsal(network, count).lay_out(*this);
+  SymbolicRun(graph, count).lay_out(*this);
 }
 
-Layout Layout::chosen(const FlatGraph& network, FunctionRef<bool(const Layout&)> enough,
+Layout Layout::chosen(const FlatGraph& graph, FunctionRef<bool(const Layout&)> enough,
                       FunctionRef<bool(const Layout&)> fit) {
-  const auto cost = [&](std::size_t count) { return network.work(count) + double(network.window(count)); };
-  for (Layout layout(network, 1);;) {
+  const auto cost = [&](std::size_t count) { return graph.work(count) + double(graph.window(count)); };
+  for (Layout layout(graph, 1);;) {
     const std::size_t count = layout.steady_states;
     const bool hides_start_up = cost(0) <= tuning::max_start_up_share * cost(count);
-    if ((hides_start_up && enough(layout)) || !fit(layout) || !network.has_room_for(2 * count)) return layout;
-    Layout larger(network, 2 * count);
+    if ((hides_start_up && enough(layout)) || !fit(layout) || !graph.has_room_for(2 * count)) return layout;
+    Layout larger(graph, 2 * count);
     if (!fit(larger)) return layout;
     layout = std::move(larger);
   }

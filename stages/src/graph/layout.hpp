@@ -48,17 +48,17 @@ struct Level {
 /// gathered straight from where it was made, or just read there if it is in order already. A buffer's space goes to
 /// another once its last reader is done.
 struct Layout {
-  /// It points into `network`.
-  Layout(const FlatGraph& network, std::size_t count);
+  /// It points into `graph`.
+  Layout(const FlatGraph& graph, std::size_t count);
 
   /// With the fewest steady states that are `enough` and hide the start-up, or else the most that `fit`; at least one.
-  static Layout chosen(const FlatGraph& network, FunctionRef<bool(const Layout&)> enough,
+  static Layout chosen(const FlatGraph& graph, FunctionRef<bool(const Layout&)> enough,
                        FunctionRef<bool(const Layout&)> fit);
 
   /// Of a whole stream of so many items.
-  [[nodiscard]] std::size_t outputs_of(const FlatGraph& network, std::size_t items) const {
-    const std::size_t whole = network.steady_states_in(items);
-    return whole * network.push() + output_needs.met_by(items - whole * network.pop());
+  [[nodiscard]] std::size_t outputs_of(const FlatGraph& graph, std::size_t items) const {
+    const std::size_t whole = graph.steady_states_in(items);
+    return whole * graph.push() + output_needs.met_by(items - whole * graph.pop());
   }
 
   std::size_t steady_states;

@@ -10,21 +10,21 @@ namespace octad::detail::graph {
 /// How one block runs a graph. In each *round* it runs its executions side by side.
 struct Block {
   /// Fills in what `wanted` leaves open. Throws if the graph has state, or does not fit.
-  Block(const FlatGraph& graph, const BlockLimits& limits, const stream::Mapping& wanted);
+  Block(const FlatGraph& flat_graph, const BlockLimits& limits, const stream::Mapping& wanted);
 
   [[nodiscard]] std::size_t threads() const {
     return std::size_t{mapping.executions} * mapping.compute_threads + mapping.memory_threads;
   }
   [[nodiscard]] std::size_t round_steady_states() const { return mapping.executions * layout.steady_states; }
 
-  const FlatGraph& network;
+  const FlatGraph& graph;
   Layout layout;
   stream::Mapping mapping;
 };
 
 /// The sizes of a block's three arrays in shared memory.
 struct SharedArrays {
-  SharedArrays(const FlatGraph& network, const Layout& layout, std::size_t executions);
+  SharedArrays(const FlatGraph& graph, const Layout& layout, std::size_t executions);
 
   std::size_t arriving_items;
   std::size_t leaving_items;

@@ -19,18 +19,18 @@ struct Pass {
 /// Cuts a run into full passes, then a shorter one of as many lanes, single executions, and an incomplete one.
 class Passes {
  public:
-  Passes(const FlatGraph& network, std::size_t items, std::size_t lanes, std::size_t steady_states, bool has_tail)
-      : full_{0, lanes, steady_states, network.window(steady_states)} {
-    const std::size_t whole = network.steady_states_in(items);
+  Passes(const FlatGraph& graph, std::size_t items, std::size_t lanes, std::size_t steady_states, bool has_tail)
+      : full_{0, lanes, steady_states, graph.window(steady_states)} {
+    const std::size_t whole = graph.steady_states_in(items);
     full_count_ = whole / (lanes * steady_states);
     std::size_t first = full_count_ * lanes * steady_states;
     while (first != whole) {
       const std::size_t width = whole - first >= lanes ? lanes : 1;
       const std::size_t count = std::min((whole - first) / width, steady_states);
-      rest_[rest_count_++] = {first, width, count, network.window(count)};
+      rest_[rest_count_++] = {first, width, count, graph.window(count)};
       first += width * count;
     }
-    if (has_tail) rest_[rest_count_++] = {whole, 1, 0, items - whole * network.pop()};
+    if (has_tail) rest_[rest_count_++] = {whole, 1, 0, items - whole * graph.pop()};
   }
 
   [[nodiscard]] std::size_t size() const { return full_count_ + rest_count_; }

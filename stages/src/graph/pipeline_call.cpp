@@ -6,12 +6,12 @@
 
 namespace octad::detail::graph {
 
-PipelineCall::PipelineCall(std::shared_ptr<Scheduler> scheduler, int priority, const Course& course, RunLeg run_leg)
+PipelineCall::PipelineCall(std::shared_ptr<Scheduler> scheduler, int priority, const Counts& counts, RunStage run_stage)
     : Call(std::move(scheduler), priority, 0),
-      course_(course),
-      run_leg_(run_leg),
-      slots_(course.areas),
-      turns_(course.legs) {
+      counts_(counts),
+      run_stage_(run_stage),
+      slots_(counts.areas),
+      turns_(counts.stages) {
   count_ready();
 }
 
@@ -19,8 +19,8 @@ bool PipelineCall::run_unit(const Worker& worker) {
   Slot* const slot = claim(worker);
   if (slot == nullptr) return false;
   for (bool goes_on = true; goes_on;) {
-    run_leg_(static_cast<std::size_t>(slot - slots_.data()), slot->pass, slot->leg, worker);
-    goes_on = finish_leg(*slot);
+    run_stage_(static_cast<std::size_t>(slot - slots_.data()), slot->pass, slot->stage, worker);
+    goes_on = finish_stage(*slot);
     if (ready_ != 0) scheduler().announce(*this);
   }
   return true;
@@ -35,7 +35,7 @@ PipelineCall::Slot* PipelineCall::claim(const Worker& worker) {
     if (can_resume && (chosen == nullptr || slot.pass < chosen->pass)) chosen = &slot;
   }
   const std::size_t own = worker.id * slots_.size() / scheduler().workers();
-  for (std::size_t tried = 0; chosen == nullptr && started_ < course_.passes && tried < slots_.size(); ++tried) {
+  for (std::size_t tried = 0; chosen == nullptr && started_ < counts_.passes && tried < slots_.size(); ++tried) {
     Slot& slot = slots_[(own + tried) % slots_.size()];
     if (slot.state == Slot::State::free) chosen = &(slot = {.pass = started_++});
   }
@@ -44,10 +44,10 @@ PipelineCall::Slot* PipelineCall::claim(const Worker& worker) {
   return chosen;
 }
 
-bool PipelineCall::finish_leg(Slot& slot) {
+bool PipelineCall::finish_stage(Slot& slot) {
   const std::lock_guard lock(mutex_);
-  ++turns_[slot.leg++];
-  if (slot.leg == course_.legs) {
+  ++turns_[slot.stage++];
+  if (slot.stage == counts_.stages) {
     slot.state = Slot::State::free;
   } else if (!has_turn(slot)) {
     slot.state = Slot::State::waiting;
@@ -63,7 +63,7 @@ void PipelineCall::count_ready() {
     free += std::size_t{slot.state == Slot::State::free};
     resumable += std::size_t{slot.state == Slot::State::waiting && has_turn(slot)};
   }
-  ready_ = resumable + std::min(free, course_.passes - started_);
+  ready_ = resumable + std::min(free, counts_.passes - started_);
 }
 
 }  // namespace octad::detail::graph

@@ -13,15 +13,15 @@ namespace octad::detail::graph {
 /// that is early waits in its staging area, and its worker goes on with another.
 class PipelineCall final : public Call {
  public:
-  using RunLeg = FunctionRef<void(std::size_t area, std::size_t pass, std::size_t leg, const Worker& worker)>;
+  using RunStage = FunctionRef<void(std::size_t area, std::size_t pass, std::size_t stage, const Worker& worker)>;
 
-  struct Course {
+  struct Counts {
     std::size_t passes;
-    std::size_t legs;
+    std::size_t stages;
     std::size_t areas;
   };
 
-  PipelineCall(std::shared_ptr<Scheduler> scheduler, int priority, const Course& course, RunLeg run_leg);
+  PipelineCall(std::shared_ptr<Scheduler> scheduler, int priority, const Counts& counts, RunStage run_stage);
 
   bool run_unit(const Worker& worker) override;
   [[nodiscard]] std::size_t ready_units() const override { return ready_; }
@@ -32,16 +32,16 @@ class PipelineCall final : public Call {
 
     State state = State::free;
     std::size_t pass = 0;
-    std::size_t leg = 0;
+    std::size_t stage = 0;
   };
 
-  [[nodiscard]] bool has_turn(const Slot& slot) const { return slot.leg % 2 == 0 || turns_[slot.leg] == slot.pass; }
+  [[nodiscard]] bool has_turn(const Slot& slot) const { return slot.stage % 2 == 0 || turns_[slot.stage] == slot.pass; }
   Slot* claim(const Worker& worker);
-  bool finish_leg(Slot& slot);
+  bool finish_stage(Slot& slot);
   void count_ready();
 
-  Course course_;
-  RunLeg run_leg_;
+  Counts counts_;
+  RunStage run_stage_;
   std::mutex mutex_;
   std::vector<Slot> slots_;
   std::vector<std::size_t> turns_;  // How many passes have run each leg.

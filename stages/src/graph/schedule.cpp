@@ -37,9 +37,9 @@ struct Ratio {
 
 class Balance {
  public:
-  explicit Balance(const FlatGraph& network) : network_(network), per_input_(network.nodes.size()) {
+  explicit Balance(const FlatGraph& graph) : graph_(graph), per_input_(graph.nodes.size()) {
     for (std::size_t node = 1; node < per_input_.size(); ++node) {
-      const std::vector<std::size_t>& inputs = network.nodes[node].inputs;
+      const std::vector<std::size_t>& inputs = graph.nodes[node].inputs;
       per_input_[node] = fed_by(inputs.front());
       for (std::size_t branch = 1; branch < inputs.size(); ++branch) {
         if (fed_by(inputs[branch]) != per_input_[node]) throw Error(conflict(node, branch));
@@ -52,7 +52,7 @@ class Balance {
 
  private:
   [[nodiscard]] Ratio fed_by(std::size_t input) const {
-    const Channel& channel = network_.channels[input];
+    const Channel& channel = graph_.channels[input];
     return per_input_[channel.from].times(channel.push, channel.pop);
   }
 
@@ -63,10 +63,10 @@ class Balance {
 
   [[nodiscard]] std::string describe(std::size_t joiner, std::size_t branch) const {
     const std::size_t splitter = splitter_of(joiner);
-    const std::size_t input = network_.nodes[joiner].inputs[branch];
+    const std::size_t input = graph_.nodes[joiner].inputs[branch];
     const Ratio rounds = fed_by(input).times(per_input_[splitter].per, per_input_[splitter].firings);
-    const std::size_t first = network_.channels[network_.nodes[splitter].outputs[branch]].to;
-    return "branch " + std::to_string(branch + 1) + " (" + names(first, network_.channels[input].from) + ") fills " +
+    const std::size_t first = graph_.channels[graph_.nodes[splitter].outputs[branch]].to;
+    return "branch " + std::to_string(branch + 1) + " (" + names(first, graph_.channels[input].from) + ") fills " +
            std::to_string(rounds.firings) + (rounds.per != 1 ? '/' + std::to_string(rounds.per) : "") +
            (rounds.firings <= rounds.per ? " round" : " rounds");
   }
@@ -74,7 +74,7 @@ class Balance {
   [[nodiscard]] std::size_t splitter_of(std::size_t joiner) const {
     std::size_t node = joiner;
     for (int depth = 1; depth != 0;) {
-      const Node::Kind kind = network_.nodes[--node].kind;
+      const Node::Kind kind = graph_.nodes[--node].kind;
       depth += int{kind == Node::Kind::join} - int{kind == Node::Kind::split || kind == Node::Kind::duplicate};
     }
     return node;
@@ -85,7 +85,7 @@ class Balance {
     std::vector<std::string_view> seen;
     std::string text;
     for (std::size_t node = first; node <= last; ++node) {
-      const Filter* const filter = network_.nodes[node].filter.get();
+      const Filter* const filter = graph_.nodes[node].filter.get();
       if (filter == nullptr || std::ranges::count(seen, filter->name) != 0) continue;
       text.append(seen.empty() ? "" : ", ").append(filter->name);
       seen.push_back(filter->name);
@@ -93,29 +93,29 @@ class Balance {
     return text.empty() ? "identity" : text;
   }
 
-  const FlatGraph& network_;
+  const FlatGraph& graph_;
   std::vector<Ratio> per_input_;
 };
 
 }  // namespace
 
-void find_steady_state(FlatGraph& network) {
-  const Balance balance(network);
+void find_steady_state(FlatGraph& graph) {
+  const Balance balance(graph);
   std::size_t inputs = 1;
   for (const Ratio& ratio : balance.per_input()) inputs = within_limit(std::lcm(inputs, ratio.per));
   for (std::size_t node = 0; const Ratio& ratio : balance.per_input())
-    network.nodes[node++].steady = within_limit(inputs / ratio.per * ratio.firings);
+    graph.nodes[node++].steady = within_limit(inputs / ratio.per * ratio.firings);
 }
 
-void find_start_up(FlatGraph& network) {
-  for (auto node = network.nodes.rbegin(); node != network.nodes.rend(); ++node) {
+void find_start_up(FlatGraph& graph) {
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
     for (const std::size_t output : node->outputs) {
-      const Channel& channel = network.channels[output];
-      const std::size_t wanted = network.nodes[channel.to].start_up * channel.pop + channel.peek - channel.pop;
+      const Channel& channel = graph.channels[output];
+      const std::size_t wanted = graph.nodes[channel.to].start_up * channel.pop + channel.peek - channel.pop;
       node->start_up = std::max(node->start_up, within_limit(divide_up(wanted, channel.push)));
     }
   }
-  if (!network.has_room_for(1)) throw_too_large();
+  if (!graph.has_room_for(1)) throw_too_large();
 }
 
 }  // namespace octad::detail::graph

@@ -5,8 +5,8 @@
 namespace octad::detail::graph {
 
 /// Solves the balance equations: the fewest firings after which every channel holds as much as before.
-void find_steady_state(FlatGraph& network);
+void find_steady_state(FlatGraph& graph);
 /// The fewest firings after which every filter has, beyond what it will pop, the rest of its window.
-void find_start_up(FlatGraph& network);
+void find_start_up(FlatGraph& graph);
 
 }  // namespace octad::detail::graph

@@ -9,20 +9,20 @@
 namespace octad::detail::graph {
 
 /// Memory that a pass will soon need: the next one's input, and the room for its own output.
-using Upcoming = std::array<std::span<const std::byte>, 2>;
+using PrefetchRanges = std::array<std::span<const std::byte>, 2>;
 
 /// Gathers and filters without state, which a pass runs one after another.
 class Segment {
  public:
-  void add(const Gather& gather) { parts_.push_back({.gather = &gather}); }
+  void add(const Gather& gather) { operations_.push_back({.gather = &gather}); }
   void add(const Step& step);
 
   /// In between it prefetches, a slice at a time, as a block's memory threads do.
-  void run(const Pass& pass, Area area, bool checked, Upcoming upcoming) const;
+  void run(const Pass& pass, Area area, bool checked, PrefetchRanges upcoming) const;
 
  private:
   /// It repeats what a full pass needs of the step: a filter may take no longer than a few pointers take to follow.
-  struct Part {
+  struct Operation {
     const Gather* gather = nullptr;
     const Step* step = nullptr;
     const Filter* filter = nullptr;
@@ -32,9 +32,9 @@ class Segment {
     std::size_t steady = 0;
   };
 
-  static void run_part(const Part& part, const Pass& pass, Area area, bool checked);
+  static void run_operation(const Operation& operation, const Pass& pass, Area area, bool checked);
 
-  std::vector<Part> parts_;
+  std::vector<Operation> operations_;
 };
 
 }  // namespace octad::detail::graph

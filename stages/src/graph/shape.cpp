@@ -9,7 +9,7 @@
 namespace octad::detail::graph {
 namespace {
 
-[[noreturn]] void blame(const Filter& filter, const std::string& fault) {
+[[noreturn]] void throw_filter_error(const Filter& filter, const std::string& fault) {
   throw Error(std::string("the filter ").append(filter.name).append(fault));
 }
 
@@ -22,10 +22,12 @@ void check_rates(const Filter& filter) {
   const Rates& rates = filter.rates;
   for (const auto& [verb, items] : {std::pair(" pops ", rates.pop.value), std::pair(" peeks at ", rates.window()),
                                     std::pair(" pushes ", rates.push.value)}) {
-    if (!is_rate(items)) blame(filter, verb + items_text(items) + ", but a rate must be " + range_of_rates());
+    if (!is_rate(items))
+      throw_filter_error(filter, verb + items_text(items) + ", but a rate must be " + range_of_rates());
   }
   if (rates.window() < rates.pop.value)
-    blame(filter, " pops " + items_text(rates.pop.value) + ", so it cannot peek at only " + items_text(rates.window()));
+    throw_filter_error(
+        filter, " pops " + items_text(rates.pop.value) + ", so it cannot peek at only " + items_text(rates.window()));
 }
 
 std::size_t weight_of(const RoundRobin& turns, std::size_t branch, std::size_t branches) {
@@ -41,16 +43,16 @@ std::size_t weight_of(const RoundRobin& turns, std::size_t branch, std::size_t b
 
 }  // namespace
 
-void Filter::fail_to_pop() const { blame(*this, " pops more than its " + items_text(rates.pop.value)); }
+void Filter::fail_to_pop() const { throw_filter_error(*this, " pops more than its " + items_text(rates.pop.value)); }
 
 void Filter::fail_to_peek(std::int64_t index, std::int64_t popped) const {
-  blame(*this, " calls peek(" + std::to_string(index) + ") after popping " + std::to_string(popped) +
-                   " of its window of " + items_text(rates.window()));
+  throw_filter_error(*this, " calls peek(" + std::to_string(index) + ") after popping " + std::to_string(popped) +
+                                " of its window of " + items_text(rates.window()));
 }
 
 void Filter::fail_to_push(std::int64_t items) const {
-  if (items > rates.push.value) blame(*this, " pushes more than its " + items_text(rates.push.value));
-  blame(*this, " pushes only " + std::to_string(items) + " of its " + items_text(rates.push.value));
+  if (items > rates.push.value) throw_filter_error(*this, " pushes more than its " + items_text(rates.push.value));
+  throw_filter_error(*this, " pushes only " + std::to_string(items) + " of its " + items_text(rates.push.value));
 }
 
 Shape::Shape(std::shared_ptr<const Filter> filter) : in_bytes_(filter->in_bytes), out_bytes_(filter->out_bytes) {
@@ -77,9 +79,9 @@ void Shape::append(const Shape& next) {
 }
 
 stream::Schedule Shape::schedule() const {
-  const FlatGraph network(*this);
-  stream::Schedule schedule{network.overlap(), network.pop(), network.push(), Layout(network, 1).bytes};
-  for (const Node& node : network.nodes) {
+  const FlatGraph graph(*this);
+  stream::Schedule schedule{graph.overlap(), graph.pop(), graph.push(), Layout(graph, 1).bytes};
+  for (const Node& node : graph.nodes) {
     if (node.filter) schedule.filters.push_back({std::string(node.filter->name), node.start_up, node.steady});
   }
   return schedule;

@@ -58,7 +58,7 @@ class Filter {
   /// In one execution. Throws if the body does not keep to its rates.
   virtual void fire_checked(const std::byte* input, std::byte* output, std::size_t count, std::byte* state) const = 0;
 
-  [[nodiscard]] bool has_state() const { return !first_state.empty(); }
+  [[nodiscard]] bool has_state() const { return !initial_state.empty(); }
 
   [[noreturn]] void fail_to_pop() const;
   [[noreturn]] void fail_to_peek(std::int64_t index, std::int64_t popped) const;
@@ -69,7 +69,7 @@ class Filter {
   Rates rates;
   std::size_t in_bytes = 0;
   std::size_t out_bytes = 0;
-  std::vector<std::byte> first_state;
+  std::vector<std::byte> initial_state;
   std::span<const std::byte> parameters;
   std::vector<Array> arrays;
 };

@@ -23,8 +23,8 @@ class Run {
   [[nodiscard]] stream::Mapping mapping() const;
 
  private:
-  class Pieces;
-  std::unique_ptr<Pieces> pieces_;
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace octad::detail::graph

@@ -56,12 +56,12 @@ class Shape {
 };
 
 template <class Last, class... None>
-struct Chain {
+struct PipelineTypes {
   using Out = typename Last::Out;
 };
 
 template <class First, class Second, class... Rest>
-struct Chain<First, Second, Rest...> : Chain<Second, Rest...> {
+struct PipelineTypes<First, Second, Rest...> : PipelineTypes<Second, Rest...> {
   static_assert(std::is_same_v<typename First::Out, typename Second::In>,
                 "octad: in a pipeline, each stage's In must be the Out of the one before");
 };

@@ -42,8 +42,8 @@ class TypedFilter : public Filter {
     out_bytes = item_bytes<Out>();
     if constexpr (stateful) {
       const State first{};
-      first_state.resize(sizeof first);
-      std::memcpy(first_state.data(), &first, sizeof first);
+      initial_state.resize(sizeof first);
+      std::memcpy(initial_state.data(), &first, sizeof first);
     }
     if constexpr (!std::is_empty_v<Body>) parameters = std::as_bytes(std::span(&body_, 1));
     if constexpr (requires { body_.side_data(); })
