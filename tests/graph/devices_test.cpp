@@ -64,7 +64,7 @@ TEST_CASE("a block runs many rounds, of items of any size, with no race") {
 }
 
 #if __has_include(<simulator.hpp>)
-TEST_CASE("whichever call of the device fails, it is an error, and the stream can be restarted") {
+TEST_CASE("whichever call of the device fails, it is an error, and the runner can be restarted") {
   Runtime runtime({.workers = 1});
   engine_of(runtime).tuning().device_batch_bytes = 1024;
   const std::vector<std::uint32_t> input(700, 9);

@@ -1,4 +1,4 @@
-// Filters in which every item of the window changes every item of the output.
+// Filters for tests. In each, every item of the window affects the output, so a misplaced item shows.
 #pragma once
 
 #include <octad/stream.hpp>
@@ -22,7 +22,8 @@ OCTAD_FILTER(Mix,
   }
 );
 
-// Its `stir` is not Mix's, and its `switch` covers every value.
+// Narrow tests two hazards of the generated kernel: its `stir` has the same name as Mix's, and its `switch` covers
+// every value, which PoCL 3 can miscompile.
 OCTAD_FILTER(Narrow,
   typedef uint In;
   typedef uchar Out;

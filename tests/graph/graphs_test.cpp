@@ -15,41 +15,35 @@ using doctest::Contains;
 using namespace stream;
 using Word = std::uint32_t;
 
-// clang-format off
-// It keeps to its rates but where its first item says otherwise.
-OCTAD_FILTER(Unruly,
-  typedef uint In;
-  typedef uint Out;
-  OCTAD_RATES(.pop = 2, .peek = 3, .push = 1)
+// Unruly keeps to its rates unless its first item is from 1 to 5. Each of those values breaks them in a different way.
+OCTAD_FILTER(
+    Unruly, typedef uint In; typedef uint Out; OCTAD_RATES(.pop = 2, .peek = 3, .push = 1)
 
-  OCTAD_WORK() {
-    const uint fault = pop();
-    if (fault == 1) pop();
-    if (fault == 1) pop();
-    if (fault == 2) push(peek(2));
-    if (fault == 3) push(peek(-1));
-    if (fault == 4) push(0);
-    if (fault != 5) push(0);
-  }
-);
+        OCTAD_WORK() {
+          const uint fault = pop();
+          if (fault == 1) pop();
+          if (fault == 1) pop();
+          if (fault == 2) push(peek(2));
+          if (fault == 3) push(peek(-1));
+          if (fault == 4) push(0);
+          if (fault != 5) push(0);
+        });
 
-OCTAD_FILTER(Probe,
-  typedef uint In;
-  typedef uint Out;
-  OCTAD_PARAMETERS(void (*seen)(uint);)
-  OCTAD_RATES(.pop = 1, .push = 1)
+OCTAD_FILTER(
+    Probe, typedef uint In; typedef uint Out; OCTAD_PARAMETERS(void (*seen)(uint);) OCTAD_RATES(.pop = 1, .push = 1)
 
-  OCTAD_WORK() { this->seen(peek(0)); push(pop()); }
-);
+        OCTAD_WORK() {
+          this->seen(peek(0));
+          push(pop());
+        });
 
-OCTAD_FILTER(Delay,
-  typedef uint In;
-  typedef uint Out;
-  OCTAD_RATES(.pop = 1, .push = 1)
-  OCTAD_STATE(uint last;)
+OCTAD_FILTER(
+    Delay, typedef uint In; typedef uint Out; OCTAD_RATES(.pop = 1, .push = 1) OCTAD_STATE(uint last;)
 
-  OCTAD_WORK() { push(state.last); state.last = pop(); }
-);
+        OCTAD_WORK() {
+          push(state.last);
+          state.last = pop();
+        });
 // clang-format on
 
 std::vector<Word> counting(std::size_t count) {
@@ -187,7 +181,7 @@ TEST_CASE("graphs nest thousands deep") {
         Runner(runtime, mixer(1, 2, 1)).push(counting(99)));
 }
 
-// An item of the first pass and one of the second meet, which only two workers at once can bring about.
+// An item of the first pass waits for an item of the second, so the test ends only if two workers run them at once.
 TEST_CASE("passes run side by side, also before and after a filter with state") {
   static std::atomic<int> arrived;
   const Probe meet{[](Word item) {
@@ -201,7 +195,7 @@ TEST_CASE("passes run side by side, also before and after a filter with state") 
   }
 }
 
-TEST_CASE("a stream runs inside a task, and is cancelled with it") {
+TEST_CASE("a graph runs inside a task, and is cancelled with it") {
   static std::atomic<bool> started;
   Runtime runtime({.workers = 2});
   Runner runner(runtime, pipeline(Probe{[](Word) { started = true; }}, Remember{1, 1, 1}));

@@ -1,4 +1,4 @@
-// Builds a graph together with its meaning: an interpreter that takes one item at a time, and knows no schedule.
+// Builds each graph together with a reference interpreter, which takes one item at a time and uses no schedule.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,8 @@
 
 namespace octad::test {
 
-/// Takes an item, fires what then can fire, and appends the output. Doubles hold the items of every type here.
+/// An interpreter takes one item, fires whatever can then fire, and appends the output. A double can hold the items of
+/// every type that the tests use.
 using Interpreter = std::function<void(double, std::deque<double>&)>;
 
 template <class In, class Out = In>
@@ -86,7 +87,7 @@ struct SplitJoinInterpreter {
   std::vector<double> round{};
 };
 
-/// With no `split_weights`, it duplicates.
+/// Makes a split-join. If `split_weights` is empty, the splitter duplicates.
 template <class In, class Out>
 Modelled<In, Out> modelled_split_join(const std::vector<std::size_t>& split_weights,
                                       const std::vector<std::size_t>& join_weights,

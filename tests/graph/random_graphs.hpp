@@ -21,7 +21,7 @@ class RandomGraphs {
 
   std::size_t from(std::size_t least, std::size_t most) { return least + random_() % (most - least + 1); }
 
-  /// One whose buffers take no more than so many bytes.
+  /// Draws a graph whose buffers take at most `most_bytes`.
   Words next(std::size_t most_bytes) {
     for (;;) {
       try {
@@ -32,7 +32,8 @@ class RandomGraphs {
     }
   }
 
-  /// Pushes random input in pieces of every scale, and expects after each just what the interpreter has given so far.
+  /// Pushes random input in pieces of every scale, and checks after each piece that the output equals the
+  /// interpreter's.
   template <class In, class Out>
   // NOLINTNEXTLINE(performance-unnecessary-value-param): a copy starts from the first state.
   void check(stream::Runner<In, Out>& runner, Interpreter interpreter, std::size_t items) {
@@ -79,7 +80,7 @@ class RandomGraphs {
            modelled_split_join({2, 4}, {1, 2}, std::vector{widen, widen}) | modelled(Round{});
   }
 
-  // The joiner's weights are those that balance.
+  // The joiner's weights are computed from the branches' rates, so that the split-join balances.
   Words split_join(int depth) {
     const bool duplicates = from(0, 1) == 0;
     std::vector<Words> branches;

@@ -1,4 +1,16 @@
-// StreamIt's graphs of filters, on the workers or on a device.
+// Stream graphs in the style of StreamIt: filters with fixed rates, joined into pipelines and split-joins, which run on
+// the workers or on a device. docs/streams.md describes them.
+//
+//   OCTAD_FILTER(Difference,
+//     typedef int In;
+//     typedef int Out;
+//     OCTAD_RATES(.pop = 1, .peek = 2, .push = 1)
+//     OCTAD_WORK() { push(peek(1) - peek(0)); }
+//   );
+//
+//   octad::Runtime runtime;
+//   octad::stream::Runner runner(runtime, octad::stream::pipeline(Difference{}, Difference{}));
+//   const std::vector<int> output = runner.push(std::vector{0, 1, 4, 9, 16});  // 2, 2, 2
 #pragma once
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): a filter calls `sqrt`, not `std::sqrt`, and on a float too.
@@ -17,8 +29,8 @@
 #include <utility>
 #include <vector>
 
-/// Defines a filter, as a struct whose members are its parameters. Its text is that of a portable job, with
-/// `typedef`s for `In` and `Out`, OCTAD_RATES and OCTAD_WORK.
+/// Defines a filter, as a struct whose members are its parameters. The text is written like that of a portable job (see
+/// <octad/portable.hpp>), and must have `typedef`s for `In` and `Out`, an OCTAD_RATES and an OCTAD_WORK.
 #define OCTAD_FILTER(Name, ...)                                  \
   struct Name {                                                  \
     using uchar = std::uint8_t;                                  \
@@ -30,11 +42,13 @@
     __VA_ARGS__                                                  \
   }
 
-/// Items for each firing, as in `.pop = 1, .peek = this->taps, .push = 1`. Without `.peek`, it sees what it pops.
+/// Declares how many items each firing consumes, can read and produces, as in
+/// `.pop = 1, .peek = this->taps, .push = 1`. Without `.peek`, a firing can read only the items that it pops.
 #define OCTAD_RATES(...) \
   [[nodiscard]] ::octad::detail::graph::Rates octad_rates() const { return {__VA_ARGS__}; }
 
-/// What one firing leaves to the next, as the members of `state`. They start as zero, unless they have initialisers.
+/// Declares variables that are kept from one firing to the next, as the members of `state`. They start as zero, unless
+/// they have initialisers.
 #define OCTAD_STATE(...) \
   struct OctadState {    \
     __VA_ARGS__          \
@@ -47,7 +61,8 @@
 
 namespace octad::stream {
 
-/// Turns a stream of `InItem` into one of `OutItem`. It is a value, and owns copies of its filters and their arrays.
+/// A graph that turns a sequence of `InItem` into a sequence of `OutItem`. It is a value, and owns copies of its
+/// filters and their arrays.
 template <class InItem, class OutItem = InItem>
 class Graph {
  public:
@@ -58,7 +73,7 @@ class Graph {
   Graph(const Filter& filter) : shape_(detail::graph::erase_type(filter)) {}  // NOLINT(google-explicit-constructor)
   explicit Graph(detail::graph::Shape shape) : shape_(std::move(shape)) {}
 
-  /// Throws if the rates cannot balance.
+  /// Computes how often each filter fires. Throws if the rates cannot balance.
   [[nodiscard]] Schedule schedule() const { return shape_.schedule(); }
 
  private:
@@ -70,13 +85,13 @@ class Graph {
 template <class Filter>
 Graph(const Filter&) -> Graph<typename Filter::In, typename Filter::Out>;
 
-/// Passes its items on, at no cost.
+/// A graph that passes its items on unchanged, at no cost.
 template <class Item>
 Graph<Item> identity() {
   return Graph<Item>(detail::graph::Shape(detail::graph::item_bytes<Item>()));
 }
 
-/// Each stage, a filter or a graph, feeds the next.
+/// A graph in which each stage feeds the next. A stage is a filter or a graph.
 template <class First, class... Rest>
 auto pipeline(const First& first, const Rest&... rest) {
   using Types = detail::graph::PipelineTypes<First, Rest...>;
@@ -95,10 +110,11 @@ Graph<Item> pipeline(const std::vector<Graph<Item>>& stages) {
 /// A splitter that gives each branch every item.
 inline constexpr detail::graph::Duplicate duplicate;
 
-/// A splitter or a joiner that takes the branches in turn, for so many items each.
+/// A splitter or a joiner that takes the branches in turn, and gives or takes each branch's weight in items.
 inline detail::graph::RoundRobin round_robin(std::size_t weight = 1) { return {{weight}}; }
 inline detail::graph::RoundRobin round_robin(std::vector<std::size_t> weights) { return {std::move(weights)}; }
 
+/// A graph in which `splitter` hands the input to the branches, and `joiner` merges their output.
 template <class In, class Out>
 Graph<In, Out> split_join(const detail::graph::Splitter& splitter, const detail::graph::RoundRobin& joiner,
                           const std::vector<Graph<In, Out>>& branches) {
@@ -108,7 +124,7 @@ Graph<In, Out> split_join(const detail::graph::Splitter& splitter, const detail:
   return Graph<In, Out>(detail::graph::Shape(splitter, joiner, shapes));
 }
 
-/// Each branch is a filter or a graph.
+/// A split-join whose branches are given one by one. A branch is a filter or a graph.
 template <class First, class... Rest>
 auto split_join(const detail::graph::Splitter& splitter, const detail::graph::RoundRobin& joiner, const First& first,
                 const Rest&... rest) {
@@ -118,7 +134,8 @@ auto split_join(const detail::graph::Splitter& splitter, const detail::graph::Ro
   return split_join(splitter, joiner, std::vector<Branch>{Graph(first), Graph(rest)...});
 }
 
-/// Takes one stream through a graph, a piece at a time. The runtime must outlive it; one thread may use it at a time.
+/// Runs one sequence of items through a graph, a piece at a time. The runtime must outlive the runner, and only one
+/// thread may use the runner at a time.
 template <class In, class Out = In>
 class Runner {
  public:
@@ -133,16 +150,17 @@ class Runner {
     return output;
   }
 
-  /// The same, to the start of `output`, which must not overlap the input. Returns how many items it wrote.
+  /// Takes the next piece of the input, and writes the further output to the start of `output`, which must not overlap
+  /// the input. Returns how many items it wrote.
   std::size_t push(std::span<const In> input, std::span<Out> output) {
     return run_.push(std::as_bytes(input), std::as_writable_bytes(output));
   }
 
-  /// How many items the next `push` gives for a piece of this size.
+  /// The number of items that the next `push` would produce for a piece of `input_size` items.
   [[nodiscard]] std::size_t output_size(std::size_t input_size) const { return run_.output_size(input_size); }
-  /// Forgets the input so far and the filters' state. After a `push` that failed, nothing else can be done.
+  /// Forgets the input so far and the filters' state. It must be called after a `push` that failed part of the way.
   void restart() { run_.restart(); }
-  /// With what was left to be chosen filled in.
+  /// The mapping in use, including the values that the options left to be chosen.
   [[nodiscard]] Mapping mapping() const { return run_.mapping(); }
 
  private:

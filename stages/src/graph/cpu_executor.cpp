@@ -11,6 +11,7 @@
 namespace octad::detail::graph {
 namespace {
 
+/// Runs a graph on the workers. It cuts the input into passes, and a worker takes each pass through a staging area.
 class CpuExecutor final : public Executor {
  public:
   CpuExecutor(Runtime& runtime, const FlatGraph& graph, const stream::Options& options)
@@ -25,7 +26,7 @@ class CpuExecutor final : public Executor {
       for (const Gather& gather : level.gathers) segments_.back().add(gather);
       for (const Step& step : level.steps) add(step);
     }
-    // With state, a worker has a second area for while the first waits for its turn.
+    // If a filter has state, each worker gets a second area to work in while the pass in its first waits for its turn.
     areas_.resize(runtime.workers() * (filter_states_.empty() ? 1U : 2U));
   }
 
@@ -79,6 +80,7 @@ class CpuExecutor final : public Executor {
     segments_.emplace_back();
   }
 
+  /// Runs a stateless graph, whose passes are independent, as a parallel loop.
   void run_side_by_side(const Work& work) {
     const auto run_unit = [&](std::size_t first, std::size_t last) {
       const Worker& worker = *engine_of(runtime_).scheduler()->current_worker();
@@ -102,6 +104,7 @@ class CpuExecutor final : public Executor {
     return areas_[area].data();
   }
 
+  /// Runs one stage of pass `index`. Even stages are segments, and odd ones are the stateful filters between them.
   void run_stage(const Work& work, std::byte* data, std::size_t index, std::size_t stage) {
     const Pass pass = work.passes[index];
     const Area area{data, pass.lanes};
@@ -110,7 +113,7 @@ class CpuExecutor final : public Executor {
     const bool is_last = stage / 2 == filter_states_.size();
     PrefetchRanges upcoming{};
     if (is_last) upcoming[0] = bytes_of(output_of(work, pass), pass);
-    // In a relay, the next pass is another worker's.
+    // The next pass's input is prefetched only in a stateless graph. In a pipeline, another worker takes that pass.
     if (filter_states_.empty() && index + 1 < work.passes.size()) {
       const Pass next = work.passes[index + 1];
       upcoming[1] = bytes_of(input_of(work, next), next);
@@ -139,7 +142,7 @@ class CpuExecutor final : public Executor {
   stream::Options options_;
   std::size_t lanes_;
   Layout layout_;
-  std::vector<Segment> segments_{1};  // A carry stands between each two.
+  std::vector<Segment> segments_{1};  // A stateful filter stands between each segment and the next.
   std::vector<FilterState> filter_states_;
   Budget budget_;
   std::vector<Buffer> areas_;

@@ -13,7 +13,8 @@
 namespace octad::detail::graph {
 namespace {
 
-/// One of the two halves that batches pass through: one is filled and drained while the device works on the other.
+/// One half of the double buffer that batches pass through. The host fills and drains one half while the device works
+/// on the other.
 struct Half {
   explicit Half(DeviceMemory& memory)
       : pinned_input(memory, Space::pinned),
@@ -33,7 +34,8 @@ struct Half {
   DeviceBuffer input;
   DeviceBuffer output;
   DeviceBuffer pinned_output;
-  std::unique_ptr<DeviceQueue> queue;  // Last, since it waits for the work that uses the buffers.
+  // The queue follows the buffers so that it is destroyed first: its destructor waits for the work that uses them.
+  std::unique_ptr<DeviceQueue> queue;
   std::span<std::byte> destination;
 };
 
@@ -100,7 +102,7 @@ class DeviceExecutor final : public Executor {
     half.queue->copy_in(half.input.data(), half.pinned_input.data(), input.size());
     module_->run(*half.queue, Kernel::name, blocks, block_.threads(), arguments);
     half.queue->copy_out(half.pinned_output.reserve(output.size()), half.output.data(), output.size());
-    half.queue->mark();  // Or OpenCL need not start.
+    half.queue->mark();  // Without a mark, OpenCL need not start the queued work.
   }
 
   std::shared_ptr<DeviceMemory> memory_;

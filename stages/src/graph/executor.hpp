@@ -8,15 +8,15 @@
 
 namespace octad::detail::graph {
 
-/// Runs a graph somewhere. Its network must outlive it.
+/// Runs a graph on the workers or on a device. The `FlatGraph` must outlive the executor.
 class Executor {
  public:
   virtual ~Executor() = default;
 
-  /// Writes all the output that so many items allow. They begin with the first steady state that no earlier call
-  /// completed.
+  /// Writes all the output that `items` items of input allow. The input must begin with the first steady state that no
+  /// earlier call completed.
   virtual void run(const std::byte* input, std::size_t items, std::byte* output) = 0;
-  /// The next call begins a new stream.
+  /// Resets the filters' state, so that the next `run` begins a new sequence of items.
   virtual void restart() {}
   [[nodiscard]] virtual stream::Mapping mapping() const = 0;
 };

@@ -5,7 +5,7 @@
 namespace octad::detail::graph {
 
 void FilterState::fire(const Pass& pass, Area area, bool checked) {
-  // An incomplete execution is run again when it has more input, so it leaves no trace.
+  // An incomplete execution runs again once it has more input, so it works on a copy and leaves the state unchanged.
   if (pass.steady_states == 0) return FilterState(*this).fire_lane(0, step_->needs.met_by(pass.items), area, checked);
 
   const Node& node = *step_->node;

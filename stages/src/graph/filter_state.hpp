@@ -7,14 +7,15 @@
 
 namespace octad::detail::graph {
 
-/// What a filter with state hands from one execution to the next. It cannot repeat its start-up as the others do, so
-/// beside its state it keeps its latest output, which is what that would give.
+/// What a stateful filter hands from one execution to the next. A stateless filter repeats its start-up firings in each
+/// execution, but that would advance a stateful filter twice. So this class also keeps the filter's latest output,
+/// which is what those firings would produce.
 class FilterState {
  public:
   explicit FilterState(const Step& step) : step_(&step), state_(step.node->filter->initial_state) {}
 
   void restart() { *this = FilterState(*step_); }
-  /// Fires the filter in each lane in turn.
+  /// Fires the filter for each of the pass's executions, in order.
   void fire(const Pass& pass, Area area, bool checked);
 
  private:

@@ -5,9 +5,9 @@
 
 namespace octad::detail::graph {
 
-/// A filter's text in the words of kernel.cl.
+/// A filter's text, translated into C that uses the macros of kernel.cl.
 struct FilterText {
-  /// `number` tells its names from those of the kernel's other bodies.
+  /// `number` is appended to the filter's names, to keep them apart from those of the kernel's other filters.
   FilterText(const Filter& filter, const std::string& number);
 
   std::string source;

@@ -8,6 +8,7 @@
 namespace octad::detail::graph {
 namespace {
 
+/// Turns a shape's list of elements into nodes and channels.
 class Flattener {
  public:
   Flattener(FlatGraph& graph, const Shape& shape) : graph_(graph) {
@@ -24,7 +25,7 @@ class Flattener {
 
   struct OpenSplit {
     std::size_t splitter;
-    std::vector<End> ends{};  // The last is of the branch that is being wired.
+    std::vector<End> ends{};  // One for each branch so far; the last branch is still being built.
   };
 
   void take(const Shape::Element& element) {

@@ -6,7 +6,7 @@
 
 namespace octad::detail::graph {
 
-/// Hands out stretches of an endless space, each from the first gap that fits.
+/// A first-fit allocator of offsets in an unbounded space. Its peak is the size that the space really needs.
 class FreeSpace {
  public:
   std::size_t take(std::size_t bytes) {
@@ -29,7 +29,7 @@ class FreeSpace {
   [[nodiscard]] std::size_t peak() const { return peak_; }
 
  private:
-  std::map<std::size_t, std::size_t> gaps_{{0, SIZE_MAX}};  // Their starts and ends.
+  std::map<std::size_t, std::size_t> gaps_{{0, SIZE_MAX}};  // Maps each gap's start to its end.
   std::size_t peak_ = 0;
 };
 

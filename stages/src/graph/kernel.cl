@@ -1,29 +1,33 @@
-// The kernel of a stream graph, in the dialect of jit/dialect.hpp. Its sizes are defined before this text, and its
+// The kernel of a stream graph, in the dialect of jit/dialect.hpp. kernel.cpp puts the sizes before this text, and the
 // filters and `run_phase` after it.
 //
 // A block takes its share of the input in rounds. While its compute threads run one round's executions in `buffers`,
-// its memory threads empty the last round's output from `leaving`, and fetch the next one's input into `arriving`.
+// its memory threads store the previous round's output from `leaving`, and fetch the next round's input into
+// `arriving`.
 
 #define ROUND_POP (EXECUTIONS * EXECUTION_POP)
 #define ROUND_PUSH (EXECUTIONS * EXECUTION_PUSH)
 #define ALL_COMPUTE_THREADS (EXECUTIONS * COMPUTE_THREADS)
-// So that executions whose items lie a power of two apart find them in different banks.
+// Padding puts items that lie a power of two apart, as those of neighbouring executions often do, in different banks of
+// shared memory.
 #define PADDED(index) ((index) + (index) / 32)
 
-/// What a compute thread knows. Neighbours have neighbouring executions, and so do the same to neighbouring words.
+/// The context of one compute thread. Neighbouring threads work on neighbouring executions, so they do the same thing
+/// to neighbouring words.
 typedef struct {
   IN_SHARED uchar* buffers;
   IN_GLOBAL const uchar* constants;
   uint execution;
   uint thread;
-  uint items;  // The input from the start of its execution to the end of all.
+  uint items;  // The number of input items from the start of this execution to the end of the batch.
 } ComputeThread;
 
 #define ITEM(Type, offset) ((IN_SHARED Type*)(self->buffers + (offset)*EXECUTIONS) + self->execution)
 #define CONSTANTS(Type, offset) ((IN_GLOBAL const Type*)(self->constants + (offset)))
+// Loops over this thread's share of the indices below `count`.
 #define FOR_SHARE(index, count) for (uint index = self->thread; index < (count); index += COMPUTE_THREADS)
 
-// The rows of the tables among the constants.
+// The entries of the tables that lie among the constants.
 
 typedef struct {
   uint from;
@@ -49,7 +53,8 @@ typedef struct {
     if (firing.needs <= self->items) fire##body(self, &firing); \
   }
 
-// What the text of a filter may use. Its own names end in `_` and the number of its body.
+// The text of a filter may use the macros and functions below. Names that the filter declares end in `_` and the number
+// of its body.
 
 #define OCTAD_ARRAY(Type) IN_GLOBAL const Type*
 
@@ -68,7 +73,7 @@ typedef struct {
     tapes->output += EXECUTIONS;                                                                                 \
   }
 
-// Among the parameters, an array comes as its offset in the constants.
+// An array parameter arrives as its offset in the constants, and this macro turns it into a pointer.
 #define FIND_ARRAY(word) image.arrays[word] = self->constants + image.words[word];
 
 #define FIRING(body, word_count, find_arrays)                                                            \
@@ -85,11 +90,11 @@ typedef struct {
     work##body(&parameters, &tapes);                                                                     \
   }
 
-/// The gathers or the firings of one level, for the phases between the first and the last.
+/// Runs the gathers or the firings of one level. It serves every phase but the first and the last.
 FUNCTION void run_phase(const ComputeThread* self, uint phase);
 
-// Inside a kernel, PoCL 3 takes a `switch` that covers every value for a way past the barrier, and runs it wrongly. A
-// static function that is not inlined fares no better: it loses sight of the shared arrays.
+// PoCL 3 miscompiles a kernel with a `switch` that covers every value: it takes the `switch` for a path around the
+// barrier. So `compute` is not inlined there. It must not be static either, or PoCL loses track of the shared arrays.
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define SEPARATE_FUNCTION __attribute__((noinline))
 #else
@@ -112,7 +117,8 @@ SEPARATE_FUNCTION void compute(const ComputeThread* self, uint phase, IN_SHARED 
   }
 }
 
-/// Memory threads meet the others at every barrier, so each phase has its slice of the input.
+/// Fetches one slice of a round's input. The memory threads must reach every barrier, so they fetch a slice in each
+/// phase but the first.
 FUNCTION void fetch(IN_GLOBAL const InItem* input, uint items, uint slice, uint thread, IN_SHARED InItem* arriving) {
   const uint stride = (PHASES - 1) * MEMORY_THREADS;
   for (uint at = slice * MEMORY_THREADS + thread; at < ROUND_POP + OVERLAP && at < items; at += stride)
@@ -134,7 +140,7 @@ KERNEL(run_graph, ALL_COMPUTE_THREADS + MEMORY_THREADS,
   const uint rounds = (uint)(all_rounds * (block_in_grid() + 1) / grid_blocks()) - first;
   const uint thread = thread_in_block();
 
-  // Each turn fetches a round, computes the one before, and delivers the one before that.
+  // In turn n, the block fetches round n, computes round n - 1, and delivers round n - 2.
   for (uint tick = 0; tick <= (rounds + 1) * PHASES; ++tick) {
     const uint turn = tick / PHASES;
     const uint phase = tick % PHASES;

@@ -15,7 +15,7 @@ constexpr std::string_view fixed_text =
 #include "kernel.cl.text"
     ;
 
-/// As in kernel.cl.
+/// This struct must match `Firing` in kernel.cl.
 struct Firing {
   Offset input;
   Offset output;
@@ -48,7 +48,7 @@ struct ParameterWords {
   }
 
   std::vector<std::uint64_t> words;
-  std::map<std::size_t, std::span<const std::byte>> arrays;  // By their word.
+  std::map<std::size_t, std::span<const std::byte>> arrays;  // Each array's items, by the index of its word.
 };
 
 class KernelWriter {
@@ -98,7 +98,7 @@ class KernelWriter {
     return text;
   }
 
-  // Filters with one body share a loop, so a split-join's branches are spread over the threads too.
+  // Filters that have the same body share one loop, so a split-join's branches are spread over the threads too.
   std::string firings_of(const Level& level) {
     std::map<std::size_t, std::vector<Firing>> by_body;
     for (const Step& step : level.steps) {
@@ -151,7 +151,7 @@ class KernelWriter {
 
   const Block& block_;
   Kernel& kernel_;
-  std::map<std::string_view, std::size_t> bodies_;  // By their text.
+  std::map<std::string_view, std::size_t> bodies_;  // The number of each distinct filter text.
   std::map<const Filter*, std::uint32_t> parameters_;
   std::string filters_;
   std::string phases_;

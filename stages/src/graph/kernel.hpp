@@ -7,13 +7,14 @@
 
 namespace octad::detail::graph {
 
-/// The one kernel of a graph. Its source depends on the filters' texts and rates, but not on their other parameters.
+/// The single kernel that runs a whole graph. Its source depends on the filters' texts and rates, but not on their
+/// other parameters.
 struct Kernel {
   static constexpr const char* name = "run_graph";
 
   explicit Kernel(const Block& block);
 
-  std::string source;                ///< In the dialect of jit/dialect.hpp.
+  std::string source;                ///< Written in the dialect of jit/dialect.hpp.
   std::vector<std::byte> constants;  ///< The filters' parameters and arrays, and the tables of moves and firings.
   bool uses_doubles = false;
 };

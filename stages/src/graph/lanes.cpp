@@ -1,4 +1,4 @@
-// Highway compiles this once for each instruction set, and picks one at run time.
+// Highway compiles this file once for each instruction set, and picks one at run time.
 #include "graph/lanes.hpp"
 
 #include <cstring>
@@ -6,7 +6,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "graph/lanes.cpp"
 #include <hwy/foreach_target.h>
-// After foreach_target.h.
+// highway.h must come after foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -33,7 +33,7 @@ HWY_INLINE void transpose_tile(auto /*from*/, auto /*to*/) {}
 #else
 constexpr std::size_t tile_rows = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 ? 8 : 4;
 
-/// Turns `tile_rows` rows of four words into four rows. Each half of a wide vector does a square of its own.
+/// Transposes a tile of `tile_rows` rows by four words. Each half of a wide vector handles one 4 × 4 square.
 HWY_INLINE void transpose_tile(auto from, auto to) {
   const hn::FixedTag<std::uint32_t, tile_rows> words;
   const hn::Repartition<std::uint64_t, decltype(words)> pairs;

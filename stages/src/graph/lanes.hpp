@@ -7,6 +7,7 @@
 
 namespace octad::detail::graph {
 
+/// A staging area in which the items of `lanes` executions are interleaved.
 struct Area {
   [[nodiscard]] std::byte* at(Offset offset) const { return data + offset * lanes; }
 
@@ -14,7 +15,8 @@ struct Area {
   std::size_t lanes;
 };
 
-/// For each execution, `count` items. Each one's begin `stride` items after those of the one before.
+/// The input or the output of a pass in the caller's memory. Each execution has `count` consecutive items, which start
+/// `stride` items after those of the previous execution.
 template <class Byte>
 struct StridedItems {
   Byte* first;
@@ -25,6 +27,7 @@ struct StridedItems {
 
 void load_input(const StridedItems<const std::byte>& input, Area area);
 void gather_items(Area area, const Gather& gather);
+/// Copies the items at `offsets` out of the area, and undoes their interleaving.
 void store_output(Area area, const Offset* offsets, const StridedItems<std::byte>& output);
 
 }  // namespace octad::detail::graph

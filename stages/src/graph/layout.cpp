@@ -10,7 +10,7 @@
 namespace octad::detail::graph {
 namespace {
 
-/// Stands for an item in a rehearsal.
+/// A token stands for one item in a symbolic run. It says where the item lies, and how many input items it depends on.
 struct Token {
   std::uint32_t buffer;
   std::uint32_t index;
@@ -19,7 +19,8 @@ struct Token {
 
 using Tokens = std::vector<Token>;
 
-/// The input comes at time 0. Level n, from 1, gathers at 2n - 1 and fires at 2n.
+/// A buffer, with the times at which it is written and last read. The input arrives at time 0. Level n, counted from 1,
+/// gathers at time 2n - 1 and fires at time 2n.
 struct BufferLifetime {
   [[nodiscard]] std::size_t bytes() const { return round_up(items * item_bytes, sizeof(std::uint64_t)); }
 
@@ -52,7 +53,7 @@ class SymbolicRun {
   }
 
  private:
-  /// What a filter did.
+  /// Where one filter's firings read and wrote. `gathered` is empty if the filter read its input in place.
   struct FilterRun {
     const Node* node;
     Token input;
@@ -141,7 +142,7 @@ class SymbolicRun {
     return std::ranges::adjacent_find(tokens, leaps) == tokens.end();
   }
 
-  /// What so many firings see. The channel may hold more.
+  /// Takes the tokens that `firings` firings read from a channel, and drops any others.
   Tokens take(std::size_t input, std::size_t firings) {
     Tokens tokens = std::move(queues_[input]);
     tokens.resize((firings - 1) * graph_.channels[input].pop + graph_.channels[input].peek);
@@ -185,7 +186,7 @@ class SymbolicRun {
   }
 
   const FlatGraph& graph_;
-  std::vector<Tokens> queues_;  // Of each channel.
+  std::vector<Tokens> queues_;  // The tokens on each channel.
   std::vector<BufferLifetime> buffers_;
   std::vector<FilterRun> runs_;
   Tokens output_;

@@ -10,7 +10,7 @@
 namespace octad::detail::graph {
 namespace {
 
-/// As `PADDED` in kernel.cl.
+/// This function must match `PADDED` in kernel.cl.
 std::size_t padded(std::size_t items) { return items + items / 32; }
 
 bool fits_block(const FlatGraph& graph, const Layout& layout, std::size_t executions, const BlockLimits& limits) {
@@ -42,7 +42,8 @@ unsigned choose_executions(const Block& block, const BlockLimits& limits) {
   return executions;
 }
 
-/// No more than the most firings that could run at once.
+/// Gives an execution as many threads as it has firings that can run at once, rounded up to a power of two, as far as
+/// the block has room.
 unsigned choose_compute_threads(const Block& block, const BlockLimits& limits) {
   std::size_t widest = block.layout.levels.empty() ? block.layout.output.size() : 1;
   for (const Level& level : block.layout.levels) {
@@ -56,7 +57,8 @@ unsigned choose_compute_threads(const Block& block, const BlockLimits& limits) {
   return static_cast<unsigned>(std::min(std::bit_ceil(widest), each));
 }
 
-/// Whole warps, and enough of them that each has no more items to move than a compute thread has to work on.
+/// Chooses whole warps of memory threads, and enough that each has no more items to move than a compute thread has to
+/// work on.
 unsigned choose_memory_threads(const Block& block, const BlockLimits& limits) {
   const std::size_t count = block.layout.steady_states;
   const auto moved = double(count * (block.graph.pop() + block.graph.push()));

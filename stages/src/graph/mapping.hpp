@@ -7,7 +7,7 @@
 
 namespace octad::detail::graph {
 
-/// How one block runs a graph. In each *round* it runs its executions side by side.
+/// How one thread block (an OpenCL work-group) runs a graph. In each *round*, it runs its executions side by side.
 struct Block {
   /// Fills in what `wanted` leaves open. Throws if the graph has state, or does not fit.
   Block(const FlatGraph& flat_graph, const BlockLimits& limits, const stream::Mapping& wanted);

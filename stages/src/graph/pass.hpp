@@ -8,15 +8,16 @@
 
 namespace octad::detail::graph {
 
-/// One trip through a staging area, of one execution or of `vector_lanes` that follow each other in the stream.
+/// One trip through a staging area. It holds one execution, or `vector_lanes` executions of consecutive input.
 struct Pass {
-  std::size_t first;  ///< Its first steady state.
+  std::size_t first;  ///< The index of the pass's first steady state.
   std::size_t lanes;
-  std::size_t steady_states;  ///< In each lane. 0: it is the last, and does what it can of one.
-  std::size_t items;          ///< The input of each lane.
+  std::size_t steady_states;  ///< The number in each lane, or 0 for a last pass that has only part of one.
+  std::size_t items;          ///< The number of input items in each lane.
 };
 
-/// Cuts a run into full passes, then a shorter one of as many lanes, single executions, and an incomplete one.
+/// Cuts an input into passes. Full passes come first. What is left goes into a shorter pass with as many lanes, then
+/// into passes of one execution, and last, if `has_tail`, into a pass with an incomplete steady state.
 class Passes {
  public:
   Passes(const FlatGraph& graph, std::size_t items, std::size_t lanes, std::size_t steady_states, bool has_tail)

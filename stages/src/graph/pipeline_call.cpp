@@ -26,7 +26,8 @@ bool PipelineCall::run_unit(const Worker& worker) {
   return true;
 }
 
-// The earliest pass comes first, since the others wait for it. A new one takes an area that is in this worker's cache.
+// The earliest pass that can resume comes first, since later passes wait for it. A new pass prefers one of this
+// worker's own areas, which is likely to be in its cache.
 PipelineCall::Slot* PipelineCall::claim(const Worker& worker) {
   const std::lock_guard lock(mutex_);
   Slot* chosen = nullptr;

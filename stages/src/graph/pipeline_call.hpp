@@ -9,8 +9,9 @@
 
 namespace octad::detail::graph {
 
-/// A call whose passes each run the same legs. They take the odd legs in order, and the even ones side by side. A pass
-/// that is early waits in its staging area, and its worker goes on with another.
+/// A call that takes every pass through the same stages. An odd stage (a stateful filter) takes the passes one at a
+/// time and in order, while an even stage (a segment) may run many at once. A pass that reaches an odd stage early
+/// waits in its staging area, and its worker goes on with another pass.
 class PipelineCall final : public Call {
  public:
   using RunStage = FunctionRef<void(std::size_t area, std::size_t pass, std::size_t stage, const Worker& worker)>;
@@ -27,6 +28,7 @@ class PipelineCall final : public Call {
   [[nodiscard]] std::size_t ready_units() const override { return ready_; }
 
  private:
+  /// The pass that occupies one staging area, and its next stage.
   struct Slot {
     enum class State { free, running, waiting };
 
@@ -44,7 +46,7 @@ class PipelineCall final : public Call {
   RunStage run_stage_;
   std::mutex mutex_;
   std::vector<Slot> slots_;
-  std::vector<std::size_t> turns_;  // How many passes have run each leg.
+  std::vector<std::size_t> turns_;  // The number of passes that have finished each stage.
   std::size_t started_ = 0;
   std::atomic<std::size_t> ready_ = 0;
 };

@@ -23,8 +23,9 @@ bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
 
 }  // namespace
 
-/// Hides where the input was cut. It keeps the input from the first steady state that is not complete, and runs that
-/// one again when more has come; the rest of a piece is read where it lies.
+/// Makes the output independent of where the input was cut into pieces. It keeps a copy of the input from the first
+/// incomplete steady state on, and runs that steady state again when more input has come. The rest of a piece is read
+/// in place.
 class Run::Impl {
  public:
   Impl(Runtime& runtime, const Shape& shape, const stream::Options& options)
@@ -69,7 +70,7 @@ class Run::Impl {
 
   void run(std::span<const std::byte> input, std::span<std::byte> output) {
     if (!held_.empty()) {
-      // The steady states that begin in what is held.
+      // The steady states that begin in the held input are completed from the new piece, and run from the copy.
       const std::size_t count = divide_up(held(), graph_.pop());
       const std::size_t held_bytes = held_.size();
       const std::size_t given_bytes = outputs_of(held()) * graph_.out_bytes;
@@ -95,7 +96,7 @@ class Run::Impl {
     return graph_.steady_states_in(items) * graph_.pop() * graph_.in_bytes;
   }
 
-  // On real input, since a filter need not expect any other.
+  // The rates are checked on the real input, since a filter need not cope with made-up items.
   void check_rates(const std::byte* input, std::size_t items, std::byte* output) {
     checker_->restart();
     checker_->run(input, items, output);
@@ -105,7 +106,7 @@ class Run::Impl {
   FlatGraph graph_;
   Layout smallest_;
   std::unique_ptr<Executor> executor_;
-  std::unique_ptr<Executor> checker_;  // Until it has seen every filter fire.
+  std::unique_ptr<Executor> checker_;  // Checks the rates, and is dropped after one whole steady state.
   std::vector<std::byte> held_;
   std::vector<std::byte> scratch_;
   bool broken_ = false;

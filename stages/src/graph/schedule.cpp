@@ -20,7 +20,7 @@ std::size_t within_limit(std::size_t count) {
   return count;
 }
 
-/// Firings of one node for firings of another.
+/// A fraction in lowest terms: one node fires `firings` times for every `per` firings of another.
 struct Ratio {
   [[nodiscard]] Ratio times(std::size_t more, std::size_t fewer) const {
     const std::size_t above = firings * within_limit(more);
@@ -35,6 +35,7 @@ struct Ratio {
   std::size_t per = 1;
 };
 
+/// Propagates the rates from the graph's input to every node, and throws if two branches disagree at a joiner.
 class Balance {
  public:
   explicit Balance(const FlatGraph& graph) : graph_(graph), per_input_(graph.nodes.size()) {
@@ -47,7 +48,7 @@ class Balance {
     }
   }
 
-  /// Of each node, for each item of the graph's input.
+  /// How often each node fires for each item of the graph's input.
   [[nodiscard]] const std::vector<Ratio>& per_input() const { return per_input_; }
 
  private:
@@ -80,7 +81,7 @@ class Balance {
     return node;
   }
 
-  // A branch's nodes stand together.
+  // Lists the filters of a branch, whose nodes are contiguous from `first` to `last`.
   [[nodiscard]] std::string names(std::size_t first, std::size_t last) const {
     std::vector<std::string_view> seen;
     std::string text;

@@ -8,20 +8,22 @@
 
 namespace octad::detail::graph {
 
-/// Memory that a pass will soon need: the next one's input, and the room for its own output.
+/// Memory that a worker will soon need: the room for the current pass's output, and the next pass's input.
 using PrefetchRanges = std::array<std::span<const std::byte>, 2>;
 
-/// Gathers and filters without state, which a pass runs one after another.
+/// A sequence of gathers and stateless filters, which a pass runs without waiting for any other pass.
 class Segment {
  public:
   void add(const Gather& gather) { operations_.push_back({.gather = &gather}); }
   void add(const Step& step);
 
-  /// In between it prefetches, a slice at a time, as a block's memory threads do.
+  /// Runs the operations in order. Between them it prefetches `upcoming` a slice at a time, as the memory threads do on
+  /// a device.
   void run(const Pass& pass, Area area, bool checked, PrefetchRanges upcoming) const;
 
  private:
-  /// It repeats what a full pass needs of the step: a filter may take no longer than a few pointers take to follow.
+  /// A gather or a step. It holds copies of the step's fields that a full pass needs, since a small filter can take
+  /// less time than following a few pointers.
   struct Operation {
     const Gather* gather = nullptr;
     const Step* step = nullptr;

@@ -9,12 +9,13 @@
 
 namespace octad::detail::graph {
 
-/// A worker runs this many executions side by side, with their items interleaved, so that the compiler can turn a
-/// filter's scalar body into vector code. They fill AVX2's registers with floats.
+/// A worker runs this many executions side by side, one in each SIMD lane. Their items are interleaved, so that the
+/// compiler can turn a filter's scalar body into vector code. Eight floats fill an AVX2 register.
 inline constexpr std::size_t vector_lanes = 8;
 
+/// The number of items that one firing of a filter consumes (pop), can read (peek) and produces (push).
 struct Rates {
-  /// Braces take any integer for it.
+  /// One rate. It converts from any integer type, so that a braced initializer does not complain of narrowing.
   struct Count {
     constexpr Count() = default;
     template <std::convertible_to<std::int64_t> Integer>
@@ -26,6 +27,7 @@ struct Rates {
     bool given = false;
   };
 
+  /// The number of input items that one firing can read.
   [[nodiscard]] constexpr std::int64_t window() const { return peek.given ? peek.value : pop.value; }
 
   Count pop{};
@@ -33,11 +35,12 @@ struct Rates {
   Count push{};
 };
 
-/// A filter without its types.
+/// A filter with its item types erased, so that the scheduler and the executors need not be templates.
 class Filter {
  public:
+  /// The filter's own copy of an OCTAD_ARRAY parameter.
   struct Array {
-    std::size_t offset;  ///< Of its std::span among the parameters.
+    std::size_t offset;  ///< Where the array's std::span lies in `parameters`.
     std::vector<std::byte> items;
   };
 
@@ -46,16 +49,16 @@ class Filter {
   Filter& operator=(const Filter&) = delete;
   virtual ~Filter() = default;
 
-  // Each runs `count` firings in a row. The two buffers do not overlap.
+  // Each of the four `fire` functions runs `count` consecutive firings. The input and the output must not overlap.
 
-  /// Without state, in one execution.
+  /// Fires a stateless filter in a single execution.
   virtual void fire(const std::byte* input, std::byte* output, std::size_t count) const = 0;
-  /// Without state, in `vector_lanes` executions.
+  /// Fires a stateless filter in `vector_lanes` interleaved executions at once.
   virtual void fire_in_lanes(const std::byte* input, std::byte* output, std::size_t count) const = 0;
-  /// With state, in one of so many interleaved executions.
+  /// Fires a stateful filter in one of `lanes` interleaved executions, and updates `state`.
   virtual void fire_in_order(const std::byte* input, std::byte* output, std::size_t count, std::byte* state,
                              std::size_t lanes) const = 0;
-  /// In one execution. Throws if the body does not keep to its rates.
+  /// Fires any filter in a single execution, and throws if its body does not keep to its rates.
   virtual void fire_checked(const std::byte* input, std::byte* output, std::size_t count, std::byte* state) const = 0;
 
   [[nodiscard]] bool has_state() const { return !initial_state.empty(); }

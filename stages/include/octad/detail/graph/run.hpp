@@ -9,7 +9,8 @@
 
 namespace octad::detail::graph {
 
-/// A `Runner` without its types.
+/// The compiled part of a `stream::Runner`, with the item types erased. The spans hold bytes, and the sizes count
+/// items.
 class Run {
  public:
   Run(Runtime& runtime, const Shape& shape, const stream::Options& options);

@@ -12,7 +12,7 @@ namespace octad::detail::graph {
 struct Duplicate {};
 
 struct RoundRobin {
-  std::vector<std::size_t> weights;  ///< One for each branch, or one for all.
+  std::vector<std::size_t> weights;  ///< One weight for each branch, or a single weight for all.
 };
 
 struct Splitter {
@@ -25,7 +25,8 @@ struct Splitter {
   RoundRobin turns;
 };
 
-/// A graph without its types, in the order in which it was written. It is flat, so no depth is too great for the stack.
+/// A graph with its item types erased, as a list of elements in the order in which they were written. A list needs no
+/// recursion, so deep nesting cannot overflow the stack.
 class Shape {
  public:
   struct Element {
@@ -33,11 +34,12 @@ class Shape {
 
     Kind kind;
     std::shared_ptr<const Filter> filter{};
-    std::size_t split_weight = 0;  ///< Of the branch that starts here.
+    /// A `branch` element starts a branch, and holds that branch's weights at the splitter and at the joiner.
+    std::size_t split_weight = 0;
     std::size_t join_weight = 0;
   };
 
-  /// The identity.
+  /// Makes the identity graph, which has no elements.
   explicit Shape(std::size_t item_bytes) : in_bytes_(item_bytes), out_bytes_(item_bytes) {}
   explicit Shape(std::shared_ptr<const Filter> filter);
   Shape(const Splitter& splitter, const RoundRobin& joiner, std::span<const Shape* const> branches);
@@ -55,6 +57,7 @@ class Shape {
   std::size_t out_bytes_ = 0;
 };
 
+/// Checks that the item types of a pipeline's stages match, and names the last stage's `Out`.
 template <class Last, class... None>
 struct PipelineTypes {
   using Out = typename Last::Out;

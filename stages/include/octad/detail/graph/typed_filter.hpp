@@ -82,7 +82,8 @@ class TypedFilter : public Filter {
     if constexpr (!stateful) {
       const Body body = body_;
       const Rates own = body.octad_rates();
-      // Never so. Knowing it, GCC can vectorise around a body's loop that runs to one of its rates.
+      // These tests never succeed, since the rates were checked when the graph was made. They tell GCC that the rates
+      // are positive, which lets it vectorise around a body's loop that runs to one of them.
       if (own.pop.value < 1) return;
       if (own.window() < 1) return;
       if (own.push.value < 1) return;
@@ -90,7 +91,7 @@ class TypedFilter : public Filter {
       auto* out = reinterpret_cast<Out*>(output);
       for (State none; count != 0; --count, in += own.pop.value * lanes, out += own.push.value * lanes) {
 #if !defined(__clang__) && !defined(__NVCC__)
-#pragma GCC unroll 1  // Or it would be gone before it could be vectorised.
+#pragma GCC unroll 1  // Otherwise GCC would unroll this loop away before it could vectorise it.
 #endif
         for (std::int64_t lane = 0; lane < lanes; ++lane) fire_once(body, in + lane, out + lane, lanes, none);
       }
@@ -106,6 +107,7 @@ class TypedFilter : public Filter {
                 "octad: a filter's parameters and state are copied as bytes; hold arrays as OCTAD_ARRAY");
 
   template <class Item>
+  /// Copies an array parameter into the filter, and points the parameter at the copy.
   void own(std::span<const Item>& array) {
     const auto bytes = std::as_bytes(array);
     const auto offset = static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&array) - parameters.data());
@@ -113,7 +115,7 @@ class TypedFilter : public Filter {
     array = {reinterpret_cast<const Item*>(arrays.back().items.data()), array.size()};
   }
 
-  // The state is a local meanwhile, so that it can stay in registers.
+  // The state is copied into a local variable for the length of the loop, so that it can stay in registers.
   void in_order(const std::byte* input, std::byte* output, std::size_t count, std::byte* kept, std::int64_t stride,
                 auto fire_one) const {
     State state{};
@@ -157,7 +159,7 @@ class TypedFilter : public Filter {
 };
 
 #ifdef __x86_64__
-/// Without FMA, so that it rounds as everywhere else.
+/// A filter whose vector loop is compiled for AVX2. FMA stays off, so that it rounds as the other loops do.
 template <class Body>
 struct Avx2Filter final : TypedFilter<Body> {
   using TypedFilter<Body>::TypedFilter;
