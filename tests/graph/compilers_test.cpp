@@ -66,7 +66,7 @@ TEST_CASE("NVRTC makes a cubin with no driver" * doctest::skip(!detail::Nvrtc::a
   CHECK_THROWS_WITH_AS(nvrtc.compile(detail::as_cuda("\nunknown x;"), ""), Contains("(2): error"), Error);
 }
 
-TEST_CASE("one generated kernel runs on every kind of device") {
+TEST_CASE("one generated kernel runs on every kind of device" * doctest::skip(has_no_device())) {
   Runtime runtime({.workers = 1});
   for (const Backend backend : device_backends(runtime)) {
     detail::DeviceMemory& memory = *engine_of(runtime).devices(backend).devices().front();

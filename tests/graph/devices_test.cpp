@@ -34,7 +34,8 @@ detail::graph::FlatGraph flattened(const Graph<std::uint32_t>& graph) {
   return detail::graph::FlatGraph(shape_of_graph(graph));
 }
 
-TEST_CASE("random graphs agree with the interpreter on every device, under chosen and given mappings") {
+TEST_CASE("random graphs agree with the interpreter on every device, under chosen and given mappings" *
+          doctest::skip(has_no_device())) {
   Runtime runtime({.workers = 2});
   engine_of(runtime).tuning().device_batch_bytes = 4096;
   for (const Backend backend : device_backends(runtime)) {
@@ -52,7 +53,7 @@ TEST_CASE("random graphs agree with the interpreter on every device, under chose
   }
 }
 
-TEST_CASE("a block runs many rounds, of items of any size, with no race") {
+TEST_CASE("a block runs many rounds, of items of any size, with no race" * doctest::skip(has_no_device())) {
   Runtime runtime({.workers = 1});
   for (const Backend backend : device_backends(runtime)) {
     const auto widen = modelled(Widen{{{0.5, 3}}});

@@ -27,7 +27,8 @@ TEST_CASE("the five programs agree with their formulas on the CPU") {
   checked_rows("cpu", "--input-size 50K --local-store 64K");
 }
 
-TEST_CASE("the five programs agree with their formulas on every device, also in a sweep") {
+TEST_CASE("the five programs agree with their formulas on every device, also in a sweep" *
+          doctest::skip(has_no_device())) {
   for (const Backend backend : device_backends(Runtime())) {
     const char* const name = backend == Backend::cuda ? "cuda" : "opencl";
     for (const auto& row : checked_rows(name, "--input-size 41K --compute-threads 3 --memory-threads 5")) {
