@@ -14,7 +14,8 @@ LAYOUT = {
     " spill device device/opencl device/opencl/kernels cluster plan range_sort graph api api/mpi",
     "apps": "formats/text formats/csv formats/image io jobs cli"
     " script/parse script/interpret script/compile script serve commands examples .",
-    "microbench": ".",
+    "microbench": "timing synthetic workload study measure output predict graph/examples graph suite subcommands tune"
+    " apps cluster gpu peers .",
 }
 SUFFIXES = {".cl", ".cpp", ".cu", ".cuh", ".h", ".hpp"}
 INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)

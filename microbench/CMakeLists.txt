@@ -2,45 +2,41 @@ find_package(benchmark REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# All but the commands, so that tests can reach it.
-add_library(
-  octad_microbench STATIC
-  bench.cpp
-  calibration.cpp
-  data_set.cpp
-  output/canvas.cpp
-  output/charts.cpp
-  output/formats.cpp
-  output/page.cpp
-  output/table.cpp
-  paper.cpp
-  predict/replay.cpp
-  predict/unit_graph.cpp
-  study.cpp
-  verdicts.cpp
-  workload.cpp)
+# Each call of octad_add_folders is one unity group. A group marked "Timed" holds code that runs while a clock does, and
+# must be fully optimised. A group marked "Not timed" holds options, input generation, tables, charts and reports.
+
+# The library holds what the tests call directly.
+add_library(octad_microbench STATIC)
+octad_add_folders(octad_microbench timing synthetic measure) # Timed.
+octad_add_folders(octad_microbench workload study output predict) # Not timed.
 target_include_directories(octad_microbench PUBLIC .)
 target_link_libraries(octad_microbench PUBLIC octad_apps)
 octad_use_internals(octad_microbench core backends stages)
 octad_configure(octad_microbench)
 if(octad_CUDA)
-  octad_cuda_sources(octad_microbench kernels.cu)
+  octad_cuda_sources(octad_microbench synthetic/kernels.cu) # Timed.
 endif()
 
-add_executable(octad-microbench main.cpp predict/predict.cpp graph/baselines.cpp graph/command.cpp graph/programs.cpp
-                                study_commands.cpp suite/cancellation.cpp suite/parts.cpp suite/suite.cpp suite/unlucky.cpp)
+add_executable(octad-microbench main.cpp) # Not timed.
+octad_add_folders(octad-microbench suite) # Timed.
+octad_add_folders(octad-microbench graph) # Timed.
+octad_add_folders(octad-microbench subcommands) # Not timed.
+# The serial baselines are compiled apart from the code that calls them.
 set_source_files_properties(graph/baselines.cpp graph/programs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(octad-microbench PRIVATE octad_microbench benchmark::benchmark)
 octad_use_internals(octad-microbench core backends stages)
 octad_configure_program(octad-microbench INSTALL)
 if(octad_OPENCL)
-  target_sources(octad-microbench PRIVATE tune/kernel_load.cpp tune/profile_file.cpp tune/tune.cpp)
+  octad_add_folders(octad-microbench tune) # Not timed.
   octad_embed(octad-microbench tune/stratix-v.json)
 endif()
 
+# Each of the programs below is timed as a whole.
+
 if(octad_CUDA AND OCTAD_BUILD_TESTS)
   add_executable(octad-gpu-peers)
-  octad_cuda_sources(octad-gpu-peers gpu_peers.cu)
+  octad_cuda_sources(octad-gpu-peers gpu/peers.cu)
+  target_include_directories(octad-gpu-peers PRIVATE .)
   target_link_libraries(octad-gpu-peers PRIVATE octad::cuda)
   octad_use_internals(octad-gpu-peers backends core)
   octad_configure_program(octad-gpu-peers)

@@ -1,5 +1,5 @@
 #include "cli/subcommand.hpp"
-#include "commands.hpp"
+#include "subcommands/subcommands.hpp"
 
 int main(int argc, char** argv) {
   using namespace octad::microbench;

@@ -16,7 +16,7 @@
 #include "jobs/wordcount.hpp"
 #include "numeric/clustering.hpp"
 #include "numeric/regression.hpp"
-#include "stopwatch.hpp"
+#include "timing/stopwatch.hpp"
 
 namespace octad::microbench {
 namespace {

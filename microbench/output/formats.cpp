@@ -7,7 +7,7 @@
 
 #include "cli/report.hpp"
 #include "output/table.hpp"
-#include "verdicts.hpp"
+#include "study/verdicts.hpp"
 
 namespace octad::microbench {
 namespace {

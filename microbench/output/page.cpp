@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "calibration.hpp"
 #include "output/canvas.hpp"
 #include "output/charts.hpp"
 #include "output/formats.hpp"
 #include "output/table.hpp"
-#include "verdicts.hpp"
+#include "study/verdicts.hpp"
+#include "synthetic/calibration.hpp"
 
 namespace octad::microbench {
 namespace {

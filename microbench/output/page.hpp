@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "study.hpp"
+#include "study/study.hpp"
 
 namespace octad::microbench {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/report.hpp"
-#include "verdicts.hpp"
+#include "study/verdicts.hpp"
 
 namespace octad::microbench {
 namespace {

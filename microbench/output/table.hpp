@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "study.hpp"
+#include "study/study.hpp"
 
 namespace octad::microbench {
 

@@ -12,7 +12,7 @@
 #include "os/descriptor.hpp"
 #include "records/chain.hpp"
 #include "scheduler/priority_queue.hpp"
-#include "synthetic_job.hpp"
+#include "synthetic/synthetic_job.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
-#include "calibration.hpp"
-#include "data_set.hpp"
 #include "device/opencl/source.hpp"
+#include "synthetic/calibration.hpp"
+#include "workload/data_set.hpp"
 
 namespace octad::microbench {
 namespace {

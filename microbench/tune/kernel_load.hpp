@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/opencl/cost_model.hpp"
-#include "workload.hpp"
+#include "workload/workload.hpp"
 
 namespace octad::microbench {
 

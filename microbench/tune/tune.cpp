@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 #include <octad/opencl.hpp>
 
-#include "bench.hpp"
-#include "commands.hpp"
 #include "io/output_file.hpp"
+#include "measure/bench.hpp"
 #include "output/table.hpp"
 #include "runtime/engine.hpp"
+#include "subcommands/subcommands.hpp"
 #include "tune/kernel_load.hpp"
 #include "tune/profile_file.hpp"
 

@@ -11,7 +11,7 @@
 #include "jobs/wordcount.hpp"
 #include "support/model.hpp"
 #include "support/shell.hpp"
-#include "synthetic_job.hpp"
+#include "synthetic/synthetic_job.hpp"
 
 namespace octad::test {
 namespace {

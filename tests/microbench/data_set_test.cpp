@@ -1,10 +1,10 @@
-#include "data_set.hpp"
+#include "workload/data_set.hpp"
 
 #include <doctest/doctest.h>
 
 #include <cmath>
 
-#include "bench.hpp"
+#include "measure/bench.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "study/verdicts.hpp"
 #include "support/shell.hpp"
-#include "verdicts.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "study.hpp"
+#include "study/study.hpp"
 
 #include <fmt/format.h>
 

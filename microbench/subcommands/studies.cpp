@@ -4,11 +4,11 @@
 #include <octad/error.hpp>
 #include <sstream>
 
-#include "bench.hpp"
-#include "commands.hpp"
 #include "io/output_file.hpp"
+#include "measure/bench.hpp"
 #include "output/page.hpp"
-#include "paper.hpp"
+#include "study/paper.hpp"
+#include "subcommands/subcommands.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "data_set.hpp"
+#include "workload/data_set.hpp"
 
 #include <algorithm>
 #include <cmath>

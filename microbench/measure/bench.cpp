@@ -1,11 +1,11 @@
-#include "bench.hpp"
+#include "measure/bench.hpp"
 
 #include <algorithm>
 #include <octad/octad.hpp>
 
-#include "calibration.hpp"
 #include "devices.hpp"
 #include "runtime/engine.hpp"
+#include "synthetic/calibration.hpp"
 
 namespace octad::microbench {
 namespace {

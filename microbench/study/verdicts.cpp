@@ -1,4 +1,4 @@
-#include "verdicts.hpp"
+#include "study/verdicts.hpp"
 
 #include <algorithm>
 

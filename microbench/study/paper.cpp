@@ -1,4 +1,4 @@
-#include "paper.hpp"
+#include "study/paper.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "calibration.hpp"
+#include "synthetic/calibration.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "stopwatch.hpp"
-#include "synthetic_job.hpp"
+#include "synthetic/synthetic_job.hpp"
+#include "timing/stopwatch.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "study.hpp"
+#include "study/study.hpp"
 
 namespace octad::microbench {
 

@@ -1,5 +1,5 @@
 #include <octad/cuda.cuh>
 
-#include "synthetic_job.hpp"
+#include "synthetic/synthetic_job.hpp"
 
 OCTAD_CUDA_KERNELS(octad::microbench::SyntheticJob);

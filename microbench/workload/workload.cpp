@@ -1,4 +1,4 @@
-#include "workload.hpp"
+#include "workload/workload.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 
 #include "os/cgroup.hpp"
 #include "support/arithmetic.hpp"
-#include "synthetic_job.hpp"
+#include "synthetic/synthetic_job.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <octad/error.hpp>
 
-#include "bench.hpp"
-#include "commands.hpp"
+#include "measure/bench.hpp"
+#include "subcommands/subcommands.hpp"
 #include "suite/cancellation.hpp"
 #include "suite/parts.hpp"
 #include "suite/unlucky.hpp"

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "synthetic_job.hpp"
-#include "workload.hpp"
+#include "synthetic/synthetic_job.hpp"
+#include "workload/workload.hpp"
 
 namespace octad::microbench {
 

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "cli/progress_bar.hpp"
-#include "data_set.hpp"
-#include "study.hpp"
+#include "study/study.hpp"
+#include "workload/data_set.hpp"
 
 namespace octad::microbench {
 

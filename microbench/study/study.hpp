@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "workload.hpp"
+#include "workload/workload.hpp"
 
 namespace octad::microbench {
 

@@ -5,14 +5,14 @@
 #include <nlohmann/json.hpp>
 #include <octad/octad.hpp>
 
-#include "commands.hpp"
 #include "io/input_files.hpp"
 #include "io/output_file.hpp"
 #include "os/cgroup.hpp"
 #include "output/formats.hpp"
 #include "output/table.hpp"
 #include "predict/replay.hpp"
-#include "stopwatch.hpp"
+#include "subcommands/subcommands.hpp"
+#include "timing/stopwatch.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -4,13 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/settings.hpp"
-#include "commands.hpp"
 #include "devices.hpp"
 #include "graph/programs.hpp"
 #include "io/output_file.hpp"
 #include "output/table.hpp"
 #include "runtime/engine.hpp"
-#include "stopwatch.hpp"
+#include "subcommands/subcommands.hpp"
+#include "timing/stopwatch.hpp"
 
 namespace octad::microbench {
 namespace {

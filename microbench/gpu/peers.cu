@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cuda/calls.hpp"
-#include "stopwatch.hpp"
+#include "timing/stopwatch.hpp"
 
 namespace octad::microbench {
 namespace {

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "study.hpp"
+#include "study/study.hpp"
 
 namespace octad::microbench {
 
