@@ -82,6 +82,11 @@ std::string readable(std::span<const Study> studies) {
 
 }  // namespace
 
+apps::Option format_option(Format& format) {
+  return {"format", 0, "table|csv|json", "of the output (default: table)",
+          [&format](std::string_view text) { format = static_cast<Format>(apps::parse_choice(text, format_names)); }};
+}
+
 std::string formatted(std::span<const Study> studies, Format format) {
   return format == Format::table ? readable(studies) : formatted(json_of(studies), format);
 }

@@ -12,6 +12,9 @@ namespace octad::microbench {
 enum class Format { table, csv, json };
 inline constexpr std::array<std::string_view, 3> format_names{"table", "csv", "json"};
 
+/// The `--format` option, which sets `format`.
+apps::Option format_option(Format& format);
+
 std::string formatted(std::span<const Study> studies, Format format);
 
 /// An array of objects, for programs. In CSV a nested member is named "outer.inner".

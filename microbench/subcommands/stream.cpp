@@ -7,6 +7,7 @@
 #include "devices.hpp"
 #include "graph/programs.hpp"
 #include "io/output_file.hpp"
+#include "output/formats.hpp"
 #include "output/table.hpp"
 #include "runtime/engine.hpp"
 #include "subcommands/subcommands.hpp"

@@ -6,6 +6,7 @@
 
 #include "io/output_file.hpp"
 #include "measure/bench.hpp"
+#include "output/formats.hpp"
 #include "output/table.hpp"
 #include "runtime/engine.hpp"
 #include "subcommands/subcommands.hpp"
