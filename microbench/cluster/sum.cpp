@@ -9,20 +9,20 @@
 
 namespace {
 
-using Row = octad::Pair<std::uint64_t, std::uint64_t>;
+using Record = octad::Pair<std::uint64_t, std::uint64_t>;
 
 double median_seconds(octad::Cluster& cluster) {
-  constexpr std::size_t all_rows = 32'000'000;
+  constexpr std::size_t all_records = 32'000'000;
   constexpr std::uint64_t keys = 10'000'000;
   std::mt19937_64 random(cluster.rank());
-  std::vector<Row> rows(all_rows / cluster.ranks());
-  for (Row& row : rows) row = {random() % keys * 0x9E3779B97F4A7C15, 1};
+  std::vector<Record> records(all_records / cluster.ranks());
+  for (Record& record : records) record = {random() % keys * 0x9E3779B97F4A7C15, 1};
   const auto job = octad::map_reduce<std::uint64_t, std::uint64_t>(
-      [](const Row& row, auto& emit) { emit(row.key, row.value); }, std::plus<>{});
+      [](const Record& record, auto& emit) { emit(record.key, record.value); }, std::plus<>{});
   std::array<double, 5> times{};
   for (double& seconds : times) {
     cluster.together([] {});
-    seconds = octad::run(cluster, job, rows).stats().seconds;
+    seconds = octad::run(cluster, job, records).stats().seconds;
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

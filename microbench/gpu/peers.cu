@@ -22,11 +22,11 @@ struct SumByKey {
   using Item = Pair<Word, Word>;
   using Key = Word;
   using Value = Word;
-  OCTAD_FN static void map(const Item& row, auto& emit) { emit(row.key, row.value); }
+  OCTAD_FN static void map(const Item& record, auto& emit) { emit(record.key, record.value); }
   OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
 };
 
-using Rows = std::vector<SumByKey::Item>;
+using Records = std::vector<SumByKey::Item>;
 
 struct Timed {
   double seconds = 0;
@@ -44,11 +44,11 @@ std::shared_ptr<Word> allocate(std::size_t words) {
 /// Gets its input in columns and pinned, and its buffers ready, none of which octad does.
 class Peer {
  public:
-  explicit Peer(const Rows& rows) : size_(rows.size()) {
+  explicit Peer(const Records& records) : size_(records.size()) {
     check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
     for (std::size_t i = 0; i < size_; ++i) {
-      input_.get()[i] = rows[i].key;
-      input_.get()[size_ + i] = rows[i].value;
+      input_.get()[i] = records[i].key;
+      input_.get()[size_ + i] = records[i].value;
     }
     std::size_t to_reduce = 0;
     sort(nullptr, scratch_bytes_);
@@ -108,18 +108,18 @@ class Peer {
   std::size_t scratch_bytes_ = 0;
 };
 
-Timed sum_with_octad(Runtime& runtime, const Rows& rows, const RunOptions& options) {
+Timed sum_with_octad(Runtime& runtime, const Records& records, const RunOptions& options) {
   Result<Word, Word> sums;
-  Timed timed{least_seconds(trials, [&] { sums = run(runtime, with_cuda(SumByKey{}), rows, options); })};
+  Timed timed{least_seconds(trials, [&] { sums = run(runtime, with_cuda(SumByKey{}), records, options); })};
   for (const auto& [key, sum] : sums) timed.checksum += detail::hash_word(key, sum);
   return timed;
 }
 
 void compare(Runtime& runtime, std::size_t size, std::size_t keys, bool show_times) {
   std::mt19937_64 random(keys);
-  Rows rows(size);
-  for (auto& row : rows) row = {detail::hash_word(random() % keys, 0), random() % 1000};
-  Peer peer(rows);
+  Records records(size);
+  for (auto& record : records) record = {detail::hash_word(random() % keys, 0), random() % 1000};
+  Peer peer(records);
   const double copy = peer.copy_seconds();
   const Timed cub = peer.sum_with_cub();
   const auto report = [&](const char* name, const Timed& timed) {
@@ -133,23 +133,23 @@ void compare(Runtime& runtime, std::size_t size, std::size_t keys, bool show_tim
     }
   };
   report("CUB", cub);
-  report("octad, cuda, hash", sum_with_octad(runtime, rows, {.grouping = Grouping::hash, .backend = Backend::cuda}));
-  report("octad, cuda, sort", sum_with_octad(runtime, rows, {.grouping = Grouping::sort, .backend = Backend::cuda}));
-  report("octad, all", sum_with_octad(runtime, rows, {.backend = Backend::all}));
-  report("octad, cpu", sum_with_octad(runtime, rows, {.backend = Backend::cpu}));
+  report("octad, cuda, hash", sum_with_octad(runtime, records, {.grouping = Grouping::hash, .backend = Backend::cuda}));
+  report("octad, cuda, sort", sum_with_octad(runtime, records, {.grouping = Grouping::sort, .backend = Backend::cuda}));
+  report("octad, all", sum_with_octad(runtime, records, {.backend = Backend::all}));
+  report("octad, cpu", sum_with_octad(runtime, records, {.backend = Backend::cpu}));
 }
 
 }  // namespace
 }  // namespace octad::microbench
 
 int main(int count, char** arguments) try {
-  const std::size_t rows = count > 1 ? std::stoull(arguments[1]) : std::size_t{1} << 26;
+  const std::size_t records = count > 1 ? std::stoull(arguments[1]) : std::size_t{1} << 26;
   octad::Runtime runtime({.devices = {0}});
   const std::string device = runtime.info().backends.at(1).detail;
-  std::printf("%s; %u workers; %zu rows of 16 bytes; the best of %d runs\n", device.c_str(), runtime.workers(), rows,
+  std::printf("%s; %u workers; %zu rows of 16 bytes; the best of %d runs\n", device.c_str(), runtime.workers(), records,
               octad::microbench::trials);
-  for (const std::size_t keys : {std::size_t{100}, rows / 512 + 1, rows / 4 + 1}) {
-    octad::microbench::compare(runtime, rows, keys, device != "simulated");
+  for (const std::size_t keys : {std::size_t{100}, records / 512 + 1, records / 4 + 1}) {
+    octad::microbench::compare(runtime, records, keys, device != "simulated");
   }
   std::puts("Targets: 80% of the copy's speed on the fewest keys, and CUB's speed on the most.");
 } catch (const std::exception& error) {

@@ -17,10 +17,10 @@ namespace octad::microbench {
 namespace {
 
 /// Outputs are of the order of 1 to 10, and a float has seven digits.
-constexpr double stream_tolerance = 1e-4;
+constexpr double graph_tolerance = 1e-4;
 
 template <class Item>
-class Example final : public StreamProgram {
+class Example final : public GraphProgram {
  public:
   using Input = std::span<const Item>;
   using Baseline = std::function<void(Input, std::span<Item>)>;
@@ -55,7 +55,7 @@ class Example final : public StreamProgram {
   void run_baseline() override { baseline_(input_, output_); }
 
   bool verify() override {
-    const auto agree = [](Item a, Item b) { return std::abs(double(a) - double(b)) <= stream_tolerance; };
+    const auto agree = [](Item a, Item b) { return std::abs(double(a) - double(b)) <= graph_tolerance; };
     const bool agreed = std::ranges::equal(output_, expected_, agree);
     std::ranges::fill(output_, std::numeric_limits<Item>::max());
     return agreed;
@@ -73,7 +73,7 @@ class Example final : public StreamProgram {
 
 using Floats = std::span<const float>;
 
-std::unique_ptr<StreamProgram> make_bitonic_sort(Runtime& runtime, std::size_t bytes) {
+std::unique_ptr<GraphProgram> make_bitonic_sort(Runtime& runtime, std::size_t bytes) {
   constexpr std::size_t keys = baseline::sorted_keys;
   std::array<int, keys> sorted{};
   const auto formula = [&](std::span<const int> input, std::size_t at) {
@@ -83,7 +83,7 @@ std::unique_ptr<StreamProgram> make_bitonic_sort(Runtime& runtime, std::size_t b
   return std::make_unique<Example<int>>(runtime, examples::bitonic_sort(keys), bytes, baseline::bitonic_sort, formula);
 }
 
-std::unique_ptr<StreamProgram> make_dct(Runtime& runtime, std::size_t bytes) {
+std::unique_ptr<GraphProgram> make_dct(Runtime& runtime, std::size_t bytes) {
   std::vector<double> weights;
   for (std::size_t to = 0; to < 64; ++to) {
     for (std::size_t from = 0; from < 64; ++from)
@@ -97,7 +97,7 @@ std::unique_ptr<StreamProgram> make_dct(Runtime& runtime, std::size_t bytes) {
                                           std::bind_front(baseline::dct, examples::dct_basis()), formula);
 }
 
-std::unique_ptr<StreamProgram> make_fft(Runtime& runtime, std::size_t bytes) {
+std::unique_ptr<GraphProgram> make_fft(Runtime& runtime, std::size_t bytes) {
   constexpr std::size_t points = baseline::fft_points;
   std::array<std::complex<double>, points> roots;
   std::array<std::complex<float>, points / 2> twiddles;
@@ -117,7 +117,7 @@ std::unique_ptr<StreamProgram> make_fft(Runtime& runtime, std::size_t bytes) {
                                           std::bind_front(baseline::fft, twiddles), formula);
 }
 
-std::unique_ptr<StreamProgram> make_matrix_product(Runtime& runtime, std::size_t bytes) {
+std::unique_ptr<GraphProgram> make_matrix_product(Runtime& runtime, std::size_t bytes) {
   constexpr std::size_t side = baseline::matrix_side;
   static_assert(side == examples::ProductRow::side);
   const auto formula = [](Floats input, std::size_t at) {
@@ -147,7 +147,7 @@ baseline::Weights modulated_window(double phase) {
 }
 
 // It does far more for each item than the others, so it takes an eighth of their input.
-std::unique_ptr<StreamProgram> make_filter_bank(Runtime& runtime, std::size_t bytes) {
+std::unique_ptr<GraphProgram> make_filter_bank(Runtime& runtime, std::size_t bytes) {
   using baseline::bands;
   using baseline::taps;
   const baseline::Weights analysis = modulated_window(std::numbers::pi / 4);
@@ -171,10 +171,10 @@ std::unique_ptr<StreamProgram> make_filter_bank(Runtime& runtime, std::size_t by
 
 }  // namespace
 
-const std::array<StreamRecipe, 5> stream_recipes{{{"bitonic_sort", make_bitonic_sort},
-                                                  {"dct", make_dct},
-                                                  {"fft", make_fft},
-                                                  {"matmul", make_matrix_product},
-                                                  {"filter_bank", make_filter_bank}}};
+const std::array<GraphProgramFactory, 5> graph_programs{{{"bitonic_sort", make_bitonic_sort},
+                                                         {"dct", make_dct},
+                                                         {"fft", make_fft},
+                                                         {"matmul", make_matrix_product},
+                                                         {"filter_bank", make_filter_bank}}};
 
 }  // namespace octad::microbench

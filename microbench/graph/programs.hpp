@@ -9,9 +9,9 @@
 namespace octad::microbench {
 
 /// One of the examples, with random input and the answers of its formula.
-class StreamProgram {
+class GraphProgram {
  public:
-  virtual ~StreamProgram() = default;
+  virtual ~GraphProgram() = default;
 
   [[nodiscard]] virtual std::size_t input_items() const = 0;
   /// Schedules the graph and builds its kernel, for the calls of `run` that follow.
@@ -22,12 +22,12 @@ class StreamProgram {
   virtual bool verify() = 0;
 };
 
-struct StreamRecipe {
+struct GraphProgramFactory {
   std::string_view name;
   /// Takes about so much input, and at least a steady state.
-  std::unique_ptr<StreamProgram> (*make)(Runtime& runtime, std::size_t bytes);
+  std::unique_ptr<GraphProgram> (*make)(Runtime& runtime, std::size_t bytes);
 };
 
-extern const std::array<StreamRecipe, 5> stream_recipes;
+extern const std::array<GraphProgramFactory, 5> graph_programs;
 
 }  // namespace octad::microbench

@@ -31,7 +31,7 @@ Json json_of(const Point& point) {
   row.update(Json{{"min_seconds", measured.least_seconds},
                   {"max_seconds", measured.most_seconds},
                   {"repeats", measured.repeats},
-                  {"kind", Kind(measured).name},
+                  {"kind", WorkloadKind(measured).name},
                   {"checksum", fmt::format("{:016x}", measured.checksum)},
                   {"verified", measured.verified}});
   return row;
@@ -40,12 +40,12 @@ Json json_of(const Point& point) {
 Json json_of(std::span<const Study> studies) {
   Json rows = Json::array();
   for (const Study& study : studies) {
-    const std::vector contests = study.compares ? contests_of(study) : std::vector<Contest>{};
+    const std::vector comparisons = study.compares ? comparisons_of(study) : std::vector<GroupingComparison>{};
     for (std::size_t i = 0; i < study.points.size(); ++i) {
       Json row = json_of(study.points[i]);
       if (studies.size() > 1) row["study"] = study.title;
       if (study.compares)
-        row.update(Json{{"winner", contests[i / 3].winner()}, {"auto_gap", contests[i / 3].auto_gap()}});
+        row.update(Json{{"winner", comparisons[i / 3].winner()}, {"auto_gap", comparisons[i / 3].auto_gap()}});
       rows.push_back(std::move(row));
     }
   }
@@ -76,7 +76,7 @@ std::string readable(std::span<const Study> studies) {
   for (const Study& study : studies) {
     const std::string heading = studies.size() > 1 ? fmt::format("== {}\n{}\n", study.title, study.remark) : "";
     parts.push_back(heading + fixed_options(study) + "\n\n" +
-                    (study.axes.empty() ? story_of(study.points.front()) : aligned(table_of(study))));
+                    (study.axes.empty() ? report_of(study.points.front()) : aligned(table_of(study))));
   }
   return fmt::format("{}", fmt::join(parts, "\n"));
 }

@@ -126,11 +126,11 @@ std::string winner_maps(const Study& study) {
   const Axis& columns = swept >= 1 ? study.axes[swept - 1] : none;
   WinnerMap map{"", axis_title(rows), axis_title(columns), rows.values, columns.values};
   std::string charts;
-  for (const Contest& contest : contests_of(study)) {
-    map.cells.push_back(
-        {std::string(contest.winner()), contest.margin(), fmt::format("auto {:+.0f}%", 100 * contest.auto_gap())});
+  for (const GroupingComparison& comparison : comparisons_of(study)) {
+    map.cells.push_back({std::string(comparison.winner()), comparison.margin(),
+                         fmt::format("auto {:+.0f}%", 100 * comparison.auto_gap())});
     if (map.cells.size() < rows.values.size() * columns.values.size()) continue;
-    map.title = "Hash or sort? " + label_of(study, contest.hash, [&](std::size_t i) { return i + 2 < swept; });
+    map.title = "Hash or sort? " + label_of(study, comparison.hash, [&](std::size_t i) { return i + 2 < swept; });
     charts += map.svg();
     map.cells.clear();
   }

@@ -32,23 +32,24 @@ Table sweep_table(const Study& study, const Row& names) {
            {time_text(stats.seconds), spread_of(point.measured),
             fmt::format("{:.1f} M", static_cast<double>(stats.pairs) / stats.seconds / 1e6), percent(map),
             percent(partition), percent(quick_sort), percent(merge_sort), percent(reduce), percent(transfer),
-            percent(idle), std::string(Kind(point.measured).name), point.measured.verified ? "yes" : "NO"});
+            percent(idle), std::string(WorkloadKind(point.measured).name), point.measured.verified ? "yes" : "NO"});
   }
   return table;
 }
 
-Table contest_table(const Study& study, const Row& names) {
+Table comparison_table(const Study& study, const Row& names) {
   Table table{Row(names.begin(), names.end() - 1)};
   append(table.back(), {"hash", "spread", "sort", "spread", "auto", "spread", "winner", "auto's gap", "verified"});
-  for (const Contest& contest : contests_of(study)) {
-    Row& row = table.emplace_back(contest.hash.values.begin(), contest.hash.values.end() - 1);
+  for (const GroupingComparison& comparison : comparisons_of(study)) {
+    Row& row = table.emplace_back(comparison.hash.values.begin(), comparison.hash.values.end() - 1);
     bool verified = true;
-    for (const Point* point : {&contest.hash, &contest.sort, &contest.automatic}) {
+    for (const Point* point : {&comparison.hash, &comparison.sort, &comparison.automatic}) {
       append(row, {time_text(point->measured.stats.seconds), spread_of(point->measured)});
       verified = verified && point->measured.verified;
     }
-    append(row, {contest.winner() == "tie" ? "tie" : fmt::format("{} {:.2f}x", contest.winner(), contest.margin()),
-                 fmt::format("{:+.1f}%", 100 * contest.auto_gap()), verified ? "yes" : "NO"});
+    append(row,
+           {comparison.winner() == "tie" ? "tie" : fmt::format("{} {:.2f}x", comparison.winner(), comparison.margin()),
+            fmt::format("{:+.1f}%", 100 * comparison.auto_gap()), verified ? "yes" : "NO"});
   }
   return table;
 }
@@ -58,7 +59,7 @@ Table contest_table(const Study& study, const Row& names) {
 Table table_of(const Study& study) {
   Row names;
   for (const Axis& axis : study.axes) names.push_back(axis.name);
-  return study.compares ? contest_table(study, names) : sweep_table(study, names);
+  return study.compares ? comparison_table(study, names) : sweep_table(study, names);
 }
 
 std::string aligned(const Table& table) {
@@ -81,9 +82,9 @@ std::string time_text(double seconds) {
   return fmt::format("{:.{}f} {}", amount, decimals, whole ? "s" : "ms");
 }
 
-std::string story_of(const Point& point) {
+std::string report_of(const Point& point) {
   const Measurement& measured = point.measured;
-  const Kind kind(measured);
+  const WorkloadKind kind(measured);
   return fmt::format(
       "{}\nMedian of {}: {} (from {} to {}). The result {} a serial computation's.\n"
       "Overhead (transfer + idle): {}\n"

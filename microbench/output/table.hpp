@@ -17,6 +17,6 @@ std::string aligned(const Table& table);
 /// With a unit that leaves three digits.
 std::string time_text(double seconds);
 /// The workload, and what the paper calls it, for a study of one point.
-std::string story_of(const Point& point);
+std::string report_of(const Point& point);
 
 }  // namespace octad::microbench

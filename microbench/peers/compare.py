@@ -34,18 +34,18 @@ def measure(name: str, options: argparse.Namespace) -> Outcome:
     """Exits as soon as two answers differ."""
     workload = workloads.ALL[name]
     source = source_of(workload, options)
-    contenders = [*workload.peers, *workload.yardsticks, OCTAD, *([ONE_WORKER] if options.one_worker else [])]
+    contenders = [*workload.peers, *workload.baselines, OCTAD, *([ONE_WORKER] if options.one_worker else [])]
     outcome = Outcome(workload.title, list(workload.peers), {contender: Samples() for contender in contenders})
-    givers: dict[str, str] = {}
+    contender_by_answer: dict[str, str] = {}
     for _ in range(options.rounds * workload.runs_per_round):
         for contender in contenders:
             result = trial.run(workload, contender, source, options.programs, options.work)
             outcome.samples[contender].seconds.append(result.seconds)
             outcome.samples[contender].peak_bytes.append(result.peak_bytes)
             if contender != "read-once":  # It has no answer.
-                givers.setdefault(result.answer, contender)
-            if len(givers) > 1:
-                sys.exit(f"{name}: the answers of {' and '.join(givers.values())} differ")
+                contender_by_answer.setdefault(result.answer, contender)
+            if len(contender_by_answer) > 1:
+                sys.exit(f"{name}: the answers of {' and '.join(contender_by_answer.values())} differ")
         hopeless = hopeless_peers(outcome)
         contenders = [contender for contender in contenders if contender not in hopeless]
     return outcome

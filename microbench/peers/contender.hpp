@@ -14,12 +14,12 @@
 
 namespace contender {
 
-struct Row {
+struct Record {
   std::uint64_t key;
   std::uint64_t value;
 };
 
-inline constexpr auto key_of_row = [](const Row& row) { return row.key; };
+inline constexpr auto key_of_record = [](const Record& record) { return record.key; };
 
 template <class T>
 std::vector<T> load(const std::string& path) {
@@ -55,23 +55,23 @@ std::uint64_t order_checksum(const auto& items, auto key) {
   return checksum;
 }
 
-/// `sum(rows)` returns the groups.
+/// `sum(records)` returns the groups.
 void time_sum(const std::string& path, auto sum) {
-  const auto rows = load<Row>(path);
+  const auto records = load<Record>(path);
   const Stopwatch watch;
-  const auto groups = sum(rows);
+  const auto groups = sum(records);
   const double seconds = watch.seconds();
   report(seconds, group_checksum(groups));
 }
 
 /// The median of many sums, each too short to be timed alone. It includes reading and freeing the groups.
 void time_small_sum(const std::string& path, auto sum) {
-  const auto rows = load<Row>(path);
+  const auto records = load<Record>(path);
   std::vector<double> times(2001);
   std::uint64_t checksum = 0;
   for (double& seconds : times) {
     const Stopwatch watch;
-    checksum += group_checksum(sum(rows));
+    checksum += group_checksum(sum(records));
     seconds = watch.seconds();
   }
   std::sort(times.begin(), times.end());

@@ -20,14 +20,14 @@ Column = NDArray[Any]
 Report = tuple[float, int]  # Seconds, and the checksum of contender.hpp.
 
 
-def row_count(path: str) -> int:
+def record_count(path: str) -> int:
     return Path(path).stat().st_size // 16
 
 
-def row_chunks(path: str) -> Iterator[tuple[Column, Column]]:
-    for first in range(0, row_count(path), CHUNK):
-        rows = np.fromfile(path, np.uint64, count=2 * CHUNK, offset=16 * first).reshape(-1, 2)
-        yield rows[:, 0].copy(), rows[:, 1].astype(np.int64)
+def record_chunks(path: str) -> Iterator[tuple[Column, Column]]:
+    for first in range(0, record_count(path), CHUNK):
+        records = np.fromfile(path, np.uint64, count=2 * CHUNK, offset=16 * first).reshape(-1, 2)
+        yield records[:, 0].copy(), records[:, 1].astype(np.int64)
 
 
 def group_checksum(keys: Column, sums: Column) -> int:

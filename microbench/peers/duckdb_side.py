@@ -13,14 +13,14 @@ def quoted(text: str) -> str:
 
 def sum_by_key(path: str) -> contender.Report:
     db = duckdb.connect()
-    db.sql("create table rows (k ubigint, v bigint)")
+    db.sql("create table records (k ubigint, v bigint)")
     db.begin()
-    for keys, values in contender.row_chunks(path):
+    for keys, values in contender.record_chunks(path):
         db.register("chunk", {"k": keys, "v": values})
-        db.sql("insert into rows from chunk")
+        db.sql("insert into records from chunk")
     db.commit()
     start = time.perf_counter()
-    db.sql("create table sums as select k, sum(v)::bigint v from rows group by k")
+    db.sql("create table sums as select k, sum(v)::bigint v from records group by k")
     seconds = time.perf_counter() - start
     sums = db.sql("from sums").fetchnumpy()
     return seconds, contender.group_checksum(sums["k"], sums["v"])

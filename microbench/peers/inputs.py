@@ -51,7 +51,7 @@ def write(path: Path, name: str, seed: int, scale: float) -> None:
     def distinct(count: int) -> Ids:
         return scramble(rng.permutation(count).astype(np.uint64))
 
-    def rows(keys: Ids) -> None:
+    def records(keys: Ids) -> None:
         np.column_stack([keys, rng.integers(0, 1000, len(keys), np.uint64)]).tofile(path)
 
     def urls(ids: Ids, divisor: int) -> None:
@@ -63,13 +63,13 @@ def write(path: Path, name: str, seed: int, scale: float) -> None:
         pl.DataFrame(columns).with_columns(k=pl.format("id{}", "k")).write_csv(path, float_precision=2)
 
     writers: dict[str, Callable[[], object]] = {
-        "rows-100.bin": lambda: rows(uniform(100, millions(32))),
-        "rows-5k.bin": lambda: rows(uniform(5_000, millions(32))),
-        "rows-100k.bin": lambda: rows(uniform(100_000, millions(32))),
-        "rows-10m.bin": lambda: rows(uniform(millions(10), millions(32))),
-        "rows-zipf.bin": lambda: rows(zipf(millions(10), millions(32))),
-        "rows-distinct.bin": lambda: rows(uniform(2**62, millions(16))),
-        "rows-small.bin": lambda: rows(uniform(100, 1000)),
+        "rows-100.bin": lambda: records(uniform(100, millions(32))),
+        "rows-5k.bin": lambda: records(uniform(5_000, millions(32))),
+        "rows-100k.bin": lambda: records(uniform(100_000, millions(32))),
+        "rows-10m.bin": lambda: records(uniform(millions(10), millions(32))),
+        "rows-zipf.bin": lambda: records(zipf(millions(10), millions(32))),
+        "rows-distinct.bin": lambda: records(uniform(2**62, millions(16))),
+        "rows-small.bin": lambda: records(uniform(100, 1000)),
         "english.txt": lambda: path.write_text(dictionary(8 * scale)),
         "cyrillic.txt": lambda: path.write_text(in_cyrillic(dictionary(2 * scale)), "utf-8"),
         "line.txt": lambda: path.write_text("one line\n"),

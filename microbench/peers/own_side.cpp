@@ -8,16 +8,16 @@ namespace {
 
 void run(octad::Runtime& runtime, const std::string& kind, const std::string& input) {
   const auto job = octad::map_reduce<std::uint64_t, std::uint64_t>(
-      [](const Row& row, auto& emit) { emit(row.key, row.value); }, std::plus<>{});
-  const auto sum = [&](const std::vector<Row>& rows) { return octad::run(runtime, job, rows); };
+      [](const Record& record, auto& emit) { emit(record.key, record.value); }, std::plus<>{});
+  const auto sum = [&](const std::vector<Record>& records) { return octad::run(runtime, job, records); };
   const auto sort_keys = [&](std::vector<std::uint64_t>& keys) { octad::sort(runtime, keys); };
-  const auto sort_rows = [&](std::vector<Row>& rows) { octad::sort_by_key(runtime, rows, key_of_row); };
+  const auto sort_records = [&](std::vector<Record>& records) { octad::sort_by_key(runtime, records, key_of_record); };
   const auto loop = [&](std::size_t width, auto task) { octad::parallel_for(runtime, width, task, {.grain = 1}); };
 
   if (kind == "sum") return time_sum(input, sum);
   if (kind == "small-sum") return time_small_sum(input, sum);
   if (kind == "sort-u64") return time_sort<std::uint64_t>(input, std::identity{}, sort_keys);
-  if (kind == "sort-rows") return time_sort<Row>(input, key_of_row, sort_rows);
+  if (kind == "sort-rows") return time_sort<Record>(input, key_of_record, sort_records);
   if (kind == "units") return time_units(input, loop);
   if (kind == "launch") return time_launches(input, loop);
   throw std::invalid_argument("no such kind of workload: " + kind);

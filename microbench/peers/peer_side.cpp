@@ -23,7 +23,7 @@ using Sums = absl::flat_hash_map<std::uint64_t, std::uint64_t>;
 using Counts = absl::flat_hash_map<std::string, std::uint64_t>;
 using Contender = std::function<void(const std::string& input)>;
 
-constexpr std::size_t rows_per_task = 1 << 16;
+constexpr std::size_t records_per_task = 1 << 16;
 
 template <class Table>
 Table& merge_into_first(tbb::enumerable_thread_specific<Table>& tables) {
@@ -33,20 +33,20 @@ Table& merge_into_first(tbb::enumerable_thread_specific<Table>& tables) {
   return merged;
 }
 
-Sums sum_serially(const std::vector<Row>& rows) {
+Sums sum_serially(const std::vector<Record>& records) {
   Sums sums;
-  for (const Row& row : rows) sums[row.key] += row.value;
+  for (const Record& record : records) sums[record.key] += record.value;
   return sums;
 }
 
 // This and the next stop the clock before they free their scratch memory.
 void sum_in_local_tables(const std::string& path) {
-  const auto rows = load<Row>(path);
+  const auto records = load<Record>(path);
   const Stopwatch watch;
   tbb::enumerable_thread_specific<Sums> tables;
-  tbb::parallel_for(Range(0, rows.size(), rows_per_task), [&](const Range& range) {
+  tbb::parallel_for(Range(0, records.size(), records_per_task), [&](const Range& range) {
     auto& table = tables.local();
-    for (auto i = range.begin(); i != range.end(); ++i) table[rows[i].key] += rows[i].value;
+    for (auto i = range.begin(); i != range.end(); ++i) table[records[i].key] += records[i].value;
   });
   const Sums& sums = merge_into_first(tables);
   const double seconds = watch.seconds();
@@ -55,21 +55,21 @@ void sum_in_local_tables(const std::string& path) {
 
 void sum_in_partitions(const std::string& path) {
   constexpr std::size_t partitions = 256;
-  const auto rows = load<Row>(path);
+  const auto records = load<Record>(path);
   const Stopwatch watch;
-  tbb::enumerable_thread_specific<std::array<std::vector<Row>, partitions>> scattered;
-  tbb::parallel_for(Range(0, rows.size(), rows_per_task), [&](const Range& range) {
+  tbb::enumerable_thread_specific<std::array<std::vector<Record>, partitions>> scattered;
+  tbb::parallel_for(Range(0, records.size(), records_per_task), [&](const Range& range) {
     auto& parts = scattered.local();
     if (parts[0].capacity() == 0)
-      for (auto& part : parts) part.reserve(rows.size() / partitions);
+      for (auto& part : parts) part.reserve(records.size() / partitions);
     for (auto i = range.begin(); i != range.end(); ++i)
-      parts[(rows[i].key * 0x9E3779B97F4A7C15) >> 56].push_back(rows[i]);
+      parts[(records[i].key * 0x9E3779B97F4A7C15) >> 56].push_back(records[i]);
   });
-  std::vector<std::vector<Row>> groups(partitions);
+  std::vector<std::vector<Record>> groups(partitions);
   tbb::parallel_for(std::size_t{0}, partitions, [&](std::size_t partition) {
     Sums table;
     for (const auto& parts : scattered)
-      for (const Row& row : parts[partition]) table[row.key] += row.value;
+      for (const Record& record : parts[partition]) table[record.key] += record.value;
     groups[partition].reserve(table.size());
     for (const auto& [key, sum] : table) groups[partition].push_back({key, sum});
   });
@@ -81,11 +81,11 @@ void sum_in_partitions(const std::string& path) {
 
 // The floor for any pass over the rows.
 void read_once(const std::string& path) {
-  const auto rows = load<Row>(path);
+  const auto records = load<Record>(path);
   std::uint64_t total = 0;
   const Stopwatch watch;
 #pragma omp parallel for reduction(+ : total)
-  for (const Row& row : rows) total += row.key ^ row.value;
+  for (const Record& record : records) total += record.key ^ record.value;
   report(watch.seconds(), total);
 }
 
@@ -93,11 +93,11 @@ Contender on_keys(auto sort) {
   return [sort](const std::string& path) { time_sort<std::uint64_t>(path, std::identity{}, sort); };
 }
 
-Contender on_rows(auto sort) {
-  return [sort](const std::string& path) { time_sort<Row>(path, key_of_row, sort); };
+Contender on_records(auto sort) {
+  return [sort](const std::string& path) { time_sort<Record>(path, key_of_record, sort); };
 }
 
-constexpr auto by_key = [](const Row& a, const Row& b) { return a.key < b.key; };
+constexpr auto by_key = [](const Record& a, const Record& b) { return a.key < b.key; };
 
 constexpr auto tbb_loop = [](std::size_t width, auto task) {
   const auto run_one = [&](const Range& range) { task(range.begin()); };
@@ -185,8 +185,9 @@ void run(const std::string& name, const std::string& input) {
       {"sort-u64 ips4o", on_keys([](auto& keys) { ips4o::parallel::sort(keys.begin(), keys.end()); })},
       {"sort-u64 tbb", on_keys([](auto& keys) { tbb::parallel_sort(keys); })},
       {"sort-u64 vqsort", on_keys([](auto& keys) { hwy::Sorter{}(keys.data(), keys.size(), hwy::SortAscending{}); })},
-      {"sort-rows ips4o", on_rows([](auto& rows) { ips4o::parallel::sort(rows.begin(), rows.end(), by_key); })},
-      {"sort-rows tbb", on_rows([](auto& rows) { tbb::parallel_sort(rows, by_key); })},
+      {"sort-rows ips4o",
+       on_records([](auto& records) { ips4o::parallel::sort(records.begin(), records.end(), by_key); })},
+      {"sort-rows tbb", on_records([](auto& records) { tbb::parallel_sort(records, by_key); })},
       {"units tbb", [](const auto& count) { time_units(count, tbb_loop); }},
       {"units openmp", [](const auto& count) { time_units(count, openmp_loop); }},
       {"units one-thread", [](const auto& count) { time_units(count, serial_loop); }},

@@ -11,19 +11,19 @@ import contender
 ASCII_WORD = r"[a-z0-9]+(?:'[a-z0-9]+)*"
 
 
-def load_rows(path: str) -> pl.DataFrame:
-    count = contender.row_count(path)
+def load_records(path: str) -> pl.DataFrame:
+    count = contender.record_count(path)
     keys, values = np.empty(count, np.uint64), np.empty(count, np.int64)
-    for index, chunk in enumerate(contender.row_chunks(path)):
+    for index, chunk in enumerate(contender.record_chunks(path)):
         place = slice(index * contender.CHUNK, (index + 1) * contender.CHUNK)
         keys[place], values[place] = chunk
     return pl.DataFrame({"k": keys, "v": values})
 
 
 def sum_by_key(path: str) -> contender.Report:
-    rows = load_rows(path)
+    records = load_records(path)
     start = time.perf_counter()
-    sums = rows.lazy().group_by("k").agg(pl.col("v").sum()).collect(engine="streaming")
+    sums = records.lazy().group_by("k").agg(pl.col("v").sum()).collect(engine="streaming")
     seconds = time.perf_counter() - start
     return seconds, contender.group_checksum(sums["k"].to_numpy(), sums["v"].to_numpy())
 

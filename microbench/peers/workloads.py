@@ -9,7 +9,7 @@ class Workload:
     kind: str  # What the contenders' programs call it.
     input: str | int  # A file of inputs.py, or a count.
     peers: tuple[str, ...] = ()  # A small case has none.
-    yardsticks: tuple[str, ...] = ()  # Timed for scale, and never taken as the fastest peer.
+    baselines: tuple[str, ...] = ()  # Timed for scale, and never taken as the fastest peer.
     command: tuple[str, ...] = ()  # octad's arguments, if the workload goes from file to file.
     runs_per_round: int = 1
 
@@ -45,7 +45,7 @@ DEFAULT = {
     "sort-lines": command("sort", "10 M Zipf URLs", "urls.txt", "gnu-sort", "polars"),
     "groupby-400": command("groupby", "16 M rows, 400 keys", "table-400.csv", "duckdb", "polars"),
     "groupby-2m": command("groupby", "8 M rows, 2 M keys", "table-2m.csv", "duckdb", "polars"),
-    "small-sum": Workload("sum 1,000 rows, 100 keys", "small-sum", "rows-small.bin", yardsticks=("one-thread",)),
+    "small-sum": Workload("sum 1,000 rows, 100 keys", "small-sum", "rows-small.bin", baselines=("one-thread",)),
     "start-up": Workload("`count`, one line", "count", "line.txt", command=("count",), runs_per_round=20),
 }
 EXTRA = {

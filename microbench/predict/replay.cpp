@@ -112,13 +112,13 @@ CriticalPath::CriticalPath(const UnitGraph& graph) {
   for (const auto* node = &graph.nodes[static_cast<std::size_t>(last - ends.begin())];;
        node = &graph.nodes[std::ranges::max(node->after, {}, end_of)]) {
     if (!node->kind.empty()) {
-      if (legs.empty() || legs.back().kind != node->kind) legs.push_back({node->kind});
-      ++legs.back().units;
-      legs.back().seconds += node->seconds;
+      if (sections.empty() || sections.back().kind != node->kind) sections.push_back({node->kind});
+      ++sections.back().units;
+      sections.back().seconds += node->seconds;
     }
     if (node->after.empty()) break;
   }
-  std::ranges::reverse(legs);
+  std::ranges::reverse(sections);
 }
 
 }  // namespace octad::microbench

@@ -16,7 +16,7 @@ double bytes_sent_by_node(const UnitGraph& graph, unsigned nodes);
 /// The longest chain of dependent units: what no number of workers can shorten.
 struct CriticalPath {
   /// Units of one kind in a row.
-  struct Leg {
+  struct Section {
     std::string kind;
     std::size_t units = 0;
     double seconds = 0;
@@ -24,7 +24,7 @@ struct CriticalPath {
 
   explicit CriticalPath(const UnitGraph& graph);
 
-  std::vector<Leg> legs;
+  std::vector<Section> sections;
   double seconds = 0;  ///< With the job's serial time.
 };
 

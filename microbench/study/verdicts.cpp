@@ -6,7 +6,7 @@ namespace octad::microbench {
 
 // In the paper, sorting inside small partitions is part of being partition-dominated. What sets the third kind apart
 // is merging.
-Kind::Kind(const Measurement& measured) {
+WorkloadKind::WorkloadKind(const Measurement& measured) {
   constexpr double least_merging = 0.1;
   const Stats& stats = measured.stats;
   const Stats::Breakdown& shares = stats.breakdown;
@@ -20,26 +20,26 @@ Kind::Kind(const Measurement& measured) {
   }
 }
 
-std::string_view Contest::winner() const {
+std::string_view GroupingComparison::winner() const {
   if (hash.measured.most_seconds < sort.measured.least_seconds) return "hash";
   return sort.measured.most_seconds < hash.measured.least_seconds ? "sort" : "tie";
 }
 
-double Contest::margin() const {
+double GroupingComparison::margin() const {
   const double ratio = sort.measured.stats.seconds / hash.measured.stats.seconds;
   return std::max(ratio, 1 / ratio);
 }
 
-double Contest::auto_gap() const {
+double GroupingComparison::auto_gap() const {
   return automatic.measured.stats.seconds / std::min(hash.measured.stats.seconds, sort.measured.stats.seconds) - 1;
 }
 
-std::vector<Contest> contests_of(const Study& study) {
-  std::vector<Contest> contests;
+std::vector<GroupingComparison> comparisons_of(const Study& study) {
+  std::vector<GroupingComparison> comparisons;
   for (std::size_t first = 0; first + 2 < study.points.size(); first += 3) {
-    contests.push_back({study.points[first], study.points[first + 1], study.points[first + 2]});
+    comparisons.push_back({study.points[first], study.points[first + 1], study.points[first + 2]});
   }
-  return contests;
+  return comparisons;
 }
 
 }  // namespace octad::microbench

@@ -8,8 +8,8 @@
 namespace octad::microbench {
 
 /// Which of the paper's three kinds a workload is, from shares of the time that the workers were busy.
-struct Kind {
-  explicit Kind(const Measurement& measured);
+struct WorkloadKind {
+  explicit WorkloadKind(const Measurement& measured);
 
   std::string_view name;  ///< "map", "partition" or "sort".
   double mapping = 0;     ///< Map's own reading and computing, without the grouping that starts in its units.
@@ -20,7 +20,7 @@ struct Kind {
 inline double overhead_of(const Stats& stats) { return stats.breakdown.transfer + stats.breakdown.idle; }
 
 /// One point under the three groupings.
-struct Contest {
+struct GroupingComparison {
   const Point& hash;
   const Point& sort;
   const Point& automatic;
@@ -34,6 +34,6 @@ struct Contest {
 };
 
 /// Of a study that compares.
-std::vector<Contest> contests_of(const Study& study);
+std::vector<GroupingComparison> comparisons_of(const Study& study);
 
 }  // namespace octad::microbench

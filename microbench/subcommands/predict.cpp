@@ -16,7 +16,7 @@
 namespace octad::microbench {
 namespace {
 
-constexpr double lifted = HUGE_VAL;
+constexpr double no_ceiling = HUGE_VAL;
 
 class Predict final : public apps::Subcommand {
  public:
@@ -34,7 +34,7 @@ class Predict final : public apps::Subcommand {
              [this](std::string_view text) { network_ = static_cast<double>(apps::parse_size(text, "1K")); }},
             {"bandwidth", 0, "SIZE|none", "a node's ceiling, in bytes a second (default: measured on this machine)",
              [this](std::string_view text) {
-               bandwidth_ = text == "none" ? lifted : static_cast<double>(apps::parse_size(text, "1M"));
+               bandwidth_ = text == "none" ? no_ceiling : static_cast<double>(apps::parse_size(text, "1M"));
              }},
             format_option(format_)};
   }
@@ -57,7 +57,7 @@ class Predict final : public apps::Subcommand {
   }
 
   [[nodiscard]] nlohmann::ordered_json predictions(const UnitGraph& graph, double ceiling) const {
-    const double alone = replay(graph, 1, lifted);
+    const double alone = replay(graph, 1, no_ceiling);
     if (alone == 0) throw Error("the trace's units took no time");
     const double critical_path = CriticalPath(graph).seconds;
     auto rows = nlohmann::ordered_json::array();
@@ -69,7 +69,7 @@ class Predict final : public apps::Subcommand {
       // As in Melia's estimate, no computing hides the shuffle.
       const double shuffle = bytes_sent_by_node(graph, nodes) / network_;
       const double seconds = replay(graph, all_workers, nodes * ceiling) + shuffle;
-      const double unbounded = replay(graph, all_workers, lifted) + shuffle;
+      const double unbounded = replay(graph, all_workers, no_ceiling) + shuffle;
       rows.push_back({{"workers", workers},
                       {"predicted_seconds", seconds},
                       {"predicted_speedup", alone / seconds},
@@ -85,8 +85,9 @@ class Predict final : public apps::Subcommand {
 
   [[nodiscard]] std::string readable(const UnitGraph& graph, double ceiling, const nlohmann::ordered_json& rows) const {
     const CriticalPath path(graph);
-    Table legs{{"on the path", "units", "time"}, {"start and end", "", time_text(graph.serial_seconds)}};
-    for (const auto& leg : path.legs) legs.push_back({leg.kind, std::to_string(leg.units), time_text(leg.seconds)});
+    Table sections{{"on the path", "units", "time"}, {"start and end", "", time_text(graph.serial_seconds)}};
+    for (const auto& section : path.sections)
+      sections.push_back({section.kind, std::to_string(section.units), time_text(section.seconds)});
     Table table{{"workers", "predicted time", "speed-up", "without the ceiling", "speed-up"}};
     const bool has_network = std::ranges::max(nodes_) != 1;
     if (has_network) table[0].insert(table[0].end(), {"nodes", fmt::format("network at {:.3g} GB/s", network_ / 1e9)});
@@ -98,13 +99,13 @@ class Predict final : public apps::Subcommand {
       if (has_network)
         table.back().insert(table.back().end(), {row["nodes"].dump(), time_text(row["predicted_network_seconds"])});
     }
-    const std::string limit = ceiling == lifted ? "none" : fmt::format("{:.1f} GB/s", ceiling / 1e9);
+    const std::string limit = ceiling == no_ceiling ? "none" : fmt::format("{:.1f} GB/s", ceiling / 1e9);
     return fmt::format(
         "A prediction, not a measurement: it replays a job that took {} on {} worker{}.\n"
         "Memory bandwidth ceiling: {}, {}.\nCritical path: {}, which allows at most {}.\n\n{}\n{}",
         time_text(graph.recorded_seconds), graph.recorded_workers, graph.recorded_workers == 1 ? "" : "s", limit,
         bandwidth_ ? "as given" : "as this machine's cores copy", time_text(path.seconds),
-        times(replay(graph, 1, lifted) / path.seconds), aligned(legs), aligned(table));
+        times(replay(graph, 1, no_ceiling) / path.seconds), aligned(sections), aligned(table));
   }
 
   std::vector<unsigned> workers_{8, 32, 128};

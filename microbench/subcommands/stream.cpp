@@ -16,22 +16,22 @@
 namespace octad::microbench {
 namespace {
 
-struct StreamPoint {
+struct GraphPoint {
   stream::Mapping mapping;
   double seconds = std::numeric_limits<double>::infinity();
   bool verified = true;
 };
 
-struct StreamResult {
+struct GraphResult {
   [[nodiscard]] bool verified() const {
-    return baseline.verified && chosen.verified && std::ranges::all_of(sweep, &StreamPoint::verified);
+    return baseline.verified && chosen.verified && std::ranges::all_of(sweep, &GraphPoint::verified);
   }
 
   std::string_view name;
   std::size_t input_items;
-  StreamPoint baseline{};
-  StreamPoint chosen{};
-  std::vector<StreamPoint> sweep{};
+  GraphPoint baseline{};
+  GraphPoint chosen{};
+  std::vector<GraphPoint> sweep{};
 };
 
 std::vector<unsigned> parse_counts(std::string_view text) {
@@ -75,12 +75,12 @@ class StreamCommand final : public apps::Subcommand {
       throw Error("threads and executions are swept on a device: add --backend cuda or --backend opencl");
     Runtime runtime(settings_.runtime);
     const std::size_t bytes = input_bytes(runtime);
-    std::vector<StreamResult> results;
-    results.reserve(stream_recipes.size());
-    for (const auto& [name, make] : stream_recipes) results.push_back(measure(name, *make(runtime, bytes)));
+    std::vector<GraphResult> results;
+    results.reserve(graph_programs.size());
+    for (const auto& [name, make] : graph_programs) results.push_back(measure(name, *make(runtime, bytes)));
     apps::OutputFile().write(format_ == Format::table ? readable(results)
                                                       : formatted(rows_of(results, runtime), format_));
-    if (!std::ranges::all_of(results, &StreamResult::verified)) throw Error("a result differs from its formula");
+    if (!std::ranges::all_of(results, &GraphResult::verified)) throw Error("a result differs from its formula");
     return 0;
   }
 
@@ -99,26 +99,26 @@ class StreamCommand final : public apps::Subcommand {
   }
 
   // The two take turns, so that a noisy spell meets both.
-  StreamResult measure(std::string_view name, StreamProgram& program) {
+  GraphResult measure(std::string_view name, GraphProgram& program) {
     const unsigned repeats = repeats_.value_or(backend() == Backend::cpu ? 15 : 3);
-    const auto time = [&](StreamPoint& point, void (StreamProgram::*action)()) {
+    const auto time = [&](GraphPoint& point, void (GraphProgram::*action)()) {
       point.seconds = std::min(point.seconds, least_seconds(1, [&] { (program.*action)(); }));
       point.verified &= program.verify();
     };
     const auto prepare = [&](const stream::Mapping& wanted) {
-      const StreamPoint point{program.prepare({backend(), wanted})};
+      const GraphPoint point{program.prepare({backend(), wanted})};
       program.run();  // It takes its buffers, and some drivers only now finish the kernel.
       return point;
     };
-    StreamResult result{.name = name, .input_items = program.input_items(), .chosen = prepare({})};
+    GraphResult result{.name = name, .input_items = program.input_items(), .chosen = prepare({})};
     for (unsigned repeat = 0; repeat < repeats; ++repeat) {
-      time(result.baseline, &StreamProgram::run_baseline);
-      time(result.chosen, &StreamProgram::run);
+      time(result.baseline, &GraphProgram::run_baseline);
+      time(result.chosen, &GraphProgram::run);
     }
     for (const stream::Mapping& wanted : swept()) {
-      StreamPoint& point = result.sweep.emplace_back(prepare(wanted));
+      GraphPoint& point = result.sweep.emplace_back(prepare(wanted));
       program.verify();
-      for (unsigned repeat = 0; repeat < repeats; ++repeat) time(point, &StreamProgram::run);
+      for (unsigned repeat = 0; repeat < repeats; ++repeat) time(point, &GraphProgram::run);
     }
     return result;
   }
@@ -135,8 +135,8 @@ class StreamCommand final : public apps::Subcommand {
     return all;
   }
 
-  nlohmann::ordered_json rows_of(const std::vector<StreamResult>& results, const Runtime& runtime) {
-    const auto fields_of = [](const StreamPoint& point) {
+  nlohmann::ordered_json rows_of(const std::vector<GraphResult>& results, const Runtime& runtime) {
+    const auto fields_of = [](const GraphPoint& point) {
       return nlohmann::ordered_json{{"seconds", point.seconds},
                                     {"compute_threads", point.mapping.compute_threads},
                                     {"memory_threads", point.mapping.memory_threads},
@@ -145,7 +145,7 @@ class StreamCommand final : public apps::Subcommand {
                                     {"verified", point.verified}};
     };
     auto rows = nlohmann::ordered_json::array();
-    for (const StreamResult& result : results) {
+    for (const GraphResult& result : results) {
       nlohmann::ordered_json row{{"name", result.name},
                                  {"backend", apps::name_of(backend())},
                                  {"workers", runtime.workers()},
@@ -153,16 +153,16 @@ class StreamCommand final : public apps::Subcommand {
                                  {"baseline_seconds", result.baseline.seconds}};
       row.update(fields_of(result.chosen));
       row["verified"] = result.verified();
-      for (const StreamPoint& point : result.sweep) row["sweep"].push_back(fields_of(point));
+      for (const GraphPoint& point : result.sweep) row["sweep"].push_back(fields_of(point));
       rows.push_back(std::move(row));
     }
     return rows;
   }
 
-  std::string readable(const std::vector<StreamResult>& results) {
+  std::string readable(const std::vector<GraphResult>& results) {
     Table table{{"program", "S", "F", "executions", "steady states", "time", "serial", "speed-up", "verified", ""}};
-    for (const StreamResult& result : results) {
-      const auto add = [&](const StreamPoint& point, const char* remark) {
+    for (const GraphResult& result : results) {
+      const auto add = [&](const GraphPoint& point, const char* remark) {
         const auto& [compute, memory, executions, steady_states] = point.mapping;
         table.push_back({std::string(result.name), std::to_string(compute), std::to_string(memory),
                          std::to_string(executions), std::to_string(steady_states), time_text(point.seconds),
@@ -171,7 +171,7 @@ class StreamCommand final : public apps::Subcommand {
                          point.verified && result.baseline.verified ? "yes" : "NO", remark});
       };
       add(result.chosen, result.sweep.empty() ? "" : "<- chosen");
-      for (const StreamPoint& point : result.sweep) add(point, "");
+      for (const GraphPoint& point : result.sweep) add(point, "");
     }
     if (backend() == Backend::cpu) {
       for (std::vector<std::string>& row : table) row.erase(row.begin() + 1, row.begin() + 3);

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t unlucky_bytes = std::size_t{8} << 20;
 
-enum class Luck { random, alike, hot_key, sorted, reversed, two_valued, fed_back };
+enum class KeyPattern { random, alike, hot_key, sorted, reversed, two_valued, fed_back };
 
 /// Keys that are `alike` differ only in their high bits.
 class NumberKeys {
@@ -91,17 +91,17 @@ Work<Key> job_work(auto job, RunOptions options) {
 }
 
 template <class Keys>
-void arrange(Keys& input, Luck luck, Runtime& runtime, const Work<typename Keys::Key>& work) {
+void arrange(Keys& input, KeyPattern pattern, Runtime& runtime, const Work<typename Keys::Key>& work) {
   auto& keys = input.keys;
   std::minstd_rand random(2);
   const std::array two{keys[0], keys[1]};
   for (auto& key : keys) {
-    if (luck == Luck::hot_key && random() % 2 == 0) key = two[0];
-    if (luck == Luck::two_valued) key = two.at(random() % 2);
+    if (pattern == KeyPattern::hot_key && random() % 2 == 0) key = two[0];
+    if (pattern == KeyPattern::two_valued) key = two.at(random() % 2);
   }
-  if (luck == Luck::sorted) std::ranges::sort(keys);
-  if (luck == Luck::reversed) std::ranges::sort(keys, std::greater{});
-  if (luck != Luck::fed_back) return input.lay_out();
+  if (pattern == KeyPattern::sorted) std::ranges::sort(keys);
+  if (pattern == KeyPattern::reversed) std::ranges::sort(keys, std::greater{});
+  if (pattern != KeyPattern::fed_back) return input.lay_out();
   work(runtime, keys, [&](auto in_order) {
     keys = std::move(in_order);
     input.lay_out();
@@ -127,11 +127,11 @@ struct BestTimes {
 
 // The baseline runs in turn with the unlucky input, so that both meet the same machine.
 template <class Keys>
-void time_unlucky(benchmark::State& state, Luck luck, const Work<typename Keys::Key>& work) {
+void time_unlucky(benchmark::State& state, KeyPattern pattern, const Work<typename Keys::Key>& work) {
   Runtime runtime;
   const Keys random(false);
-  Keys unlucky(luck == Luck::alike);
-  arrange(unlucky, luck, runtime, work);
+  Keys unlucky(pattern == KeyPattern::alike);
+  arrange(unlucky, pattern, runtime, work);
   BestTimes baseline;
   BestTimes times;
   baseline.add(runtime, work, random.keys);  // The first run also pays for the runtime's buffers.
@@ -145,12 +145,12 @@ void time_unlucky(benchmark::State& state, Luck luck, const Work<typename Keys::
 }
 
 template <class Keys>
-void register_work(const std::string& name, const Work<typename Keys::Key>& work, bool every_luck) {
-  const std::array<std::string_view, 7> lucks{"random",   Keys::alike_name, "hot_key", "sorted",
-                                              "reversed", "two_valued",     "fed_back"};
-  for (std::size_t luck = 0; luck < (every_luck ? lucks.size() : 2); ++luck) {
-    benchmark::RegisterBenchmark(fmt::format("unlucky/{}/{}/{}", Keys::name(), name, lucks.at(luck)).c_str(),
-                                 time_unlucky<Keys>, static_cast<Luck>(luck), work)
+void register_work(const std::string& name, const Work<typename Keys::Key>& work, bool every_pattern) {
+  const std::array<std::string_view, 7> pattern_names{"random",   Keys::alike_name, "hot_key", "sorted",
+                                                      "reversed", "two_valued",     "fed_back"};
+  for (std::size_t pattern = 0; pattern < (every_pattern ? pattern_names.size() : 2); ++pattern) {
+    benchmark::RegisterBenchmark(fmt::format("unlucky/{}/{}/{}", Keys::name(), name, pattern_names.at(pattern)).c_str(),
+                                 time_unlucky<Keys>, static_cast<KeyPattern>(pattern), work)
         ->UseManualTime()
         ->Unit(benchmark::kMillisecond);
   }

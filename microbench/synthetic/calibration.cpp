@@ -13,17 +13,17 @@ namespace {
 constexpr int trials = 9;
 constexpr std::uint64_t steps_in_trial = 1 << 17;
 
-void conceal(std::uint64_t& value) { asm volatile("" : "+r"(value)); }
+void hide_from_optimizer(std::uint64_t& value) { asm volatile("" : "+r"(value)); }
 
 // Over many records, as in a job: the processor overlaps the end of one chain with the start of the next.
 double cycles_per_record(std::uint64_t rounds) {
   SyntheticJob job;
-  conceal(job.multiplier);
+  hide_from_optimizer(job.multiplier);
   const std::uint64_t records = steps_in_trial / rounds + 1;
   const double seconds = least_seconds(trials, [&] {
     for (std::uint64_t record = 0; record < records; ++record) {
       std::uint64_t outcome = SyntheticJob::compute(record, rounds, job.multiplier);
-      conceal(outcome);
+      hide_from_optimizer(outcome);
     }
   });
   return seconds * cycles_per_second() / static_cast<double>(records);
@@ -47,7 +47,7 @@ double cycles_per_second() {
                                std::uint64_t sum = 1;
                                for (std::uint64_t step = 0; step < steps_in_trial; ++step) {
 #pragma GCC unroll 16
-                                 for (std::uint64_t i = 0; i < chain; ++i) conceal(sum += step);
+                                 for (std::uint64_t i = 0; i < chain; ++i) hide_from_optimizer(sum += step);
                                }
                              });
   return rate;

@@ -41,16 +41,16 @@ class Zipf {
 };
 
 // The pairs are dealt evenly to the records, and in turn to the groups.
-std::vector<Record> dealt_records(const DataShape& shape) {
+std::vector<Record> spread_records(const DataShape& shape) {
   std::vector<Record> records(shape.records());
   const std::uint64_t pairs = shape.pairs();
   const std::uint64_t groups = std::max<std::uint64_t>(shape.groups(), 1);
-  std::uint64_t dealt = 0;
+  std::uint64_t assigned = 0;
   for (std::size_t i = 0; i < records.size(); ++i) {
     const auto due = static_cast<std::uint64_t>(__uint128_t{pairs} * (i + 1) / records.size());
-    records[i] = {dealt % groups, static_cast<std::uint32_t>(due - dealt),
+    records[i] = {assigned % groups, static_cast<std::uint32_t>(due - assigned),
                   static_cast<std::uint32_t>(detail::hash_word(i, 0)) | 1};
-    dealt = due;
+    assigned = due;
   }
   return records;
 }
@@ -90,7 +90,7 @@ void Digest::add(const SyntheticJob::Key& key, SyntheticJob::Value value) {
   checksum += detail::hash_word(value, detail::hash_word(key.first, detail::hash_word(key.second, 1)));
 }
 
-DataSet::DataSet(const DataShape& wanted) : shape(wanted), records(dealt_records(shape)) {
+DataSet::DataSet(const DataShape& wanted) : shape(wanted), records(spread_records(shape)) {
   shuffle(records);
   if (shape.skew != 0 && shape.pairs() != 0) skew(records, shape);
   expected = serial_digest(records, shape.groups());

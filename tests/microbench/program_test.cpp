@@ -95,21 +95,21 @@ TEST_CASE("overlapping spreads are a tie") {
   const auto point = [](double least, double median, double most) {
     return Point{{}, {}, {.stats = {.seconds = median}, .least_seconds = least, .most_seconds = most}};
   };
-  CHECK(Contest{point(1, 2, 3), point(4, 5, 6), point(3, 3, 3)}.winner() == "hash");
-  CHECK(Contest{point(4, 5, 6), point(1, 2, 3), point(3, 3, 3)}.winner() == "sort");
-  CHECK(Contest{point(1, 2, 4), point(3, 5, 6), point(3, 3, 3)}.winner() == "tie");
-  CHECK(Contest{point(4, 5, 6), point(1, 2, 3), point(3, 3, 3)}.auto_gap() == 0.5);
+  CHECK(GroupingComparison{point(1, 2, 3), point(4, 5, 6), point(3, 3, 3)}.winner() == "hash");
+  CHECK(GroupingComparison{point(4, 5, 6), point(1, 2, 3), point(3, 3, 3)}.winner() == "sort");
+  CHECK(GroupingComparison{point(1, 2, 4), point(3, 5, 6), point(3, 3, 3)}.winner() == "tie");
+  CHECK(GroupingComparison{point(4, 5, 6), point(1, 2, 3), point(3, 3, 3)}.auto_gap() == 0.5);
 }
 
 TEST_CASE("grouping that happens inside map units does not make a workload map-dominated") {
   Measurement measured{
       .stats = {.seconds = 1, .workers = 1, .pairs = 1, .breakdown = {.map = 0.9, .reduce = 0.1, .idle = 0}}};
   measured.map_alone_seconds = 0.1;
-  CHECK(Kind(measured).name == "partition");
+  CHECK(WorkloadKind(measured).name == "partition");
   measured.map_alone_seconds = 0.8;
-  CHECK(Kind(measured).name == "map");
+  CHECK(WorkloadKind(measured).name == "map");
   measured.stats.breakdown = {.map = 0.2, .quick_sort = 0.4, .merge_sort = 0.4, .idle = 0};
-  CHECK(Kind(measured).name == "sort");
+  CHECK(WorkloadKind(measured).name == "sort");
 }
 
 }  // namespace

@@ -27,8 +27,8 @@ TEST_CASE("a replay is bound by the workers, and then by the critical path") {
   CHECK(replay(graph, 100, HUGE_VAL) == Approx(3.5));
   const CriticalPath path(graph);
   CHECK(path.seconds == Approx(3.5));
-  REQUIRE(path.legs.size() == 2);
-  CHECK(path.legs[0].kind == "map");
+  REQUIRE(path.sections.size() == 2);
+  CHECK(path.sections[0].kind == "map");
 }
 
 TEST_CASE("units share the bandwidth, and one that needs little keeps its speed") {
