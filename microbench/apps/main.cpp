@@ -36,7 +36,7 @@ class Contest {
     fmt::print("\n");
   }
 
-  // The contenders take turns, so that a noisy spell slows them alike.
+  // The serial code and the runners take turns, so that a noisy spell slows them alike.
   void hold(std::string_view app, const std::function<double()>& serial, const std::function<double(Runner&)>& ours) {
     constexpr std::size_t rounds = 7;
     std::vector<std::array<double, rounds>> seconds(1 + runners_.size());
@@ -106,7 +106,7 @@ void time_linreg(Contest& contest, std::size_t size, std::mt19937_64& random) {
 void time_wordcount(Contest& contest, std::size_t size, std::mt19937_64& random) {
   std::vector<Chunk> pieces;
   std::string text;
-  while (text.size() < size * 300'000) {  // By Zipf's law, with the frequent words the shortest.
+  while (text.size() < size * 300'000) {  // Words follow Zipf's law, and frequent ones are the shortest.
     const auto rank = static_cast<std::uint64_t>(std::pow(2e5, std::ldexp(static_cast<double>(random()), -64)));
     for (std::uint64_t rest = rank * rank; rest != 0; rest /= 26)
       text += static_cast<char>((rest < 26 ? 'A' : 'a') + static_cast<int>(rest % 26));

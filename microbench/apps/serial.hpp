@@ -12,17 +12,17 @@
 
 namespace octad::microbench::serial {
 
-/// The sum of each count times its key.
+/// Returns the sum of each count times its key.
 double histogram(const apps::Pixels& pixels);
-/// The sum of the centres' coordinates.
+/// Returns the sum of the centres' coordinates.
 double kmeans(const apps::Matrix& points, apps::Matrix centres, unsigned iterations);
-/// The slope.
+/// Returns the slope of the fitted line.
 double linreg(const apps::Matrix& points);
-/// The number of distinct words, in ASCII.
+/// Returns the number of distinct words in ASCII text.
 double wordcount(std::string_view text);
-/// The sum of x.
+/// Returns the sum of the x of all the Gaussian pairs.
 double ep(std::uint64_t pairs);
-/// The median.
+/// Returns the median.
 double sort(std::vector<std::uint64_t> integers);
 
 }  // namespace octad::microbench::serial

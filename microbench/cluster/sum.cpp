@@ -1,4 +1,5 @@
-// Times a sum over 10 million keys. It is run on two ranks of one worker, and on one rank of two.
+// Times a sum over 10 million keys on a cluster. Run it on two ranks of one worker and on one rank of two workers, and
+// compare the times.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Times a sum by key on the first GPU, from host memory to host memory: octad, CUB, and a plain copy of the input.
-// Usage: octad-gpu-peers [ROWS]
+// Usage: octad-gpu-peers [RECORDS]
 #include <cstdio>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
@@ -41,7 +41,8 @@ std::shared_ptr<Word> allocate(std::size_t words) {
   return {static_cast<Word*>(memory), pinned ? cudaFreeHost : cudaFree};
 }
 
-/// Gets its input in columns and pinned, and its buffers ready, none of which octad does.
+/// The sum written with CUB. Before the clock starts, its input is split into columns in pinned memory and its buffers
+/// are allocated. octad has neither advantage.
 class Peer {
  public:
   explicit Peer(const Records& records) : size_(records.size()) {

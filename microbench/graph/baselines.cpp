@@ -5,7 +5,8 @@
 namespace octad::microbench::baseline {
 namespace {
 
-// With std::max too, GCC makes a branch of it, and the sort takes nearly three times as long.
+// The larger item is found by exclusive or. With std::max, GCC emits a branch, and the sort takes nearly three times as
+// long.
 void compare_exchange(int* low, int* high, std::size_t count) {
   for (std::size_t at = 0; at < count; ++at) {
     const int a = low[at];
@@ -94,7 +95,7 @@ void matrix_product(std::span<const float> input, std::span<float> output) {
     multiply<matrix_side>(&input[2 * start], &input[2 * start + entries], &output[start]);
 }
 
-// A block at a time, to stay in L1.
+// The signal is processed a block at a time, so that the intermediate results stay in L1.
 void filter_bank(const Weights& analysis, const Weights& synthesis, std::span<const float> input,
                  std::span<float> output) {
   constexpr std::size_t block = 1024;

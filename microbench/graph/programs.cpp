@@ -25,7 +25,7 @@ class Example final : public GraphProgram {
   using Input = std::span<const Item>;
   using Baseline = std::function<void(Input, std::span<Item>)>;
 
-  /// `formula` gives the output at an index.
+  /// `formula(input, index)` must compute the expected output item at that index.
   Example(Runtime& runtime, stream::Graph<Item> graph, std::size_t bytes, Baseline baseline, const auto& formula)
       : runtime_(runtime), graph_(std::move(graph)), baseline_(std::move(baseline)) {
     const stream::Schedule schedule = graph_.schedule();
@@ -146,7 +146,7 @@ baseline::Weights modulated_window(double phase) {
   return weights;
 }
 
-// It does far more for each item than the others, so it takes an eighth of their input.
+// The filter bank does far more work for each item than the other programs, so it gets an eighth of their input.
 std::unique_ptr<GraphProgram> make_filter_bank(Runtime& runtime, std::size_t bytes) {
   using baseline::bands;
   using baseline::taps;

@@ -8,7 +8,7 @@
 
 namespace octad::microbench {
 
-/// One of the examples, with random input and the answers of its formula.
+/// One of the example graphs, with its serial baseline, random input, and the output that a direct formula gives.
 class GraphProgram {
  public:
   virtual ~GraphProgram() = default;
@@ -18,13 +18,14 @@ class GraphProgram {
   virtual stream::Mapping prepare(const stream::Options& options) = 0;
   virtual void run() = 0;
   virtual void run_baseline() = 0;
-  /// Whether the last of either agreed with the formula. Spoils their output, so that the next must make its own.
+  /// Whether the output of the latest `run` or `run_baseline` agrees with the formula. It then overwrites that output,
+  /// so that the next run cannot pass without writing its own.
   virtual bool verify() = 0;
 };
 
 struct GraphProgramFactory {
   std::string_view name;
-  /// Takes about so much input, and at least a steady state.
+  /// Makes the program with about `bytes` of input, and at least one steady state.
   std::unique_ptr<GraphProgram> (*make)(Runtime& runtime, std::size_t bytes);
 };
 

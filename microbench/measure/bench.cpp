@@ -10,7 +10,8 @@
 namespace octad::microbench {
 namespace {
 
-/// A first run that is shorter only warms the buffer pool and the caches.
+/// A point's first run is discarded as a warm-up of the slab allocator and the caches, unless it takes at least this
+/// many seconds.
 constexpr double longest_warm_up = 2;
 
 auto job_for(const Workload& workload) {
@@ -90,7 +91,8 @@ Measurement Bench::run_once(const Workload& workload) {
           .verified = digest == data.expected && result.stats().pairs == data.shape.pairs()};
 }
 
-// Scaled up from a sample, if there is computing to wait for.
+// Times map with its emitting switched off. If map computes much, a sixteenth of the input is timed and the result is
+// scaled up.
 double Bench::map_alone_seconds(const Workload& workload) {
   const std::span records = data_for(workload).records;
   const std::span sample = records.first(workload.map_intensity < 1 ? records.size() : records.size() / 16 + 1);

@@ -10,13 +10,14 @@
 
 namespace octad::microbench {
 
-/// Measures points. It keeps the runtime and the input for as long as they stay the same.
+/// Measures the points of studies. It reuses the runtime and the input from one point to the next while their options
+/// stay the same.
 class Bench {
  public:
   explicit Bench(unsigned repeats) : repeats_(repeats) {}
 
   void measure(std::span<Study> studies);
-  /// One run, on input that is made first if need be.
+  /// Runs the workload once. If its input has to be generated, that happens before the clock starts.
   Measurement run_once(const Workload& workload);
 
  private:

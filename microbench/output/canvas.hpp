@@ -6,7 +6,7 @@
 
 namespace octad::microbench {
 
-/// For text and attributes in HTML and SVG.
+/// Escapes text for use in the content or the attributes of HTML and SVG.
 std::string escaped(std::string_view text);
 
 /// An SVG picture with a title. y grows downwards.
@@ -24,7 +24,7 @@ class Canvas {
   static constexpr double line_height = 18;
 
   Canvas(double width, std::string_view title);
-  /// A generous guess, since the font is the reader's.
+  /// A generous estimate of the text's width, since the viewer chooses the font.
   static double width_of(std::string_view text) { return 7.2 * static_cast<double>(text.size()); }
 
   /// `at` is level with the middle of the letters.

@@ -17,7 +17,7 @@ namespace {
 using Anchor = Canvas::Anchor;
 using Position = Canvas::Position;
 
-// Okabe and Ito's, which stay apart for colour-blind readers.
+// The colours are Okabe and Ito's, which colour-blind readers can tell apart.
 constexpr std::array<std::string_view, 8> palette{"#0072B2", "#E69F00", "#009E73", "#CC79A7",
                                                   "#56B4E9", "#D55E00", "#BBBBBB", "#000000"};
 constexpr std::string_view grid_colour = "#DDDDDD";
@@ -39,7 +39,8 @@ double number_in(const std::string& tick) {
   }
 }
 
-// Linear if that leaves room for the labels, else logarithmic, else evenly spaced.
+// Chooses a linear scale if that leaves room for the labels, then a logarithmic one, and evenly spaced ticks if neither
+// does.
 Scale scale_for(const std::vector<std::string>& ticks) {
   constexpr double least_gap = 0.07;
   if (ticks.size() == 1) return {{0.5}};
@@ -60,7 +61,7 @@ Scale scale_for(const std::vector<std::string>& ticks) {
           std::isnan(number_in(ticks.back())) ? "" : ", not to scale"};
 }
 
-// 1, 2 or 5 times a power of ten, so that at most six steps reach `highest`.
+// Returns a step of 1, 2 or 5 times a power of ten, such that at most six steps reach `highest`.
 double round_step(double highest) {
   const double power = std::pow(10, std::floor(std::log10(highest / 6)));
   for (const double factor : {1, 2, 5}) {

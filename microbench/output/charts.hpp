@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-// Plots as SVG elements that need no style sheet, font or script from elsewhere.
+// Each chart is drawn as an SVG element that needs no external style sheet, font or script.
 
 namespace octad::microbench {
 
@@ -16,7 +16,7 @@ struct LineChart {
   };
   struct Series {
     std::string name;
-    std::vector<Sample> samples{};  ///< One for each tick.
+    std::vector<Sample> samples{};  ///< One sample for each tick.
   };
 
   [[nodiscard]] std::string svg() const;
@@ -24,14 +24,14 @@ struct LineChart {
   std::string title;
   std::string x_name;
   std::string y_name;
-  std::vector<std::string> ticks;  ///< Placed by their values, if they are numbers or sizes.
+  std::vector<std::string> ticks;  ///< Ticks that are numbers or sizes are placed by their values.
   std::vector<Series> series{};
 };
 
 struct BreakdownChart {
   struct Bar {
     std::string name;
-    std::string remark;  ///< Shown after it.
+    std::string remark;  ///< The text to the right of the bar.
     Stats::Breakdown shares;
   };
 
@@ -41,7 +41,7 @@ struct BreakdownChart {
   std::vector<Bar> bars{};
 };
 
-/// Which of two rivals wins over a grid.
+/// A grid that shows, for each pair of values of two axes, whether hash or sort grouping is faster.
 struct WinnerMap {
   struct Cell {
     std::string winner;  ///< "hash", "sort" or "tie".

@@ -52,7 +52,7 @@ Json json_of(std::span<const Study> studies) {
   return rows;
 }
 
-// No text of ours holds a comma or a quote.
+// No cell needs quoting, since no text that the commands write holds a comma or a quote.
 std::string csv_of(const Json& rows) {
   std::vector<Json> flat_rows;
   Json columns;

@@ -17,7 +17,7 @@ apps::Option format_option(Format& format);
 
 std::string formatted(std::span<const Study> studies, Format format);
 
-/// An array of objects, for programs. In CSV a nested member is named "outer.inner".
+/// Formats an array of objects as CSV or JSON. In CSV, a nested member is named "outer.inner".
 std::string formatted(const nlohmann::ordered_json& rows, Format format);
 
 /// The options that a study's points share.

@@ -56,7 +56,7 @@ std::string label_of(const Study& study, const Point& point, auto shown) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-// Along the workers if they are swept, else along the longest axis.
+// Chooses the axis to plot along: the workers if they are swept, and otherwise the axis with the most values.
 std::size_t main_axis(const Study& study) {
   const auto swept = std::span(study.axes).first(study.axes.size() - (study.compares ? 1 : 0));
   const auto weight = [](const Axis& axis) { return std::pair(axis.name == "workers", axis.values.size()); };
@@ -118,7 +118,7 @@ std::string breakdown_chart(const Study& study) {
   return chart.svg();
 }
 
-// Over the last two axes before the grouping, and one for each combination of the others.
+// Draws maps over the last two axes before the grouping, one map for each combination of the other axes' values.
 std::string winner_maps(const Study& study) {
   const std::size_t swept = study.axes.size() - 1;
   const Axis none{"", {""}};

@@ -8,7 +8,7 @@
 
 namespace octad::microbench {
 
-/// One self-contained HTML page of plots and tables. `command` is the one that repeats them.
+/// Makes one self-contained HTML page of plots and tables. `command` is the command line that repeats the studies.
 std::string page_of(std::span<const Study> studies, const RuntimeInfo& machine, std::string_view command);
 
 }  // namespace octad::microbench

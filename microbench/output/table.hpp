@@ -7,16 +7,16 @@
 
 namespace octad::microbench {
 
-/// Cells for people to read; the first row is the heading.
+/// Rows of cells for people to read. The first row is the heading.
 using Table = std::vector<std::vector<std::string>>;
 
-/// A row for each point or, in a comparison, for each three.
+/// Makes a row for each point or, in a comparison, one row for each point's hash, sort and auto.
 Table table_of(const Study& study);
 std::string aligned(const Table& table);
 
-/// With a unit that leaves three digits.
+/// Formats a time in seconds or milliseconds, with about three significant digits.
 std::string time_text(double seconds);
-/// The workload, and what the paper calls it, for a study of one point.
+/// Describes one point in full: its statistics, its spread, and which of the paper's three kinds of workload it is.
 std::string report_of(const Point& point);
 
 }  // namespace octad::microbench

@@ -23,7 +23,7 @@ def svg(ratios: dict[str, float]) -> str:
         f"<svg xmlns='http://www.w3.org/2000/svg' role='img' width='{WIDTH}' height='{height}'"
         f" viewBox='0 0 {WIDTH} {height}' font-family='sans-serif' font-size='13' fill='{INK}'>",
         f"<title>{TITLE}</title>",
-        "<rect width='100%' height='100%' fill='white'/>",  # Keeps the ink legible on a dark page.
+        "<rect width='100%' height='100%' fill='white'/>",  # This keeps the text legible on a dark page.
         text(16, 24, TITLE, "font-weight='bold'"),
     ]
     for index, (label, ratio) in enumerate(ratios.items()):

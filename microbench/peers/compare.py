@@ -31,7 +31,7 @@ def hopeless_peers(outcome: Outcome) -> set[str]:
 
 
 def measure(name: str, options: argparse.Namespace) -> Outcome:
-    """Exits as soon as two answers differ."""
+    """Time every contender on one workload. Exit as soon as two answers differ."""
     workload = workloads.ALL[name]
     source = source_of(workload, options)
     contenders = [*workload.peers, *workload.baselines, OCTAD, *([ONE_WORKER] if options.one_worker else [])]
@@ -42,7 +42,7 @@ def measure(name: str, options: argparse.Namespace) -> Outcome:
             result = trial.run(workload, contender, source, options.programs, options.work)
             outcome.samples[contender].seconds.append(result.seconds)
             outcome.samples[contender].peak_bytes.append(result.peak_bytes)
-            if contender != "read-once":  # It has no answer.
+            if contender != "read-once":  # That baseline only reads the input, and has no answer.
                 contender_by_answer.setdefault(result.answer, contender)
             if len(contender_by_answer) > 1:
                 sys.exit(f"{name}: the answers of {' and '.join(contender_by_answer.values())} differ")
@@ -87,7 +87,7 @@ def main() -> None:
             outcome = results.outcomes[name] = measure(name, options)
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"{name}: {error}")
-        results.save(saved)  # A later failure then loses nothing.
+        results.save(saved)  # Saved after each workload, so that a later failure loses nothing.
         ranking = sorted(outcome.samples, key=outcome.seconds)
         times = ", ".join(f"{contender} {report.duration(outcome.seconds(contender))}" for contender in ranking)
         print(f"{name:19}{times}", file=sys.stderr)

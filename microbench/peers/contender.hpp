@@ -55,7 +55,7 @@ std::uint64_t order_checksum(const auto& items, auto key) {
   return checksum;
 }
 
-/// `sum(records)` returns the groups.
+/// `sum(records)` must return the groups.
 void time_sum(const std::string& path, auto sum) {
   const auto records = load<Record>(path);
   const Stopwatch watch;
@@ -64,7 +64,8 @@ void time_sum(const std::string& path, auto sum) {
   report(seconds, group_checksum(groups));
 }
 
-/// The median of many sums, each too short to be timed alone. It includes reading and freeing the groups.
+/// Reports the median time of many sums, since one sum is too short to time reliably. The time includes reading and
+/// freeing the groups.
 void time_small_sum(const std::string& path, auto sum) {
   const auto records = load<Record>(path);
   std::vector<double> times(2001);
@@ -97,7 +98,7 @@ void time_sort(const std::string& path, auto key, auto sort) {
 void time_loops(std::size_t loops, std::size_t width, auto loop) {
   std::vector<std::uint64_t> out(width);
   const auto task = [&](std::size_t i) { out[i] = small_task(out[i] + i); };
-  loop(width, [](std::size_t) {});  // Starts the threads before the clock.
+  loop(width, [](std::size_t) {});  // This call starts the threads before the clock does.
   const Stopwatch watch;
   for (std::size_t i = 0; i < loops; ++i) loop(width, task);
   const double seconds = watch.seconds();

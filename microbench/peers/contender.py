@@ -1,7 +1,8 @@
 """What the Python contenders share.
 
-Each times itself, so that Python's start-up does not count against it, and imports only its own library, so that no
-other's memory does. Their arguments are KIND FILE for a workload in memory, and KIND FILE OUT for the others.
+Each contender times itself, so that Python's start-up does not count against it. It imports only its own library, so
+that no other library adds to its memory. Its arguments are KIND FILE for a workload in memory, and KIND FILE OUT for
+one that goes from file to file.
 """
 
 import sys
@@ -13,11 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-CHUNK = 1 << 20  # Loading and checking go by chunks, lest their copies set the peak memory.
+CHUNK = 1 << 20  # Loading and checking go by chunks, so that their copies do not set the peak memory.
 UNICODE_WORD = r"[\pL\pM\pN]+(?:'[\pL\pM\pN]+)*"
 
 Column = NDArray[Any]
-Report = tuple[float, int]  # Seconds, and the checksum of contender.hpp.
+Report = tuple[float, int]  # The seconds, and a checksum as contender.hpp computes it.
 
 
 def record_count(path: str) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")  # Webster's of 1913, from the package dict-gcide.
+DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")  # Webster's dictionary of 1913, from the package dict-gcide.
 CYRILLIC = "абцдефгхийклмнопярстувшжыз"
 
 Ids = NDArray[np.uint64]

@@ -1,4 +1,4 @@
-// The workloads in memory through octad's public interface, with default options, as a user writes them.
+// The in-memory workloads as a user would write them: through octad's public interface, with default options.
 #include <octad/octad.hpp>
 
 #include "contender.hpp"

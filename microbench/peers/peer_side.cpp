@@ -39,7 +39,7 @@ Sums sum_serially(const std::vector<Record>& records) {
   return sums;
 }
 
-// This and the next stop the clock before they free their scratch memory.
+// This function and `sum_in_partitions` stop the clock before they free their scratch memory.
 void sum_in_local_tables(const std::string& path) {
   const auto records = load<Record>(path);
   const Stopwatch watch;
@@ -79,7 +79,7 @@ void sum_in_partitions(const std::string& path) {
   report(seconds, checksum);
 }
 
-// The floor for any pass over the rows.
+// Reads the records once, which is a lower bound on the time of any sum.
 void read_once(const std::string& path) {
   const auto records = load<Record>(path);
   std::uint64_t total = 0;
@@ -118,7 +118,7 @@ std::string_view map_until_exit(const std::string& path) {
   return {static_cast<const char*>(data), size};
 }
 
-// Zero for a byte that is not part of a word.
+// Maps each byte to its lower case, or to zero if it cannot be part of a word.
 constexpr auto lower_case = [] {
   std::array<char, 256> table{};
   for (std::size_t c = '0'; c <= '9'; ++c) table[c] = static_cast<char>(c);

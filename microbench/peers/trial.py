@@ -20,7 +20,7 @@ PYTHON_PEERS = ("duckdb", "numpy", "polars")
 class Trial:
     seconds: float
     peak_bytes: int
-    answer: str  # A digest.
+    answer: str  # A digest of the output, which must be the same for every contender.
 
 
 def command_line(workload: Workload, contender: str, source: str, programs: Path) -> list[str]:
@@ -59,7 +59,7 @@ def run(workload: Workload, contender: str, source: str, programs: Path, work: P
     out, printed, peak = work / "out", work / "printed", work / "peak"
     out.unlink(missing_ok=True)
     command = command_line(workload, contender, source, programs)
-    # A child of this process would inherit its high-water mark. One of GNU time, which is tiny, has its own.
+    # GNU time measures the peak memory, since a direct child of this large process would inherit its high-water mark.
     watched = ["time", "--format=%M", f"--output={peak}", *command]
     if not workload.command:
         process_seconds(watched, printed)

@@ -1,4 +1,4 @@
-"""What is timed, and against whom."""
+"""The workloads that are timed, and the peers that each is compared with."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Workload:
     title: str
-    kind: str  # What the contenders' programs call it.
-    input: str | int  # A file of inputs.py, or a count.
-    peers: tuple[str, ...] = ()  # A small case has none.
-    baselines: tuple[str, ...] = ()  # Timed for scale, and never taken as the fastest peer.
+    kind: str  # The workload's name in the contenders' programs.
+    input: str | int  # The name of a file that inputs.py writes, or a count.
+    peers: tuple[str, ...] = ()  # A small case, which measures fixed costs, has no peers.
+    baselines: tuple[str, ...] = ()  # These are timed for scale, and never count as the fastest peer.
     command: tuple[str, ...] = ()  # octad's arguments, if the workload goes from file to file.
     runs_per_round: int = 1
 
@@ -33,7 +33,7 @@ DEFAULT = {
     "sum-100k": sum_by_key("100,000 keys", "rows-100k.bin"),
     "sum-10m": sum_by_key("10 M keys", "rows-10m.bin"),
     "sum-zipf": sum_by_key("10 M Zipf keys", "rows-zipf.bin"),
-    # The rows, read as integers: half are distinct keys, and half are values below 1,000.
+    # This reads the records as integers, so half are distinct keys, and half are values below 1,000.
     "sort-u64": Workload(
         "sort 32 M 64-bit integers", "sort-u64", "rows-distinct.bin", ("ips4o", "tbb", "vqsort", "numpy")
     ),

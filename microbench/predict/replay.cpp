@@ -7,7 +7,7 @@
 namespace octad::microbench {
 namespace {
 
-/// Schedules as the runtime does: a free worker takes the most urgent ready unit.
+/// Simulates a job's units, scheduled as the runtime would: a free worker takes the most urgent unit that is ready.
 class Replay {
  public:
   Replay(const UnitGraph& graph, unsigned workers, double bandwidth)
@@ -39,8 +39,8 @@ class Replay {
     [[nodiscard]] double time_left() const { return left / speed; }
 
     std::size_t node = 0;
-    double left = 0;    // Seconds at full speed.
-    double demand = 0;  // Bytes a second at full speed.
+    double left = 0;    // The seconds that remain at full speed.
+    double demand = 0;  // The bytes a second that the unit moves at full speed.
     double speed = 1;
   };
   static constexpr int join_level = std::numeric_limits<int>::min();
@@ -63,7 +63,7 @@ class Replay {
     }
   }
 
-  // Max-min fairness: a unit that wants less than an equal share keeps its speed.
+  // The bandwidth is shared with max-min fairness: a unit that wants less than an equal share keeps its speed.
   void share_bandwidth() {
     std::ranges::sort(running_, {}, &Running::demand);
     double left = bandwidth_;
@@ -90,7 +90,8 @@ double replay(const UnitGraph& graph, unsigned workers, double bandwidth) {
   return graph.serial_seconds + Replay(graph, workers, bandwidth).seconds();
 }
 
-// These units read and write each record once. A job that sorts a single partition has only the second kind.
+// Partition and quick-sort units read and write each record once, so half of their bytes is the size of the records. A
+// job that sorts a single partition has only quick-sort units.
 double bytes_sent_by_node(const UnitGraph& graph, unsigned nodes) {
   double partitioned = 0;
   double sorted = 0;

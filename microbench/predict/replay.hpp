@@ -7,15 +7,16 @@
 
 namespace octad::microbench {
 
-/// The seconds that the job would take on `workers`, which share a `bandwidth` of bytes a second. It may be infinite.
+/// Predicts the seconds that the job would take on `workers` workers that share `bandwidth` bytes a second. The
+/// bandwidth may be infinite.
 double replay(const UnitGraph& graph, unsigned workers, double bandwidth);
 
-/// What one of `nodes` sends, if the records that were grouped are spread evenly over them.
+/// The bytes that one of `nodes` nodes sends, if the records that were grouped are spread evenly over the nodes.
 double bytes_sent_by_node(const UnitGraph& graph, unsigned nodes);
 
-/// The longest chain of dependent units: what no number of workers can shorten.
+/// The longest chain of dependent units, which no number of workers can shorten.
 struct CriticalPath {
-  /// Units of one kind in a row.
+  /// Consecutive units of one kind on the path.
   struct Section {
     std::string kind;
     std::size_t units = 0;
@@ -25,7 +26,7 @@ struct CriticalPath {
   explicit CriticalPath(const UnitGraph& graph);
 
   std::vector<Section> sections;
-  double seconds = 0;  ///< With the job's serial time.
+  double seconds = 0;  ///< The length of the path, including the job's serial time.
 };
 
 }  // namespace octad::microbench

@@ -23,7 +23,7 @@ struct RecordedUnit {
   double end = 0;
 };
 
-// The library's conversions would wrap, truncate or overflow in silence.
+// The number is checked first, because nlohmann::json's conversions would silently wrap, truncate or overflow.
 template <class Whole>
 Whole whole_in(const nlohmann::json& number) {
   if (!number.is_number_unsigned() || !std::in_range<Whole>(number.get<std::uint64_t>()))
@@ -60,7 +60,7 @@ std::vector<RecordedUnit> units_in(const nlohmann::json& trace) {
   return units;
 }
 
-// A map unit that is ahead runs later units inside itself.
+// A map unit that gets ahead of its consumers runs their units inside itself. Their time must not be counted twice.
 void subtract_nested_time(std::vector<RecordedUnit>& units) {
   std::map<unsigned, std::vector<RecordedUnit*>> open_units;
   for (RecordedUnit& unit : units) {

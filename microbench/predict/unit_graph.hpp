@@ -7,21 +7,22 @@
 
 namespace octad::microbench {
 
-/// A recorded job: what each unit took, and what it waited for.
+/// A recorded job: how long each unit took, and which units it waited for.
 struct UnitGraph {
   struct Node {
     std::string kind{};  ///< Empty for a join, which takes no worker and no time.
-    double seconds = 0;  ///< Without the units that ran inside it.
-    double bytes = 0;    ///< Read from and written to memory.
-    int level = 0;       ///< Lower is more urgent.
+    double seconds = 0;  ///< The unit's own time, without the units that ran inside it.
+    double bytes = 0;    ///< The bytes that the unit read from memory and wrote to it.
+    int level = 0;       ///< A lower level is more urgent.
     std::vector<std::size_t> after{};
   };
 
-  /// From the JSON that `Trace::write` makes. Throws an `Error` that names the reader.
+  /// Reads the JSON that `Trace::write` makes. If that is not valid, it throws an `Error` that names the reader.
   static UnitGraph read(Reader reader);
 
-  std::vector<Node> nodes;    ///< Each after those that it waits for; otherwise in the order in which they started.
-  double serial_seconds = 0;  ///< Before the first unit and after the last.
+  /// Each node comes after those that it waits for. Apart from that, they are in the order in which they started.
+  std::vector<Node> nodes;
+  double serial_seconds = 0;  ///< The time before the first unit and after the last.
   double recorded_seconds = 0;
   unsigned recorded_workers = 0;
 };

@@ -11,7 +11,7 @@ struct Sweep {
   std::string_view remark;
 };
 
-// Table 2. The paper does not list its values.
+// These are the sweeps of the paper's Table 2. The paper does not list the values that it swept over.
 constexpr std::array<Sweep, 6> sweeps{{
     {"map-intensity=0,32,64,96,128", {"0", "0", "0.01", "512", "256"}, "On the Cell, time grew in proportion."},
     {"reduce-intensity=0,32,64,96,128", {"0", "0", "1", "1", "256"}, "On the Cell, time grew in proportion."},

@@ -6,8 +6,8 @@
 
 namespace octad::microbench {
 
-/// The experiments of section 4.2 of the Cell paper, in the default mode and in strict emulation, and a map of hash
-/// against sort. `base` gives the input size, the workers, the store and the grouping.
+/// The experiments of section 4.2 of the Cell paper, both in the default mode and in strict emulation, and a map of
+/// hash against sort. `base` gives the input size, the workers, the local store and the grouping.
 std::vector<Study> paper_studies(const Workload& base, unsigned cores);
 
 }  // namespace octad::microbench

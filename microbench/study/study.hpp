@@ -13,7 +13,7 @@ namespace octad::microbench {
 
 /// A parameter, and the values that it is swept over.
 struct Axis {
-  /// From "NAME=V1,V2,...".
+  /// Parses "NAME=V1,V2,...".
   static Axis parse(std::string_view text);
 
   std::string name;
@@ -21,19 +21,20 @@ struct Axis {
 };
 
 struct Measurement {
-  Stats stats{};  ///< Of the median run.
+  Stats stats{};  ///< The statistics of the median run.
   Trace trace{};
   double least_seconds = 0;
   double most_seconds = 0;
   unsigned repeats = 0;
-  double map_alone_seconds = 0;  ///< Of all workers, in a run of map that emits nothing.
+  double map_alone_seconds = 0;  ///< The sum of all workers' time in map, in a run that emits nothing.
   std::uint64_t checksum = 0;
-  bool verified = false;  ///< In every run.
+  bool verified = false;  ///< Whether every run gave the serial computation's result.
 };
 
+/// One workload of a study, and what was measured for it.
 struct Point {
   Workload workload;
-  std::vector<std::string> values;  ///< One for each axis.
+  std::vector<std::string> values;  ///< The point's value on each axis.
   Measurement measured{};
 };
 
@@ -41,11 +42,11 @@ struct Point {
 struct Study {
   /// Throws if any point is invalid.
   Study(std::string name, Workload workload, std::vector<Axis> swept);
-  /// Adds a last axis of hash, sort and auto.
+  /// Makes a study with a further, last axis of the groupings hash, sort and auto.
   static Study comparing(std::string name, const Workload& workload, std::vector<Axis> swept);
 
   std::string title;
-  std::string remark;  ///< What to look for.
+  std::string remark;  ///< A sentence that tells the reader what to look for.
   Workload base;
   std::vector<Axis> axes;
   std::vector<Point> points;

@@ -4,8 +4,8 @@
 
 namespace octad::microbench {
 
-// In the paper, sorting inside small partitions is part of being partition-dominated. What sets the third kind apart
-// is merging.
+// The paper counts sorting inside small partitions as partition-dominated. A workload is sort-dominated only if it also
+// merges.
 WorkloadKind::WorkloadKind(const Measurement& measured) {
   constexpr double least_merging = 0.1;
   const Stats& stats = measured.stats;

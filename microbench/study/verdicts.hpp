@@ -7,33 +7,33 @@
 
 namespace octad::microbench {
 
-/// Which of the paper's three kinds a workload is, from shares of the time that the workers were busy.
+/// Says which of the paper's three kinds a workload is, from shares of the time that the workers were busy.
 struct WorkloadKind {
   explicit WorkloadKind(const Measurement& measured);
 
   std::string_view name;  ///< "map", "partition" or "sort".
-  double mapping = 0;     ///< Map's own reading and computing, without the grouping that starts in its units.
-  double sorting = 0;     ///< Quick-sort and merge-sort.
+  double mapping = 0;     ///< The share of map's own work, without the grouping that starts in its units.
+  double sorting = 0;     ///< The share of quick-sort and merge-sort.
 };
 
 /// Transfer and idle, as a share of all workers' time.
 inline double overhead_of(const Stats& stats) { return stats.breakdown.transfer + stats.breakdown.idle; }
 
-/// One point under the three groupings.
+/// One workload, measured under each of the three groupings.
 struct GroupingComparison {
   const Point& hash;
   const Point& sort;
   const Point& automatic;
 
-  /// "hash" or "sort"; "tie" where their spreads overlap.
+  /// Returns "hash" or "sort", or "tie" if their spreads overlap.
   [[nodiscard]] std::string_view winner() const;
-  /// The slower one's median over the faster one's.
+  /// The ratio of the slower median to the faster, of hash and sort.
   [[nodiscard]] double margin() const;
-  /// How much longer auto took than the faster one, as a fraction.
+  /// How much longer auto took than the faster of hash and sort, as a fraction.
   [[nodiscard]] double auto_gap() const;
 };
 
-/// Of a study that compares.
+/// Groups a study's points in threes. The study must come from `Study::comparing`.
 std::vector<GroupingComparison> comparisons_of(const Study& study);
 
 }  // namespace octad::microbench

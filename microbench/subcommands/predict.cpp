@@ -66,7 +66,7 @@ class Predict final : public apps::Subcommand {
       const unsigned workers = workers_[row % workers_.size()];
       const auto all_workers =
           static_cast<unsigned>(std::min<std::uint64_t>(std::uint64_t{nodes} * workers, UINT32_MAX));
-      // As in Melia's estimate, no computing hides the shuffle.
+      // As in Melia's estimate, the time to send the records is added in full, and overlaps no computing.
       const double shuffle = bytes_sent_by_node(graph, nodes) / network_;
       const double seconds = replay(graph, all_workers, nodes * ceiling) + shuffle;
       const double unbounded = replay(graph, all_workers, no_ceiling) + shuffle;

@@ -88,7 +88,7 @@ class StreamCommand final : public apps::Subcommand {
   Backend& backend() { return settings_.run.backend; }
 
   std::size_t input_bytes(Runtime& runtime) {
-    constexpr std::size_t copies = 4;  // The input, the output and the answers, with room to spare.
+    constexpr std::size_t copies = 4;  // The input, the output and the expected output, with room to spare.
     detail::Engine& engine = engine_of(runtime);
     engine.require(backend());
     if (input_bytes_ && *input_bytes_ > engine.bounded({}).memory / copies)
@@ -98,7 +98,7 @@ class StreamCommand final : public apps::Subcommand {
     return device.is_host_cpu() || device.name() == "simulated" ? 256 * detail::KiB : 16 * detail::MiB;
   }
 
-  // The two take turns, so that a noisy spell meets both.
+  // The graph and its baseline take turns, so that a noisy spell slows them alike.
   GraphResult measure(std::string_view name, GraphProgram& program) {
     const unsigned repeats = repeats_.value_or(backend() == Backend::cpu ? 15 : 3);
     const auto time = [&](GraphPoint& point, void (GraphProgram::*action)()) {
@@ -107,7 +107,7 @@ class StreamCommand final : public apps::Subcommand {
     };
     const auto prepare = [&](const stream::Mapping& wanted) {
       const GraphPoint point{program.prepare({backend(), wanted})};
-      program.run();  // It takes its buffers, and some drivers only now finish the kernel.
+      program.run();  // A warm-up: it allocates buffers, and some drivers finish compiling on first launch.
       return point;
     };
     GraphResult result{.name = name, .input_items = program.input_items(), .chosen = prepare({})};

@@ -1,4 +1,4 @@
-// Google Benchmark for whole jobs. Those of the runtime's parts are in parts.cpp.
+// The `suite` command, which runs Google Benchmark on the presets and on the benchmarks in suite/.
 
 #include <benchmark/benchmark.h>
 

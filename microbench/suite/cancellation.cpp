@@ -19,7 +19,8 @@ constexpr int moments = 16;
 using Numbers = std::vector<std::uint64_t>;
 using LongCall = std::function<void(Runtime&, Numbers&)>;
 
-/// The seconds from a cancellation after `delay` to the end of the call; without one, those of the whole call.
+/// Starts the call, cancels it after `delay`, and returns the seconds from then until it ends. With no delay, it
+/// returns the seconds of the whole call.
 double seconds_to_end(Runtime& runtime, const LongCall& call, Numbers numbers, std::optional<double> delay) {
   Handle<void> task = spawn(runtime, [&] { call(runtime, numbers); });
   if (delay) std::this_thread::sleep_for(std::chrono::duration<double>(*delay));
@@ -27,7 +28,7 @@ double seconds_to_end(Runtime& runtime, const LongCall& call, Numbers numbers, s
   if (delay) task.cancel();
   try {
     task.get();
-  } catch (const Cancelled&) {  // Or else it had finished.
+  } catch (const Cancelled&) {  // A call that finished first throws nothing, and that is fine too.
   }
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }

@@ -2,7 +2,8 @@
 
 namespace octad::microbench {
 
-/// Large jobs and sorts, cancelled at moments that are spread over their length. Each reports how soon it ended.
+/// Registers benchmarks that cancel large jobs and sorts at moments spread over their length. Each reports how soon the
+/// call ended.
 void register_cancellation();
 
 }  // namespace octad::microbench

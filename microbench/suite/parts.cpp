@@ -40,7 +40,7 @@ struct Fixture {
 
 std::size_t argument_of(const benchmark::State& state) { return static_cast<std::size_t>(state.range(0)); }
 
-// An item is a unit, pushed and popped. With several threads, they share one pool's queue.
+// Times the priority queue. Each reported item is one unit, pushed and popped. Several threads share one pool's queue.
 void queue(benchmark::State& state) {
   static detail::PriorityQueue units(1);
   constexpr std::uint32_t burst = 60;
@@ -52,7 +52,8 @@ void queue(benchmark::State& state) {
   set_rates(state, burst * sizeof(detail::WorkUnit), burst);
 }
 
-// An item is a half that is filled from a file in memory, and handed to a map that does nothing.
+// Times double-buffered staging. Each reported item is one half of a staging area, which is filled from a file in
+// memory and handed to a map that does nothing.
 void staging_hand_over(benchmark::State& state) {
   const std::string text(32 * detail::MiB, '\n');
   const detail::Descriptor file(memfd_create("input", MFD_CLOEXEC), "cannot make a file in memory");
@@ -78,7 +79,7 @@ void hash_table(benchmark::State& state) {
   block.report(state);
 }
 
-// As in a partition unit: hash, count, and scatter.
+// Hashes, counts and scatters a block of records, as a partition unit does.
 void partition_scatter(benchmark::State& state) {
   const Fixture block(detail::tuning::slab_bytes / sizeof(StoredPair), detail::MiB);
   const detail::Buffer page(block.memory, detail::tuning::slab_bytes);

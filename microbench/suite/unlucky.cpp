@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t unlucky_bytes = std::size_t{8} << 20;
 
+/// How the keys are chosen and ordered. `fed_back` input is in the order of the result of an earlier run.
 enum class KeyPattern { random, alike, hot_key, sorted, reversed, two_valued, fed_back };
 
 /// Keys that are `alike` differ only in their high bits.
@@ -75,7 +76,8 @@ class TextKeys {
   std::string text_;
 };
 
-/// Runs a job or a sort, which may reorder the keys. Then calls `done` with those of the result, if it is given.
+/// Runs a job or a sort, which may reorder `keys`. If `done` is given, it is then called with the result's keys, in the
+/// result's order.
 template <class Key>
 using Work = std::function<void(Runtime&, std::vector<Key>& keys, const std::function<void(std::vector<Key>)>& done)>;
 
@@ -108,7 +110,7 @@ void arrange(Keys& input, KeyPattern pattern, Runtime& runtime, const Work<typen
   });
 }
 
-/// The least of several runs, which leaves out what else the machine was doing.
+/// The least times of several runs, which leave out whatever else the machine was doing.
 struct BestTimes {
   template <class Key>
   double add(Runtime& runtime, const Work<Key>& work, std::vector<Key> keys) {
@@ -125,7 +127,7 @@ struct BestTimes {
   double cpu = HUGE_VAL;
 };
 
-// The baseline runs in turn with the unlucky input, so that both meet the same machine.
+// The random baseline and the unlucky input take turns, so that a noisy spell slows them alike.
 template <class Keys>
 void time_unlucky(benchmark::State& state, KeyPattern pattern, const Work<typename Keys::Key>& work) {
   Runtime runtime;

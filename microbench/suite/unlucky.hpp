@@ -2,7 +2,8 @@
 
 namespace octad::microbench {
 
-/// Jobs and sorts on input of unlucky shapes. Each reports its time as a multiple of that of as many random bytes.
+/// Registers benchmarks of jobs and sorts on input of unlucky shapes, such as sorted keys or one hot key. Each reports
+/// its time as a multiple of the time for random input of the same size.
 void register_unlucky();
 
 }  // namespace octad::microbench

@@ -15,7 +15,8 @@ constexpr std::uint64_t steps_in_trial = 1 << 17;
 
 void hide_from_optimizer(std::uint64_t& value) { asm volatile("" : "+r"(value)); }
 
-// Over many records, as in a job: the processor overlaps the end of one chain with the start of the next.
+// The time is taken over many records, because in a job the processor overlaps the end of one record's chain of
+// multiplications with the start of the next.
 double cycles_per_record(std::uint64_t rounds) {
   SyntheticJob job;
   hide_from_optimizer(job.multiplier);

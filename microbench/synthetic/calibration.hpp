@@ -4,7 +4,7 @@
 
 namespace octad::microbench {
 
-/// The clock rate, as a chain of one-cycle instructions shows it.
+/// The processor's clock rate, measured with a chain of dependent one-cycle instructions.
 double cycles_per_second();
 
 /// The rounds of `SyntheticJob::compute` that take `intensity` cycles for each of a record's bytes.

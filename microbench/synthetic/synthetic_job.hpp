@@ -9,7 +9,7 @@ namespace octad::microbench {
 // The Cell paper's micro-benchmark: sums payloads by key, with some computation in map and in reduce.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableSyntheticJob,
-  // Sixteen bytes of input. It stands for `pairs` pairs, whose keys are those of neighbouring groups.
+  // An input record of 16 bytes. Map turns it into `pairs` pairs, whose keys are those of consecutive groups.
   typedef struct {
     ulong first_group;
     uint pairs;
@@ -22,10 +22,11 @@ OCTAD_PORTABLE_JOB(PortableSyntheticJob,
     ulong groups;
     ulong map_rounds;
     ulong multiplier;
-    uint pair_mask;  // 0 leaves only the reading and the computing.
+    uint pair_mask;  // With a mask of 0, map reads and computes but emits nothing.
   )
 
-  // A chain of dependent steps. With an odd multiplier it ends odd, and so returns 0; but no compiler can know that.
+  // Burns cycles in a chain of dependent multiplications. With an odd multiplier the state stays odd, so the result is
+  // always 0, but the compiler cannot know that.
   OCTAD_FUNCTION ulong compute(ulong seed, ulong rounds, ulong factor) {
     ulong state = seed | 1;
     for (ulong round = 0; round < rounds; ++round) state = (state ^ (state >> 32 << 1)) * factor;

@@ -6,7 +6,7 @@
 
 namespace octad::microbench {
 
-/// The fastest of some calls of `action`: noise only ever adds time.
+/// Returns the time of the fastest of `trials` calls of `action`, since noise only ever adds time.
 double least_seconds(int trials, auto action) {
   double least = std::numeric_limits<double>::infinity();
   for (int trial = 0; trial < trials; ++trial) {

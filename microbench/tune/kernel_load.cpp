@@ -9,10 +9,10 @@
 namespace octad::microbench {
 namespace {
 
-/// About what one work-group maps in a launch, after which its table starts again.
+/// A work-group maps about this many records in a launch, after which its local table starts again.
 constexpr std::size_t sampled_records = std::size_t{1} << 15;
 
-/// A local table keeps the first keys that it meets.
+/// Estimates the share of pairs that a local table folds. The table keeps the first keys that it meets.
 double folded_share(const DataSet& data, std::size_t slots) {
   std::unordered_set<std::uint64_t> table;
   std::uint64_t pairs = 0;

@@ -5,7 +5,8 @@
 
 namespace octad::microbench {
 
-/// What the workload asks of that device's kernels. It looks at the input to see how its keys repeat.
+/// Describes the workload to the cost model of `device`'s kernels. It samples the input to see how often the keys
+/// repeat.
 detail::KernelLoad kernel_load_of(const Workload& workload, const detail::DeviceProfile& device);
 
 }  // namespace octad::microbench

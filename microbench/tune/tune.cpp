@@ -27,11 +27,11 @@ struct Ranking {
   DeviceProfile device;
   std::vector<Estimate> estimates;
   Configuration pick = detail::pick_from(estimates);
-  std::vector<double> measured{};  ///< One for each estimate.
+  std::vector<double> measured{};  ///< The measured seconds, one for each estimate.
   double left_to_runtime = 0;
 };
 
-/// This also builds the kernels.
+/// Estimates the time of one run of every point. It first runs each point once, which builds the kernels.
 double seconds_for_round(const Study& study) {
   Bench bench(1);
   for (const Point& point : study.points) bench.run_once(point.workload);
@@ -72,7 +72,7 @@ class Tune final : public apps::Subcommand {
     if (backend != Backend::automatic && backend != Backend::opencl) throw Error("tune is for --backend opencl");
     backend = Backend::opencl;
     workload_.settings.runtime.devices = {device_};
-    workload_.settings.runtime.streams = 1;  // The model is of one kernel at a time.
+    workload_.settings.runtime.streams = 1;  // The model describes one kernel at a time.
     workload_.require_fit();
     apps::OutputFile saved(saved_path_);
 

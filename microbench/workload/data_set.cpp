@@ -9,7 +9,8 @@
 namespace octad::microbench {
 namespace {
 
-/// Draws ranks from 0, by rejection-inversion (Hörmann and Derflinger, 1996), which needs no table.
+/// Draws Zipf-distributed ranks, counted from 0. It uses rejection-inversion (Hörmann and Derflinger, 1996), which
+/// needs no table.
 class Zipf {
  public:
   Zipf(std::uint64_t ranks, double exponent)
@@ -25,7 +26,7 @@ class Zipf {
   }
 
  private:
-  // The integral of x^-exponent from 1, and its inverse.
+  // `area` is the integral of x^-exponent from 1, and `position_of` is its inverse.
   [[nodiscard]] double area(double x) const {
     return exponent_ == 1 ? std::log(x) : std::expm1((1 - exponent_) * std::log(x)) / (1 - exponent_);
   }
@@ -40,7 +41,7 @@ class Zipf {
   std::uint64_t draws_ = 0;
 };
 
-// The pairs are dealt evenly to the records, and in turn to the groups.
+// The pairs are spread evenly over the records, and assigned to the groups in turn.
 std::vector<Record> spread_records(const DataShape& shape) {
   std::vector<Record> records(shape.records());
   const std::uint64_t pairs = shape.pairs();
@@ -61,7 +62,7 @@ void shuffle(std::vector<Record>& records) {
   }
 }
 
-// A record's keys are neighbours, so it is runs of that many groups that are ranked.
+// A record emits the keys of consecutive groups, so Zipf's law ranks runs of that many groups, not single groups.
 void skew(std::vector<Record>& records, const DataShape& shape) {
   const auto run = static_cast<std::uint64_t>(std::ceil(shape.fan_out));
   Zipf zipf(std::max<std::uint64_t>(shape.groups() / run, 1), shape.skew);
@@ -78,7 +79,8 @@ Digest serial_digest(const std::vector<Record>& records, std::uint64_t groups) {
   }
   Digest digest;
   for (std::uint64_t group = 0; group < groups; ++group) {
-    if (totals[group] != 0) digest.add({group * SyntheticJob{}.multiplier, group}, totals[group]);  // No payload is 0.
+    // No payload is 0, so a total of 0 means that the group got no pair.
+    if (totals[group] != 0) digest.add({group * SyntheticJob{}.multiplier, group}, totals[group]);
   }
   return digest;
 }

@@ -8,7 +8,7 @@
 
 namespace octad::microbench {
 
-/// Stands for a result, whatever its order.
+/// A fingerprint of a job's result that does not depend on the order of its pairs.
 struct Digest {
   void add(const SyntheticJob::Key& key, SyntheticJob::Value value);
   bool operator==(const Digest&) const = default;
@@ -17,7 +17,8 @@ struct Digest {
   std::uint64_t checksum = 0;
 };
 
-/// A workload's input, which is the same on every machine, and what a serial computation makes of it.
+/// A workload's input, which is the same on every machine, and the digest of the result that a serial computation
+/// gives.
 struct DataSet {
   explicit DataSet(const DataShape& wanted);
 

@@ -21,7 +21,7 @@ constexpr double most_skew = 10;
 
 }  // namespace
 
-// The paper's Table 3.
+// The presets are those of the Cell paper's Table 3.
 void Workload::apply_preset(std::size_t preset) {
   constexpr std::array<std::size_t, 3> partitions{8, 256, 1};
   const bool map = preset_names.at(preset) == "map";
@@ -90,7 +90,7 @@ Workload Workload::with(std::string_view name, std::string_view value) const {
 }
 
 void Workload::require_fit() const {
-  // At worst, a merge has each pair twice. A group is in the result, and in the serial computation.
+  // At worst, a merge holds each pair twice. Each group is held twice too: in the result and in the serial computation.
   constexpr double pair_bytes = sizeof(SyntheticJob::Key) + sizeof(SyntheticJob::Value);
   constexpr double gib = 1 << 30;
   const auto input = static_cast<double>(data.input_size);

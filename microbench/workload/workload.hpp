@@ -12,7 +12,7 @@
 
 namespace octad::microbench {
 
-/// What decides a workload's input, and so its result.
+/// The parameters that decide a workload's input, and so its result.
 struct DataShape {
   std::size_t input_size = std::size_t{16} << 20;
   double fan_out = 1;  ///< Bytes of keys for each byte of input.
@@ -21,7 +21,7 @@ struct DataShape {
 
   [[nodiscard]] std::size_t records() const;
   [[nodiscard]] std::uint64_t pairs() const;
-  /// With a skew, some of them get no pair.
+  /// The number of possible keys. With a skew, some of them get no pair.
   [[nodiscard]] std::uint64_t groups() const;
   bool operator==(const DataShape&) const = default;
 };
@@ -30,17 +30,17 @@ struct DataShape {
 struct Workload {
   Workload() { settings.run.partitions = 256; }
 
-  /// Each of them can be swept.
+  /// The command-line options that change this workload. Each of them can be swept.
   apps::Options options();
   /// Sets the option of that name.
   void set(std::string_view name, std::string_view value);
   [[nodiscard]] Workload with(std::string_view name, std::string_view value) const;
-  /// Throws if it would not fit this machine's memory.
+  /// Throws if the workload would not fit this machine's memory.
   void require_fit() const;
-  /// The options that repeat it, each with its value.
+  /// The command-line options that reproduce this workload, each with its value.
   [[nodiscard]] std::vector<std::string> as_options() const;
 
-  double map_intensity = 0;  ///< Cycles for each byte.
+  double map_intensity = 0;  ///< The cycles of computing for each byte of input.
   double reduce_intensity = 0;
   DataShape data;
   apps::Settings settings;
@@ -50,14 +50,14 @@ struct Workload {
  private:
   void apply_preset(std::size_t preset);
 
-  std::set<std::string> given_;  // Options that a preset leaves alone, whichever comes first.
+  std::set<std::string> given_;  // Options that were given. A preset leaves them alone, even if it comes later.
 };
 
 inline constexpr std::array<std::string_view, 3> preset_names{"map", "partition", "sort"};
 inline constexpr std::array<std::string_view, 2> order_names{"any", "sorted"};
 inline constexpr std::array<std::string_view, 2> merge_names{"balanced", "greedy"};
 
-/// As `parse_size` reads it, in the largest unit that is exact.
+/// Formats a size as `parse_size` reads it, in the largest unit that is exact.
 std::string size_text(std::size_t bytes);
 
 }  // namespace octad::microbench

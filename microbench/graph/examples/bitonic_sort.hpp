@@ -23,7 +23,7 @@ OCTAD_FILTER(CompareExchange,
 );
 // clang-format on
 
-/// For keys that rise and then fall.
+/// Sorts a bitonic sequence: one whose keys rise and then fall.
 inline stream::Graph<int> bitonic_merge(std::size_t keys, bool ascending) {
   using namespace stream;
   if (keys == 1) return identity<int>();
@@ -33,7 +33,7 @@ inline stream::Graph<int> bitonic_merge(std::size_t keys, bool ascending) {
                   split_join(round_robin(keys / 2), round_robin(keys / 2), half, half));
 }
 
-/// `keys` is a power of two.
+/// `keys` must be a power of two.
 inline stream::Graph<int> bitonic_sort(std::size_t keys, bool ascending = true) {
   using namespace stream;
   if (keys == 1) return identity<int>();

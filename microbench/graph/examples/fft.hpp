@@ -31,7 +31,7 @@ inline std::complex<double> root_of_unity(std::size_t power, std::size_t points)
   return std::polar(1.0, -2 * std::numbers::pi * double(power) / double(points));
 }
 
-/// `points` is a power of two.
+/// `points` must be a power of two.
 inline stream::Graph<float> fft(std::size_t points) {
   using namespace stream;
   if (points == 1) return identity<float>();

@@ -1,4 +1,4 @@
-// Cuts a signal into bands, takes each down to its share of the rate and up again, and adds them.
+// Splits a signal into frequency bands, downsamples each band and upsamples it again, and adds the bands together.
 #pragma once
 
 #include <octad/stream.hpp>
@@ -6,7 +6,7 @@
 namespace octad::examples {
 
 // clang-format off
-// For an even number of taps. With one sum, each addition would wait for the last.
+// The number of taps must be even. The body keeps two sums, since with one each addition would wait for the last.
 OCTAD_FILTER(Fir,
   typedef float In;
   typedef float Out;

@@ -1,4 +1,4 @@
-// The product of each two matrices of 16 × 16, which come row by row.
+// Multiplies each pair of 16 × 16 matrices, which arrive row by row.
 #pragma once
 
 #include <octad/stream.hpp>

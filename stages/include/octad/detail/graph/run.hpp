@@ -9,8 +9,7 @@
 
 namespace octad::detail::graph {
 
-/// The compiled part of a `stream::Runner`, with the item types erased. The spans hold bytes, and the sizes count
-/// items.
+/// The compiled part of a `stream::Runner`, with its item types erased. Spans hold bytes, and sizes count items.
 class Run {
  public:
   Run(Runtime& runtime, const Shape& shape, const stream::Options& options);
