@@ -5,8 +5,8 @@
 
 #include "device/device_memory.hpp"
 #include "device/device_module.hpp"
-#include "script/algebra.hpp"
-#include "script/library.hpp"
+#include "script/interpret/algebra.hpp"
+#include "script/interpret/library.hpp"
 #include "script/limits.hpp"
 #include "support/arithmetic.hpp"
 

@@ -1,8 +1,8 @@
 // Each call has a stream of its own, and waits for it. So sections run on streams side by side.
 #pragma once
 
-#include "script/kernel.hpp"
-#include "script/machine.hpp"
+#include "script/compile/kernel.hpp"
+#include "script/compile/machine.hpp"
 
 namespace octad::detail {
 class DeviceMemory;

@@ -10,11 +10,11 @@
 #include "jit/host_compiler.hpp"
 #include "os/cgroup.hpp"
 #include "runtime/engine.hpp"
+#include "script/compile/host_code.hpp"
 #include "script/device_work.hpp"
-#include "script/error.hpp"
-#include "script/host_code.hpp"
+#include "script/interpret/matrix.hpp"
 #include "script/limits.hpp"
-#include "script/matrix.hpp"
+#include "script/parse/error.hpp"
 #include "support/arithmetic.hpp"
 
 namespace octad::script {

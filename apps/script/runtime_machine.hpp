@@ -6,7 +6,7 @@
 #include <octad/stats.hpp>
 #include <octad/trace.hpp>
 
-#include "script/machine.hpp"
+#include "script/compile/machine.hpp"
 
 namespace octad::script {
 

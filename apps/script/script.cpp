@@ -1,8 +1,8 @@
 #include "script/script.hpp"
 
-#include "script/analysis.hpp"
-#include "script/evaluator.hpp"
-#include "script/parser.hpp"
+#include "script/interpret/evaluator.hpp"
+#include "script/parse/analysis.hpp"
+#include "script/parse/parser.hpp"
 
 namespace octad::script {
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <string_view>
 
-#include "script/machine.hpp"
+#include "script/compile/machine.hpp"
 
 namespace octad::script {
 

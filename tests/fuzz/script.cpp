@@ -1,5 +1,5 @@
 #include "fuzz/targets.hpp"
-#include "script/matrix.hpp"
+#include "script/interpret/matrix.hpp"
 #include "script/outcome.hpp"
 
 namespace octad::fuzz {

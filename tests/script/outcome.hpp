@@ -3,7 +3,7 @@
 #include <octad/error.hpp>
 #include <string>
 
-#include "script/kernel.hpp"
+#include "script/compile/kernel.hpp"
 #include "script/script.hpp"
 
 namespace octad::test {

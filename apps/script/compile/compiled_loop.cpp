@@ -1,0 +1,107 @@
+#include "script/compile/compiled_loop.hpp"
+
+#include <algorithm>
+
+#include "script/interpret/indexing.hpp"
+
+namespace octad::script {
+namespace {
+
+class CompiledRun {
+ public:
+  CompiledRun(const LoopPlan& plan, const GeneratedLoop& loop, Workspace& workspace)
+      : plan_(plan), loop_(loop), workspace_(workspace) {}
+
+  bool run(const CompiledKernel& compiled) {
+    if (!flush_and_reserve()) return false;
+    totals_ = compiled(arrays_);
+    if (Kernel::has_failed(totals_)) {
+      if (plan_.is_tentative) return false;
+      report_failure();
+    }
+    for (const LoopArray& array : plan_.arrays) {
+      if (array.is_written) keep_array(array);
+    }
+    for (const Slot slot : plan_.scalars) keep_scalar(slot);
+    workspace_[counter()] = plan_.iterations.at(plan_.iterations.count() - 1);
+    return true;
+  }
+
+ private:
+  [[nodiscard]] Slot counter() const { return plan_.loop.targets.front().slot; }
+
+  /// A matrix is changed in place unless it must grow, or the run may have to be taken back.
+  bool flush_and_reserve() try {
+    for (const LoopArray& array : plan_.arrays) {
+      Matrix& variable = workspace_[array.slot];
+      if (!array.is_written) {
+        const Matrix& source = array.slot == counter() ? plan_.iterations.matrix() : variable;
+        arrays_.push_back({source.data(), nullptr, source.size()});
+        continue;
+      }
+      const bool is_in_place = array.room == array.before && !plan_.is_tentative;
+      Matrix& matrix = is_in_place ? variable : copies_[array.slot] = variable;
+      matrix.resize(array.room);
+      double* const elements = matrix.change().data();
+      arrays_.push_back({elements, elements, matrix.size()});
+    }
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+
+  [[noreturn]] void report_failure() const {
+    const auto code = static_cast<std::size_t>(totals_.front());
+    const std::size_t iteration = code / loop_.checks.size();
+    const GeneratedLoop::Check& check = loop_.checks[code % loop_.checks.size()];
+    throw Mistake(check.line,
+                  fmt::format("{} (at {})", check.complaint,
+                              plan_.iterations.describe(workspace_.names[counter()], static_cast<double>(iteration))));
+  }
+
+  void keep_array(const LoopArray& array) {
+    const auto top = [&](std::size_t dimension) {
+      return extent_of(larger(totals_[loop_.tallies.at(array.slot) + dimension], 0));
+    };
+    if (!array.is_surely_written && top(0) == 0) return;
+    Matrix& matrix = workspace_[array.slot];
+    if (copies_.contains(array.slot)) matrix = std::move(copies_.at(array.slot));
+    matrix.resize(array.is_linear
+                      ? lengthened(array.reached, top(0))
+                      : Shape{std::max(array.reached.rows, top(0)), std::max(array.reached.columns, top(1))});
+    matrix.kind = array.kind;
+    matrix.form = Form::full;
+  }
+
+  void keep_scalar(Slot slot) {
+    const std::size_t tally = loop_.tallies.at(slot);
+    Matrix& variable = workspace_[slot];
+    if (plan_.loop.roles.reductions.contains(slot)) {
+      std::vector<double> totals = loop_.kernel.empty_totals();
+      totals[tally] = variable[0];
+      loop_.kernel.fold(totals, totals_);
+      variable = Matrix(totals[tally]);
+      return;
+    }
+    const std::size_t mark = static_cast<std::size_t>(totals_[tally]) % GeneratedLoop::marks;
+    if (mark == GeneratedLoop::holds_number) variable = Matrix(totals_[tally + 1]);
+    if (mark == GeneratedLoop::holds_logical) variable = Matrix(totals_[tally + 1], Kind::logical);
+    if (mark == GeneratedLoop::holds_nothing) variable = Matrix(Shape{1, 0});
+  }
+
+  const LoopPlan& plan_;
+  const GeneratedLoop& loop_;
+  Workspace& workspace_;
+  std::map<Slot, Matrix> copies_;
+  std::vector<KernelArray> arrays_;
+  std::vector<double> totals_;
+};
+
+}  // namespace
+
+bool run_compiled(const LoopPlan& plan, const GeneratedLoop& loop, const CompiledKernel& compiled,
+                  Workspace& workspace) {
+  return CompiledRun(plan, loop, workspace).run(compiled);
+}
+
+}  // namespace octad::script

@@ -1,0 +1,370 @@
+#include "script/parse/parser.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "script/limits.hpp"
+#include "script/parse/error.hpp"
+#include "script/parse/lexer.hpp"
+
+namespace octad::script {
+namespace {
+
+/// From the loosest.
+enum Level {
+  or_else,
+  and_then,
+  disjunction,
+  conjunction,
+  comparison,
+  ranging,
+  addition,
+  multiplication,
+  prefix,
+  raising
+};
+
+struct Spelling {
+  std::string_view symbol;
+  Level level;
+  Operator op;
+};
+
+constexpr auto spellings = std::to_array<Spelling>({{"||", or_else, Operator::either},
+                                                    {"&&", and_then, Operator::both},
+                                                    {"|", disjunction, Operator::either},
+                                                    {"&", conjunction, Operator::both},
+                                                    {"<", comparison, Operator::less},
+                                                    {"<=", comparison, Operator::less_or_equal},
+                                                    {">", comparison, Operator::greater},
+                                                    {">=", comparison, Operator::greater_or_equal},
+                                                    {"==", comparison, Operator::equal},
+                                                    {"~=", comparison, Operator::unequal},
+                                                    {"!=", comparison, Operator::unequal},
+                                                    {":", ranging, Operator::identity},
+                                                    {"+", addition, Operator::add},
+                                                    {"-", addition, Operator::subtract},
+                                                    {"*", multiplication, Operator::matrix_times},
+                                                    {"/", multiplication, Operator::matrix_divide},
+                                                    {"\\", multiplication, Operator::matrix_left_divide},
+                                                    {".*", multiplication, Operator::times},
+                                                    {"./", multiplication, Operator::divide},
+                                                    {".\\", multiplication, Operator::left_divide},
+                                                    {"-", prefix, Operator::negate},
+                                                    {"+", prefix, Operator::identity},
+                                                    {"!", prefix, Operator::opposite},
+                                                    {"~", prefix, Operator::opposite},
+                                                    {"^", raising, Operator::matrix_power},
+                                                    {".^", raising, Operator::power},
+                                                    {"'", raising, Operator::transpose},
+                                                    {".'", raising, Operator::transpose}});
+
+const Spelling* spelling_of(const Token& token, Level loosest, Level tightest) {
+  const auto* const found = std::ranges::find_if(spellings, [&](const Spelling& spelling) {
+    return spelling.level >= loosest && spelling.level <= tightest && token.is(spelling.symbol);
+  });
+  return found != spellings.end() ? found : nullptr;
+}
+
+void adopt(Expression& parent, Expression operand) {
+  parent.height = std::max(parent.height, operand.height + 1);
+  if (parent.height > limits::expression_height)
+    throw Mistake(parent.line, fmt::format("an expression chains over {} operators", limits::expression_height));
+  parent.operands.push_back(std::move(operand));
+}
+
+/// Makes `operand` the first operand of a new expression, which takes its place.
+void wrap(Expression& operand, Expression::Type type, Operator op, int line) {
+  Expression parent{.type = type, .line = line, .op = op};
+  adopt(parent, std::move(operand));
+  operand = std::move(parent);
+}
+
+void mark_as_condition(Expression& expression) {
+  if (expression.type != Expression::Type::operation) return;
+  if (expression.op != Operator::both && expression.op != Operator::either) return;
+  expression.type = Expression::Type::condition;
+  for (Expression& operand : expression.operands) mark_as_condition(operand);
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view script) : tokens_(tokens_of(script)) { slot_of("ans"); }
+
+  Program run() {
+    program_.statements = block();
+    if (peek().type != Token::Type::finish) fail();
+    return std::move(program_);
+  }
+
+ private:
+  using Type = Expression::Type;
+
+  /// One level of nesting, while it lasts.
+  class Nested {
+   public:
+    explicit Nested(Parser& parser) : depth_(parser.depth_) {
+      if (++depth_ > limits::nesting)
+        throw Mistake(parser.peek().line, fmt::format("nesting is over {} deep", limits::nesting));
+    }
+    Nested(const Nested&) = delete;
+    Nested& operator=(const Nested&) = delete;
+    ~Nested() { --depth_; }
+
+   private:
+    int& depth_;
+  };
+
+  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+  const Token& take() { return tokens_[std::min(next_++, tokens_.size() - 1)]; }
+  bool accept(std::string_view word) { return peek().is(word) && (take(), true); }
+  void expect(std::string_view word) {
+    if (!accept(word)) fail(fmt::format(", where `{}` should be", word));
+  }
+
+  [[noreturn]] void fail(std::string_view advice = "") const {
+    std::string place = fmt::format("`{}`", peek().text);
+    if (peek().type == Token::Type::single_quoted || peek().type == Token::Type::double_quoted) place = "a string";
+    if (peek().type == Token::Type::finish) place = "the end of the script";
+    if (peek().is("\n")) place = "the end of the line";
+    throw Mistake(peek().line, fmt::format("syntax error at {}{}", place, advice));
+  }
+
+  Slot slot_of(const std::string& name) {
+    const auto [place, is_new] = slots_.emplace(name, slots_.size());
+    if (is_new) program_.names.push_back(name);
+    return place->second;
+  }
+
+  // Statements.
+
+  [[nodiscard]] bool at_separator() const { return peek().is(";") || peek().is(",") || peek().is("\n"); }
+  [[nodiscard]] bool at_block_end() const {
+    return peek().type == Token::Type::finish ||
+           (peek().type == Token::Type::keyword && (peek().text.starts_with("end") || peek().text.starts_with("else")));
+  }
+
+  Block block() {
+    Block statements;
+    while (true) {
+      while (at_separator()) take();
+      if (at_block_end()) return statements;
+      Statement& added = statements.emplace_back();
+      added.line = peek().line;
+      peek().type == Token::Type::keyword ? control(added) : simple(added);
+      if (!at_separator() && !at_block_end()) fail();
+      added.shows = !peek().is(";");
+    }
+  }
+
+  void control(Statement& statement) {
+    const std::string& word = take().text;
+    if (word == "break" || word == "continue") {
+      statement.type = word == "break" ? Statement::Type::leave : Statement::Type::next;
+      return;
+    }
+    const Nested nested(*this);
+    if (word == "if") branch(statement);
+    if (word == "while") while_loop(statement);
+    if (word == "for") for_loop(statement, Statement::Type::for_loop);
+    if (word == "parfor") for_loop(statement, Statement::Type::parfor);
+    if (word == "parsec") sections(statement);
+    if (accept("end") || accept(word == "parsec" ? "endsec" : "end" + word)) return;
+    if (word == "parfor" && accept("endfor")) return;
+    if (peek().type == Token::Type::finish) throw Mistake(statement.line, "syntax error: `" + word + "` has no `end`");
+    fail(fmt::format(", within the `{}` of line {}", word, statement.line));
+  }
+
+  void guarded_block(Statement& statement) {
+    mark_as_condition(statement.values.emplace_back(expression()));
+    statement.blocks.push_back(block());
+  }
+
+  void branch(Statement& statement) {
+    statement.type = Statement::Type::branch;
+    do guarded_block(statement);
+    while (accept("elseif"));
+    if (accept("else")) statement.blocks.push_back(block());
+  }
+
+  void while_loop(Statement& statement) {
+    statement.type = Statement::Type::while_loop;
+    guarded_block(statement);
+  }
+
+  void for_loop(Statement& statement, Statement::Type type) {
+    statement.type = type;
+    const bool has_brackets = accept("(");
+    add_target(statement, name());
+    expect("=");
+    statement.values.push_back(expression());
+    if (has_brackets) expect(")");
+    statement.blocks.push_back(block());
+  }
+
+  void sections(Statement& statement) {
+    statement.type = Statement::Type::parsec;
+    for (Statement& section : block()) statement.blocks.emplace_back().push_back(std::move(section));
+  }
+
+  static void add_target(Statement& statement, Expression target) {
+    if (!target.has_name() || (target.type == Type::call && target.operands.empty()))
+      throw Mistake(target.line, "syntax error: only a variable or its elements can be assigned to");
+    statement.targets.push_back(std::move(target));
+  }
+
+  void simple(Statement& statement) {
+    if (at_two_targets()) return two_targets(statement);
+    refuse_command_syntax();
+    Expression first = expression();
+    const Token& sign = peek();
+    if (sign.type != Token::Type::symbol || !sign.text.ends_with('='))
+      return statement.values.push_back(std::move(first));
+    take();
+    statement.type = Statement::Type::assignment;
+    add_target(statement, std::move(first));
+    statement.values.push_back(expression());
+    if (!sign.is("=")) make_update(statement, {.type = Token::Type::symbol, .text = sign.text.substr(0, 1)});
+  }
+
+  /// `x += y` is `x = x + y`, but subscripts must be evaluated once.
+  static void make_update(Statement& statement, const Token& symbol) {
+    const Operator op = statement.update.emplace(spelling_of(symbol, addition, raising)->op);
+    Expression value = statement.targets.front();
+    if (value.type == Type::call) return;
+    wrap(value, Type::operation, op, statement.line);
+    adopt(value, std::move(statement.values.front()));
+    statement.values.front() = std::move(value);
+  }
+
+  [[nodiscard]] bool at_two_targets() const { return peek().is("[") && peek(4).is("]") && peek(5).is("="); }
+
+  void two_targets(Statement& statement) {
+    statement.type = Statement::Type::assignment;
+    for (const std::string_view before : {"[", ","}) {
+      expect(before);
+      if (!accept("~")) {
+        add_target(statement, name());
+      } else {
+        statement.targets.push_back({.type = Type::colon, .line = statement.line});
+      }
+    }
+    expect("]");
+    expect("=");
+    statement.values.push_back(expression());
+  }
+
+  /// Octave reads `pi -1` as `pi('-1')`.
+  void refuse_command_syntax() const {
+    if (peek().type != Token::Type::name || !peek(1).after_space) return;
+    if (peek(1).is("'") || (!peek(2).after_space && spelling_of(peek(1), or_else, raising) != nullptr))
+      throw Mistake(peek().line, fmt::format("`{} {}` starts command syntax, which is outside the subset", peek().text,
+                                             peek(1).text));
+  }
+
+  // Expressions.
+
+  Expression expression(Level loosest = or_else) {
+    Expression left = prefixed(true);
+    while (const Spelling* const infix = spelling_of(peek(), loosest, multiplication)) {
+      const Type type = infix->level <= and_then ? Type::shortcut : Type::operation;
+      wrap(left, infix->level == ranging ? Type::range : type, infix->op, take().line);
+      adopt(left, expression(static_cast<Level>(infix->level + 1)));
+      if (infix->level == ranging) finish_range(left);
+    }
+    return left;
+  }
+
+  void finish_range(Expression& range) {
+    if (accept(":")) return adopt(range, expression(addition));
+    range.operands.insert(range.operands.begin() + 1, {.line = range.line, .number = 1});
+  }
+
+  /// An exponent has no powers of its own: they apply to the whole, from the left.
+  Expression prefixed(bool with_powers) {
+    const Spelling* const sign = spelling_of(peek(), prefix, prefix);
+    if (sign == nullptr) return with_powers ? raised() : primary();
+    const Nested nested(*this);
+    const int line = take().line;
+    Expression result = prefixed(with_powers);
+    wrap(result, Type::operation, sign->op, line);
+    return result;
+  }
+
+  Expression raised() {
+    Expression base = primary();
+    while (const Spelling* const postfix = spelling_of(peek(), raising, raising)) {
+      wrap(base, Type::operation, postfix->op, take().line);
+      if (postfix->op != Operator::transpose) adopt(base, prefixed(false));
+    }
+    return base;
+  }
+
+  Expression primary() {
+    const Token& token = peek();
+    if (token.type == Token::Type::name) return peek(1).is("(") ? call() : name();
+    if (token.type == Token::Type::number) return {.line = token.line, .number = std::atof(take().text.c_str())};
+    if (token.type == Token::Type::single_quoted) return {Type::single_quoted, token.line, {}, {}, 0, 0, take().text};
+    if (token.type == Token::Type::double_quoted) return {Type::double_quoted, token.line, {}, {}, 0, 0, take().text};
+    if (open_calls_ != 0 && accept("end")) return {.type = Type::end, .line = token.line};
+    if (token.is("[")) return matrix();
+    if (!token.is("(")) fail();
+    const Nested nested(*this);
+    take();
+    Expression inner = expression();
+    expect(")");
+    return inner;
+  }
+
+  Expression name() {
+    if (peek().type != Token::Type::name) fail(", where a name should be");
+    const Token& token = take();
+    return {.type = Type::name, .line = token.line, .slot = slot_of(token.text)};
+  }
+
+  Expression call() {
+    Expression result = name();
+    result.type = Type::call;
+    const Nested nested(*this);
+    take();
+    if (accept(")")) return result;
+    ++open_calls_;
+    do {
+      const bool is_colon = peek().is(":") && (peek(1).is(",") || peek(1).is(")"));
+      adopt(result, is_colon ? Expression{.type = Type::colon, .line = take().line} : expression());
+    } while (accept(","));
+    --open_calls_;
+    expect(")");
+    return result;
+  }
+
+  Expression matrix() {
+    const Nested nested(*this);
+    Expression rows{.type = Type::matrix, .line = take().line};
+    while (!accept("]")) {
+      if (accept(";")) continue;
+      Expression row{.type = Type::row, .line = peek().line};
+      do adopt(row, expression());
+      while (accept(",") && !peek().is(";") && !peek().is("]"));
+      if (!peek().is(";") && !peek().is("]")) fail(", where `]` should be");
+      adopt(rows, std::move(row));
+    }
+    return rows;
+  }
+
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+  Program program_;
+  std::map<std::string, Slot> slots_;
+  int depth_ = 0;
+  int open_calls_ = 0;
+};
+
+}  // namespace
+
+Program parse(std::string_view script) { return Parser(script).run(); }
+
+}  // namespace octad::script

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "script/parse/syntax.hpp"
+
+namespace octad::script {
+
+/// Throws a `Mistake` for a script that is outside the subset's grammar.
+Program parse(std::string_view script);
+
+}  // namespace octad::script
