@@ -5,6 +5,7 @@
 
 #include "device/device_memory.hpp"
 #include "device/device_module.hpp"
+#include "script/compile/limits.hpp"
 #include "script/interpret/algebra.hpp"
 #include "script/interpret/library.hpp"
 #include "script/limits.hpp"

@@ -11,6 +11,7 @@
 #include "os/cgroup.hpp"
 #include "runtime/engine.hpp"
 #include "script/compile/host_code.hpp"
+#include "script/compile/limits.hpp"
 #include "script/device_work.hpp"
 #include "script/interpret/matrix.hpp"
 #include "script/limits.hpp"

@@ -11,7 +11,9 @@ void run_script(std::string_view text, Machine& machine, const Output& output, c
   Program program = parse(text);
   analyse(program, [](std::string_view name) { return Function(name).exists(); });
   const std::vector<Function> functions(program.names.begin(), program.names.end());
-  Evaluator({program.names, functions}, {&machine, output}, settings, counts).run(program.statements);
+  Evaluator interpreter({program.names, functions}, {&machine, output},
+                        std::make_unique<JitLoopCompiler>(machine, settings.compiling), settings.is_abandoned, counts);
+  interpreter.run(program.statements);
 }
 
 }  // namespace octad::script

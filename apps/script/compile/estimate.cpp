@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <numeric>
 
+#include "script/interpret/limits.hpp"
 #include "script/interpret/scalar.hpp"
-#include "script/limits.hpp"
 
 namespace octad::script {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "script/compile/limits.hpp"
 #include "script/interpret/watch.hpp"
-#include "script/limits.hpp"
 
 namespace octad::script {
 namespace {

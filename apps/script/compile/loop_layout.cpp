@@ -3,8 +3,8 @@
 
 #include "script/compile/loop_plan.hpp"
 #include "script/interpret/indexing.hpp"
+#include "script/interpret/limits.hpp"
 #include "script/interpret/operators.hpp"
-#include "script/limits.hpp"
 
 namespace octad::script {
 namespace {

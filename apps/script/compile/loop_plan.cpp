@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "script/compile/limits.hpp"
 #include "script/interpret/operators.hpp"
-#include "script/limits.hpp"
 #include "script/parse/analysis.hpp"
 
 namespace octad::script {

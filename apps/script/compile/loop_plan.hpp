@@ -2,12 +2,12 @@
 // large its results will be, and that its iterations are independent.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "script/compile/estimate.hpp"
+#include "script/interpret/loop_compiler.hpp"
 #include "script/interpret/workspace.hpp"
 
 namespace octad::script {
@@ -68,9 +68,6 @@ struct LoopPlan {
   /// A failed check may only mean that a matrix had to grow in a way that was not foreseen.
   bool is_tentative = false;
 };
-
-/// Evaluates an expression, given what `end` means in it.
-using Evaluate = std::function<Matrix(const Expression&, std::optional<Extent>)>;
 
 /// Throws an `Error` that says why, if the loop cannot be compiled. It changes nothing.
 LoopPlan plan_loop(const Statement& loop, const Iterations& iterations, const Workspace& workspace,

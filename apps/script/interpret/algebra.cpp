@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "script/interpret/library.hpp"
+#include "script/interpret/limits.hpp"
 #include "script/interpret/operators.hpp"
-#include "script/limits.hpp"
 
 namespace octad::script {
 namespace {
@@ -165,16 +165,16 @@ int blas_length(std::size_t length) {
 }
 
 // The tiles depend on the shapes alone, so that any number of workers rounds alike.
-Matrix product_of(const Matrix& left, const Matrix& right, Machine& machine) {
+Matrix product_of(const Matrix& left, const Matrix& right, Executor& executor) {
   if (left.is_diagonal()) return scaled_rows(left, right, left.rows(), [](double by, double x) { return by * x; });
-  if (right.is_diagonal()) return transposed(product_of(transposed(right), transposed(left), machine));
+  if (right.is_diagonal()) return transposed(product_of(transposed(right), transposed(left), executor));
   Matrix product(Shape{left.rows(), right.columns()});
-  if (product.size() == 0 || left.columns() == 0 || machine.multiply_on_device(left, right, product)) return product;
+  if (product.size() == 0 || left.columns() == 0 || executor.multiply_on_device(left, right, product)) return product;
 
   constexpr std::size_t tile = limits::product_tile;
   const std::size_t tiles_down = (product.rows() + tile - 1) / tile;
   double* const elements = product.change().data();
-  machine.side_by_side(tiles_down * ((product.columns() + tile - 1) / tile), [&](std::size_t number) {
+  executor.side_by_side(tiles_down * ((product.columns() + tile - 1) / tile), [&](std::size_t number) {
     const std::size_t row = number % tiles_down * tile;
     const std::size_t column = number / tiles_down * tile;
     const int rows = blas_length(left.rows());

@@ -2,13 +2,19 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string_view>
 
-#include "script/compile/machine.hpp"
+#include "script/interpret/executor.hpp"
 #include "script/interpret/scalar.hpp"
 #include "script/parse/error.hpp"
 
 namespace octad::script {
+
+enum class Channel { text, warning, plot };
+/// Receives a script's output, in order. A plot is SVG text.
+using Output = std::function<void(Channel, std::string_view)>;
 
 /// What operators and functions use beside their operands. Each section has its own.
 struct Context {
@@ -18,7 +24,7 @@ struct Context {
   /// For the streams of iterations or sections. A double holds it.
   std::uint64_t next_seed() { return scrambled(random = advanced(random, 1)) >> 11; }
 
-  Machine* machine;
+  Executor* executor;
   Output output;
   int line = 0;  ///< Of what is being evaluated.
   std::uint64_t random = 0;

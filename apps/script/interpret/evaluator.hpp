@@ -1,20 +1,23 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <memory>
 
+#include "script/interpret/loop_compiler.hpp"
 #include "script/interpret/watch.hpp"
-#include "script/script.hpp"
 
 namespace octad::script {
 
 /// Runs the syntax tree on one thread. Its parts are in expressions.cpp, statements.cpp and parallel.cpp.
 class Evaluator {
  public:
-  Evaluator(Workspace workspace, Context context, Settings settings, LoopCounts& counts)
+  /// `is_abandoned` may be empty. Otherwise each iteration of a loop calls it, and fails if it returns true.
+  Evaluator(Workspace workspace, Context context, std::unique_ptr<LoopCompiler> compiler,
+            std::function<bool()> is_abandoned, LoopCounts& counts)
       : workspace_(std::move(workspace)),
         context_(std::move(context)),
-        settings_(std::move(settings)),
+        compiler_(std::move(compiler)),
+        is_abandoned_(std::move(is_abandoned)),
         counts_(counts) {}
 
   /// Every error becomes a `Mistake`.
@@ -55,24 +58,15 @@ class Evaluator {
   void execute_parfor(const Statement& loop);
   /// Returns false if the loop is still to be run.
   bool try_compiled(const Statement& loop, const Iterations& iterations, std::uint64_t seed);
-  [[nodiscard]] CompiledKernel compile(const Kernel& kernel) const;
-  bool repays_compiling(const Statement& loop, double work);
-  void explain_interpreting(const Statement& loop, std::string_view why);
   void execute_sections(const Statement& parsec);
-
-  /// Of a parfor that may run many times.
-  struct History {
-    double work = 0;
-    bool is_explained = false;
-  };
 
   Workspace workspace_;
   Context context_;
-  Settings settings_;
+  std::unique_ptr<LoopCompiler> compiler_;
+  std::function<bool()> is_abandoned_;
   LoopCounts& counts_;
   std::optional<Extent> end_;
   Watch* watch_ = nullptr;  // Within a parfor.
-  std::map<const Statement*, History> histories_;
 };
 
 }  // namespace octad::script

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <vector>
 
+#include "script/interpret/limits.hpp"
 #include "script/interpret/scalar.hpp"
-#include "script/limits.hpp"
 #include "script/parse/error.hpp"
 #include "script/parse/lexer.hpp"
 

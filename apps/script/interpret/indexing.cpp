@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "script/interpret/limits.hpp"
 #include "script/interpret/scalar.hpp"
-#include "script/limits.hpp"
 #include "script/parse/error.hpp"
 
 namespace octad::script {

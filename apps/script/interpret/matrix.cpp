@@ -6,8 +6,8 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "script/interpret/limits.hpp"
 #include "script/interpret/scalar.hpp"
-#include "script/limits.hpp"
 #include "script/parse/error.hpp"
 
 namespace octad::script {

@@ -30,7 +30,7 @@ bool keeps_diagonal(Operator op, const Matrix& left, const Matrix& right) {
 
 Matrix matrix_product(const Matrix& left, const Matrix& right, Context& context) {
   if (left.columns() != right.rows()) refuse_sizes("*", left, right);
-  return product_of(left, right, *context.machine);
+  return product_of(left, right, *context.executor);
 }
 
 Matrix power_of_matrix(const Matrix& base, const Matrix& exponent, Context& context) {
@@ -45,8 +45,8 @@ Matrix power_of_matrix(const Matrix& base, const Matrix& exponent, Context& cont
   square.kind = Kind::number;
   Matrix result = square;
   for (auto left = static_cast<unsigned>(fabs(exponent[0])) - 1; left != 0; left /= 2) {
-    if (left % 2 != 0) result = product_of(result, square, *context.machine);
-    if (left > 1) square = product_of(square, square, *context.machine);
+    if (left % 2 != 0) result = product_of(result, square, *context.executor);
+    if (left > 1) square = product_of(square, square, *context.executor);
   }
   return result;
 }

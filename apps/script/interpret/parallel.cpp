@@ -1,11 +1,9 @@
-#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <utility>
 
-#include "script/compile/compiled_loop.hpp"
 #include "script/interpret/evaluator.hpp"
-#include "script/limits.hpp"
+#include "script/interpret/limits.hpp"
 
 namespace octad::script {
 
@@ -31,56 +29,13 @@ void Evaluator::execute_parfor(const Statement& loop) {
 }
 
 bool Evaluator::try_compiled(const Statement& loop, const Iterations& iterations, std::uint64_t seed) {
-  Machine& machine = *context_.machine;
-  const bool is_demanded = settings_.compiling == Compiling::always || machine.is_device();
-  const double plain_work = iterations.count() * static_cast<double>(loop.roles.nodes);
-  if (settings_.compiling == Compiling::never) return false;
-  if (!is_demanded && !loop.roles.has_loops && !repays_compiling(loop, plain_work)) return false;
-
-  std::optional<LoopPlan> plan;
-  try {
-    plan.emplace(plan_loop(loop, iterations, workspace_, [&](const Expression& expression, std::optional<Extent> end) {
-      end_ = end;
-      return evaluate(expression);
-    }));
-  } catch (const Error& error) {
-    explain_interpreting(loop, error.what());
-  }
+  const Evaluate evaluate_invariant = [&](const Expression& expression, std::optional<Extent> end) {
+    end_ = end;
+    return evaluate(expression);
+  };
+  const bool has_run = compiler_->try_run({loop, iterations, seed, workspace_, context_, evaluate_invariant});
   end_.reset();
-  context_.line = loop.line;
-  if (!plan) return false;
-  if (!is_demanded && loop.roles.has_loops && !repays_compiling(loop, iterations.count() * plan->work)) return false;
-
-  const GeneratedLoop generated = generate(*plan, workspace_, seed, machine.is_device());
-  const CompiledKernel compiled = compile(generated.kernel);
-  if (compiled && run_compiled(*plan, generated, compiled, workspace_)) return true;
-  explain_interpreting(loop, compiled ? "the sizes of its results could not be foreseen" : "there is no C++ compiler");
-  return false;
-}
-
-CompiledKernel Evaluator::compile(const Kernel& kernel) const {
-  try {
-    return context_.machine->compile(kernel);
-  } catch (const Error& error) {
-    if (context_.machine->is_device()) throw;
-    const std::string_view message = error.what();
-    context_.warn(
-        fmt::format("loops are interpreted, since {}", message.substr(0, message.find_last_not_of(":\n") + 1)));
-    return {};
-  }
-}
-
-bool Evaluator::repays_compiling(const Statement& loop, double work) {
-  const double cost =
-      std::max(limits::work_to_compile, limits::work_to_compile_node * static_cast<double>(loop.roles.nodes));
-  return work >= limits::work_to_launch && (histories_[&loop].work += work) >= cost;
-}
-
-void Evaluator::explain_interpreting(const Statement& loop, std::string_view why) {
-  if (settings_.compiling != Compiling::always && !context_.machine->is_device()) return;
-  if (std::exchange(histories_[&loop].is_explained, true)) return;
-  context_.line = loop.line;
-  context_.warn(fmt::format("this parfor is interpreted: {}", why));
+  return has_run;
 }
 
 // Each section has a workspace of its own, and all but the first keep what they say until it is their turn.
@@ -98,14 +53,12 @@ void Evaluator::execute_sections(const Statement& parsec) {
   std::vector<Section> sections(parsec.blocks.size());
   const std::uint64_t seed = context_.next_seed();
 
-  context_.machine->side_by_side(sections.size(), [&](std::size_t number) {
+  context_.executor->side_by_side(sections.size(), [&](std::size_t number) {
     Section& section = sections[number];
-    Evaluator own({workspace_.names, workspace_.functions}, context_, settings_, counts_);
+    const auto is_abandoned = [&] { return section.is_abandoned || (is_abandoned_ && is_abandoned_()); };
+    Evaluator own({workspace_.names, workspace_.functions}, context_, compiler_->for_section(), is_abandoned, counts_);
     for (const Slot slot : parsec.sections[number].inputs) own.workspace_[slot] = workspace_[slot];
     own.context_.random = substream(seed, number);
-    own.settings_.is_abandoned = [&] {
-      return section.is_abandoned || (settings_.is_abandoned && settings_.is_abandoned());
-    };
     if (number != 0)
       own.context_.output = [&](Channel channel, std::string_view text) { section.said.emplace_back(channel, text); };
     try {

@@ -5,8 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "script/interpret/limits.hpp"
 #include "script/interpret/operators.hpp"
-#include "script/limits.hpp"
 #include "script/parse/error.hpp"
 
 namespace octad::script {

@@ -96,7 +96,7 @@ Evaluator::Flow Evaluator::execute_branch(const Statement& statement) {
 }
 
 bool Evaluator::execute_pass(const Statement& loop) {
-  if (settings_.is_abandoned && settings_.is_abandoned()) throw Cancelled();
+  if (is_abandoned_ && is_abandoned_()) throw Cancelled();
   return execute(loop.blocks.front()) != Flow::leave;
 }
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "script/limits.hpp"
 #include "script/parse/error.hpp"
 #include "script/parse/lexer.hpp"
+#include "script/parse/limits.hpp"
 
 namespace octad::script {
 namespace {
