@@ -2,7 +2,7 @@
 // it. A connection serves one request.
 #include "serve/server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>  // Before Asio, which forgets it.
 //

@@ -1,7 +1,7 @@
 // `octad serve`, as a browser uses it.
 #include <arpa/inet.h>
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

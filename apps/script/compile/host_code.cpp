@@ -1,6 +1,6 @@
 #include "script/compile/host_code.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

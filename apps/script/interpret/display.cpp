@@ -1,6 +1,6 @@
 #include "script/interpret/display.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
