@@ -7,7 +7,7 @@
 #include "device/device_module.hpp"
 #include "script/compile/limits.hpp"
 #include "script/interpret/algebra.hpp"
-#include "script/interpret/library.hpp"
+#include "script/interpret/shared_library.hpp"
 #include "script/limits.hpp"
 #include "support/arithmetic.hpp"
 
@@ -15,14 +15,14 @@ namespace octad::script {
 namespace {
 
 /// A stream, and the arrays that it works on. They cross the bus through pinned memory.
-class Passage {
+class StagedStream {
  public:
-  explicit Passage(detail::DeviceMemory& memory) : memory_(memory), queue_(memory.device().make_queue()) {}
+  explicit StagedStream(detail::DeviceMemory& memory) : memory_(memory), queue_(memory.device().make_queue()) {}
 
   detail::DeviceQueue& queue() { return *queue_; }
 
   /// Returns where it will be on the device.
-  double* send(const KernelArray& array) {
+  double* upload(const KernelArray& array) {
     Copy& copy = copies_.emplace_back(Copy{array, {memory_, detail::Space::pinned}, {memory_, detail::Space::device}});
     const std::size_t room = std::max<std::size_t>(array.size, 1);
     std::copy_n(array.data, array.size, copy.pinned.reserve<double>(room));
@@ -33,14 +33,14 @@ class Passage {
 
   /// Waits, and brings back the arrays that are changed.
   void finish() {
-    const auto comes_back = [](const Copy& copy) { return copy.array.changed != nullptr && copy.array.size != 0; };
+    const auto comes_back = [](const Copy& copy) { return copy.array.writable != nullptr && copy.array.size != 0; };
     for (const Copy& copy : copies_) {
       if (comes_back(copy))
         queue_->copy_out(copy.pinned.data(), copy.on_device.data(), copy.array.size * sizeof(double));
     }
     queue_->finish();
     for (Copy& copy : copies_) {
-      if (comes_back(copy)) std::copy_n(copy.pinned.reserve<double>(0), copy.array.size, copy.array.changed);
+      if (comes_back(copy)) std::copy_n(copy.pinned.reserve<double>(0), copy.array.size, copy.array.writable);
     }
   }
 
@@ -60,11 +60,11 @@ class Passage {
 struct Cublas {
   struct Handle;
 
-  [[nodiscard]] bool is_whole() const {
+  [[nodiscard]] bool is_complete() const {
     return create != nullptr && destroy != nullptr && set_stream != nullptr && multiply != nullptr;
   }
 
-  Library library{"libcublas.so.13", "libcublas.so.12", "libcublas.so"};
+  SharedLibrary library{"libcublas.so.13", "libcublas.so.12", "libcublas.so"};
   using Multiply = int(Handle*, int, int, int, int, int, const double*, const double*, int, const double*, int,
                        const double*, double*, int);
   int (*create)(Handle**) = library.find<int(Handle**)>("cublasCreate_v2");
@@ -81,47 +81,47 @@ std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceMo
   const std::size_t blocks = std::min(detail::divide_up(kernel.iterations, limits::block_threads),
                                       device.multiprocessors() * limits::blocks_per_multiprocessor);
   const std::size_t lanes = blocks * limits::block_threads;
-  std::vector<double> tallies(lanes * kernel.folds.size());
-  kernel.clear(tallies);
+  std::vector<double> accumulators(lanes * kernel.folds.size());
+  kernel.clear(accumulators);
 
   // A GPU wants neighbouring threads on neighbouring elements, and a CPU each thread on a stretch of its own.
   const std::uint64_t lane_step = device.is_host_cpu() ? detail::divide_up(kernel.iterations, lanes) : 1;
   const std::uint64_t step = device.is_host_cpu() ? 1 : lanes;
-  Passage passage(memory);
+  StagedStream staged(memory);
   std::vector<detail::KernelArgument> arguments{
       lane_step, step, std::uint64_t{kernel.iterations},
-      passage.send({kernel.parameters.data(), nullptr, kernel.parameters.size()}),
-      passage.send({tallies.data(), tallies.data(), tallies.size()})};
-  for (const KernelArray& array : arrays) arguments.emplace_back(passage.send(array));
-  module.run(passage.queue(), "parfor", blocks, limits::block_threads, arguments);
-  passage.finish();
+      staged.upload({kernel.parameters.data(), nullptr, kernel.parameters.size()}),
+      staged.upload({accumulators.data(), accumulators.data(), accumulators.size()})};
+  for (const KernelArray& array : arrays) arguments.emplace_back(staged.upload(array));
+  module.run(staged.queue(), "parfor", blocks, limits::block_threads, arguments);
+  staged.finish();
 
   std::vector<double> totals = kernel.empty_totals();
-  kernel.fold(totals, tallies);
+  kernel.fold(totals, accumulators);
   return totals;
 }
 
 bool multiply_by_cublas(detail::DeviceMemory& memory, const Matrix& left, const Matrix& right, Matrix& product) {
   static const Cublas cublas;
-  if (!cublas.is_whole()) return false;
+  if (!cublas.is_complete()) return false;
   const int rows = blas_length(left.rows());
   const int depth = blas_length(left.columns());
   const int columns = blas_length(right.columns());
 
-  Passage passage(memory);
+  StagedStream staged(memory);
   std::unique_ptr<Cublas::Handle, decltype(cublas.destroy)> handle(nullptr, cublas.destroy);
-  passage.queue().launch([&](void* stream) {
+  staged.queue().launch([&](void* stream) {
     if (Cublas::Handle* made = nullptr; cublas.create(&made) == 0) handle.reset(made);
     if (handle && cublas.set_stream(handle.get(), stream) != 0) handle.reset();
     return 0;
   });
   if (!handle) return false;
 
-  const double* const first = passage.send({left.data(), nullptr, left.size()});
-  const double* const second = passage.send({right.data(), nullptr, right.size()});
-  double* const result = passage.send({product.data(), product.change().data(), product.size()});
+  const double* const first = staged.upload({left.data(), nullptr, left.size()});
+  const double* const second = staged.upload({right.data(), nullptr, right.size()});
+  double* const result = staged.upload({product.data(), product.mutable_elements().data(), product.size()});
   int status = 0;
-  passage.queue().launch([&](void*) {
+  staged.queue().launch([&](void*) {
     constexpr int untransposed = 0;
     const double one = 1;
     const double zero = 0;
@@ -130,7 +130,7 @@ bool multiply_by_cublas(detail::DeviceMemory& memory, const Matrix& left, const 
     return 0;
   });
   if (status != 0) refuse("cuBLAS cannot multiply: its status is {}", status);
-  passage.finish();
+  staged.finish();
   return true;
 }
 

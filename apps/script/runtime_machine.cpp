@@ -47,11 +47,11 @@ class HostLoop {
 
   void run_unit(std::size_t unit) {
     if (unit > failed_unit_) return;
-    std::vector<double> tallies(limits::host_lanes * kernel_.folds.size());
-    kernel_.clear(tallies);
+    std::vector<double> accumulators(limits::host_lanes * kernel_.folds.size());
+    kernel_.clear(accumulators);
     function_(static_cast<long>(unit * length_), static_cast<long>(std::min((unit + 1) * length_, kernel_.iterations)),
-              kernel_.parameters.data(), tallies.data(), arrays_.data());
-    kernel_.fold(totals_[unit] = kernel_.empty_totals(), tallies);
+              kernel_.parameters.data(), accumulators.data(), arrays_.data());
+    kernel_.fold(totals_[unit] = kernel_.empty_totals(), accumulators);
     if (Kernel::has_failed(totals_[unit])) failed_unit_ = unit;
   }
 
@@ -93,7 +93,7 @@ RuntimeMachine::RuntimeMachine(Runtime& runtime, const RunOptions& options) : ru
     if (!device.block_limits().has_doubles) refuse("{} has no doubles, which scripts compute with", device.name());
   }
   limit_matrix_memory(std::min(options.memory != 0 ? options.memory : SIZE_MAX, detail::available_memory()));
-  record_.stats = {.workers = runtime.workers(), .backend = options_.backend};
+  measurements_.stats = {.workers = runtime.workers(), .backend = options_.backend};
 }
 
 RuntimeMachine::~RuntimeMachine() = default;
@@ -102,7 +102,7 @@ CompiledKernel RuntimeMachine::compile(const Kernel& kernel) {
   const std::lock_guard lock(compiling_);
   const detail::Instant start = detail::Clock::now();
   CompiledKernel compiled = is_device() ? compile_for_device(kernel) : compile_for_host(kernel);
-  record_.compile_seconds += seconds_since(start);
+  measurements_.compile_seconds += seconds_since(start);
   return compiled;
 }
 
@@ -116,7 +116,7 @@ CompiledKernel RuntimeMachine::compile_for_host(const Kernel& kernel) {
     HostLoop loop(kernel, function, arrays);
     const auto job = map_only<int, int>([&](std::size_t unit, auto&) { loop.run_unit(unit); });
     const auto result = run(runtime_, job, indices(loop.units()), options_);
-    keep(result.stats(), result.trace());
+    save_measurements(result.stats(), result.trace());
     return loop.totals();
   };
 }
@@ -127,20 +127,20 @@ CompiledKernel RuntimeMachine::compile_for_device(const Kernel& kernel) {
           module = memory.device().build_generated(kernel.source)](std::span<const KernelArray> arrays) {
     const detail::Instant start = detail::Clock::now();
     std::vector<double> totals = run_on_device(memory, *module, kernel, arrays);
-    keep({.seconds = seconds_since(start),
-          .workers = 1,
-          .backend = options_.backend,
-          .units = {.map = 1},
-          .breakdown = {.map = 1, .idle = 0}},
-         {});
+    save_measurements({.seconds = seconds_since(start),
+                       .workers = 1,
+                       .backend = options_.backend,
+                       .units = {.map = 1},
+                       .breakdown = {.map = 1, .idle = 0}},
+                      {});
     return totals;
   };
 }
 
-void RuntimeMachine::keep(const Stats& stats, const Trace& trace) {
-  const std::lock_guard lock(recording_);
-  record_.stats = stats;
-  record_.trace = trace;
+void RuntimeMachine::save_measurements(const Stats& stats, const Trace& trace) {
+  const std::lock_guard lock(measuring_);
+  measurements_.stats = stats;
+  measurements_.trace = trace;
 }
 
 void RuntimeMachine::side_by_side(std::size_t count, const std::function<void(std::size_t)>& body) {

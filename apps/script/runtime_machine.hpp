@@ -13,7 +13,7 @@ namespace octad::script {
 /// The runtime's workers, or its first device of the kind that the options name.
 class RuntimeMachine final : public Machine {
  public:
-  struct Record {
+  struct Measurements {
     double compile_seconds = 0;  ///< With loading from the cache.
     Stats stats{};               ///< Of the last loop that was compiled.
     Trace trace{};
@@ -29,21 +29,21 @@ class RuntimeMachine final : public Machine {
   bool multiply_on_device(const Matrix& left, const Matrix& right, Matrix& product) override;
 
   /// While no script runs.
-  [[nodiscard]] const Record& record() const { return record_; }
+  [[nodiscard]] const Measurements& record() const { return measurements_; }
 
  private:
   struct Host;
 
   CompiledKernel compile_for_host(const Kernel& kernel);
   CompiledKernel compile_for_device(const Kernel& kernel);
-  void keep(const Stats& stats, const Trace& trace);
+  void save_measurements(const Stats& stats, const Trace& trace);
 
   Runtime& runtime_;
   RunOptions options_;
   std::mutex compiling_;
   std::unique_ptr<Host> host_;  // Made on first use.
-  std::mutex recording_;
-  Record record_;
+  std::mutex measuring_;
+  Measurements measurements_;
 };
 
 }  // namespace octad::script

@@ -16,6 +16,6 @@ inline constexpr std::size_t runs_at_once = 4;
 
 inline constexpr std::chrono::milliseconds check_interval{50};
 /// For a client to send its request, or to take what is written to it.
-inline constexpr std::chrono::seconds client_patience{30};
+inline constexpr std::chrono::seconds client_timeout{30};
 
 }  // namespace octad::apps::serving

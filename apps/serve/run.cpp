@@ -25,7 +25,7 @@ Number checked(Number result) {
 }
 
 /// The child ends with the server, however that does. It gets these descriptors as 0 to 3, and no others.
-[[noreturn]] void become_script(const std::array<int, 4>& descriptors, const ServerOptions& options, pid_t server) {
+[[noreturn]] void exec_script(const std::array<int, 4>& descriptors, const ServerOptions& options, pid_t server) {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != server) _exit(2);
   for (int number = 0; const int descriptor : descriptors) dup2(descriptor, number++);
   closefrom(static_cast<int>(descriptors.size()));
@@ -70,9 +70,8 @@ ScriptRun::ScriptRun(std::string_view script, const ServerOptions& options) : op
   const pid_t server = getpid();
   child_ = checked(fork());
   if (child_ == 0)
-    become_script(
-        {input.descriptor, writers[output].descriptor, writers[errors].descriptor, writers[report].descriptor}, options,
-        server);
+    exec_script({input.descriptor, writers[output].descriptor, writers[errors].descriptor, writers[report].descriptor},
+                options, server);
 }
 
 ScriptRun::~ScriptRun() {

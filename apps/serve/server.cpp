@@ -71,9 +71,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   using Handler = std::function<void(error_code, std::size_t)>;
 
   /// A pipe from the run.
-  struct Source {
+  struct PipeSource {
     ScriptRun::Pipe pipe;
-    asio::posix::stream_descriptor stream;
+    asio::posix::stream_descriptor reader;
     std::vector<char> bytes = std::vector<char>(65536);
   };
 
@@ -89,7 +89,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     });
   }
 
-  void allow_client_time() { after(serving::client_patience, &Connection::hang_up); }
+  void allow_client_time() { after(serving::client_timeout, &Connection::hang_up); }
 
   void hang_up() {
     error_code ignored;
@@ -160,7 +160,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     ++site_.runs;
     send_header(http::status::ok, "application/x-ndjson");
     for (const auto pipe : {ScriptRun::output, ScriptRun::errors, ScriptRun::report})
-      relay(sources_.emplace_back(Source{pipe, {socket_.get_executor(), run_->release(pipe)}}));
+      forward_pipe(sources_.emplace_back(PipeSource{pipe, {socket_.get_executor(), run_->release(pipe)}}));
     supervise();
   }
 
@@ -170,12 +170,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     after(serving::check_interval, &Connection::supervise);
   }
 
-  void relay(Source& source) {
-    source.stream.async_read_some(asio::buffer(source.bytes),
+  void forward_pipe(PipeSource& source) {
+    source.reader.async_read_some(asio::buffer(source.bytes),
                                   Handler([self = shared_from_this(), &source](error_code error, std::size_t size) {
                                     if (error) return self->on_source_end();
                                     self->send(self->run_->take(source.pipe, {source.bytes.data(), size}));
-                                    self->relay(source);
+                                    self->forward_pipe(source);
                                   }));
   }
 
@@ -196,7 +196,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::string unsent_;
   std::string sending_;
   std::unique_ptr<ScriptRun> run_;
-  std::deque<Source> sources_;
+  std::deque<PipeSource> sources_;
   std::size_t ended_sources_ = 0;
 };
 

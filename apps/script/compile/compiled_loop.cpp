@@ -13,16 +13,16 @@ class CompiledRun {
       : plan_(plan), loop_(loop), workspace_(workspace) {}
 
   bool run(const CompiledKernel& compiled) {
-    if (!flush_and_reserve()) return false;
+    if (!allocate_results()) return false;
     totals_ = compiled(arrays_);
     if (Kernel::has_failed(totals_)) {
-      if (plan_.is_tentative) return false;
+      if (plan_.is_speculative) return false;
       report_failure();
     }
     for (const LoopArray& array : plan_.arrays) {
-      if (array.is_written) keep_array(array);
+      if (array.is_written) commit_array(array);
     }
-    for (const Slot slot : plan_.scalars) keep_scalar(slot);
+    for (const Slot slot : plan_.scalars) commit_scalar(slot);
     workspace_[counter()] = plan_.iterations.at(plan_.iterations.count() - 1);
     return true;
   }
@@ -31,7 +31,7 @@ class CompiledRun {
   [[nodiscard]] Slot counter() const { return plan_.loop.targets.front().slot; }
 
   /// A matrix is changed in place unless it must grow, or the run may have to be taken back.
-  bool flush_and_reserve() try {
+  bool allocate_results() try {
     for (const LoopArray& array : plan_.arrays) {
       Matrix& variable = workspace_[array.slot];
       if (!array.is_written) {
@@ -39,10 +39,10 @@ class CompiledRun {
         arrays_.push_back({source.data(), nullptr, source.size()});
         continue;
       }
-      const bool is_in_place = array.room == array.before && !plan_.is_tentative;
+      const bool is_in_place = array.allocated == array.original && !plan_.is_speculative;
       Matrix& matrix = is_in_place ? variable : copies_[array.slot] = variable;
-      matrix.resize(array.room);
-      double* const elements = matrix.change().data();
+      matrix.resize(array.allocated);
+      double* const elements = matrix.mutable_elements().data();
       arrays_.push_back({elements, elements, matrix.size()});
     }
     return true;
@@ -54,39 +54,39 @@ class CompiledRun {
     const auto code = static_cast<std::size_t>(totals_.front());
     const std::size_t iteration = code / loop_.checks.size();
     const GeneratedLoop::Check& check = loop_.checks[code % loop_.checks.size()];
-    throw Mistake(check.line,
-                  fmt::format("{} (at {})", check.complaint,
-                              plan_.iterations.describe(workspace_.names[counter()], static_cast<double>(iteration))));
+    throw ScriptError(check.line, fmt::format("{} (at {})", check.diagnostic,
+                                              plan_.iterations.describe(workspace_.names[counter()],
+                                                                        static_cast<double>(iteration))));
   }
 
-  void keep_array(const LoopArray& array) {
+  void commit_array(const LoopArray& array) {
     const auto top = [&](std::size_t dimension) {
-      return extent_of(larger(totals_[loop_.tallies.at(array.slot) + dimension], 0));
+      return extent_of(larger(totals_[loop_.accumulators.at(array.slot) + dimension], 0));
     };
     if (!array.is_surely_written && top(0) == 0) return;
     Matrix& matrix = workspace_[array.slot];
     if (copies_.contains(array.slot)) matrix = std::move(copies_.at(array.slot));
     matrix.resize(array.is_linear
-                      ? lengthened(array.reached, top(0))
-                      : Shape{std::max(array.reached.rows, top(0)), std::max(array.reached.columns, top(1))});
+                      ? lengthened(array.guaranteed, top(0))
+                      : Shape{std::max(array.guaranteed.rows, top(0)), std::max(array.guaranteed.columns, top(1))});
     matrix.kind = array.kind;
     matrix.form = Form::full;
   }
 
-  void keep_scalar(Slot slot) {
-    const std::size_t tally = loop_.tallies.at(slot);
+  void commit_scalar(Slot slot) {
+    const std::size_t accumulator = loop_.accumulators.at(slot);
     Matrix& variable = workspace_[slot];
-    if (plan_.loop.roles.reductions.contains(slot)) {
+    if (plan_.loop.info.reductions.contains(slot)) {
       std::vector<double> totals = loop_.kernel.empty_totals();
-      totals[tally] = variable[0];
+      totals[accumulator] = variable[0];
       loop_.kernel.fold(totals, totals_);
-      variable = Matrix(totals[tally]);
+      variable = Matrix(totals[accumulator]);
       return;
     }
-    const std::size_t mark = static_cast<std::size_t>(totals_[tally]) % GeneratedLoop::marks;
-    if (mark == GeneratedLoop::holds_number) variable = Matrix(totals_[tally + 1]);
-    if (mark == GeneratedLoop::holds_logical) variable = Matrix(totals_[tally + 1], Kind::logical);
-    if (mark == GeneratedLoop::holds_nothing) variable = Matrix(Shape{1, 0});
+    const std::size_t state = static_cast<std::size_t>(totals_[accumulator]) % GeneratedLoop::states;
+    if (state == GeneratedLoop::holds_number) variable = Matrix(totals_[accumulator + 1]);
+    if (state == GeneratedLoop::holds_logical) variable = Matrix(totals_[accumulator + 1], Kind::logical);
+    if (state == GeneratedLoop::holds_nothing) variable = Matrix(Shape{1, 0});
   }
 
   const LoopPlan& plan_;

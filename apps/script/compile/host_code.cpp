@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "script/interpret/library.hpp"
+#include "script/interpret/shared_library.hpp"
 
 namespace octad::script {
 
@@ -22,7 +22,7 @@ HostCode::HostCode() : preamble(gcc_passes) {
   for (const char* const name : {"ceil", "copysign", "fabs", "floor", "sqrt", "trunc"})
     preamble += fmt::format("#define {0} __builtin_{0}\n", name);
 
-  const Library vector_math{"libmvec.so.1"};
+  const SharedLibrary vector_math{"libmvec.so.1"};
   const auto declare = [&](std::string_view name, bool wants_vectors) {
     const bool is_binary = name == "atan2" || name == "hypot" || name == "pow";
     const std::string symbol = fmt::format("_ZGVbN2{}_{}", is_binary ? "vv" : "v", name);

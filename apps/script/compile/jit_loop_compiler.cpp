@@ -13,7 +13,7 @@ bool JitLoopCompiler::try_run(const PendingLoop& pending) {
   const Statement& loop = pending.loop;
   const double count = pending.iterations.count();
   if (compiling_ == Compiling::never) return false;
-  if (!is_demanded() && !loop.roles.has_loops && !is_hot(loop, count * static_cast<double>(loop.roles.nodes)))
+  if (!is_demanded() && !loop.info.has_loops && !is_hot(loop, count * static_cast<double>(loop.info.nodes)))
     return false;
 
   std::optional<LoopPlan> plan;
@@ -24,7 +24,7 @@ bool JitLoopCompiler::try_run(const PendingLoop& pending) {
     return false;
   }
   pending.context.line = loop.line;  // Evaluating the invariants has moved it.
-  if (!is_demanded() && loop.roles.has_loops && !is_hot(loop, count * plan->work)) return false;
+  if (!is_demanded() && loop.info.has_loops && !is_hot(loop, count * plan->work)) return false;
 
   const GeneratedLoop generated = generate(*plan, pending.workspace, pending.seed, machine_.is_device());
   const CompiledKernel compiled = compile(generated.kernel, pending.context);
@@ -39,7 +39,7 @@ std::unique_ptr<LoopCompiler> JitLoopCompiler::for_section() const {
 
 bool JitLoopCompiler::is_hot(const Statement& loop, double work) {
   const double cost =
-      std::max(limits::work_to_compile, limits::work_to_compile_node * static_cast<double>(loop.roles.nodes));
+      std::max(limits::work_to_compile, limits::work_to_compile_node * static_cast<double>(loop.info.nodes));
   return work >= limits::work_to_launch && (profiles_[&loop].work += work) >= cost;
 }
 

@@ -17,38 +17,38 @@ std::array<double, 2> extents_in(Shape shape, const Access& access) {
 
 bool stays_within(Shape shape, const Access& access) {
   const auto extents = extents_in(shape, access);
-  return access.subscripts.front().estimate.high <= extents[0] &&
-         access.subscripts.back().estimate.high <= extents.at(access.subscripts.size() - 1);
+  return access.subscripts.front().interval.high <= extents[0] &&
+         access.subscripts.back().interval.high <= extents.at(access.subscripts.size() - 1);
 }
 
 /// Large enough for the access too, in each subscript that has a bound.
 Shape widened(Shape shape, const Access& access) {
   const auto reach = [](const LoopSubscript& subscript) {
-    return subscript.estimate.high <= limits::exact_whole ? extent_of(floor(subscript.estimate.high)) : 0;
+    return subscript.interval.high <= limits::exact_whole ? extent_of(floor(subscript.interval.high)) : 0;
   };
   if (access.subscripts.size() == 1) return lengthened(shape, reach(access.subscripts[0]));
   return {std::max(shape.rows, reach(access.subscripts[0])), std::max(shape.columns, reach(access.subscripts[1]))};
 }
 
-std::optional<Access::Direct> direct_of(const Access& access, Shape room) {
-  Access::Direct direct;
+std::optional<Access::AffineAddress> affine_address_of(const Access& access, Shape allocated) {
+  Access::AffineAddress address;
   const auto extents = extents_in(access.bounds, access);
   for (std::size_t i = 0; i < access.subscripts.size(); ++i) {
-    const std::optional<Affine>& form = access.subscripts[i].estimate.form;
+    const std::optional<Affine>& form = access.subscripts[i].interval.form;
     if (!form || form->terms.size() > 1) return {};
-    const double unit = i == 0 ? 1 : static_cast<double>(room.rows);
+    const double unit = i == 0 ? 1 : static_cast<double>(allocated.rows);
     const double stride = form->stride();
-    direct.offset += (form->constant - 1) * unit;
-    direct.stride += stride * unit;
+    address.offset += (form->constant - 1) * unit;
+    address.stride += stride * unit;
     if (stride != 0) {
-      direct.first = std::max(direct.first, std::ceil(((stride > 0 ? 1 : extents.at(i)) - form->constant) / stride));
-      direct.last = std::min(direct.last, floor(((stride > 0 ? extents.at(i) : 1) - form->constant) / stride));
+      address.first = std::max(address.first, std::ceil(((stride > 0 ? 1 : extents.at(i)) - form->constant) / stride));
+      address.last = std::min(address.last, floor(((stride > 0 ? extents.at(i) : 1) - form->constant) / stride));
     } else if (!is_index(form->constant, extents.at(i))) {
-      direct.last = -1;
+      address.last = -1;
     }
   }
-  if (std::max(fabs(direct.offset), fabs(direct.stride)) >= limits::exact_whole) return {};
-  return direct;
+  if (std::max(fabs(address.offset), fabs(address.stride)) >= limits::exact_whole) return {};
+  return address;
 }
 
 class ArrayLayout {
@@ -63,7 +63,7 @@ class ArrayLayout {
   void run() {
     if (array_.is_written) {
       prove_independent();
-      flush_and_reserve();
+      size_allocation();
     }
     for (Access* const access : accesses_) place(*access);
   }
@@ -74,16 +74,16 @@ class ArrayLayout {
     array_.is_linear = dimensions == 1;
     if (std::ranges::any_of(accesses_, [&](const Access* access) { return access->subscripts.size() != dimensions; }))
       refuse("`{}` has both one subscript and two", name());
-    const bool is_proven = plan_.iterations.count() == 1 || forms_keep_apart() || has_distinct_table(0) ||
+    const bool is_proven = plan_.iterations.count() == 1 || subscripts_never_overlap() || has_distinct_table(0) ||
                            (dimensions == 2 && has_distinct_table(1));
     if (!is_proven) refuse("only running it can show that its iterations share no element of `{}`", name());
   }
 
-  [[nodiscard]] bool forms_keep_apart() const {
+  [[nodiscard]] bool subscripts_never_overlap() const {
     return std::ranges::all_of(accesses_, [&](const Access* write) {
       return !write->writes || std::ranges::all_of(accesses_, [&](const Access* other) {
-        return keep_apart(write->subscripts.front().estimate, other->subscripts.front().estimate) ||
-               keep_apart(write->subscripts.back().estimate, other->subscripts.back().estimate);
+        return never_overlap(write->subscripts.front().interval, other->subscripts.front().interval) ||
+               never_overlap(write->subscripts.back().interval, other->subscripts.back().interval);
       });
     });
   }
@@ -100,13 +100,13 @@ class ArrayLayout {
     }
     const std::size_t reach = Subscript(first).reach(0);
     if (!are_distinct(first, reach)) return false;
-    for (Access* const access : accesses_) access->subscripts[dimension].estimate.high = static_cast<double>(reach);
+    for (Access* const access : accesses_) access->subscripts[dimension].interval.high = static_cast<double>(reach);
     return true;
   }
 
   static bool are_distinct(const Matrix& indices, std::size_t reach) {
     Matrix seen(Shape{1, reach});
-    const std::span<double> marks = seen.change();
+    const std::span<double> marks = seen.mutable_elements();
     return std::ranges::all_of(indices.elements(),
                                [&](double index) { return marks[static_cast<std::size_t>(index) - 1]++ == 0; });
   }
@@ -123,26 +123,27 @@ class ArrayLayout {
     return elements;
   }
 
-  void flush_and_reserve() {
+  void size_allocation() {
     for (const Access* const access : accesses_) {
-      if (access->writes) array_.room = widened(array_.room, *access);
+      if (access->writes) array_.allocated = widened(array_.allocated, *access);
     }
     for (const Access* const access : accesses_) {
-      if (access->writes && !stays_within(array_.room, *access)) plan_.is_tentative = true;
+      if (access->writes && !stays_within(array_.allocated, *access)) plan_.is_speculative = true;
     }
-    if (array_.is_measured && array_.room != array_.before) refuse("it uses the size of `{}`, which may grow", name());
+    if (array_.is_size_read && array_.allocated != array_.original)
+      refuse("it uses the size of `{}`, which may grow", name());
   }
 
   /// Another iteration may or may not have grown the matrix, so a read sees only what was there, or its own write.
   void place(Access& access) {
-    access.bounds = access.reads && !access.follows_write ? array_.before : array_.room;
-    if (access.bounds != array_.room && !stays_within(access.bounds, access)) plan_.is_tentative = true;
-    access.direct = direct_of(access, array_.room);
-    access.is_checked = !access.is_certain || !access.direct || access.direct->first > 0 ||
-                        access.direct->last < plan_.iterations.count() - 1;
+    access.bounds = access.reads && !access.follows_write ? array_.original : array_.allocated;
+    if (access.bounds != array_.allocated && !stays_within(access.bounds, access)) plan_.is_speculative = true;
+    access.address = affine_address_of(access, array_.allocated);
+    access.is_checked = !access.is_unconditional || !access.address || access.address->first > 0 ||
+                        access.address->last < plan_.iterations.count() - 1;
     if (!access.writes || access.is_checked) return;
     array_.is_surely_written = true;
-    array_.reached = widened(array_.reached, access);
+    array_.guaranteed = widened(array_.guaranteed, access);
   }
 
   [[nodiscard]] const std::string& name() const { return workspace_.names[array_.slot]; }

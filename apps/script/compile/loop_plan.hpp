@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "script/compile/estimate.hpp"
+#include "script/compile/interval.hpp"
 #include "script/interpret/loop_compiler.hpp"
 #include "script/interpret/workspace.hpp"
 
@@ -16,24 +16,24 @@ namespace octad::script {
 struct LoopArray {
   Slot slot;
   Kind kind;
-  Shape before;
-  Shape room = before;     ///< Holds whatever the loop may write.
-  Shape reached = before;  ///< Holds what it is sure to write.
+  Shape original;
+  Shape allocated = original;   ///< Holds whatever the loop may write.
+  Shape guaranteed = original;  ///< Holds what it is sure to write.
   bool is_written = false;
   bool is_surely_written = false;
-  bool is_measured = false;
+  bool is_size_read = false;
   bool is_linear = true;  ///< Its writes have one subscript.
 };
 
 struct LoopSubscript {
-  Estimate estimate;
+  Interval interval;
   const Expression* table;  ///< If it is a function of the iteration alone, which can be worked out beforehand.
 };
 
 /// A read or write of one element, or both.
 struct Access {
   /// Its place is a linear function of the iteration.
-  struct Direct {
+  struct AffineAddress {
     double offset = 0;
     double stride = 0;
     double first = 0;  ///< The iterations in which it is within bounds.
@@ -44,11 +44,11 @@ struct Access {
   std::vector<LoopSubscript> subscripts;
   bool reads;
   bool writes;
-  bool is_certain;             ///< Every iteration makes it.
+  bool is_unconditional;       ///< Every iteration makes it.
   bool follows_write = false;  ///< Of the same element, in the same iteration.
 
   Shape bounds{};
-  std::optional<Direct> direct{};
+  std::optional<AffineAddress> address{};
   bool is_checked = true;  ///< As the loop runs.
 };
 
@@ -66,7 +66,7 @@ struct LoopPlan {
 
   double work = 0;  ///< Of one iteration; unbounded if that is unknown.
   /// A failed check may only mean that a matrix had to grow in a way that was not foreseen.
-  bool is_tentative = false;
+  bool is_speculative = false;
 };
 
 /// Throws an `Error` that says why, if the loop cannot be compiled. It changes nothing.

@@ -13,7 +13,7 @@ namespace octad::script {
 /// The elements of a matrix that a kernel uses.
 struct KernelArray {
   const double* data;
-  double* changed;  ///< Equal to `data` if the kernel writes to the matrix, and null otherwise.
+  double* writable;  ///< Equal to `data` if the kernel writes to the matrix, and null otherwise.
   std::size_t size;
 };
 

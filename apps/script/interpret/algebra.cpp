@@ -5,9 +5,9 @@
 #include <limits>
 #include <vector>
 
-#include "script/interpret/library.hpp"
 #include "script/interpret/limits.hpp"
 #include "script/interpret/operators.hpp"
+#include "script/interpret/shared_library.hpp"
 
 namespace octad::script {
 namespace {
@@ -23,7 +23,7 @@ auto by_address(T& argument) {
 }
 
 template <class... Arguments>
-void call_fortran(const Library& library, const char* name, Arguments... arguments) {
+void call_fortran(const SharedLibrary& library, const char* name, Arguments... arguments) {
   constexpr std::size_t one = 1;
   auto* const routine =
       library.find<void(decltype(by_address(arguments))..., std::size_t, std::size_t, std::size_t)>(name);
@@ -32,14 +32,14 @@ void call_fortran(const Library& library, const char* name, Arguments... argumen
   routine(by_address(arguments)..., one, one, one);
 }
 
-const Library& blas() {
-  static const Library library{"libopenblas.so.0", "libblas.so.3"};
+const SharedLibrary& blas() {
+  static const SharedLibrary library{"libopenblas.so.0", "libblas.so.3"};
   return library;
 }
 
 /// Returns whether it succeeded.
 bool lapack(const char* name, auto... arguments) {
-  static const Library library{"libopenblas.so.0", "liblapack.so.3"};
+  static const SharedLibrary library{"libopenblas.so.0", "liblapack.so.3"};
   int status = 0;
   call_fortran(library, name, arguments..., &status);
   return status == 0;
@@ -48,7 +48,7 @@ bool lapack(const char* name, auto... arguments) {
 /// A diagonal matrix scales rows. Its zeros take no part, even with Inf.
 Matrix scaled_rows(const Matrix& diagonal, const Matrix& scaled, std::size_t rows, double (*scale)(double, double)) {
   Matrix result(Shape{rows, scaled.columns()});
-  double* const elements = result.change().data();
+  double* const elements = result.mutable_elements().data();
   for (std::size_t column = 0; column < scaled.columns(); ++column) {
     for (std::size_t row = 0; row < std::min(diagonal.rows(), diagonal.columns()); ++row)
       elements[row + column * rows] = scale(diagonal.at(row, row), scaled.at(row, column));
@@ -68,26 +68,26 @@ Matrix as_numbers(Matrix matrix) {
   return matrix;
 }
 
-Matrix least_squares(Matrix matrix, Matrix sides) {
-  require_finite(sides);
+Matrix least_squares(Matrix matrix, Matrix right_sides) {
+  require_finite(right_sides);
   const int rows = blas_length(matrix.rows());
   const int columns = blas_length(matrix.columns());
-  sides.resize({std::max(matrix.rows(), matrix.columns()), sides.columns()});
+  right_sides.resize({std::max(matrix.rows(), matrix.columns()), right_sides.columns()});
   std::vector<double> singular_values(std::min(matrix.rows(), matrix.columns()));
   const auto solve = [&](double* work, int work_size, int* whole_work) {
     int rank = 0;
-    if (!lapack("dgelsd_", rows, columns, blas_length(sides.columns()), matrix.change().data(), rows,
-                sides.change().data(), std::max(rows, columns), singular_values.data(), -1.0, &rank, work, work_size,
-                whole_work))
+    if (!lapack("dgelsd_", rows, columns, blas_length(right_sides.columns()), matrix.mutable_elements().data(), rows,
+                right_sides.mutable_elements().data(), std::max(rows, columns), singular_values.data(), -1.0, &rank,
+                work, work_size, whole_work))
       refuse("LAPACK found no solution");
   };
   double work_size = 0;
   int whole_work_size = 0;
   solve(&work_size, -1, &whole_work_size);
   Matrix work(Shape{1, extent_of(work_size)});
-  solve(work.change().data(), blas_length(work.size()), std::vector<int>(extent_of(whole_work_size)).data());
-  sides.resize({matrix.columns(), sides.columns()});
-  return sides;
+  solve(work.mutable_elements().data(), blas_length(work.size()), std::vector<int>(extent_of(whole_work_size)).data());
+  right_sides.resize({matrix.columns(), right_sides.columns()});
+  return right_sides;
 }
 
 /// A square matrix, ready to solve with. As in Octave, a triangular one is left as it is.
@@ -100,7 +100,7 @@ class Factors {
     if (triangle_ != 0) {
       lapack("dtrcon_", '1', triangle_, 'N', order_, factors_.data(), order_, &condition_, work.data(),
              whole_work.data());
-    } else if (lapack("dgetrf_", order_, order_, factors_.change().data(), order_, pivots_.data())) {
+    } else if (lapack("dgetrf_", order_, order_, factors_.mutable_elements().data(), order_, pivots_.data())) {
       lapack("dgecon_", '1', order_, factors_.data(), order_, column_norm(matrix), &condition_, work.data(),
              whole_work.data());
     }
@@ -110,12 +110,12 @@ class Factors {
   [[nodiscard]] bool is_singular() const { return condition_ == 0; }
   [[nodiscard]] bool is_nearly_singular() const { return 1 + condition_ == 1; }
 
-  [[nodiscard]] Matrix solve(Matrix sides) const {
-    const int count = blas_length(sides.columns());
-    double* const values = sides.change().data();
+  [[nodiscard]] Matrix solve(Matrix right_sides) const {
+    const int count = blas_length(right_sides.columns());
+    double* const values = right_sides.mutable_elements().data();
     is_triangular() ? lapack("dtrtrs_", triangle_, 'N', 'N', order_, count, factors_.data(), order_, values, order_)
                     : lapack("dgetrs_", 'N', order_, count, factors_.data(), order_, pivots_.data(), values, order_);
-    return sides;
+    return right_sides;
   }
 
  private:
@@ -173,7 +173,7 @@ Matrix product_of(const Matrix& left, const Matrix& right, Executor& executor) {
 
   constexpr std::size_t tile = limits::product_tile;
   const std::size_t tiles_down = (product.rows() + tile - 1) / tile;
-  double* const elements = product.change().data();
+  double* const elements = product.mutable_elements().data();
   executor.side_by_side(tiles_down * ((product.columns() + tile - 1) / tile), [&](std::size_t number) {
     const std::size_t row = number % tiles_down * tile;
     const std::size_t column = number / tiles_down * tile;
@@ -186,16 +186,16 @@ Matrix product_of(const Matrix& left, const Matrix& right, Executor& executor) {
   return product;
 }
 
-Matrix solution_of(const Matrix& matrix, const Matrix& sides, const Context& context) {
-  if (matrix.size() == 0 || sides.size() == 0) return Matrix(Shape{matrix.columns(), sides.columns()});
+Matrix solution_of(const Matrix& matrix, const Matrix& right_sides, const Context& context) {
+  if (matrix.size() == 0 || right_sides.size() == 0) return Matrix(Shape{matrix.columns(), right_sides.columns()});
   if (matrix.is_diagonal())
-    return scaled_rows(matrix, sides, matrix.columns(), [](double by, double x) { return by == 0 ? 0 : x / by; });
+    return scaled_rows(matrix, right_sides, matrix.columns(), [](double by, double x) { return by == 0 ? 0 : x / by; });
   require_finite(matrix);
   if (matrix.rows() == matrix.columns()) {
     const Factors factors = factors_of(matrix, context);
-    if (factors.is_triangular() || !factors.is_nearly_singular()) return factors.solve(as_numbers(sides));
+    if (factors.is_triangular() || !factors.is_nearly_singular()) return factors.solve(as_numbers(right_sides));
   }
-  return least_squares(matrix, as_numbers(sides));
+  return least_squares(matrix, as_numbers(right_sides));
 }
 
 Matrix inverse_of(const Matrix& matrix, const Context& context) {

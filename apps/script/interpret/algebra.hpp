@@ -7,8 +7,8 @@
 namespace octad::script {
 
 Matrix product_of(const Matrix& left, const Matrix& right, Executor& executor);
-/// `matrix \ sides`. Unless there is just one, it is the shortest of those with the least squared error.
-Matrix solution_of(const Matrix& matrix, const Matrix& sides, const Context& context);
+/// `matrix \ right_sides`. Unless there is just one, it is the shortest of those with the least squared error.
+Matrix solution_of(const Matrix& matrix, const Matrix& right_sides, const Context& context);
 Matrix inverse_of(const Matrix& matrix, const Context& context);
 
 /// A length, as those libraries take it.

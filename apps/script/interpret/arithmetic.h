@@ -68,13 +68,15 @@ FUNCTION double range_element(double first, double step, double last, double cou
 
 // Random numbers are SplitMix64's (Steele, Lea and Flood, 2014): a counter, scrambled. So an iteration can have a
 // stream of its own, wherever it runs.
-FUNCTION unsigned long advanced(unsigned long stream, unsigned long draws) {
-  return stream + draws * 0x9E3779B97F4A7C15UL;
+FUNCTION unsigned long advanced(unsigned long state, unsigned long draws) {
+  return state + draws * 0x9E3779B97F4A7C15UL;
 }
 FUNCTION unsigned long scrambled(unsigned long bits) {
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9UL;
   bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBUL;
   return bits ^ (bits >> 31);
 }
-FUNCTION unsigned long substream(unsigned long seed, unsigned long number) { return scrambled(advanced(seed, number)); }
-FUNCTION double fraction_from(unsigned long stream) { return ((double)(scrambled(stream) >> 12) + 0.5) * 0x1p-52; }
+FUNCTION unsigned long derived_state(unsigned long seed, unsigned long number) {
+  return scrambled(advanced(seed, number));
+}
+FUNCTION double fraction_from(unsigned long state) { return ((double)(scrambled(state) >> 12) + 0.5) * 0x1p-52; }

@@ -32,7 +32,7 @@ Matrix Function::operator()(Call& call) const {
   if (is_elementwise(call.size())) return call_elementwise(*scalar, call);
   if (builtin == nullptr || call.size() < builtin->least_arguments || call.size() > builtin->most_arguments)
     refuse("`{}` with {} argument{} is outside the subset", call.name, call.size(), call.size() == 1 ? "" : "s");
-  if (builtin->nature == Builtin::Nature::numeric) refuse_text(call);
+  if (builtin->category == Builtin::Category::numeric) refuse_text(call);
   return builtin->body(call);
 }
 

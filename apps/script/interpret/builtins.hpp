@@ -21,17 +21,17 @@ struct Call {
 };
 
 struct Builtin {
-  enum class Nature {
+  enum class Category {
     numeric,  ///< It takes no text.
     general,
-    measure,  ///< It looks only at its first argument's shape.
-    effect    ///< It does more than compute a result from its arguments.
+    shape_query,  ///< It looks only at its first argument's shape.
+    side_effect   ///< It does more than compute a result from its arguments.
   };
 
   std::string_view name;
   std::size_t least_arguments;
   std::size_t most_arguments;
-  Nature nature;
+  Category category;
   Matrix (*body)(Call&);
 };
 
@@ -40,7 +40,9 @@ struct Function {
   explicit Function(std::string_view name);
 
   [[nodiscard]] bool exists() const { return builtin != nullptr || scalar != nullptr; }
-  [[nodiscard]] bool is(Builtin::Nature nature) const { return builtin != nullptr && builtin->nature == nature; }
+  [[nodiscard]] bool is(Builtin::Category category) const {
+    return builtin != nullptr && builtin->category == category;
+  }
   [[nodiscard]] bool is_elementwise(std::size_t arguments) const {
     return scalar != nullptr && scalar->operands == arguments;
   }

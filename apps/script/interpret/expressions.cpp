@@ -1,9 +1,9 @@
-#include "script/interpret/evaluator.hpp"
+#include "script/interpret/interpreter.hpp"
 #include "script/interpret/operators.hpp"
 
 namespace octad::script {
 
-Matrix Evaluator::evaluate(const Expression& expression) {
+Matrix Interpreter::evaluate(const Expression& expression) {
   using enum Expression::Type;
   switch (expression.type) {
     case number: return Matrix(expression.number);
@@ -17,40 +17,40 @@ Matrix Evaluator::evaluate(const Expression& expression) {
     case call: return evaluate_name(expression);
     case end: return evaluate_end();
     case operation: return evaluate_operation(expression);
-    case shortcut:
-    case condition: return evaluate_shortcut(expression);
+    case short_circuit:
+    case condition: return evaluate_short_circuit(expression);
     case range: return Iterations(evaluate_range(expression)).whole();
     case row:
-    case matrix: return evaluate_parts(expression);
+    case matrix: return evaluate_concatenation(expression);
     case colon: break;
   }
-  throw Mistake(expression.line, "a lone `:` can only be a subscript of a variable");
+  throw ScriptError(expression.line, "a lone `:` can only be a subscript of a variable");
 }
 
-bool Evaluator::is_function_call(const Expression& expression) const {
+bool Interpreter::is_function_call(const Expression& expression) const {
   return expression.has_name() && !workspace_[expression.slot].is_set();
 }
 
-Matrix Evaluator::evaluate_name(const Expression& expression) {
+Matrix Interpreter::evaluate_name(const Expression& expression) {
   if (is_function_call(expression)) return call_function(expression, 1).first;
   if (expression.type == Expression::Type::call) return read(expression, evaluate_subscripts(expression));
-  if (watch_ != nullptr) {
+  if (checker_ != nullptr) {
     context_.line = expression.line;
-    watch_->measure(expression.slot, Extent::both);
-    watch_->read(expression.slot, {});
+    checker_->read_size(expression.slot, Extent::both);
+    checker_->read(expression.slot, {});
   }
   return workspace_[expression.slot];
 }
 
-Matrix Evaluator::read(const Expression& expression, const Selection& selection) {
+Matrix Interpreter::read(const Expression& expression, const Selection& selection) {
   Matrix part = select(workspace_[expression.slot], selection, workspace_.names[expression.slot]);
-  if (watch_ != nullptr) watch_->read(expression.slot, selection);
+  if (checker_ != nullptr) checker_->read(expression.slot, selection);
   return part;
 }
 
-Selection Evaluator::evaluate_subscripts(const Expression& expression) {
+Selection Interpreter::evaluate_subscripts(const Expression& expression) {
   if (expression.operands.empty() || expression.operands.size() > 2)
-    throw Mistake(expression.line, "a matrix takes one subscript or two");
+    throw ScriptError(expression.line, "a matrix takes one subscript or two");
   const std::optional<Extent> outer = end_;
   const auto subscript = [&](const Expression& operand) {
     if (operand.type == Expression::Type::colon) return Subscript();
@@ -67,17 +67,17 @@ Selection Evaluator::evaluate_subscripts(const Expression& expression) {
   return selection;
 }
 
-Matrix Evaluator::evaluate_end() {
+Matrix Interpreter::evaluate_end() {
   if (!end_ || !workspace_[end_->slot].is_set())
     refuse("`end` can only be in a subscript of a variable that has a value");
   const auto [slot, dimensions] = *end_;
-  if (watch_ != nullptr) watch_->measure(slot, dimensions);
+  if (checker_ != nullptr) checker_->read_size(slot, dimensions);
   const Shape shape = workspace_[slot].shape();
   if (dimensions == Extent::both) return Matrix(static_cast<double>(shape.size()));
   return Matrix(static_cast<double>(dimensions == Extent::height ? shape.rows : shape.columns));
 }
 
-std::pair<Matrix, Matrix> Evaluator::call_function(const Expression& expression, std::size_t wanted) {
+std::pair<Matrix, Matrix> Interpreter::call_function(const Expression& expression, std::size_t wanted) {
   const Function& function = workspace_.functions[expression.slot];
   const std::string& name = workspace_.names[expression.slot];
   context_.line = expression.line;
@@ -85,11 +85,11 @@ std::pair<Matrix, Matrix> Evaluator::call_function(const Expression& expression,
   std::vector<Matrix> arguments;
   arguments.reserve(expression.operands.size());
   for (const Expression& operand : expression.operands) {
-    const bool is_measured = watch_ != nullptr && arguments.empty() && function.is(Builtin::Nature::measure) &&
-                             operand.type == Expression::Type::name && !is_function_call(operand);
+    const bool is_size_read = checker_ != nullptr && arguments.empty() && function.is(Builtin::Category::shape_query) &&
+                              operand.type == Expression::Type::name && !is_function_call(operand);
     context_.line = expression.line;
-    if (is_measured) watch_->measure(operand.slot, Extent::both);
-    arguments.push_back(is_measured ? workspace_[operand.slot] : evaluate(operand));
+    if (is_size_read) checker_->read_size(operand.slot, Extent::both);
+    arguments.push_back(is_size_read ? workspace_[operand.slot] : evaluate(operand));
   }
   context_.line = expression.line;
   Call call{name, arguments, context_, wanted};
@@ -97,14 +97,14 @@ std::pair<Matrix, Matrix> Evaluator::call_function(const Expression& expression,
   return {std::move(result), std::move(call.second)};
 }
 
-Matrix Evaluator::evaluate_operation(const Expression& expression) {
+Matrix Interpreter::evaluate_operation(const Expression& expression) {
   const Matrix left = evaluate(expression.operands.front());
   const Matrix right = expression.operands.size() == 2 ? evaluate(expression.operands.back()) : left;
   context_.line = expression.line;
   return operate(expression.op, left, right, context_);
 }
 
-Matrix Evaluator::evaluate_shortcut(const Expression& expression) {
+Matrix Interpreter::evaluate_short_circuit(const Expression& expression) {
   const Matrix left = evaluate(expression.operands.front());
   if (expression.type == Expression::Type::condition && !left.is_scalar()) {
     const Matrix right = evaluate(expression.operands.back());
@@ -112,17 +112,17 @@ Matrix Evaluator::evaluate_shortcut(const Expression& expression) {
     return operate(expression.op, left, right, context_);
   }
   context_.line = expression.line;
-  const bool decisive = expression.op == Operator::either;
+  const bool decisive = expression.op == Operator::logical_or;
   return Matrix(truth(is_true(left) == decisive ? decisive : holds(expression.operands.back())), Kind::logical);
 }
 
-bool Evaluator::holds(const Expression& condition) {
+bool Interpreter::holds(const Expression& condition) {
   const Matrix value = evaluate(condition);
   context_.line = condition.line;
   return is_true(value);
 }
 
-Matrix Evaluator::evaluate_parts(const Expression& expression) {
+Matrix Interpreter::evaluate_concatenation(const Expression& expression) {
   std::vector<Matrix> parts;
   parts.reserve(expression.operands.size());
   for (const Expression& operand : expression.operands) parts.push_back(evaluate(operand));
@@ -130,7 +130,7 @@ Matrix Evaluator::evaluate_parts(const Expression& expression) {
   return concatenate(parts, expression.type == Expression::Type::row ? Direction::across : Direction::down);
 }
 
-Range Evaluator::evaluate_range(const Expression& expression) {
+Range Interpreter::evaluate_range(const Expression& expression) {
   const auto part = [&](const Expression& operand) {
     const Matrix value = evaluate(operand);
     context_.line = expression.line;

@@ -25,7 +25,7 @@ class Data {
     const Matrix& argument = arguments_.front();
     const std::span<const double> left = argument.elements().subspan(taken_);
     Matrix part(Shape{1, whole ? left.size() : std::min<std::size_t>(left.size(), 1)});
-    std::copy_n(left.begin(), part.size(), part.change().begin());
+    std::copy_n(left.begin(), part.size(), part.mutable_elements().begin());
     taken_ += part.size();
     if (taken_ == argument.size()) arguments_ = arguments_.subspan(1), taken_ = 0;
     return part;

@@ -126,8 +126,9 @@ Matrix select(const Matrix& source, const Selection& selection, std::string_view
     shape = {selection.rows.count(source.rows()), selection.columns.count(source.columns())};
   }
   Matrix part(shape, source.kind);
-  selection.for_each(source.shape(),
-                     [&, next = part.change().data()](std::size_t place) mutable { *next++ = source[place]; });
+  selection.for_each(source.shape(), [&, next = part.mutable_elements().data()](std::size_t place) mutable {
+    *next++ = source[place];
+  });
   if (source.is_diagonal()) part.form = form_of_part(source, selection, shape);
   return part;
 }
@@ -139,7 +140,7 @@ void assign(Matrix& target, const Selection& selection, const Matrix& value, std
   if (!target.is_set()) target.kind = value.kind;
   target.resize(shape);
   if (!stays_diagonal(target, selection)) target.form = Form::full;
-  double* const elements = target.change().data();
+  double* const elements = target.mutable_elements().data();
   const double* next = value.data();
   const std::size_t step = value.is_scalar() ? 0 : 1;
   selection.for_each(shape, [&](std::size_t place) { elements[place] = *std::exchange(next, next + step); });
@@ -156,7 +157,7 @@ Matrix find_nonzero(const Matrix& matrix) {
   Shape shape = matrix.rows() == 1 ? Shape{1, count} : Shape{count, 1};
   if (matrix.is_scalar() || matrix.shape() == Shape{}) shape = {count, count};
   Matrix places(shape);
-  double* next = places.change().data();
+  double* next = places.mutable_elements().data();
   for (std::size_t place = 0; place < matrix.size(); ++place) {
     if (matrix[place] != 0) *next++ = static_cast<double>(place + 1);
   }
@@ -167,7 +168,7 @@ Matrix concatenate(std::span<const Matrix> parts, Direction direction) {
   Shape shape;
   for (const Matrix& part : parts) shape = joined(shape, part.shape(), direction);
   Matrix whole(shape, joined_kind(parts));
-  double* corner = whole.change().data();
+  double* corner = whole.mutable_elements().data();
   for (const Matrix& part : parts) {
     if (part.size() == 0) continue;
     if (whole.is_text() && !part.is_text()) void(part.text());

@@ -19,6 +19,6 @@ inline constexpr std::size_t mapped_bytes = std::size_t{2} << 20;
 /// percent of the time.
 inline constexpr std::size_t product_tile = 512;
 /// A long curve is cut into at most this many bins, and only the extremes of each bin are drawn.
-inline constexpr std::size_t plot_stretches = 2000;
+inline constexpr std::size_t plot_bins = 2000;
 
 }  // namespace octad::script::limits

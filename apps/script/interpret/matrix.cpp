@@ -70,10 +70,10 @@ Matrix::Matrix(Shape shape, Kind its_kind) : kind(its_kind), shape_(shape) {
 }
 
 Matrix::Matrix(std::string_view text, Kind its_kind) : Matrix(Shape{1, text.size()}, its_kind) {
-  std::ranges::transform(text, change().begin(), [](char byte) { return static_cast<unsigned char>(byte); });
+  std::ranges::transform(text, mutable_elements().begin(), [](char byte) { return static_cast<unsigned char>(byte); });
 }
 
-std::span<double> Matrix::change() {
+std::span<double> Matrix::mutable_elements() {
   if (storage_.use_count() > 1) {
     auto own = std::make_shared<Storage>(shape_, std::max<std::size_t>(size(), 1));
     std::ranges::copy(elements(), own->data);

@@ -57,7 +57,7 @@ class Matrix {
   [[nodiscard]] double operator[](std::size_t place) const { return data()[place]; }
   [[nodiscard]] double at(std::size_t row, std::size_t column) const { return data()[row + column * rows()]; }
   /// Makes them its own first.
-  std::span<double> change();
+  std::span<double> mutable_elements();
 
   /// Each element keeps its row and column, and new ones are 0.
   void resize(Shape shape);

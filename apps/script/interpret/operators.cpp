@@ -70,7 +70,7 @@ Matrix operate(Operator op, const Matrix& left, const Matrix& right, Context& co
     if (left.columns() != right.columns()) refuse_sizes("/", left, right);
     return transposed(solution_of(transposed(right), transposed(left), context));
   }
-  if (op == identity && left.kind == Kind::number) return left;
+  if (op == unary_plus && left.kind == Kind::number) return left;
   if ((op == add || op == subtract) && (left.is_diagonal() || right.is_diagonal()) && !left.is_scalar() &&
       !right.is_scalar() && left.shape() != right.shape())
     refuse_sizes(function.name, left, right);
@@ -87,7 +87,7 @@ Matrix elementwise(const ScalarFunction& function, const Matrix& left, const Mat
     const bool repeats = operand.is_scalar() || (operand.rows() == 1 && shape.rows != 1);
     return Strided{operand.data() + (operand.columns() == 1 ? 0 : column * operand.rows()), repeats ? 0U : 1U};
   };
-  double* const values = result.change().data();
+  double* const values = result.mutable_elements().data();
   for (std::size_t column = 0; column * length < shape.size(); ++column) {
     if (!function.apply(column_of(left, column), column_of(right, column), values + column * length, length))
       function.refuse_operands();
@@ -106,7 +106,7 @@ Kind kind_of_result(const ScalarFunction& function, Kind left, Kind right) {
 bool is_true(const Matrix& matrix) {
   bool all = matrix.size() != 0;
   for (const double element : matrix.elements()) {
-    if (is_nan(element)) scalar_function(Operator::opposite).refuse_operands();
+    if (is_nan(element)) scalar_function(Operator::logical_not).refuse_operands();
     all &= element != 0;
   }
   return all;
@@ -117,7 +117,7 @@ Matrix transposed(const Matrix& matrix) {
   result.reshape({matrix.columns(), matrix.rows()});
   if (matrix.is_diagonal()) result.form = Form::diagonal;
   if (matrix.rows() <= 1 || matrix.columns() <= 1) return result;
-  double* next = result.change().data();
+  double* next = result.mutable_elements().data();
   for (std::size_t row = 0; row < matrix.rows(); ++row) {
     for (std::size_t column = 0; column < matrix.columns(); ++column) *next++ = matrix.at(row, column);
   }
@@ -127,14 +127,15 @@ Matrix transposed(const Matrix& matrix) {
 Matrix identity_matrix(Shape shape) {
   Matrix result(shape);
   result.form = Form::diagonal;
-  for (std::size_t i = 0; i < std::min(shape.rows, shape.columns); ++i) result.change()[i + i * shape.rows] = 1;
+  for (std::size_t i = 0; i < std::min(shape.rows, shape.columns); ++i)
+    result.mutable_elements()[i + i * shape.rows] = 1;
   return result;
 }
 
 Matrix diagonal_of(const Matrix& matrix) {
   Matrix result = identity_matrix(matrix.shape());
   for (std::size_t i = 0; i < std::min(matrix.rows(), matrix.columns()); ++i)
-    result.change()[i + i * matrix.rows()] = matrix.at(i, i);
+    result.mutable_elements()[i + i * matrix.rows()] = matrix.at(i, i);
   return result;
 }
 

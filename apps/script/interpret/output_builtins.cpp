@@ -15,16 +15,16 @@ void require_bare(const Call& call) {
   if (call.wanted != 0) refuse("`{}` has no result in the subset", call.name);
 }
 
-Matrix say(const Call& call, std::string_view text, Channel channel = Channel::text) {
+Matrix write_output(const Call& call, std::string_view text, Channel channel = Channel::text) {
   require_bare(call);
   call.context.output(channel, text);
   return {};
 }
 
-Matrix print_to_stream(Call& call) {
-  if (call[0].is_text()) return say(call, formatted(call.arguments));
+Matrix print_with_file_id(Call& call) {
+  if (call[0].is_text()) return write_output(call, formatted(call.arguments));
   if (call.size() == 1 || call[0].scalar("a stream") != 1) refuse("`fprintf` takes a format, and no stream but 1");
-  return say(call, formatted(call.arguments.subspan(1)));
+  return write_output(call, formatted(call.arguments.subspan(1)));
 }
 
 /// With four digits after the point, or five in all.
@@ -52,23 +52,25 @@ Matrix read_stopwatch(Call& call) {
   const auto start = call.context.tic;
   if (!start) refuse("`toc` needs a `tic` before it");
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - *start).count();
-  return call.wanted != 0 ? Matrix(seconds) : say(call, fmt::format("Elapsed time is {:g} seconds\n", seconds));
+  return call.wanted != 0 ? Matrix(seconds)
+                          : write_output(call, fmt::format("Elapsed time is {:g} seconds\n", seconds));
 }
 
 }  // namespace
 
 std::span<const Builtin> output_builtins() {
-  using enum Builtin::Nature;
+  using enum Builtin::Category;
   static constexpr auto builtins = std::to_array<Builtin>({
-      {"disp", 1, 1, effect, [](Call& call) { return say(call, displayed(call[0])); }},
-      {"printf", 1, SIZE_MAX, effect, [](Call& call) { return say(call, formatted(call.arguments)); }},
-      {"fprintf", 1, SIZE_MAX, effect, print_to_stream},
+      {"disp", 1, 1, side_effect, [](Call& call) { return write_output(call, displayed(call[0])); }},
+      {"printf", 1, SIZE_MAX, side_effect, [](Call& call) { return write_output(call, formatted(call.arguments)); }},
+      {"fprintf", 1, SIZE_MAX, side_effect, print_with_file_id},
       {"sprintf", 1, SIZE_MAX, general, [](Call& call) { return Matrix(formatted(call.arguments), call[0].kind); }},
       {"num2str", 1, 1, general, number_as_text},
-      {"plot", 1, SIZE_MAX, effect, [](Call& call) { return say(call, plot_of(call.arguments), Channel::plot); }},
-      {"error", 1, SIZE_MAX, effect, raise_error},
-      {"tic", 0, 0, effect, start_stopwatch},
-      {"toc", 0, 0, effect, read_stopwatch},
+      {"plot", 1, SIZE_MAX, side_effect,
+       [](Call& call) { return write_output(call, plot_of(call.arguments), Channel::plot); }},
+      {"error", 1, SIZE_MAX, side_effect, raise_error},
+      {"tic", 0, 0, side_effect, start_stopwatch},
+      {"toc", 0, 0, side_effect, read_stopwatch},
   });
   return builtins;
 }

@@ -2,33 +2,33 @@
 #include <exception>
 #include <utility>
 
-#include "script/interpret/evaluator.hpp"
+#include "script/interpret/interpreter.hpp"
 #include "script/interpret/limits.hpp"
 
 namespace octad::script {
 
 // Within a parfor, another is a plain loop.
-void Evaluator::execute_parfor(const Statement& loop) {
+void Interpreter::execute_parfor(const Statement& loop) {
   const Iterations iterations = iterations_of(loop);
-  if (watch_ != nullptr || iterations.count() == 0) return execute_for(loop, iterations);
+  if (checker_ != nullptr || iterations.count() == 0) return execute_for(loop, iterations);
   if (iterations.count() > limits::iterations) refuse("a parfor of {:g} iterations is too long", iterations.count());
   const std::uint64_t seed = context_.next_seed();
   if (try_compiled(loop, iterations, seed)) return void(++counts_.compiled);
 
   ++counts_.interpreted;
   context_.line = loop.line;
-  Watch watch(loop, iterations, workspace_);
-  watch_ = &watch;
+  DependenceChecker checker(loop, iterations, workspace_);
+  checker_ = &checker;
   const std::uint64_t random = context_.random;
   execute_for(loop, iterations, [&](double k) {
-    watch.begin_iteration(k);
-    context_.random = substream(seed, static_cast<std::uint64_t>(k));
+    checker.begin_iteration(k);
+    context_.random = derived_state(seed, static_cast<std::uint64_t>(k));
   });
   context_.random = random;
-  watch_ = nullptr;
+  checker_ = nullptr;
 }
 
-bool Evaluator::try_compiled(const Statement& loop, const Iterations& iterations, std::uint64_t seed) {
+bool Interpreter::try_compiled(const Statement& loop, const Iterations& iterations, std::uint64_t seed) {
   const Evaluate evaluate_invariant = [&](const Expression& expression, std::optional<Extent> end) {
     end_ = end;
     return evaluate(expression);
@@ -39,14 +39,14 @@ bool Evaluator::try_compiled(const Statement& loop, const Iterations& iterations
 }
 
 // Each section has a workspace of its own, and all but the first keep what they say until it is their turn.
-void Evaluator::execute_sections(const Statement& parsec) {
-  if (watch_ != nullptr) {
+void Interpreter::execute_sections(const Statement& parsec) {
+  if (checker_ != nullptr) {
     for (const Block& section : parsec.blocks) execute(section);
     return;
   }
   struct Section {
     std::vector<Matrix> variables;
-    std::vector<std::pair<Channel, std::string>> said;
+    std::vector<std::pair<Channel, std::string>> held_output;
     std::exception_ptr error;
     std::atomic<bool> is_abandoned = false;
   };
@@ -56,11 +56,14 @@ void Evaluator::execute_sections(const Statement& parsec) {
   context_.executor->side_by_side(sections.size(), [&](std::size_t number) {
     Section& section = sections[number];
     const auto is_abandoned = [&] { return section.is_abandoned || (is_abandoned_ && is_abandoned_()); };
-    Evaluator own({workspace_.names, workspace_.functions}, context_, compiler_->for_section(), is_abandoned, counts_);
+    Interpreter own({workspace_.names, workspace_.functions}, context_, compiler_->for_section(), is_abandoned,
+                    counts_);
     for (const Slot slot : parsec.sections[number].inputs) own.workspace_[slot] = workspace_[slot];
-    own.context_.random = substream(seed, number);
+    own.context_.random = derived_state(seed, number);
     if (number != 0)
-      own.context_.output = [&](Channel channel, std::string_view text) { section.said.emplace_back(channel, text); };
+      own.context_.output = [&](Channel channel, std::string_view text) {
+        section.held_output.emplace_back(channel, text);
+      };
     try {
       own.run(parsec.blocks[number]);
       section.variables = std::move(own.workspace_.variables);
@@ -72,7 +75,7 @@ void Evaluator::execute_sections(const Statement& parsec) {
 
   for (std::size_t number = 0; number < sections.size(); ++number) {
     Section& section = sections[number];
-    for (const auto& [channel, text] : section.said) context_.output(channel, text);
+    for (const auto& [channel, text] : section.held_output) context_.output(channel, text);
     if (section.error) std::rethrow_exception(section.error);
     for (const Slot slot : parsec.sections[number].results) {
       if (section.variables[slot].is_set()) workspace_[slot] = std::move(section.variables[slot]);

@@ -32,11 +32,11 @@ bool is_drawn(Point point) { return is_finite(point.x) && is_finite(point.y); }
 /// Of each stretch of a long curve, only the extremes and the first gap are kept.
 Curve curve_of(std::size_t count, const auto& point_at) {
   Curve curve;
-  const std::size_t stretch = count / limits::plot_stretches + 1;
-  for (std::size_t first = 0; first < count; first += stretch) {
+  const std::size_t bin_size = count / limits::plot_bins + 1;
+  for (std::size_t first = 0; first < count; first += bin_size) {
     std::array kept{first, first, first};
     auto& [lowest, highest, gap] = kept;
-    for (std::size_t i = first; i < std::min(first + stretch, count); ++i) {
+    for (std::size_t i = first; i < std::min(first + bin_size, count); ++i) {
       if (!is_drawn(point_at(i))) {
         gap = i;
         continue;

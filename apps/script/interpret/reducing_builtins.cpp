@@ -10,10 +10,10 @@ namespace octad::script {
 namespace {
 
 /// A matrix as its columns, or as its rows.
-class Strands {
+class DimensionView {
  public:
   /// Unless that argument names a dimension, it is the first whose length is not 1.
-  Strands(const Call& call, std::size_t argument, Shape shape) : shape_(shape), across_(shape.rows == 1) {
+  DimensionView(const Call& call, std::size_t argument, Shape shape) : shape_(shape), across_(shape.rows == 1) {
     if (call.size() <= argument) return;
     const double dimension = call[argument].scalar("a dimension");
     if (!is_index(dimension, 2)) refuse("`{}` takes the dimension 1 or 2", call.name);
@@ -25,7 +25,7 @@ class Strands {
     return across_ ? Shape{shape_.rows, length} : Shape{length, shape_.columns};
   }
 
-  /// Calls `visit(place, strand, step)` for each element, in the order of memory.
+  /// Calls `visit(place, vector, step)` for each element, in the order of memory.
   void for_each(const auto& visit) const {
     for (std::size_t column = 0, place = 0; place < shape_.size(); ++column) {
       for (std::size_t row = 0; row < shape_.rows; ++row)
@@ -41,12 +41,12 @@ class Strands {
 /// `[]` counts as a column.
 Matrix folded(const Call& call, double start, Kind kind, const auto& fold) {
   const Matrix& matrix = call[0];
-  const Strands strands(call, 1, matrix.shape() == Shape{} ? Shape{0, 1} : matrix.shape());
-  Matrix result(strands.shortened(1), kind);
-  const std::span<double> totals = result.change();
+  const DimensionView view(call, 1, matrix.shape() == Shape{} ? Shape{0, 1} : matrix.shape());
+  Matrix result(view.shortened(1), kind);
+  const std::span<double> totals = result.mutable_elements();
   std::ranges::fill(totals, start);
-  strands.for_each([&](std::size_t place, std::size_t strand, std::size_t) {
-    totals[strand] = fold(totals[strand], matrix[place]);
+  view.for_each([&](std::size_t place, std::size_t vector, std::size_t) {
+    totals[vector] = fold(totals[vector], matrix[place]);
   });
   return result;
 }
@@ -63,18 +63,18 @@ Matrix all_of(Call& call) {
 
 Matrix mean_of(Call& call) {
   if (call[0].size() == 0) refuse("the `mean` of nothing is outside the subset");
-  const auto count = static_cast<double>(Strands(call, 1, call[0].shape()).length());
+  const auto count = static_cast<double>(DimensionView(call, 1, call[0].shape()).length());
   return elementwise(scalar_function(Operator::divide), sum_of(call), Matrix(count));
 }
 
 Matrix running_sum(Call& call) {
-  const Strands strands(call, 1, call[0].shape());
+  const DimensionView view(call, 1, call[0].shape());
   Matrix result(call[0].shape());
-  Matrix totals(strands.shortened(std::min<std::size_t>(strands.length(), 1)));
-  strands.for_each(
-      [&, sums = result.change(), so_far = totals.change()](std::size_t place, std::size_t strand, std::size_t step) {
-        sums[place] = so_far[strand] = step == 0 ? call[0][place] : so_far[strand] + call[0][place];
-      });
+  Matrix totals(view.shortened(std::min<std::size_t>(view.length(), 1)));
+  view.for_each([&, sums = result.mutable_elements(), so_far = totals.mutable_elements()](
+                    std::size_t place, std::size_t vector, std::size_t step) {
+    sums[place] = so_far[vector] = step == 0 ? call[0][place] : so_far[vector] + call[0][place];
+  });
   return result;
 }
 
@@ -83,15 +83,15 @@ Matrix extreme_of(Call& call, bool (*is_better)(double, double)) {
   if (call.size() == 3 && call[1].size() != 0)
     refuse("with a dimension, the second argument of `{}` must be []", call.name);
   const Matrix& matrix = call[0];
-  const Strands strands(call, 2, matrix.shape());
-  Matrix result(strands.shortened(std::min<std::size_t>(strands.length(), 1)), matrix.kind);
+  const DimensionView view(call, 2, matrix.shape());
+  Matrix result(view.shortened(std::min<std::size_t>(view.length(), 1)), matrix.kind);
   call.second = Matrix(result.shape());
-  strands.for_each([&, best = result.change(), indices = call.second.change()](std::size_t place, std::size_t strand,
-                                                                               std::size_t step) {
+  view.for_each([&, best = result.mutable_elements(), indices = call.second.mutable_elements()](
+                    std::size_t place, std::size_t vector, std::size_t step) {
     const double x = matrix[place];
-    if (step != 0 && !is_better(x, best[strand]) && (!is_nan(best[strand]) || is_nan(x))) return;
-    best[strand] = x;
-    indices[strand] = static_cast<double>(step + 1);
+    if (step != 0 && !is_better(x, best[vector]) && (!is_nan(best[vector]) || is_nan(x))) return;
+    best[vector] = x;
+    indices[vector] = static_cast<double>(step + 1);
   });
   return result;
 }
@@ -113,7 +113,7 @@ Matrix norm_of(Call& call) {
 }  // namespace
 
 std::span<const Builtin> reducing_builtins() {
-  using enum Builtin::Nature;
+  using enum Builtin::Category;
   static constexpr auto builtins = std::to_array<Builtin>({
       {"sum", 1, 2, numeric, sum_of},
       {"prod", 1, 2, numeric, [](Call& call) { return folded(call, 1, Kind::number, std::multiplies{}); }},

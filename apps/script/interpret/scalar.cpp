@@ -103,12 +103,12 @@ constexpr std::array named_functions{
 
 }  // namespace
 
-std::string ScalarFunction::complaint() const {
+std::string ScalarFunction::diagnostic() const {
   if (result == Result::logical) return "NaN is neither true nor false";
   return fmt::format("the result of `{}` would be complex", name);
 }
 
-void ScalarFunction::refuse_operands() const { throw Error(complaint()); }
+void ScalarFunction::refuse_operands() const { throw Error(diagnostic()); }
 
 const ScalarFunction& scalar_function(Operator op) { return operator_functions[static_cast<std::size_t>(op)]; }
 
@@ -119,7 +119,7 @@ const ScalarFunction* find_scalar_function(std::string_view name) {
 
 Range::Range(double from, double by, double limit)
     : first(from), step(by), count(range_count(from, by, limit)), last(range_last(from, by, limit, count)) {
-  if (!is_range(from, by, limit)) refuse("{}", complaint);
+  if (!is_range(from, by, limit)) refuse("{}", diagnostic);
 }
 
 }  // namespace octad::script

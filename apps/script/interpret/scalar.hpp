@@ -36,7 +36,7 @@ struct ScalarFunction {
     return value;
   }
   [[noreturn]] void refuse_operands() const;
-  [[nodiscard]] std::string complaint() const;
+  [[nodiscard]] std::string diagnostic() const;
 
   std::string_view name;
   std::size_t operands;
@@ -54,7 +54,7 @@ const ScalarFunction* find_scalar_function(std::string_view name);
 
 /// `first:step:limit`, which may be endless.
 struct Range {
-  static constexpr std::string_view complaint = "a range needs a finite start and step, and a limit that is not NaN";
+  static constexpr std::string_view diagnostic = "a range needs a finite start and step, and a limit that is not NaN";
 
   Range(double from, double by, double limit);
   [[nodiscard]] double at(double k) const { return range_element(first, step, last, count, k); }

@@ -22,7 +22,7 @@ Shape shape_from(std::span<const Matrix> lengths) {
 
 Matrix filled(const Call& call, double value, Kind kind = Kind::number) {
   Matrix matrix(shape_from(call.arguments), kind);
-  if (value != 0) std::ranges::fill(matrix.change(), value);
+  if (value != 0) std::ranges::fill(matrix.mutable_elements(), value);
   return matrix;
 }
 
@@ -31,7 +31,7 @@ Matrix not_numbers(Call& call) { return filled(call, std::numeric_limits<double>
 
 Matrix random_matrix(Call& call) {
   Matrix matrix(shape_from(call.arguments));
-  for (double& element : matrix.change()) element = call.context.next_random();
+  for (double& element : matrix.mutable_elements()) element = call.context.next_random();
   return matrix;
 }
 
@@ -41,7 +41,7 @@ Matrix evenly_spaced(Call& call) {
   const double last = call[1].scalar("an end");
   if (!is_finite(last - first)) refuse("`linspace` needs finite ends");
   Matrix points(Shape{1, call.size() == 3 ? extent_of(floor(call[2].scalar("a count"))) : 100});
-  const std::span<double> values = points.change();
+  const std::span<double> values = points.mutable_elements();
   const double step = (last - first) / (static_cast<double>(values.size()) - 1);
   for (std::size_t i = 0; 2 * i < values.size(); ++i) {
     const double distance = i == 0 ? 0 : static_cast<double>(i) * step;
@@ -91,7 +91,7 @@ Matrix repeated(Call& call) {
     return extent_of(static_cast<double>(one) * static_cast<double>(count));
   };
   Matrix whole(Shape{length(tile.rows(), times.rows), length(tile.columns(), times.columns)}, tile.kind);
-  const std::span<double> elements = whole.change();
+  const std::span<double> elements = whole.mutable_elements();
   for (std::size_t place = 0; place < elements.size(); ++place)
     elements[place] = tile.at(place % tile.rows(), place / whole.rows() % tile.columns());
   return whole;
@@ -106,7 +106,7 @@ Matrix as_full(Call& call) {
 }  // namespace
 
 std::span<const Builtin> shape_builtins() {
-  using enum Builtin::Nature;
+  using enum Builtin::Category;
   static constexpr auto builtins = std::to_array<Builtin>({
       {"zeros", 0, 2, numeric, [](Call& call) { return filled(call, 0); }},
       {"ones", 0, 2, numeric, [](Call& call) { return filled(call, 1); }},
@@ -120,14 +120,14 @@ std::span<const Builtin> shape_builtins() {
       {"NaN", 0, 2, numeric, not_numbers},
       {"nan", 0, 2, numeric, not_numbers},
       {"eye", 0, 2, numeric, [](Call& call) { return identity_matrix(shape_from(call.arguments)); }},
-      {"rand", 0, 2, effect, random_matrix},
+      {"rand", 0, 2, side_effect, random_matrix},
       {"linspace", 2, 3, numeric, evenly_spaced},
-      {"size", 1, 2, measure, size_of},
-      {"numel", 1, 1, measure, [](Call& call) { return length_value(call[0].size()); }},
-      {"rows", 1, 1, measure, [](Call& call) { return length_value(call[0].rows()); }},
-      {"columns", 1, 1, measure, [](Call& call) { return length_value(call[0].columns()); }},
-      {"length", 1, 1, measure, length_of},
-      {"isempty", 1, 1, measure, [](Call& call) { return Matrix(truth(call[0].size() == 0), Kind::logical); }},
+      {"size", 1, 2, shape_query, size_of},
+      {"numel", 1, 1, shape_query, [](Call& call) { return length_value(call[0].size()); }},
+      {"rows", 1, 1, shape_query, [](Call& call) { return length_value(call[0].rows()); }},
+      {"columns", 1, 1, shape_query, [](Call& call) { return length_value(call[0].columns()); }},
+      {"length", 1, 1, shape_query, length_of},
+      {"isempty", 1, 1, shape_query, [](Call& call) { return Matrix(truth(call[0].size() == 0), Kind::logical); }},
       {"reshape", 2, 3, general, reshaped},
       {"repmat", 2, 3, general, repeated},
       {"full", 1, 1, general, as_full},

@@ -21,7 +21,7 @@ Matrix Iterations::whole() const {
   if (columns_.is_set()) return columns_;
   Matrix values(Shape{1, extent_of(count())});
   values.form = Form::range;
-  for (double k = 0; double& value : values.change()) value = range_.at(k++);
+  for (double k = 0; double& value : values.mutable_elements()) value = range_.at(k++);
   return values;
 }
 

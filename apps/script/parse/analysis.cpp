@@ -35,7 +35,8 @@ class Usage {
     for (const Expression& value : statement.values) read(value);
     for (const Expression& target : statement.targets) write(target, is_loop(statement) ? counters : replaced);
     if (statement.type == Statement::Type::expression) answers.emplace(Program::answer, statement.line);
-    if (statement.type == Statement::Type::leave || statement.type == Statement::Type::next) reachable_ = false;
+    if (statement.type == Statement::Type::break_statement || statement.type == Statement::Type::continue_statement)
+      reachable_ = false;
     if (statement.type == Statement::Type::parsec) {
       for (const Block& section : statement.blocks) add(section);
     } else if (!statement.blocks.empty()) {
@@ -105,7 +106,7 @@ class Analysis {
       check_jump(statement, around);
       for (Block& inner : statement.blocks)
         check(inner, statement.type == Statement::Type::branch ? around : &statement);
-      if (statement.type == Statement::Type::parfor) find_roles(statement);
+      if (statement.type == Statement::Type::parfor) classify_variables(statement);
       if (statement.type == Statement::Type::parsec) check_sections(statement);
     }
   }
@@ -114,23 +115,23 @@ class Analysis {
     walk(expression, [&](const Expression& part) {
       if (!part.has_name() || part.slot == Program::answer || variables_.contains(part.slot)) return;
       if (!is_function_(name(part.slot)))
-        throw Mistake(part.line,
-                      fmt::format("unknown name `{}`: no variable, nor a function of the subset", name(part.slot)));
+        throw ScriptError(part.line,
+                          fmt::format("unknown name `{}`: no variable, nor a function of the subset", name(part.slot)));
     });
   }
 
   static void check_jump(const Statement& statement, const Statement* around) {
-    const bool leaves = statement.type == Statement::Type::leave;
-    if (!leaves && statement.type != Statement::Type::next) return;
+    const bool leaves = statement.type == Statement::Type::break_statement;
+    if (!leaves && statement.type != Statement::Type::continue_statement) return;
     if (around == nullptr || around->type == Statement::Type::parsec) {
-      throw Mistake(statement.line, fmt::format("`{}` needs a loop around it{}", leaves ? "break" : "continue",
-                                                around == nullptr ? "" : ", within its section"));
+      throw ScriptError(statement.line, fmt::format("`{}` needs a loop around it{}", leaves ? "break" : "continue",
+                                                    around == nullptr ? "" : ", within its section"));
     }
     if (leaves && around->type == Statement::Type::parfor)
-      throw Mistake(statement.line, "dependence between iterations: `break` would stop the later ones");
+      throw ScriptError(statement.line, "dependence between iterations: `break` would stop the later ones");
   }
 
-  void find_roles(Statement& loop) const {
+  void classify_variables(Statement& loop) const {
     const Block& body = loop.blocks.front();
     const Slot counter = loop.targets.front().slot;
     Usage usage(body);
@@ -138,23 +139,24 @@ class Analysis {
     usage.replaced.merge(usage.answers);
     for (const Lines* const writes : {&usage.replaced, &usage.changed}) {
       if (writes->contains(counter))
-        throw Mistake(writes->at(counter), fmt::format("a parfor may not assign to its variable `{}`", name(counter)));
+        throw ScriptError(writes->at(counter),
+                          fmt::format("a parfor may not assign to its variable `{}`", name(counter)));
     }
     for (const auto& [slot, line] : usage.replaced) {
       const bool is_input = usage.inputs.contains(slot);
       if (const std::optional<Reduction> reduction = is_input ? reduction_of(slot, body) : std::nullopt) {
-        loop.roles.reductions.emplace(slot, *reduction);
+        loop.info.reductions.emplace(slot, *reduction);
       } else {
-        loop.roles.privates.insert(slot);
-        if (is_input) loop.roles.doubtful.insert(slot);
+        loop.info.privates.insert(slot);
+        if (is_input) loop.info.upward_exposed.insert(slot);
       }
     }
     for (const auto& [slot, line] : usage.changed) {
-      if (!usage.replaced.contains(slot)) loop.roles.shared.insert(slot);
+      if (!usage.replaced.contains(slot)) loop.info.shared.insert(slot);
     }
     walk(body, [&](const Statement& statement) {
-      loop.roles.has_loops |= is_loop(statement);
-      loop.roles.nodes += count_parts(statement, [](const Expression&) { return true; });
+      loop.info.has_loops |= is_loop(statement);
+      loop.info.nodes += count_parts(statement, [](const Expression&) { return true; });
     });
   }
 
@@ -221,9 +223,9 @@ class Analysis {
       usage.replaced.merge(usage.answers);
       refuse_overlap(usage.inputs, "read", written, "assigns to");
       refuse_overlap(usage.replaced, "assigned to", read, "reads");
-      SectionRoles& roles = parsec.sections.emplace_back();
-      for (const auto& [slot, line] : usage.inputs) roles.inputs.insert(slot);
-      for (const auto& [slot, line] : usage.replaced) roles.results.insert(slot);
+      SectionInfo& info = parsec.sections.emplace_back();
+      for (const auto& [slot, line] : usage.inputs) info.inputs.insert(slot);
+      for (const auto& [slot, line] : usage.replaced) info.results.insert(slot);
       written.merge(usage.replaced);
       read.merge(usage.inputs);
     }
@@ -232,8 +234,9 @@ class Analysis {
   void refuse_overlap(const Lines& own, std::string_view own_use, const Lines& others, std::string_view use) const {
     for (const auto& [slot, line] : own) {
       if (!others.contains(slot)) continue;
-      throw Mistake(line, fmt::format("dependence between sections: `{}` is {} here, and the section on line {} {} it",
-                                      name(slot), own_use, others.at(slot), use));
+      throw ScriptError(line,
+                        fmt::format("dependence between sections: `{}` is {} here, and the section on line {} {} it",
+                                    name(slot), own_use, others.at(slot), use));
     }
   }
 

@@ -8,12 +8,12 @@
 namespace octad::script {
 
 /// A fault of the script, with its line.
-class Mistake : public Error {
+class ScriptError : public Error {
  public:
-  Mistake(int line, std::string_view why) : Error(fmt::format("line {}: {}", line, why)) {}
+  ScriptError(int line, std::string_view why) : Error(fmt::format("line {}: {}", line, why)) {}
 };
 
-/// For code that knows no line. The evaluator makes a `Mistake` of it.
+/// For code that knows no line. The evaluator makes a `ScriptError` of it.
 template <class... Arguments>
 [[noreturn]] void refuse(fmt::format_string<Arguments...> why, Arguments&&... arguments) {
   throw Error(fmt::format(why, std::forward<Arguments>(arguments)...));

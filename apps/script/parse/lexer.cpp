@@ -18,7 +18,7 @@ bool is_keyword(std::string_view word) {
                          "endwhile", "for", "if", "parfor", "parsec", "while"});
 }
 
-bool is_foreign_keyword(std::string_view word) {
+bool is_unsupported_keyword(std::string_view word) {
   return is_among(word, {"case", "catch", "classdef", "do", "end_try_catch", "end_unwind_protect", "endfunction",
                          "endswitch", "function", "global", "otherwise", "persistent", "return", "spmd", "switch",
                          "try", "until", "unwind_protect", "unwind_protect_cleanup"});
@@ -39,10 +39,10 @@ class Lexer {
       read_token();
     }
     line_ = tokens_.empty() ? 1 : tokens_.back().line;
-    add(Token::Type::finish, "");
+    add(Token::Type::end_of_input, "");
     return std::move(tokens_);
   } catch (const Error& error) {
-    throw Mistake(line_, error.what());
+    throw ScriptError(line_, error.what());
   }
 
  private:
@@ -147,7 +147,7 @@ class Lexer {
 
   void read_word() {
     const std::string_view word = take(after_name(0));
-    if (is_foreign_keyword(word)) refuse("`{}` is outside the subset", word);
+    if (is_unsupported_keyword(word)) refuse("`{}` is outside the subset", word);
     add(is_keyword(word) ? Token::Type::keyword : Token::Type::name, word);
   }
 

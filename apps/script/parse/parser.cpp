@@ -12,29 +12,29 @@ namespace octad::script {
 namespace {
 
 /// From the loosest.
-enum Level {
+enum Precedence {
   or_else,
   and_then,
   disjunction,
   conjunction,
   comparison,
-  ranging,
+  colon_range,
   addition,
   multiplication,
   prefix,
-  raising
+  exponentiation
 };
 
 struct Spelling {
   std::string_view symbol;
-  Level level;
+  Precedence precedence;
   Operator op;
 };
 
-constexpr auto spellings = std::to_array<Spelling>({{"||", or_else, Operator::either},
-                                                    {"&&", and_then, Operator::both},
-                                                    {"|", disjunction, Operator::either},
-                                                    {"&", conjunction, Operator::both},
+constexpr auto spellings = std::to_array<Spelling>({{"||", or_else, Operator::logical_or},
+                                                    {"&&", and_then, Operator::logical_and},
+                                                    {"|", disjunction, Operator::logical_or},
+                                                    {"&", conjunction, Operator::logical_and},
                                                     {"<", comparison, Operator::less},
                                                     {"<=", comparison, Operator::less_or_equal},
                                                     {">", comparison, Operator::greater},
@@ -42,7 +42,7 @@ constexpr auto spellings = std::to_array<Spelling>({{"||", or_else, Operator::ei
                                                     {"==", comparison, Operator::equal},
                                                     {"~=", comparison, Operator::unequal},
                                                     {"!=", comparison, Operator::unequal},
-                                                    {":", ranging, Operator::identity},
+                                                    {":", colon_range, Operator::unary_plus},
                                                     {"+", addition, Operator::add},
                                                     {"-", addition, Operator::subtract},
                                                     {"*", multiplication, Operator::matrix_times},
@@ -52,38 +52,38 @@ constexpr auto spellings = std::to_array<Spelling>({{"||", or_else, Operator::ei
                                                     {"./", multiplication, Operator::divide},
                                                     {".\\", multiplication, Operator::left_divide},
                                                     {"-", prefix, Operator::negate},
-                                                    {"+", prefix, Operator::identity},
-                                                    {"!", prefix, Operator::opposite},
-                                                    {"~", prefix, Operator::opposite},
-                                                    {"^", raising, Operator::matrix_power},
-                                                    {".^", raising, Operator::power},
-                                                    {"'", raising, Operator::transpose},
-                                                    {".'", raising, Operator::transpose}});
+                                                    {"+", prefix, Operator::unary_plus},
+                                                    {"!", prefix, Operator::logical_not},
+                                                    {"~", prefix, Operator::logical_not},
+                                                    {"^", exponentiation, Operator::matrix_power},
+                                                    {".^", exponentiation, Operator::power},
+                                                    {"'", exponentiation, Operator::transpose},
+                                                    {".'", exponentiation, Operator::transpose}});
 
-const Spelling* spelling_of(const Token& token, Level loosest, Level tightest) {
+const Spelling* spelling_of(const Token& token, Precedence loosest, Precedence tightest) {
   const auto* const found = std::ranges::find_if(spellings, [&](const Spelling& spelling) {
-    return spelling.level >= loosest && spelling.level <= tightest && token.is(spelling.symbol);
+    return spelling.precedence >= loosest && spelling.precedence <= tightest && token.is(spelling.symbol);
   });
   return found != spellings.end() ? found : nullptr;
 }
 
-void adopt(Expression& parent, Expression operand) {
+void add_operand(Expression& parent, Expression operand) {
   parent.height = std::max(parent.height, operand.height + 1);
   if (parent.height > limits::expression_height)
-    throw Mistake(parent.line, fmt::format("an expression chains over {} operators", limits::expression_height));
+    throw ScriptError(parent.line, fmt::format("an expression chains over {} operators", limits::expression_height));
   parent.operands.push_back(std::move(operand));
 }
 
 /// Makes `operand` the first operand of a new expression, which takes its place.
 void wrap(Expression& operand, Expression::Type type, Operator op, int line) {
   Expression parent{.type = type, .line = line, .op = op};
-  adopt(parent, std::move(operand));
+  add_operand(parent, std::move(operand));
   operand = std::move(parent);
 }
 
 void mark_as_condition(Expression& expression) {
   if (expression.type != Expression::Type::operation) return;
-  if (expression.op != Operator::both && expression.op != Operator::either) return;
+  if (expression.op != Operator::logical_and && expression.op != Operator::logical_or) return;
   expression.type = Expression::Type::condition;
   for (Expression& operand : expression.operands) mark_as_condition(operand);
 }
@@ -94,7 +94,7 @@ class Parser {
 
   Program run() {
     program_.statements = block();
-    if (peek().type != Token::Type::finish) fail();
+    if (peek().type != Token::Type::end_of_input) fail();
     return std::move(program_);
   }
 
@@ -102,15 +102,15 @@ class Parser {
   using Type = Expression::Type;
 
   /// One level of nesting, while it lasts.
-  class Nested {
+  class NestingGuard {
    public:
-    explicit Nested(Parser& parser) : depth_(parser.depth_) {
+    explicit NestingGuard(Parser& parser) : depth_(parser.depth_) {
       if (++depth_ > limits::nesting)
-        throw Mistake(parser.peek().line, fmt::format("nesting is over {} deep", limits::nesting));
+        throw ScriptError(parser.peek().line, fmt::format("nesting is over {} deep", limits::nesting));
     }
-    Nested(const Nested&) = delete;
-    Nested& operator=(const Nested&) = delete;
-    ~Nested() { --depth_; }
+    NestingGuard(const NestingGuard&) = delete;
+    NestingGuard& operator=(const NestingGuard&) = delete;
+    ~NestingGuard() { --depth_; }
 
    private:
     int& depth_;
@@ -128,9 +128,9 @@ class Parser {
   [[noreturn]] void fail(std::string_view advice = "") const {
     std::string place = fmt::format("`{}`", peek().text);
     if (peek().type == Token::Type::single_quoted || peek().type == Token::Type::double_quoted) place = "a string";
-    if (peek().type == Token::Type::finish) place = "the end of the script";
+    if (peek().type == Token::Type::end_of_input) place = "the end of the script";
     if (peek().is("\n")) place = "the end of the line";
-    throw Mistake(peek().line, fmt::format("syntax error at {}{}", place, advice));
+    throw ScriptError(peek().line, fmt::format("syntax error at {}{}", place, advice));
   }
 
   Slot slot_of(const std::string& name) {
@@ -143,7 +143,7 @@ class Parser {
 
   [[nodiscard]] bool at_separator() const { return peek().is(";") || peek().is(",") || peek().is("\n"); }
   [[nodiscard]] bool at_block_end() const {
-    return peek().type == Token::Type::finish ||
+    return peek().type == Token::Type::end_of_input ||
            (peek().type == Token::Type::keyword && (peek().text.starts_with("end") || peek().text.starts_with("else")));
   }
 
@@ -163,10 +163,10 @@ class Parser {
   void control(Statement& statement) {
     const std::string& word = take().text;
     if (word == "break" || word == "continue") {
-      statement.type = word == "break" ? Statement::Type::leave : Statement::Type::next;
+      statement.type = word == "break" ? Statement::Type::break_statement : Statement::Type::continue_statement;
       return;
     }
-    const Nested nested(*this);
+    const NestingGuard guard(*this);
     if (word == "if") branch(statement);
     if (word == "while") while_loop(statement);
     if (word == "for") for_loop(statement, Statement::Type::for_loop);
@@ -174,7 +174,8 @@ class Parser {
     if (word == "parsec") sections(statement);
     if (accept("end") || accept(word == "parsec" ? "endsec" : "end" + word)) return;
     if (word == "parfor" && accept("endfor")) return;
-    if (peek().type == Token::Type::finish) throw Mistake(statement.line, "syntax error: `" + word + "` has no `end`");
+    if (peek().type == Token::Type::end_of_input)
+      throw ScriptError(statement.line, "syntax error: `" + word + "` has no `end`");
     fail(fmt::format(", within the `{}` of line {}", word, statement.line));
   }
 
@@ -212,7 +213,7 @@ class Parser {
 
   static void add_target(Statement& statement, Expression target) {
     if (!target.has_name() || (target.type == Type::call && target.operands.empty()))
-      throw Mistake(target.line, "syntax error: only a variable or its elements can be assigned to");
+      throw ScriptError(target.line, "syntax error: only a variable or its elements can be assigned to");
     statement.targets.push_back(std::move(target));
   }
 
@@ -232,11 +233,11 @@ class Parser {
 
   /// `x += y` is `x = x + y`, but subscripts must be evaluated once.
   static void make_update(Statement& statement, const Token& symbol) {
-    const Operator op = statement.update.emplace(spelling_of(symbol, addition, raising)->op);
+    const Operator op = statement.update.emplace(spelling_of(symbol, addition, exponentiation)->op);
     Expression value = statement.targets.front();
     if (value.type == Type::call) return;
     wrap(value, Type::operation, op, statement.line);
-    adopt(value, std::move(statement.values.front()));
+    add_operand(value, std::move(statement.values.front()));
     statement.values.front() = std::move(value);
   }
 
@@ -260,45 +261,45 @@ class Parser {
   /// Octave reads `pi -1` as `pi('-1')`.
   void refuse_command_syntax() const {
     if (peek().type != Token::Type::name || !peek(1).after_space) return;
-    if (peek(1).is("'") || (!peek(2).after_space && spelling_of(peek(1), or_else, raising) != nullptr))
-      throw Mistake(peek().line, fmt::format("`{} {}` starts command syntax, which is outside the subset", peek().text,
-                                             peek(1).text));
+    if (peek(1).is("'") || (!peek(2).after_space && spelling_of(peek(1), or_else, exponentiation) != nullptr))
+      throw ScriptError(peek().line, fmt::format("`{} {}` starts command syntax, which is outside the subset",
+                                                 peek().text, peek(1).text));
   }
 
   // Expressions.
 
-  Expression expression(Level loosest = or_else) {
-    Expression left = prefixed(true);
+  Expression expression(Precedence loosest = or_else) {
+    Expression left = unary(true);
     while (const Spelling* const infix = spelling_of(peek(), loosest, multiplication)) {
-      const Type type = infix->level <= and_then ? Type::shortcut : Type::operation;
-      wrap(left, infix->level == ranging ? Type::range : type, infix->op, take().line);
-      adopt(left, expression(static_cast<Level>(infix->level + 1)));
-      if (infix->level == ranging) finish_range(left);
+      const Type type = infix->precedence <= and_then ? Type::short_circuit : Type::operation;
+      wrap(left, infix->precedence == colon_range ? Type::range : type, infix->op, take().line);
+      add_operand(left, expression(static_cast<Precedence>(infix->precedence + 1)));
+      if (infix->precedence == colon_range) finish_range(left);
     }
     return left;
   }
 
   void finish_range(Expression& range) {
-    if (accept(":")) return adopt(range, expression(addition));
+    if (accept(":")) return add_operand(range, expression(addition));
     range.operands.insert(range.operands.begin() + 1, {.line = range.line, .number = 1});
   }
 
   /// An exponent has no powers of its own: they apply to the whole, from the left.
-  Expression prefixed(bool with_powers) {
+  Expression unary(bool with_powers) {
     const Spelling* const sign = spelling_of(peek(), prefix, prefix);
-    if (sign == nullptr) return with_powers ? raised() : primary();
-    const Nested nested(*this);
+    if (sign == nullptr) return with_powers ? power_chain() : primary();
+    const NestingGuard guard(*this);
     const int line = take().line;
-    Expression result = prefixed(with_powers);
+    Expression result = unary(with_powers);
     wrap(result, Type::operation, sign->op, line);
     return result;
   }
 
-  Expression raised() {
+  Expression power_chain() {
     Expression base = primary();
-    while (const Spelling* const postfix = spelling_of(peek(), raising, raising)) {
+    while (const Spelling* const postfix = spelling_of(peek(), exponentiation, exponentiation)) {
       wrap(base, Type::operation, postfix->op, take().line);
-      if (postfix->op != Operator::transpose) adopt(base, prefixed(false));
+      if (postfix->op != Operator::transpose) add_operand(base, unary(false));
     }
     return base;
   }
@@ -312,7 +313,7 @@ class Parser {
     if (open_calls_ != 0 && accept("end")) return {.type = Type::end, .line = token.line};
     if (token.is("[")) return matrix();
     if (!token.is("(")) fail();
-    const Nested nested(*this);
+    const NestingGuard guard(*this);
     take();
     Expression inner = expression();
     expect(")");
@@ -328,13 +329,13 @@ class Parser {
   Expression call() {
     Expression result = name();
     result.type = Type::call;
-    const Nested nested(*this);
+    const NestingGuard guard(*this);
     take();
     if (accept(")")) return result;
     ++open_calls_;
     do {
       const bool is_colon = peek().is(":") && (peek(1).is(",") || peek(1).is(")"));
-      adopt(result, is_colon ? Expression{.type = Type::colon, .line = take().line} : expression());
+      add_operand(result, is_colon ? Expression{.type = Type::colon, .line = take().line} : expression());
     } while (accept(","));
     --open_calls_;
     expect(")");
@@ -342,15 +343,15 @@ class Parser {
   }
 
   Expression matrix() {
-    const Nested nested(*this);
+    const NestingGuard guard(*this);
     Expression rows{.type = Type::matrix, .line = take().line};
     while (!accept("]")) {
       if (accept(";")) continue;
       Expression row{.type = Type::row, .line = peek().line};
-      do adopt(row, expression());
+      do add_operand(row, expression());
       while (accept(",") && !peek().is(";") && !peek().is("]"));
       if (!peek().is(";") && !peek().is("]")) fail(", where `]` should be");
-      adopt(rows, std::move(row));
+      add_operand(rows, std::move(row));
     }
     return rows;
   }

@@ -6,7 +6,7 @@
 
 namespace octad::script {
 
-/// Throws a `Mistake` for a script that is outside the subset's grammar.
+/// Throws a `ScriptError` for a script that is outside the subset's grammar.
 Program parse(std::string_view script);
 
 }  // namespace octad::script

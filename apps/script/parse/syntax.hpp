@@ -31,11 +31,11 @@ enum class Operator {
   greater_or_equal,
   equal,
   unequal,
-  both,
-  either,
+  logical_and,
+  logical_or,
   negate,
-  identity,
-  opposite,
+  unary_plus,
+  logical_not,
   transpose
 };
 
@@ -45,15 +45,15 @@ struct Expression {
     single_quoted,
     double_quoted,
     name,
-    call,       ///< A name with brackets: an index if it is a variable by then.
-    colon,      ///< As a whole subscript.
-    end,        ///< Within a subscript.
-    operation,  ///< Of one or two operands.
-    shortcut,   ///< `&&` or `||`.
-    condition,  ///< `&` or `|` atop a condition, where it is a shortcut if its left side is a scalar.
-    range,      ///< First, step and limit.
-    row,        ///< Side by side.
-    matrix      ///< Of rows.
+    call,           ///< A name with brackets: an index if it is a variable by then.
+    colon,          ///< As a whole subscript.
+    end,            ///< Within a subscript.
+    operation,      ///< Of one or two operands.
+    short_circuit,  ///< `&&` or `||`.
+    condition,      ///< `&` or `|` atop a condition, where it is a shortcut if its left side is a scalar.
+    range,          ///< First, step and limit.
+    row,            ///< Side by side.
+    matrix          ///< Of rows.
   };
 
   [[nodiscard]] bool has_name() const { return type == Type::name || type == Type::call; }
@@ -71,17 +71,17 @@ struct Expression {
 enum class Reduction { sum, product, min, max };
 
 /// What the analysis finds the variables of a parfor to be. Any other is only read.
-struct Roles {
-  Slots privates{};  ///< Each iteration must set them before it reads them.
-  Slots doubtful{};  ///< Those of them for which only running the loop can show that.
-  Slots shared{};    ///< Iterations assign to their elements.
+struct ParforInfo {
+  Slots privates{};        ///< Each iteration must set them before it reads them.
+  Slots upward_exposed{};  ///< Those of them for which only running the loop can show that.
+  Slots shared{};          ///< Iterations assign to their elements.
   std::map<Slot, Reduction> reductions{};
   std::size_t nodes = 0;
   bool has_loops = false;
 };
 
 /// The variables that a section may read before it sets them, and those that it may assign to.
-struct SectionRoles {
+struct SectionInfo {
   Slots inputs{};
   Slots results{};
 };
@@ -90,7 +90,17 @@ struct Statement;
 using Block = std::vector<Statement>;
 
 struct Statement {
-  enum class Type { expression, assignment, branch, while_loop, for_loop, parfor, parsec, leave, next };
+  enum class Type {
+    expression,
+    assignment,
+    branch,
+    while_loop,
+    for_loop,
+    parfor,
+    parsec,
+    break_statement,
+    continue_statement
+  };
 
   Type type = Type::expression;
   int line = 0;
@@ -101,8 +111,8 @@ struct Statement {
   bool shows = false;                ///< It has no semicolon.
 
   // From the analysis.
-  Roles roles{};
-  std::vector<SectionRoles> sections{};
+  ParforInfo info{};
+  std::vector<SectionInfo> sections{};
 };
 
 struct Program {

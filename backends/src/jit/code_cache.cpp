@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::string_view entry_extension = ".built";
 
-std::string heading_of(std::string_view key, std::string_view value) {
+std::string header_of(std::string_view key, std::string_view value) {
   boost::crc_32_type checksum;
   checksum.process_bytes(value.data(), value.size());
   return "octad " + std::to_string(key.size()) + ' ' + std::to_string(value.size()) + ' ' +
@@ -46,7 +46,7 @@ std::optional<std::string> CodeCache::find(std::string_view key) const {
   contents << std::ifstream(path, std::ios::binary).rdbuf();
   const std::string_view entry = contents.view();
   const std::string_view value = entry.substr(std::min(entry.find('\n') + 1 + key.size(), entry.size()));
-  if (entry.substr(0, entry.size() - value.size()) != heading_of(key, value)) return {};
+  if (entry.substr(0, entry.size() - value.size()) != header_of(key, value)) return {};
   std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), ignored);
   return std::string(value);
 }
@@ -57,7 +57,7 @@ void CodeCache::store(std::string_view key, std::string_view value) const {
   mkdir(folder_.c_str(), S_IRWXU);
   if (!is_private()) return;
   const std::filesystem::path path = path_of(key);
-  const std::string entry = heading_of(key, value).append(value);
+  const std::string entry = header_of(key, value).append(value);
   std::filesystem::remove(path, ignored);
   // Exclusively, so that two writers never share a file.
   if (std::FILE* const file = std::fopen(path.c_str(), "wbxe")) {

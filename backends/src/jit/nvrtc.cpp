@@ -21,7 +21,7 @@ struct NvrtcApi {
     }
     if (library == nullptr) throw Error("generated CUDA code needs libnvrtc, which is not installed");
     find(version, "nvrtcVersion");
-    find(meaning, "nvrtcGetErrorString");
+    find(error_string, "nvrtcGetErrorString");
     find(create, "nvrtcCreateProgram");
     find(destroy, "nvrtcDestroyProgram");
     find(compile, "nvrtcCompileProgram");
@@ -31,7 +31,7 @@ struct NvrtcApi {
     find(cubin.bytes, "nvrtcGetCUBIN");
   }
 
-  struct Product {
+  struct Output {
     int (*size)(NvrtcProgram*, std::size_t*);
     int (*bytes)(NvrtcProgram*, char*);
   };
@@ -43,25 +43,25 @@ struct NvrtcApi {
   }
 
   void check(int result) const {
-    if (result != 0) throw Error(std::string("NVRTC failed: ") + meaning(result));
+    if (result != 0) throw Error(std::string("NVRTC failed: ") + error_string(result));
   }
 
-  [[nodiscard]] std::string fetch(const Product& product, NvrtcProgram* program) const {
+  [[nodiscard]] std::string fetch(const Output& output, NvrtcProgram* program) const {
     std::size_t size = 0;
-    check(product.size(program, &size));
+    check(output.size(program, &size));
     std::string bytes(size, '\0');
-    check(product.bytes(program, bytes.data()));
+    check(output.bytes(program, bytes.data()));
     return bytes;
   }
 
   void* library = nullptr;
   int (*version)(int*, int*) = nullptr;
-  const char* (*meaning)(int) = nullptr;
+  const char* (*error_string)(int) = nullptr;
   int (*create)(NvrtcProgram**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
   int (*destroy)(NvrtcProgram**) = nullptr;
   int (*compile)(NvrtcProgram*, int, const char* const*) = nullptr;
-  Product log{};
-  Product cubin{};
+  Output log{};
+  Output cubin{};
 };
 
 const NvrtcApi& nvrtc() {

@@ -7,10 +7,10 @@
 namespace octad::script {
 
 /// A shared library that few runs need, and that is slow to load. It stays until the process ends.
-class Library {
+class SharedLibrary {
  public:
   /// The first of these that loads.
-  Library(std::initializer_list<const char*> files) {
+  SharedLibrary(std::initializer_list<const char*> files) {
     for (const char* const file : files) {
       if (handle_ == nullptr) handle_ = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     }

@@ -3,36 +3,36 @@
 #include <functional>
 #include <memory>
 
+#include "script/interpret/dependence_checker.hpp"
 #include "script/interpret/loop_compiler.hpp"
-#include "script/interpret/watch.hpp"
 
 namespace octad::script {
 
 /// Runs the syntax tree on one thread. Its parts are in expressions.cpp, statements.cpp and parallel.cpp.
-class Evaluator {
+class Interpreter {
  public:
   /// `is_abandoned` may be empty. Otherwise each iteration of a loop calls it, and fails if it returns true.
-  Evaluator(Workspace workspace, Context context, std::unique_ptr<LoopCompiler> compiler,
-            std::function<bool()> is_abandoned, LoopCounts& counts)
+  Interpreter(Workspace workspace, Context context, std::unique_ptr<LoopCompiler> compiler,
+              std::function<bool()> is_abandoned, LoopCounts& counts)
       : workspace_(std::move(workspace)),
         context_(std::move(context)),
         compiler_(std::move(compiler)),
         is_abandoned_(std::move(is_abandoned)),
         counts_(counts) {}
 
-  /// Every error becomes a `Mistake`.
+  /// Every error becomes a `ScriptError`.
   void run(const Block& block);
 
  private:
-  enum class Flow { onward, leave, next };
+  enum class Flow { normal, break_loop, continue_loop };
 
   /// The value of an expression that must have one.
   Matrix evaluate(const Expression& expression);
   Matrix evaluate_name(const Expression& expression);
   Matrix evaluate_end();
   Matrix evaluate_operation(const Expression& expression);
-  Matrix evaluate_shortcut(const Expression& expression);
-  Matrix evaluate_parts(const Expression& expression);
+  Matrix evaluate_short_circuit(const Expression& expression);
+  Matrix evaluate_concatenation(const Expression& expression);
   Range evaluate_range(const Expression& expression);
   Selection evaluate_subscripts(const Expression& expression);
   Matrix read(const Expression& expression, const Selection& selection);
@@ -43,14 +43,14 @@ class Evaluator {
 
   Flow execute(const Block& block);
   Flow execute(const Statement& statement);
-  void execute_bare(const Statement& statement);
+  void execute_expression(const Statement& statement);
   void execute_assignment(const Statement& statement);
   Flow execute_branch(const Statement& statement);
   void execute_while(const Statement& loop);
   void execute_for(const Statement& loop, const Iterations& iterations, const std::function<void(double)>& begin = {});
   Iterations iterations_of(const Statement& loop);
   /// Returns whether the loop goes on.
-  bool execute_pass(const Statement& loop);
+  bool execute_iteration(const Statement& loop);
   void store(const Statement& statement, const Expression& target, Matrix value);
   void replace(Slot slot, Matrix value);
   void show(Slot slot);
@@ -66,7 +66,7 @@ class Evaluator {
   std::function<bool()> is_abandoned_;
   LoopCounts& counts_;
   std::optional<Extent> end_;
-  Watch* watch_ = nullptr;  // Within a parfor.
+  DependenceChecker* checker_ = nullptr;  // Within a parfor.
 };
 
 }  // namespace octad::script

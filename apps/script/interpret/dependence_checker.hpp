@@ -9,27 +9,27 @@
 namespace octad::script {
 
 /// What is wrong with a private variable that is read too soon.
-std::string stale_complaint(std::string_view name);
+std::string read_before_set_diagnostic(std::string_view name);
 
 /// Finds any dependence in a parfor, as its iterations are evaluated in order. It takes as much memory as the shared
 /// matrices do. Each call ignores other variables, and throws for a dependence.
-class Watch {
+class DependenceChecker {
  public:
-  Watch(const Statement& loop, const Iterations& iterations, const Workspace& workspace);
+  DependenceChecker(const Statement& loop, const Iterations& iterations, const Workspace& workspace);
 
-  void begin_iteration(double k) { now_ = k + 1; }
+  void begin_iteration(double k) { current_ = k + 1; }
   void replace(Slot slot);
   void read(Slot slot, const Selection& selection);
   /// After the assignment.
   void write(Slot slot, const Selection& selection);
-  void measure(Slot slot, Extent::Dimensions dimensions);
+  void read_size(Slot slot, Extent::Dimensions dimensions);
 
  private:
   // An iteration is known by its number from 1, and 0 is none.
   struct Shadow {
     Matrix users;  // Each element's writer, or the negative of its first reader.
-    std::array<double, 2> measurers{};
-    std::array<double, 2> growers{};
+    std::array<double, 2> size_readers{};
+    std::array<double, 2> resizers{};
   };
 
   /// Null unless it is shared.
@@ -43,7 +43,7 @@ class Watch {
   Slot counter_;
   std::map<Slot, Shadow> shadows_;
   std::map<Slot, double> setters_;  // The last of each doubtful variable.
-  double now_ = 0;
+  double current_ = 0;
 };
 
 }  // namespace octad::script

@@ -13,17 +13,17 @@ namespace octad::script {
 struct GeneratedLoop {
   struct Check {
     int line;
-    std::string complaint;
+    std::string diagnostic;
   };
 
-  /// A private variable's mark is its iteration times `marks`, plus one of these. Its value is the next tally.
-  enum Mark { holds_number = 1, holds_logical, holds_nothing, marks };
+  /// A private variable's mark is its iteration times `states`, plus one of these. Its value is the next tally.
+  enum State { holds_number = 1, holds_logical, holds_nothing, states };
 
   Kernel kernel{};
   /// The first tally is that of the first to fail: its iteration times their number, plus its own.
   std::vector<Check> checks{};
   /// Each scalar's first. An array's two are the largest subscripts of its checked writes.
-  std::map<Slot, std::size_t> tallies{};
+  std::map<Slot, std::size_t> accumulators{};
 };
 
 /// `seed` is that of the iterations' random numbers.

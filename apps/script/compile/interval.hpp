@@ -18,22 +18,22 @@ struct Affine {
   struct Term {
     bool operator==(const Term&) const = default;
 
-    double factor = 0;
-    double most = 0;  ///< Of the counter.
+    double coefficient = 0;
+    double max_count = 0;  ///< Of the counter.
   };
 
   /// From one iteration to the next.
-  [[nodiscard]] double stride() const { return terms.empty() ? 0 : terms.front().factor; }
+  [[nodiscard]] double stride() const { return terms.empty() ? 0 : terms.front().coefficient; }
   bool operator==(const Affine&) const = default;
 
   double constant = 0;
   std::vector<Term> terms{};
 };
 
-struct Estimate {
-  static Estimate exactly(double value);
+struct Interval {
+  static Interval exactly(double value);
   /// Of the counter with that number.
-  static Estimate counter(std::size_t number, double most);
+  static Interval counter(std::size_t number, double max_count);
 
   double low = -unbounded;
   double high = unbounded;
@@ -41,9 +41,9 @@ struct Estimate {
 };
 
 /// Of an operator's result.
-Estimate estimate_of(Operator op, const Estimate& left, const Estimate& right);
+Interval interval_of(Operator op, const Interval& left, const Interval& right);
 
 /// Whether two subscripts are sure to differ in any two different iterations.
-bool keep_apart(const Estimate& first, const Estimate& second);
+bool never_overlap(const Interval& first, const Interval& second);
 
 }  // namespace octad::script

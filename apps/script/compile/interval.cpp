@@ -1,4 +1,4 @@
-#include "script/compile/estimate.hpp"
+#include "script/compile/interval.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,22 +12,23 @@ namespace octad::script {
 namespace {
 
 /// What the constant and the terms from `first_term` on can add up to.
-Estimate span_of(const Affine& form, std::size_t first_term) {
-  Estimate span{form.constant, form.constant};
+Interval span_of(const Affine& form, std::size_t first_term) {
+  Interval span{form.constant, form.constant};
   for (std::size_t i = first_term; i < form.terms.size(); ++i) {
-    const auto [factor, most] = form.terms[i];
-    if (factor != 0) (factor < 0 ? span.low : span.high) += factor * most;
+    const auto [coefficient, max_count] = form.terms[i];
+    if (coefficient != 0) (coefficient < 0 ? span.low : span.high) += coefficient * max_count;
   }
   return span;
 }
 
 /// A form is of use only while floating point computes it exactly.
-Estimate with_form(Estimate estimate, Affine form) {
+Interval with_form(Interval interval, Affine form) {
   const auto is_exact = [](double x) { return is_whole(x) && fabs(x) < limits::exact_whole / 4; };
-  const Estimate span = span_of(form, 0);
-  if (!is_exact(form.constant) || !std::ranges::all_of(form.terms, is_exact, &Affine::Term::factor)) return estimate;
-  if (!is_exact(span.low) || !is_exact(span.high)) return estimate;
-  return {std::max(estimate.low, span.low), std::min(estimate.high, span.high), std::move(form)};
+  const Interval span = span_of(form, 0);
+  if (!is_exact(form.constant) || !std::ranges::all_of(form.terms, is_exact, &Affine::Term::coefficient))
+    return interval;
+  if (!is_exact(span.low) || !is_exact(span.high)) return interval;
+  return {std::max(interval.low, span.low), std::min(interval.high, span.high), std::move(form)};
 }
 
 Affine sum_of(Affine first, const Affine& second) {
@@ -35,19 +36,19 @@ Affine sum_of(Affine first, const Affine& second) {
   first.terms.resize(std::max(first.terms.size(), second.terms.size()));
   for (std::size_t i = 0; i < second.terms.size(); ++i) {
     Affine::Term& term = first.terms[i];
-    term = {term.factor + second.terms[i].factor, std::max(term.most, second.terms[i].most)};
+    term = {term.coefficient + second.terms[i].coefficient, std::max(term.max_count, second.terms[i].max_count)};
   }
   return first;
 }
 
 Affine scaled(Affine form, double times, double divisor) {
   form.constant = form.constant * times / divisor;
-  for (Affine::Term& term : form.terms) term.factor = term.factor * times / divisor;
+  for (Affine::Term& term : form.terms) term.coefficient = term.coefficient * times / divisor;
   return form;
 }
 
 /// Rounding keeps the order of numbers, so the extremes are at the corners.
-Estimate between_corners(Operator op, const Estimate& left, const Estimate& right) {
+Interval between_corners(Operator op, const Interval& left, const Interval& right) {
   const ScalarFunction& function = scalar_function(op);
   const std::array corners{function(left.low, right.low), function(left.low, right.high),
                            function(left.high, right.low), function(left.high, right.high)};
@@ -55,21 +56,21 @@ Estimate between_corners(Operator op, const Estimate& left, const Estimate& righ
   return {std::ranges::min(corners), std::ranges::max(corners)};
 }
 
-Estimate added(const Estimate& left, const Estimate& right) {
-  const Estimate sum = between_corners(Operator::add, left, right);
+Interval added(const Interval& left, const Interval& right) {
+  const Interval sum = between_corners(Operator::add, left, right);
   return left.form && right.form ? with_form(sum, sum_of(*left.form, *right.form)) : sum;
 }
 
-Estimate multiplied(const Estimate& left, const Estimate& right) {
-  Estimate product = between_corners(Operator::times, left, right);
+Interval multiplied(const Interval& left, const Interval& right) {
+  Interval product = between_corners(Operator::times, left, right);
   if (!left.form || !right.form) return product;
   if (left.form->terms.empty()) return with_form(product, scaled(*right.form, left.form->constant, 1));
   return right.form->terms.empty() ? multiplied(right, left) : product;
 }
 
-Estimate divided(const Estimate& left, const Estimate& right) {
+Interval divided(const Interval& left, const Interval& right) {
   if (right.low <= 0 && right.high >= 0) return {};
-  Estimate quotient = between_corners(Operator::divide, left, right);
+  Interval quotient = between_corners(Operator::divide, left, right);
   if (!left.form || !right.form || !right.form->terms.empty()) return quotient;
   return with_form(quotient, scaled(*left.form, 1, right.form->constant));
 }
@@ -79,33 +80,33 @@ std::int64_t common_divisor(const Affine& first, const Affine& second, std::size
   std::int64_t divisor = 0;
   for (const Affine* const form : {&first, &second}) {
     for (std::size_t i = first_term; i < form->terms.size(); ++i)
-      divisor = std::gcd(divisor, static_cast<std::int64_t>(form->terms[i].factor));
+      divisor = std::gcd(divisor, static_cast<std::int64_t>(form->terms[i].coefficient));
   }
   return divisor;
 }
 
 }  // namespace
 
-Estimate Estimate::exactly(double value) { return is_nan(value) ? Estimate{} : with_form({value, value}, {value}); }
+Interval Interval::exactly(double value) { return is_nan(value) ? Interval{} : with_form({value, value}, {value}); }
 
-Estimate Estimate::counter(std::size_t number, double most) {
+Interval Interval::counter(std::size_t number, double max_count) {
   Affine form{0, std::vector<Affine::Term>(number + 1)};
-  form.terms.back() = {1, most};
-  return with_form({0, most}, std::move(form));
+  form.terms.back() = {1, max_count};
+  return with_form({0, max_count}, std::move(form));
 }
 
-Estimate estimate_of(Operator op, const Estimate& left, const Estimate& right) {
+Interval interval_of(Operator op, const Interval& left, const Interval& right) {
   using enum Operator;
-  if (op == identity || op == transpose) return left;
-  if (op == negate) return multiplied(Estimate::exactly(-1), left);
+  if (op == unary_plus || op == transpose) return left;
+  if (op == negate) return multiplied(Interval::exactly(-1), left);
   if (op == add) return added(left, right);
-  if (op == subtract) return added(left, estimate_of(negate, right, right));
+  if (op == subtract) return added(left, interval_of(negate, right, right));
   if (op == times || op == matrix_times) return multiplied(left, right);
   if (op == divide || op == matrix_divide) return divided(left, right);
-  return scalar_function(op).result == ScalarFunction::Result::logical ? Estimate{0, 1} : Estimate{};
+  return scalar_function(op).result == ScalarFunction::Result::logical ? Interval{0, 1} : Interval{};
 }
 
-bool keep_apart(const Estimate& first, const Estimate& second) {
+bool never_overlap(const Interval& first, const Interval& second) {
   if (first.high < second.low || second.high < first.low) return true;
   if (!first.form || !second.form) return false;
   const Affine& one = *first.form;
@@ -118,12 +119,12 @@ bool keep_apart(const Estimate& first, const Estimate& second) {
 
   // Such as i + n j, where i stays below n.
   const double stride = fabs(one.stride());
-  const double farthest = stride * one.terms.front().most;
+  const double farthest = stride * one.terms.front().max_count;
   const std::int64_t inner = common_divisor(one, other, 1);
   if (farthest < static_cast<double>(inner) && gap % inner == 0) return true;
 
   // Such as n i + j, where j stays below n: the rest differs by less than a stride, or by more than all of them.
-  const Estimate rest = estimate_of(Operator::subtract, span_of(one, 1), span_of(other, 1));
+  const Interval rest = interval_of(Operator::subtract, span_of(one, 1), span_of(other, 1));
   return (rest.low > -stride && rest.high < stride) || rest.low > farthest || rest.high < -farthest;
 }
 

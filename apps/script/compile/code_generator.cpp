@@ -1,11 +1,11 @@
-// Names in the code: p and w are parameters, as doubles and as whole numbers; a, arrays; s, tallies; t, temporaries; f
-// and r, functions and where they refuse. `k` is the iteration from 0, and `kd` the same as a double.
-#include "script/compile/generator.hpp"
+// Names in the code: p and w are parameters, as doubles and as whole numbers; a, arrays; s, accumulators; t,
+// temporaries; f and r, functions and where they refuse. `k` is the iteration from 0, and `kd` the same as a double.
+#include "script/compile/code_generator.hpp"
 
 #include <algorithm>
 
 #include "script/compile/limits.hpp"
-#include "script/interpret/watch.hpp"
+#include "script/interpret/dependence_checker.hpp"
 
 namespace octad::script {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::string_view arithmetic_text =
 // Strides are data, but a branch becomes vector code only where they are known to be 1. So there are two versions.
 constexpr std::string_view host_frame = R"(
 template <bool is_dense>
-static void run(long first, long end, const double* parameters, double* tallies, double* const* arrays) {{
+static void run(long first, long end, const double* parameters, double* accumulators, double* const* arrays) {{
 const long lanes = {lanes};
 {arrays}{parameters}for (long base = first; base < end; base += lanes) {{
 const int busy = end - base < lanes ? end - base : lanes;
@@ -28,13 +28,13 @@ const double kd = (double)base + lane;
 {iteration}}}
 }}
 }}
-extern "C" void parfor(long first, long end, const double* parameters, double* tallies, double* const* arrays) {{
-({is_dense} ? run<true> : run<false>)(first, end, parameters, tallies, arrays);
+extern "C" void parfor(long first, long end, const double* parameters, double* accumulators, double* const* arrays) {{
+({is_dense} ? run<true> : run<false>)(first, end, parameters, accumulators, arrays);
 }}
 )";
 
 constexpr std::string_view device_frame = R"(
-KERNEL(parfor, {lanes}, (ulong lane_step, ulong step, ulong end, IN_GLOBAL const double* parameters, IN_GLOBAL double* tallies{arrays})) {{
+KERNEL(parfor, {lanes}, (ulong lane_step, ulong step, ulong end, IN_GLOBAL const double* parameters, IN_GLOBAL double* accumulators{arrays})) {{
 const bool is_dense = false;
 const long lanes = (long)grid_blocks() * {lanes};
 const long lane = (long)block_in_grid() * {lanes} + thread_in_block();
@@ -53,15 +53,15 @@ Slots counters_in(const Block& block) {
   return counters;
 }
 
-class Generator {
+class CodeGenerator {
  public:
-  Generator(const LoopPlan& plan, const Workspace& workspace) : plan_(plan), workspace_(workspace) {}
+  CodeGenerator(const LoopPlan& plan, const Workspace& workspace) : plan_(plan), workspace_(workspace) {}
 
   GeneratedLoop run(std::uint64_t seed, bool for_device) {
-    kernel().is_long = plan_.loop.roles.nodes > limits::optimised_nodes;
-    add_tallies();
+    kernel().is_long = plan_.loop.info.nodes > limits::optimised_nodes;
+    add_accumulators();
     iteration(seed);
-    const Code is_dense = plan_.loop.roles.has_loops || kernel().is_long || !has_strides_
+    const Code is_dense = plan_.loop.info.has_loops || kernel().is_long || !has_strides_
                               ? "false"
                               : fmt::format("parameters[{}] != 0", kernel().parameters.size());
     kernel().parameters.push_back(truth(is_dense_));
@@ -118,21 +118,21 @@ class Generator {
   }
 
   /// After a failed check, the iteration goes on harmlessly, so that it needs no branch.
-  void check(const Code& fails, int where, std::string complaint) {
-    result_.checks.push_back({where, std::move(complaint)});
+  void check(const Code& fails, int where, std::string diagnostic) {
+    result_.checks.push_back({where, std::move(diagnostic)});
     line("fault = ({}) & (fault == 0) ? {} : fault;", fails, result_.checks.size());
   }
 
-  void add_tallies() {
+  void add_accumulators() {
     std::vector<Fold>& folds = kernel().folds = {Fold::min};
     const auto add = [&](Slot slot, std::initializer_list<Fold> own) {
-      result_.tallies[slot] = folds.size();
+      result_.accumulators[slot] = folds.size();
       folds.insert(folds.end(), own);
     };
     for (const Slot slot : plan_.scalars) {
-      const auto reduction = plan_.loop.roles.reductions.find(slot);
-      if (reduction == plan_.loop.roles.reductions.end()) {
-        add(slot, {Fold::latest, Fold::carried});
+      const auto reduction = plan_.loop.info.reductions.find(slot);
+      if (reduction == plan_.loop.info.reductions.end()) {
+        add(slot, {Fold::last_stamp, Fold::last_value});
       } else {
         add(slot, {std::array{Fold::sum, Fold::product, Fold::min, Fold::max}.at(
                       static_cast<std::size_t>(reduction->second))});
@@ -152,16 +152,16 @@ class Generator {
     line("const double i = {};", plan_.iterations.matrix().is_set()
                                      ? "a0[k]"
                                      : fmt::format("range_element({}, {}, {}, {}, kd)", first, step, last, count));
-    line("unsigned long stream = substream({}, k);", parameter(static_cast<double>(seed), true));
+    line("unsigned long rng = derived_state({}, k);", parameter(static_cast<double>(seed), true));
     line("double fault = 0;");
     for (std::size_t i = 0; i < kernel().folds.size(); ++i)
-      code_ += local("double", fmt::format("s{}", i), fmt::format("tallies[{} * lanes + lane]", i));
+      code_ += local("double", fmt::format("s{}", i), fmt::format("accumulators[{} * lanes + lane]", i));
     line("do {{");
     block(plan_.loop.blocks.front());
     line("}} while (false);");
     if (!result_.checks.empty())
       line("s0 = fault == 0 ? s0 : smaller(s0, kd * {} + (fault - 1));", result_.checks.size());
-    for (std::size_t i = 0; i < kernel().folds.size(); ++i) line("tallies[{0} * lanes + lane] = s{0};", i);
+    for (std::size_t i = 0; i < kernel().folds.size(); ++i) line("accumulators[{0} * lanes + lane] = s{0};", i);
   }
 
   // Statements.
@@ -174,24 +174,24 @@ class Generator {
       if (statement.type == branch) alternatives(statement);
       if (statement.type == while_loop) loop_while(statement);
       if (statement.type == for_loop || statement.type == parfor) loop_over_range(statement);
-      if (statement.type == leave) line("break;");
-      if (statement.type == next) line("continue;");
+      if (statement.type == break_statement) line("break;");
+      if (statement.type == continue_statement) line("continue;");
     }
   }
 
-  [[nodiscard]] bool is_private(Slot slot) const { return plan_.loop.roles.privates.contains(slot); }
+  [[nodiscard]] bool is_private(Slot slot) const { return plan_.loop.info.privates.contains(slot); }
 
-  static Code mark(GeneratedLoop::Mark state) { return fmt::format("kd * {} + {}", +GeneratedLoop::marks, +state); }
+  static Code stamp(GeneratedLoop::State state) { return fmt::format("kd * {} + {}", +GeneratedLoop::states, +state); }
 
-  void set_private(Slot slot, const Code& value, GeneratedLoop::Mark state) {
-    line("s{} = {};", result_.tallies.at(slot), mark(state));
-    line("s{} = {};", result_.tallies.at(slot) + 1, value);
+  void set_private(Slot slot, const Code& value, GeneratedLoop::State state) {
+    line("s{} = {};", result_.accumulators.at(slot), stamp(state));
+    line("s{} = {};", result_.accumulators.at(slot) + 1, value);
   }
 
   void assign_scalar(const Statement& statement) {
     const Slot slot = statement.targets.front().slot;
     const Code value = expression(statement.values.front());
-    if (!is_private(slot)) return line("s{} = {};", result_.tallies.at(slot), value);
+    if (!is_private(slot)) return line("s{} = {};", result_.accumulators.at(slot), value);
     const bool is_logical = plan_.assigned_kinds.at(&statement) == Kind::logical;
     set_private(slot, value, is_logical ? GeneratedLoop::holds_logical : GeneratedLoop::holds_number);
   }
@@ -208,7 +208,7 @@ class Generator {
     }
     line("if ({}) {} = {};", place.is_valid, place.element, value);
     for (std::size_t i = 0; access.is_checked && i < place.subscripts.size(); ++i)
-      line("s{0} = larger(s{0}, {1});", result_.tallies.at(target.slot) + i, place.subscripts[i]);
+      line("s{0} = larger(s{0}, {1});", result_.accumulators.at(target.slot) + i, place.subscripts[i]);
   }
 
   void alternatives(const Statement& statement) {
@@ -234,7 +234,7 @@ class Generator {
     const Code first = expression(parts[0]);
     const Code step = expression(parts[1]);
     const Code range = fmt::format("{}, {}, {}", first, step, expression(parts[2]));
-    check(fmt::format("!is_range({})", range), loop.line, std::string(Range::complaint));
+    check(fmt::format("!is_range({})", range), loop.line, std::string(Range::diagnostic));
     const Code count = temporary(fmt::format("range_count({})", range));
     const Code last = temporary(fmt::format("range_last({}, {})", range, count));
     set_private(slot, "0", GeneratedLoop::holds_nothing);
@@ -250,7 +250,7 @@ class Generator {
 
   Code condition(const Expression& tested) {
     const Code value = expression(tested);
-    check(fmt::format("is_nan({})", value), tested.line, scalar_function(Operator::opposite).complaint());
+    check(fmt::format("is_nan({})", value), tested.line, scalar_function(Operator::logical_not).diagnostic());
     return fmt::format("({} != 0)", value);
   }
 
@@ -259,32 +259,32 @@ class Generator {
     if (plan_.invariants.contains(&node)) return parameter(plan_.invariants.at(&node));
     if (plan_.accesses.contains(&node)) return load(place_of(node));
     if (plan_.functions.contains(&node)) return call(node, plan_.functions.at(&node));
-    return node.type == Type::name ? variable(node) : shortcut(node);
+    return node.type == Type::name ? variable(node) : short_circuit(node);
   }
 
   Code variable(const Expression& node) {
     if (node.slot == plan_.loop.targets.front().slot) return "i";
-    const std::size_t tally = result_.tallies.at(node.slot);
-    if (plan_.loop.roles.doubtful.contains(node.slot))
-      check(fmt::format("s{} < {}", tally, mark(GeneratedLoop::holds_number)), node.line,
-            stale_complaint(workspace_.names[node.slot]));
+    const std::size_t accumulator = result_.accumulators.at(node.slot);
+    if (plan_.loop.info.upward_exposed.contains(node.slot))
+      check(fmt::format("s{} < {}", accumulator, stamp(GeneratedLoop::holds_number)), node.line,
+            read_before_set_diagnostic(workspace_.names[node.slot]));
     if (counters_.contains(node.slot)) {
-      check(fmt::format("s{} == {}", tally, mark(GeneratedLoop::holds_nothing)), node.line,
+      check(fmt::format("s{} == {}", accumulator, stamp(GeneratedLoop::holds_nothing)), node.line,
             fmt::format("`{}` is empty, since its loop had nothing to run over", workspace_.names[node.slot]));
     }
-    return temporary(fmt::format("s{}", is_private(node.slot) ? tally + 1 : tally));
+    return temporary(fmt::format("s{}", is_private(node.slot) ? accumulator + 1 : accumulator));
   }
 
-  Code shortcut(const Expression& node) {
+  Code short_circuit(const Expression& node) {
     Code value = temporary(fmt::format("truth{}", condition(node.operands.front())), "double");
-    line("if ({} == {}) {{", value, node.op == Operator::both ? 1 : 0);
+    line("if ({} == {}) {{", value, node.op == Operator::logical_and ? 1 : 0);
     line("{} = truth{};", value, condition(node.operands.back()));
     line("}}");
     return value;
   }
 
   Code call(const Expression& node, const ScalarFunction* function) {
-    if (function == nullptr) return temporary("fraction_from(stream = advanced(stream, 1))");
+    if (function == nullptr) return temporary("fraction_from(rng = advanced(rng, 1))");
     const Code left = expression(node.operands.front());
     return apply(*function, left, node.operands.size() == 2 ? expression(node.operands.back()) : left, node.line);
   }
@@ -299,7 +299,7 @@ class Generator {
           number, function.value_code, function.refusal_code);
     }
     if (function.refusal_code != "false")
-      check(fmt::format("r{}({}, {})", number, left, right), where, function.complaint());
+      check(fmt::format("r{}({}, {})", number, left, right), where, function.diagnostic());
     return temporary(fmt::format("f{}({}, {})", number, left, right));
   }
 
@@ -310,7 +310,7 @@ class Generator {
     Place place{.element = "", .is_valid = "true", .subscripts = {}};
     for (const Expression& operand : node.operands) place.subscripts.push_back(expression(operand));
     const auto [offset, is_valid] =
-        access.direct ? direct_place(*access.direct) : computed_place(access, place.subscripts);
+        access.address ? affine_place(*access.address) : computed_place(access, place.subscripts);
     place.element = fmt::format("a{}[{}]", access.array, offset);
     if (access.is_checked) {
       place.is_valid = temporary(is_valid, "const bool");
@@ -321,14 +321,14 @@ class Generator {
     return place;
   }
 
-  std::pair<Code, Code> direct_place(const Access::Direct& direct) {
-    const Code offset = parameter(direct.offset, true);
-    const Code stride = parameter(direct.stride, true);
-    const Code first = parameter(direct.first);
+  std::pair<Code, Code> affine_place(const Access::AffineAddress& address) {
+    const Code offset = parameter(address.offset, true);
+    const Code stride = parameter(address.stride, true);
+    const Code first = parameter(address.first);
     has_strides_ = true;
-    is_dense_ &= direct.stride == 1;
+    is_dense_ &= address.stride == 1;
     return {fmt::format("{} + k * (is_dense ? 1 : {})", offset, stride),
-            fmt::format("(kd >= {}) & (kd <= {})", first, parameter(direct.last))};
+            fmt::format("(kd >= {}) & (kd <= {})", first, parameter(address.last))};
   }
 
   std::pair<Code, Code> computed_place(const Access& access, const std::vector<Code>& subscripts) {
@@ -337,7 +337,7 @@ class Generator {
     };
     if (subscripts.size() == 1)
       return {fmt::format("(long){} - 1", subscripts[0]), is_within(subscripts[0], access.bounds.size())};
-    const Code rows = parameter(static_cast<double>(plan_.arrays[access.array].room.rows), true);
+    const Code rows = parameter(static_cast<double>(plan_.arrays[access.array].allocated.rows), true);
     const Code in_rows = is_within(subscripts[0], access.bounds.rows);
     return {fmt::format("(long){} - 1 + ((long){} - 1) * {}", subscripts[0], subscripts[1], rows),
             fmt::format("{} && {}", in_rows, is_within(subscripts[1], access.bounds.columns))};
@@ -359,7 +359,7 @@ class Generator {
 }  // namespace
 
 GeneratedLoop generate(const LoopPlan& plan, const Workspace& workspace, std::uint64_t seed, bool for_device) {
-  return Generator(plan, workspace).run(seed, for_device);
+  return CodeGenerator(plan, workspace).run(seed, for_device);
 }
 
 }  // namespace octad::script
