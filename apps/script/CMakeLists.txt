@@ -5,11 +5,12 @@ set_source_files_properties(script.cpp PROPERTIES UNITY_GROUP parse) # The folde
 octad_embed(octad_language interpret/arithmetic.h)
 target_include_directories(octad_language PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
 target_link_libraries(octad_language PUBLIC fmt::fmt PRIVATE ${CMAKE_DL_LIBS})
-# It must round as generated code does.
+# The interpreter must round as generated code does.
 target_compile_options(octad_language PRIVATE -ffp-contract=off)
 octad_configure(octad_language)
 
-# The runtime as such a machine. Unlike the other apps, it uses the back ends' own headers: those of the compilers.
+# RuntimeMachine runs the language on an octad runtime. Unlike the other apps, it uses the back ends' private headers,
+# to reach their compilers and devices.
 add_library(octad_script STATIC device_work.cpp runtime_machine.cpp)
 target_link_libraries(octad_script PUBLIC octad_language octad::octad)
 octad_use_internals(octad_script backends core)

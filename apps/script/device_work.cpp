@@ -14,14 +14,14 @@
 namespace octad::script {
 namespace {
 
-/// A stream, and the arrays that it works on. They cross the bus through pinned memory.
+/// A device stream, with the arrays that it works on. They are staged through pinned memory in both directions.
 class StagedStream {
  public:
   explicit StagedStream(detail::DeviceMemory& memory) : memory_(memory), queue_(memory.device().make_queue()) {}
 
   detail::DeviceQueue& queue() { return *queue_; }
 
-  /// Returns where it will be on the device.
+  /// Queues a copy of the array to the device, and returns its address there.
   double* upload(const KernelArray& array) {
     Copy& copy = copies_.emplace_back(Copy{array, {memory_, detail::Space::pinned}, {memory_, detail::Space::device}});
     const std::size_t room = std::max<std::size_t>(array.size, 1);
@@ -31,7 +31,7 @@ class StagedStream {
     return there;
   }
 
-  /// Waits, and brings back the arrays that are changed.
+  /// Waits for the stream, and brings back the writable arrays.
   void finish() {
     const auto comes_back = [](const Copy& copy) { return copy.array.writable != nullptr && copy.array.size != 0; };
     for (const Copy& copy : copies_) {
@@ -53,10 +53,11 @@ class StagedStream {
 
   detail::DeviceMemory& memory_;
   std::deque<Copy> copies_;
-  std::unique_ptr<detail::DeviceQueue> queue_;  // Last, so that it has stopped before they go.
+  std::unique_ptr<detail::DeviceQueue> queue_;  // It comes last, so that it stops before the buffers are freed.
 };
 
-/// Declared here, so that building needs no toolkit. Each call returns 0 for success.
+/// The part of cuBLAS that scripts use. It is declared here, so that building needs no CUDA toolkit. Each function
+/// returns 0 for success.
 struct Cublas {
   struct Handle;
 
@@ -84,7 +85,7 @@ std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceMo
   std::vector<double> accumulators(lanes * kernel.folds.size());
   kernel.clear(accumulators);
 
-  // A GPU wants neighbouring threads on neighbouring elements, and a CPU each thread on a stretch of its own.
+  // A GPU wants neighbouring threads on neighbouring elements, but a CPU wants a contiguous range for each thread.
   const std::uint64_t lane_step = device.is_host_cpu() ? detail::divide_up(kernel.iterations, lanes) : 1;
   const std::uint64_t step = device.is_host_cpu() ? 1 : lanes;
   StagedStream staged(memory);

@@ -1,4 +1,5 @@
-// Each call has a stream of its own, and waits for it. So sections run on streams side by side.
+// Runs a script's loops and products on a device. Each call opens a stream of its own and waits for it, so the sections
+// of a parsec can use the device at the same time.
 #pragma once
 
 #include "script/compile/kernel.hpp"
@@ -11,7 +12,7 @@ class DeviceModule;
 
 namespace octad::script {
 
-/// Returns the kernel's totals.
+/// Returns the totals of the kernel's accumulators.
 std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceModule& module, const Kernel& kernel,
                                   std::span<const KernelArray> arrays);
 

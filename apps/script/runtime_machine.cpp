@@ -31,8 +31,8 @@ detail::DeviceMemory& first_device(Runtime& runtime, Backend backend) {
   return *engine_of(runtime).devices(backend).devices().front();
 }
 
-/// A kernel on the workers. Its units depend on the loop alone, and their totals are folded in order, so any number of
-/// workers rounds alike.
+/// Runs a kernel on the workers. The loop alone decides how it is cut into units, and their totals are folded in order,
+/// so the rounding is the same for any number of workers.
 class HostLoop {
  public:
   HostLoop(const Kernel& kernel, HostFunction* function, std::span<const KernelArray> arrays)
@@ -73,7 +73,7 @@ class HostLoop {
   std::vector<const double*> arrays_;
   std::size_t length_;
   std::vector<std::vector<double>> totals_;
-  std::atomic<std::size_t> failed_unit_ = SIZE_MAX;  // Those after it need not run.
+  std::atomic<std::size_t> failed_unit_ = SIZE_MAX;  // The units after one that failed need not run.
 };
 
 }  // namespace

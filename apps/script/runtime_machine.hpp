@@ -10,16 +10,17 @@
 
 namespace octad::script {
 
-/// The runtime's workers, or its first device of the kind that the options name.
+/// Runs scripts on the runtime's workers, or on its first device of the kind that the options name.
 class RuntimeMachine final : public Machine {
  public:
   struct Measurements {
-    double compile_seconds = 0;  ///< With loading from the cache.
-    Stats stats{};               ///< Of the last loop that was compiled.
+    double compile_seconds = 0;  ///< This includes the time to load kernels from the cache.
+    Stats stats{};               ///< The statistics and the trace are those of the last compiled loop.
     Trace trace{};
   };
 
-  /// Throws if there is no such device. Matrices may take the options' memory, else what is free.
+  /// Throws if there is no such device. Matrices may take the memory that is free, up to `options.memory` if that is
+  /// set.
   RuntimeMachine(Runtime& runtime, const RunOptions& options);
   ~RuntimeMachine() override;
 
@@ -28,7 +29,7 @@ class RuntimeMachine final : public Machine {
   void side_by_side(std::size_t count, const std::function<void(std::size_t)>& body) override;
   bool multiply_on_device(const Matrix& left, const Matrix& right, Matrix& product) override;
 
-  /// While no script runs.
+  /// Call this only while no script is running.
   [[nodiscard]] const Measurements& record() const { return measurements_; }
 
  private:
@@ -41,7 +42,7 @@ class RuntimeMachine final : public Machine {
   Runtime& runtime_;
   RunOptions options_;
   std::mutex compiling_;
-  std::unique_ptr<Host> host_;  // Made on first use.
+  std::unique_ptr<Host> host_;  // The host's compiler is set up on first use.
   std::mutex measuring_;
   Measurements measurements_;
 };

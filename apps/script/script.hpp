@@ -10,11 +10,11 @@ namespace octad::script {
 
 struct Settings {
   Compiling compiling = Compiling::automatic;
-  /// If there is one, each pass of an interpreted loop asks it, and fails if it says so.
+  /// If this is set, each iteration of an interpreted loop calls it, and the script fails if it returns true.
   std::function<bool()> is_abandoned{};
 };
 
-/// Throws an `Error` that starts with "line N: ".
+/// Parses, checks and runs a script. If the script fails, this throws an `Error` that starts with "line N: ".
 void run_script(std::string_view text, Machine& machine, const Output& output, const Settings& settings,
                 LoopCounts& counts);
 

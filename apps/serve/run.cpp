@@ -24,7 +24,8 @@ Number checked(Number result) {
   return result;
 }
 
-/// The child ends with the server, however that does. It gets these descriptors as 0 to 3, and no others.
+/// Runs in the child, and replaces it with `octad script`. The child is killed when the server ends, however that
+/// happens. It gets `descriptors` as 0 to 3, and no others.
 [[noreturn]] void exec_script(const std::array<int, 4>& descriptors, const ServerOptions& options, pid_t server) {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != server) _exit(2);
   for (int number = 0; const int descriptor : descriptors) dup2(descriptor, number++);
@@ -34,7 +35,7 @@ Number checked(Number result) {
   _exit(2);
 }
 
-/// Without the start of a UTF-8 character whose end has not come yet.
+/// The length of the text, leaving out a last UTF-8 character whose remaining bytes have not come yet.
 std::size_t whole_characters(std::string_view text) {
   for (std::size_t back = 1; back <= std::min<std::size_t>(text.size(), 3); ++back) {
     const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[text.size() - back])));
@@ -99,8 +100,8 @@ std::string ScriptRun::text_event(Pipe pipe, std::size_t size) {
   return line_of({{pipe == output ? "output" : "errors", text}});
 }
 
-// The script refuses a matrix beyond its limit. This is for all else, and unlike a limit on address space, it does not
-// count what libraries merely reserve.
+// The script itself refuses a matrix beyond its limit, and this check covers all other memory. Unlike a limit on
+// address space, it does not count what libraries merely reserve.
 void ScriptRun::enforce_limits() {
   if (std::chrono::steady_clock::now() - start_ > std::chrono::duration<double>(options_.seconds))
     stop(fmt::format("it ran for over {} s", options_.seconds));

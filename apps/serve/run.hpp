@@ -11,8 +11,9 @@
 
 namespace octad::apps {
 
-/// A script in a child process, which is this program's `script` command. What it does comes out as events for the
-/// page, each a line of JSON: `output` and `errors` with text, and at last `end` with how it ended, and its `report`.
+/// Runs a script in a child process, with this program's `script` command, and turns what it does into events for the
+/// page. Each event is a line of JSON. `output` and `errors` events carry text, and the last event has `end`, which
+/// says how the script ended, and its `report`.
 class ScriptRun {
  public:
   enum Pipe { output, errors, report, pipes };
@@ -20,17 +21,17 @@ class ScriptRun {
   ScriptRun(std::string_view script, const ServerOptions& options);
   ScriptRun(const ScriptRun&) = delete;
   ScriptRun& operator=(const ScriptRun&) = delete;
-  /// Kills it, if it still runs.
+  /// Kills the child, if it is still running.
   ~ScriptRun();
 
-  /// The caller reads it, and closes it.
+  /// Hands over the pipe's descriptor, for the caller to read and close.
   int release(Pipe pipe);
-  /// Returns an event for what was read, or nothing.
+  /// Takes bytes that were read from the pipe, and returns their event, or an empty string if there is none yet.
   std::string take(Pipe pipe, std::string_view bytes);
-  /// To be called often.
+  /// Stops a run that has taken too much time or memory. The server calls this at short intervals.
   void enforce_limits();
   void stop(std::string why);
-  /// Once all the pipes have ended. Returns the last events.
+  /// Waits for the child, and returns the last events. Call it once all the pipes have ended.
   std::string finish();
 
  private:

@@ -1,10 +1,10 @@
-// GET / is the page. POST /run takes a script, and answers with its events as they come; closing the connection stops
-// it. A connection serves one request.
+// `GET /` returns the page. `POST /run` takes a script, and answers with its events as they come; closing the
+// connection stops the script. Each connection serves one request.
 #include "serve/server.hpp"
 
 #include <fmt/format.h>
 
-#include <utility>  // Before Asio, which forgets it.
+#include <utility>  // Asio 1.74 needs this, but does not include it.
 //
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -36,7 +36,7 @@ constexpr std::string_view page =
 #include "page.html.text"
     ;
 
-/// The page loads nothing, and no other may frame it.
+/// Every reply has these header fields. They let the page load nothing from elsewhere, and let no other page frame it.
 constexpr std::string_view common_fields =
     "Connection: close\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
     "Content-Security-Policy: default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src "
@@ -44,7 +44,7 @@ constexpr std::string_view common_fields =
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'\r\n";
 
 struct Site {
-  /// Another name may be one that an attacker's DNS points here.
+  /// Only these two names are accepted, since any other may be one that an attacker's DNS points at this machine.
   [[nodiscard]] bool is_own(std::string_view scheme, std::string_view address) const {
     return std::ranges::any_of(std::array{"127.0.0.1", "localhost"}, [&](const char* host) {
       return address == fmt::format("{}{}:{}", scheme, host, port) ||
@@ -70,14 +70,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   using Handler = std::function<void(error_code, std::size_t)>;
 
-  /// A pipe from the run.
+  /// A pipe from the script's process, with its read buffer.
   struct PipeSource {
     ScriptRun::Pipe pipe;
     asio::posix::stream_descriptor reader;
     std::vector<char> bytes = std::vector<char>(65536);
   };
 
-  /// One type of handler keeps the compiler's time down.
+  /// Makes a handler that calls `step`. Giving every handler one type keeps the compile time down.
   Handler then(void (Connection::*step)(error_code)) {
     return [self = shared_from_this(), step](error_code error, std::size_t) { ((*self).*step)(error); };
   }
@@ -126,7 +126,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
-  /// So it sees the client go. And closing with input unread could lose the reply.
+  /// Reading on after the request shows when the client has gone. Also, closing with unread input could lose the reply.
   void discard_input(error_code error) {
     if (error) return hang_up();
     socket_.async_read_some(asio::buffer(discarded_), then(&Connection::discard_input));
@@ -147,7 +147,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (sending_.empty()) on_sent({});
   }
 
-  /// The reply ends when nothing is left, and no run can add to it.
+  /// The reply ends when nothing is left to send, and no run can add to it.
   void on_sent(error_code error) {
     if (error) return hang_up();
     sending_ = std::exchange(unsent_, {});

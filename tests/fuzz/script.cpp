@@ -4,7 +4,7 @@
 
 namespace octad::fuzz {
 
-// What parses is also planned, generated and run, for a few passes of its loops.
+// A script that parses is also planned, turned into code and interpreted, for at most 50 iterations of its loops.
 void fuzz_script(std::string_view input) {
   script::limit_matrix_memory(std::size_t{1} << 16);
   test::PlainMachine machine;

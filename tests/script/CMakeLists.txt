@@ -14,7 +14,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
 else()
   target_compile_definitions(octad_script_tests PRIVATE OCTAD_USUAL_LOOPS=3)
 endif()
-# Their time goes on the compilers that they run.
+# These tests spend their time in the compilers that they run, so optimising them gains nothing.
 target_compile_options(octad_script_tests PRIVATE -O0)
 target_link_libraries(octad_script_tests PRIVATE octad_script doctest::doctest)
 octad_use_internals(octad_script_tests backends core)
@@ -28,7 +28,7 @@ if(octad_OPENCL)
   target_compile_definitions(octad_script_tests PRIVATE OCTAD_HAS_OPENCL)
 endif()
 if(octad_CUDA STREQUAL "simulated")
-  # It has the real one's name, so dlopen takes it for that.
+  # The stand-in has the real library's name, so dlopen returns it in place of cuBLAS.
   add_library(octad_simulated_cublas SHARED cublas.cpp)
   set_target_properties(octad_simulated_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION 13)
   octad_configure(octad_simulated_cublas)

@@ -1,4 +1,4 @@
-// `octad script`, as a user runs it.
+// Tests `octad script` as a user runs it.
 #include <doctest/doctest.h>
 
 #include "script/containing.hpp"

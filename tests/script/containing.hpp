@@ -5,7 +5,7 @@
 
 namespace octad::test {
 
-/// Equal to any text that holds its part, so that a failed check shows both.
+/// Compares equal to any text that contains `part`, so that a failed check shows both texts.
 struct Containing {
   friend bool operator==(std::string_view whole, Containing wanted) {
     return whole.find(wanted.part) != std::string_view::npos;

@@ -4,7 +4,7 @@
 
 namespace octad::test {
 
-/// How the stand-in for cuBLAS queues its work on a stream. Until it is set, the stand-in does not start.
+/// The stand-in for cuBLAS calls this to queue its work on a stream. Until it is set, the stand-in refuses to start.
 extern std::function<int(void*, std::function<void()>)> queue_for_cublas;
 
 }  // namespace octad::test

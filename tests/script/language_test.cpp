@@ -1,4 +1,4 @@
-// The language, as the evaluator runs it.
+// Tests the language as the interpreter runs it.
 #include <doctest/doctest.h>
 
 #include <fstream>
@@ -15,7 +15,7 @@ std::string times(std::size_t count, std::string_view text) {
   return all;
 }
 
-/// Each is on line 3, where `a` is a row of nine ones.
+/// Checks that each piece of code fails with the given text. The code runs as line 3, where `a` is a row of nine ones.
 void check_errors(std::initializer_list<std::pair<std::string, const char*>> cases) {
   for (const auto& bad : cases) {
     CAPTURE(bad.first.substr(0, 80));
@@ -42,7 +42,7 @@ TEST_CASE("scripts print what Octave printed for them") {
   }
 }
 
-TEST_CASE("a mistake names its line and its cause") {
+TEST_CASE("an error names its line and its cause") {
   check_errors({{"b = (1 + ;", "syntax error at `;`"},
                 {"b = 'open", "not closed"},
                 {"b = [1 2", "syntax error"},

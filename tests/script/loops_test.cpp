@@ -1,4 +1,4 @@
-// Compiled loops against interpreted ones. The number of random ones is a multiple of $OCTAD_SCRIPT_LOOPS.
+// Compares compiled loops with interpreted ones. The number of random loops is a multiple of $OCTAD_SCRIPT_LOOPS.
 #include <doctest/doctest.h>
 
 #include <atomic>
@@ -29,7 +29,7 @@
 namespace octad::test {
 namespace {
 
-// As the program does. OpenBLAS's own threads would look like races.
+// OpenBLAS gets one thread, as in the octad command. Its own threads would look like races to ThreadSanitizer.
 const int blas_threads = setenv("OPENBLAS_NUM_THREADS", "1", 1);  // NOLINT(concurrency-mt-unsafe)
 
 std::uint64_t number_from(const char* variable, std::uint64_t otherwise) {
@@ -161,7 +161,7 @@ TEST_CASE("a compiled loop leaves what a plain one would") {
   }
 }
 
-TEST_CASE("a loop that outgrows its plan is taken back, and interpreted") {
+TEST_CASE("a loop that outgrows its plan is rolled back and interpreted") {
   Runtime runtime({.workers = 2});
   const ScriptOutcome outcome =
       compiled("a = zeros(3, 1); x = [1 1 3]; parfor i = 1:3, a(i, 1) += 1; a(i, x(i)) = a(i, 1); end, printf('%d', a)",
@@ -187,7 +187,7 @@ TEST_CASE("a compiled loop names the first iteration that fails") {
   CHECK(error_of("while x(i) >= 0, end") == Containing{"line 3: an index"});
 }
 
-TEST_CASE("a loop is compiled once it repays that") {
+TEST_CASE("a loop is compiled once it is hot") {
   Runtime runtime({.workers = 2});
   const auto compiled_in = [&](const char* code) {
     return compiled(code, runtime, Backend::cpu, script::Compiling::automatic).compiled;
@@ -210,7 +210,7 @@ TEST_CASE("the number of workers changes no bit of a result") {
                   interpreted("disp(1)"));
 }
 
-TEST_CASE("sections run side by side, and speak in order") {
+TEST_CASE("sections run in parallel, and print in order") {
   Runtime runtime({.workers = 2});
   script::RuntimeMachine machine(runtime, {});
   std::atomic<int> arrived = 0;
@@ -235,7 +235,7 @@ TEST_CASE("on CUDA, large products go to cuBLAS, and each section's loop to a st
       "parsec, c = a * b; d = b' * a'; parfor i = 1:9000, x(i) = a(i); end; parfor i = 1:9, y(i) = b(i); end; endsec\n"
       "printf('%d ', c, d, x, y)";
   Runtime runtime({.workers = 3});
-  check_agreement(compiled(code, runtime, Backend::cuda), interpreted(code));  // With a cuBLAS that does not start.
+  check_agreement(compiled(code, runtime, Backend::cuda), interpreted(code));  // Here cuBLAS fails to start.
   queue_for_cublas = [&](void* stream, std::function<void()> work) {
     ++products;
     return static_cast<int>(simulator::launch(static_cast<cudaStream_t>(stream), {1, 1, 0, std::move(work)}));

@@ -8,7 +8,7 @@
 
 namespace octad::test {
 
-/// One thread, and no compiler. It keeps the source of the last loop that could have been compiled.
+/// A machine with one thread and no compiler. It keeps the source of the last loop that could have been compiled.
 struct PlainMachine final : script::Machine {
   [[nodiscard]] bool is_device() const override { return wants_device_code; }
   script::CompiledKernel compile(const script::Kernel& kernel) override {
@@ -24,7 +24,7 @@ struct PlainMachine final : script::Machine {
   std::string source;
 };
 
-/// What came of a script.
+/// Runs a script, and keeps its output, its error and the counts of its loops.
 struct ScriptOutcome {
   ScriptOutcome(std::string_view code, script::Machine& machine, const script::Settings& settings) {
     script::LoopCounts counts;

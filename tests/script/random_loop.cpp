@@ -7,7 +7,7 @@
 namespace octad::test {
 namespace {
 
-/// A capital letter stands for one of its rule's texts, of which the first ends the recursion.
+/// Maps a capital letter to the texts that it may expand to. The first text of each rule ends the recursion.
 using Grammar = std::map<char, std::vector<std::string_view>>;
 
 std::string expanded(std::string_view text, const Grammar& grammar, std::mt19937_64& random, int depth) {

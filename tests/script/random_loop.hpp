@@ -5,11 +5,11 @@
 
 namespace octad::test {
 
-/// A script that runs a parfor, and prints all that it leaves. Its arithmetic is exact but for what it prints after
-/// "close:". Some fail.
+/// Makes a script that runs a parfor and prints every variable afterwards. Its arithmetic is exact, except in what it
+/// prints after "close:". Some of these scripts fail.
 std::string random_loop(std::uint64_t seed);
 
-/// A parfor whose iterations may or may not share elements.
+/// Makes a parfor whose iterations may or may not share elements.
 std::string random_subscripts(std::uint64_t seed);
 
 }  // namespace octad::test

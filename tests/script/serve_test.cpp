@@ -1,4 +1,4 @@
-// `octad serve`, as a browser uses it.
+// Tests `octad serve` as a browser uses it.
 #include <arpa/inet.h>
 #include <doctest/doctest.h>
 #include <fmt/format.h>
@@ -28,7 +28,7 @@ class Client {
   Client& operator=(const Client&) = delete;
   ~Client() { close(socket_); }
 
-  /// All so far, once it holds `awaited` or has ended.
+  /// Reads until the reply contains `awaited` or has ended, and returns all of it so far.
   const std::string& reply(std::string_view awaited = "") {
     std::array<char, 65536> bytes{};
     for (ssize_t size = 1; size > 0 && (awaited.empty() || reply_.find(awaited) == std::string::npos);) {

@@ -1,5 +1,6 @@
-// Names in the code: p and w are parameters, as doubles and as whole numbers; a, arrays; s, accumulators; t,
-// temporaries; f and r, functions and where they refuse. `k` is the iteration from 0, and `kd` the same as a double.
+// The generated code numbers its names. `p` and `w` are parameters, as doubles and as whole numbers; `a` are arrays,
+// `s` accumulators and `t` temporaries. Each `f` is a scalar function, and its `r` says whether it refuses its
+// operands. `k` is the number of the iteration, from 0, and `kd` is that number as a double.
 #include "script/compile/code_generator.hpp"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ constexpr std::string_view arithmetic_text =
 #include "arithmetic.h.text"
     ;
 
-// Strides are data, but a branch becomes vector code only where they are known to be 1. So there are two versions.
+// Strides are parameters, but a conditional access is vectorised only if its stride is known to be 1. So the loop has
+// two versions, and the dense one runs when every stride is 1.
 constexpr std::string_view host_frame = R"(
 template <bool is_dense>
 static void run(long first, long end, const double* parameters, double* accumulators, double* const* arrays) {{
@@ -83,7 +85,7 @@ class CodeGenerator {
   using Code = std::string;
   using Type = Expression::Type;
 
-  /// Where an access goes, and whether it may.
+  /// The code for an access: its element, the test that it is within bounds, and its subscripts.
   struct Place {
     Code element;
     Code is_valid;
@@ -102,7 +104,8 @@ class CodeGenerator {
     return fmt::format("t{}", temporaries_++);
   }
 
-  /// A copy of what is in memory. A long body works on that itself, since hundreds of variables slow a compiler down.
+  /// Declares a variable that copies `source` from memory. A long body gets a macro for `source` itself, since hundreds
+  /// of variables slow a compiler down.
   Code local(std::string_view type, const Code& name, const Code& source) {
     return kernel().is_long ? fmt::format("#define {} ({})\n", name, source)
                             : fmt::format("{} {} = {};\n", type, name, source);
@@ -117,7 +120,8 @@ class CodeGenerator {
     return name;
   }
 
-  /// After a failed check, the iteration goes on harmlessly, so that it needs no branch.
+  /// Emits a run-time check, which notes the iteration's first failure in `fault`. The iteration then goes on
+  /// harmlessly, so the check needs no branch.
   void check(const Code& fails, int where, std::string diagnostic) {
     result_.checks.push_back({where, std::move(diagnostic)});
     line("fault = ({}) & (fault == 0) ? {} : fault;", fails, result_.checks.size());
@@ -246,7 +250,7 @@ class CodeGenerator {
     line("}}");
   }
 
-  // Expressions. Each gives a name or a literal, which keeps its value.
+  // Expressions. Each function returns a name or a literal, whose value later code does not change.
 
   Code condition(const Expression& tested) {
     const Code value = expression(tested);
@@ -353,7 +357,7 @@ class CodeGenerator {
   std::size_t temporaries_ = 0;
   bool has_strides_ = false;
   bool is_dense_ = true;
-  Slots counters_ = counters_in(plan_.loop.blocks.front());  // Of the inner loops.
+  Slots counters_ = counters_in(plan_.loop.blocks.front());  // The variables of the inner loops.
 };
 
 }  // namespace

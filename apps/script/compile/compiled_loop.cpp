@@ -30,7 +30,8 @@ class CompiledRun {
  private:
   [[nodiscard]] Slot counter() const { return plan_.loop.targets.front().slot; }
 
-  /// A matrix is changed in place unless it must grow, or the run may have to be taken back.
+  /// Gives the kernel its arrays, or returns false if there is too little memory. It writes to a matrix in place,
+  /// unless the matrix must grow or the run is speculative: then it writes to a copy.
   bool allocate_results() try {
     for (const LoopArray& array : plan_.arrays) {
       Matrix& variable = workspace_[array.slot];

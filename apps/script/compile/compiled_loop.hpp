@@ -5,8 +5,8 @@
 
 namespace octad::script {
 
-/// Leaves the workspace as the evaluator would, or throws a `ScriptError`. Returns false, having changed nothing, if
-/// the plan turns out to have given some matrix too little room, or more than there is.
+/// Runs the kernel, and leaves the workspace as the interpreter would, or throws a `ScriptError`. Returns false, having
+/// changed nothing, if a speculative run fails or the results do not fit in memory.
 bool run_compiled(const LoopPlan& plan, const GeneratedLoop& loop, const CompiledKernel& compiled,
                   Workspace& workspace);
 

@@ -10,7 +10,8 @@ namespace octad::script {
 
 namespace {
 
-// The first would move code into branches, which then cannot become vector code. Kernels do the second themselves.
+// Two of GCC's passes are turned off. Partial redundancy elimination would move code into branches, which then cannot
+// be vectorised, and the kernels already have a version for strides of 1.
 constexpr std::string_view gcc_passes =
     R"(#pragma GCC optimize("no-tree-pre,no-version-loops-for-strides,fp-contract=off")
 #define FUNCTION static inline __attribute__((always_inline))
@@ -34,13 +35,13 @@ HostCode::HostCode() : preamble(gcc_passes) {
   for (const char* const name : {"acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cos", "cosh", "erf",
                                  "exp", "expm1", "log", "log1p", "pow", "sin", "sinh", "tan", "tanh"})
     declare(name, true);
-  // Scripts count on log10(1000) being 3, and the vector forms promise only to be close.
+  // These stay scalar, since scripts count on log10(1000) being 3, and the vector forms promise only to be close.
   for (const char* const name : {"hypot", "log10", "log2"}) declare(name, false);
-  // The vector tan turns scalar beyond 2^18, and is then three times as slow as this.
+  // The C library's vector tan falls back to scalar code beyond 2^18, and is then three times as slow as this quotient.
   if (has_vectors) preamble += "#define tan(x) (sin(x) / cos(x))\n";
 }
 
-// None of these changes a result, as -ffast-math would, for the whole process.
+// None of these options changes a result. -ffast-math would, and for the whole process.
 std::string HostCode::options_for(const Kernel& kernel) const {
   return fmt::format("{} -march=native -w -fno-builtin -ffp-contract=off -fno-math-errno -fno-trapping-math {}",
                      kernel.is_long ? "-O1" : "-O3 -fopenmp-simd", has_vectors ? "-lmvec -lm" : "-lm");

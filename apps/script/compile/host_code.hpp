@@ -1,4 +1,4 @@
-// What makes a kernel vector code for this CPU.
+// The preamble and the options with which the host's compiler vectorises a kernel.
 #pragma once
 
 #include <string>
@@ -13,7 +13,8 @@ struct HostCode {
 
   [[nodiscard]] std::string options_for(const Kernel& kernel) const;
 
-  std::string preamble;  ///< It includes no header, which would triple the compiler's time.
+  /// The text that precedes a kernel. It includes no header, since that would triple the compile time.
+  std::string preamble;
   bool has_vectors = false;
 };
 

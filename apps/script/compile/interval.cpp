@@ -11,7 +11,7 @@
 namespace octad::script {
 namespace {
 
-/// What the constant and the terms from `first_term` on can add up to.
+/// The interval of the sum of the form's constant and its terms from `first_term` on.
 Interval span_of(const Affine& form, std::size_t first_term) {
   Interval span{form.constant, form.constant};
   for (std::size_t i = first_term; i < form.terms.size(); ++i) {
@@ -21,7 +21,7 @@ Interval span_of(const Affine& form, std::size_t first_term) {
   return span;
 }
 
-/// A form is of use only while floating point computes it exactly.
+/// Adds the form to the interval and narrows the bounds to match, but only if floating point computes the form exactly.
 Interval with_form(Interval interval, Affine form) {
   const auto is_exact = [](double x) { return is_whole(x) && fabs(x) < limits::exact_whole / 4; };
   const Interval span = span_of(form, 0);
@@ -47,7 +47,7 @@ Affine scaled(Affine form, double times, double divisor) {
   return form;
 }
 
-/// Rounding keeps the order of numbers, so the extremes are at the corners.
+/// Rounding keeps the order of numbers, so the result's extremes come from the operands' bounds.
 Interval between_corners(Operator op, const Interval& left, const Interval& right) {
   const ScalarFunction& function = scalar_function(op);
   const std::array corners{function(left.low, right.low), function(left.low, right.high),
@@ -75,7 +75,7 @@ Interval divided(const Interval& left, const Interval& right) {
   return with_form(quotient, scaled(*left.form, 1, right.form->constant));
 }
 
-/// Of the factors from `first_term` on.
+/// The greatest common divisor of both forms' coefficients, from `first_term` on.
 std::int64_t common_divisor(const Affine& first, const Affine& second, std::size_t first_term) {
   std::int64_t divisor = 0;
   for (const Affine* const form : {&first, &second}) {
@@ -112,18 +112,19 @@ bool never_overlap(const Interval& first, const Interval& second) {
   const Affine& one = *first.form;
   const Affine& other = *second.form;
 
-  // Such as 2i and 2i + 1.
+  // The GCD test separates subscripts such as 2i and 2i + 1.
   const auto gap = static_cast<std::int64_t>(one.constant - other.constant);
   if (const std::int64_t divisor = common_divisor(one, other, 0); divisor != 0 && gap % divisor != 0) return true;
   if (one.stride() != other.stride() || one.stride() == 0) return false;
 
-  // Such as i + n j, where i stays below n.
+  // Subscripts such as i + n j are separate if i stays below n.
   const double stride = fabs(one.stride());
   const double farthest = stride * one.terms.front().max_count;
   const std::int64_t inner = common_divisor(one, other, 1);
   if (farthest < static_cast<double>(inner) && gap % inner == 0) return true;
 
-  // Such as n i + j, where j stays below n: the rest differs by less than a stride, or by more than all of them.
+  // Subscripts such as n i + j are separate if j stays below n. In general, what is added to the term in i must differ
+  // by less than one stride, or by more than that term spans in the whole loop.
   const Interval rest = interval_of(Operator::subtract, span_of(one, 1), span_of(other, 1));
   return (rest.low > -stride && rest.high < stride) || rest.low > farthest || rest.high < -farthest;
 }

@@ -1,4 +1,4 @@
-// What can be known of a value in a parfor before the loop runs.
+// Interval and affine analysis: what can be known of a number in a parfor before the loop runs.
 #pragma once
 
 #include <cstddef>
@@ -12,17 +12,17 @@ namespace octad::script {
 
 inline constexpr double unbounded = std::numeric_limits<double>::infinity();
 
-/// A constant, plus multiples of counters that run from 0: the parfor's first, then those of its inner loops. All are
-/// whole numbers that a double holds exactly.
+/// An affine form: a constant plus multiples of loop counters, each of which runs from 0. The first term is the
+/// parfor's, and the others belong to its inner loops. All are whole numbers that a double holds exactly.
 struct Affine {
   struct Term {
     bool operator==(const Term&) const = default;
 
     double coefficient = 0;
-    double max_count = 0;  ///< Of the counter.
+    double max_count = 0;  ///< The largest value of the counter.
   };
 
-  /// From one iteration to the next.
+  /// How much the value changes from one iteration of the parfor to the next.
   [[nodiscard]] double stride() const { return terms.empty() ? 0 : terms.front().coefficient; }
   bool operator==(const Affine&) const = default;
 
@@ -30,9 +30,10 @@ struct Affine {
   std::vector<Term> terms{};
 };
 
+/// The bounds of a number, and its affine form if it has one.
 struct Interval {
   static Interval exactly(double value);
-  /// Of the counter with that number.
+  /// The interval of the counter of term `number`, which runs from 0 to `max_count`.
   static Interval counter(std::size_t number, double max_count);
 
   double low = -unbounded;
@@ -40,7 +41,7 @@ struct Interval {
   std::optional<Affine> form{};
 };
 
-/// Of an operator's result.
+/// The interval of an operator's result.
 Interval interval_of(Operator op, const Interval& left, const Interval& right);
 
 /// Whether two subscripts are sure to differ in any two different iterations.

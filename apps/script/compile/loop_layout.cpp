@@ -9,7 +9,7 @@
 namespace octad::script {
 namespace {
 
-/// What each subscript of an access may reach in that shape.
+/// The largest value that each subscript of the access may have in a matrix of this shape.
 std::array<double, 2> extents_in(Shape shape, const Access& access) {
   return {static_cast<double>(access.subscripts.size() == 1 ? shape.size() : shape.rows),
           static_cast<double>(shape.columns)};
@@ -21,7 +21,7 @@ bool stays_within(Shape shape, const Access& access) {
          access.subscripts.back().interval.high <= extents.at(access.subscripts.size() - 1);
 }
 
-/// Large enough for the access too, in each subscript that has a bound.
+/// Grows the shape to hold the access. A subscript with no known bound adds nothing.
 Shape widened(Shape shape, const Access& access) {
   const auto reach = [](const LoopSubscript& subscript) {
     return subscript.interval.high <= limits::exact_whole ? extent_of(floor(subscript.interval.high)) : 0;
@@ -88,7 +88,8 @@ class ArrayLayout {
     });
   }
 
-  /// Whether all accesses have the same subscript there, such as `p(i)`, which differs in each iteration.
+  /// Whether all accesses have the same subscript in this dimension, such as `p(i)`, and it differs in each iteration.
+  /// As in an inspector-executor scheme, the subscript is evaluated for the whole loop beforehand.
   bool has_distinct_table(std::size_t dimension) {
     Matrix first;
     for (const Access* const access : accesses_) {
@@ -111,7 +112,7 @@ class ArrayLayout {
                                [&](double index) { return marks[static_cast<std::size_t>(index) - 1]++ == 0; });
   }
 
-  /// Its value in each iteration, as a row; or one value for all.
+  /// Returns a row with the expression's value in each iteration, or a scalar if it is invariant.
   [[nodiscard]] Matrix tabulate(const Expression& expression) const {
     if (plan_.invariants.contains(&expression)) return Matrix(plan_.invariants.at(&expression));
     if (expression.type == Expression::Type::name) return plan_.iterations.whole();
@@ -134,7 +135,8 @@ class ArrayLayout {
       refuse("it uses the size of `{}`, which may grow", name());
   }
 
-  /// Another iteration may or may not have grown the matrix, so a read sees only what was there, or its own write.
+  /// Finds the access's bounds and address, and whether it needs a run-time check. Another iteration may or may not
+  /// have grown the matrix, so a read may see only the original elements, or what its own iteration wrote.
   void place(Access& access) {
     access.bounds = access.reads && !access.follows_write ? array_.original : array_.allocated;
     if (access.bounds != array_.allocated && !stays_within(access.bounds, access)) plan_.is_speculative = true;

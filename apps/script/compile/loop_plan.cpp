@@ -10,14 +10,14 @@
 namespace octad::script {
 namespace {
 
-/// What is known of a scalar.
+/// What is known of a scalar before the loop runs.
 struct ScalarInfo {
-  Kind kind = Kind::number;  ///< None if that varies.
+  Kind kind = Kind::number;  ///< `Kind::none` if the kind can vary.
   Interval interval{};
-  const Expression* table = nullptr;
+  const Expression* table = nullptr;  ///< See `LoopSubscript::table`.
 };
 
-/// What holds on every path to some point of an iteration.
+/// The dataflow facts that hold on every path to some point of an iteration.
 struct Facts {
   std::map<Slot, ScalarInfo> values{};
   std::vector<const Access*> writes{};
@@ -35,13 +35,13 @@ bool has_write_like(const Facts& facts, const Access& access) {
   return std::ranges::any_of(facts.writes, [&](const Access* write) { return is_same_element(*write, access); });
 }
 
-/// Whether every compiler gives just the evaluator's result.
+/// Whether the function, on every back end, gives exactly the interpreter's result.
 bool is_exact(const ScalarFunction& function) {
   constexpr std::array names{"abs", "ceil", "fix", "floor", "max", "min", "mod", "rem", "round", "sqrt"};
   return std::ranges::find(names, function.name) != names.end();
 }
 
-/// Follows the body once, with estimates for values.
+/// Interprets the body abstractly, with intervals for values, and repeats that until the variables' kinds settle.
 class Planner {
  public:
   Planner(LoopPlan& plan, const Workspace& workspace, const Evaluate& evaluate)
@@ -125,7 +125,7 @@ class Planner {
     for (const Slot slot : assigned_in(block)) facts_.values.erase(slot);
   }
 
-  /// For what runs only in some iterations.
+  /// Visits code that may not run in every iteration.
   void conditionally(const auto& visit_it) {
     const bool was_unconditional = std::exchange(is_unconditional_, false);
     visit_it();
@@ -257,12 +257,12 @@ class Planner {
     return {kinds_.contains(slot) ? kinds_.at(slot) : Kind::none};
   }
 
-  /// The kind of its result, and whether that can be tabulated.
+  /// Finds the kind of the function's result, and whether the result can be tabulated.
   static ScalarInfo result_of(const Expression& expression, const ScalarFunction& function, const ScalarInfo& left,
                               const ScalarInfo& right) {
     if (function.result == ScalarFunction::Result::as_operands && (left.kind == Kind::none || right.kind == Kind::none))
       refuse("line {} uses what may or may not be logical", expression.line);
-    // A table is worked out from the syntax, where a private variable has no value.
+    // Tabulating walks the syntax tree, where a private variable has no value, so each operand must be its own table.
     const bool has_table = left.table == &expression.operands.front() && right.table == &expression.operands.back();
     return {kind_of_result(function, left.kind, right.kind), {}, has_table ? &expression : nullptr};
   }
@@ -306,7 +306,7 @@ class Planner {
     return {kind, {}, has_table ? &call : nullptr};
   }
 
-  /// Returns the array's number.
+  /// Adds the access to the plan, and returns the index of its array.
   std::size_t visit_access(const Expression& call, bool writes, bool reads) {
     if ((changes(call.slot) && !info_.shared.contains(call.slot)) || call.operands.empty() || call.operands.size() > 2)
       refuse_matrices(call);
@@ -359,10 +359,10 @@ class Planner {
   Slot counter_;
 
   Facts facts_;
-  std::map<Slot, Kind> kinds_;  // Of all that is assigned to each scalar.
+  std::map<Slot, Kind> kinds_;  // The kind of all that is assigned to each scalar; `Kind::none` if it varies.
   bool kinds_changed_ = false;
   bool is_unconditional_ = true;
-  double executions_ = 1;  // Through this point, in one iteration.
+  double executions_ = 1;  // How often one iteration may reach the current point.
   std::size_t inner_loops_ = 0;
   std::optional<Extent> end_;
 };

@@ -12,7 +12,7 @@
 namespace octad::script {
 namespace {
 
-// Fortran takes everything by address, and then the length of each string.
+// Fortran takes every argument by address. The lengths of any strings follow as hidden arguments.
 template <class T>
 auto by_address(T& argument) {
   if constexpr (std::is_pointer_v<T>) {
@@ -37,7 +37,7 @@ const SharedLibrary& blas() {
   return library;
 }
 
-/// Returns whether it succeeded.
+/// Calls a LAPACK routine, and returns whether it succeeded.
 bool lapack(const char* name, auto... arguments) {
   static const SharedLibrary library{"libopenblas.so.0", "liblapack.so.3"};
   int status = 0;
@@ -45,7 +45,7 @@ bool lapack(const char* name, auto... arguments) {
   return status == 0;
 }
 
-/// A diagonal matrix scales rows. Its zeros take no part, even with Inf.
+/// Multiplies or divides by a diagonal matrix, which scales rows. Its zeros take no part, so an Inf makes no NaN.
 Matrix scaled_rows(const Matrix& diagonal, const Matrix& scaled, std::size_t rows, double (*scale)(double, double)) {
   Matrix result(Shape{rows, scaled.columns()});
   double* const elements = result.mutable_elements().data();
@@ -90,7 +90,7 @@ Matrix least_squares(Matrix matrix, Matrix right_sides) {
   return right_sides;
 }
 
-/// A square matrix, ready to solve with. As in Octave, a triangular one is left as it is.
+/// The LU factors of a square matrix. As in Octave, a triangular matrix is used as it is.
 class Factors {
  public:
   explicit Factors(const Matrix& matrix)
@@ -119,7 +119,7 @@ class Factors {
   }
 
  private:
-  /// 'U', 'L', or 0 for neither, or if its diagonal holds a 0.
+  /// Returns 'U' or 'L' for an upper or lower triangular matrix with no 0 on its diagonal, and 0 for any other.
   static char triangle_of(const Matrix& matrix) {
     bool is_upper = true;
     bool is_lower = true;
@@ -148,7 +148,7 @@ class Factors {
   int order_;
   char triangle_;
   std::vector<int> pivots_;
-  double condition_ = 0;  // Its reciprocal.
+  double condition_ = 0;  // The reciprocal of the condition number.
 };
 
 Factors factors_of(const Matrix& matrix, const Context& context) {
@@ -164,7 +164,7 @@ int blas_length(std::size_t length) {
   return static_cast<int>(length);
 }
 
-// The tiles depend on the shapes alone, so that any number of workers rounds alike.
+// The tiles depend on the shapes alone, so the rounding is the same for any number of workers.
 Matrix product_of(const Matrix& left, const Matrix& right, Executor& executor) {
   if (left.is_diagonal()) return scaled_rows(left, right, left.rows(), [](double by, double x) { return by * x; });
   if (right.is_diagonal()) return transposed(product_of(transposed(right), transposed(left), executor));

@@ -1,4 +1,4 @@
-// Linear algebra, by BLAS and LAPACK. The shapes must agree.
+// Linear algebra through BLAS and LAPACK. The caller checks that the operands' shapes agree.
 #pragma once
 
 #include "script/interpret/context.hpp"
@@ -7,11 +7,11 @@
 namespace octad::script {
 
 Matrix product_of(const Matrix& left, const Matrix& right, Executor& executor);
-/// `matrix \ right_sides`. Unless there is just one, it is the shortest of those with the least squared error.
+/// Computes `matrix \ right_sides`. If there is no unique solution, it gives the least-squares one of least norm.
 Matrix solution_of(const Matrix& matrix, const Matrix& right_sides, const Context& context);
 Matrix inverse_of(const Matrix& matrix, const Context& context);
 
-/// A length, as those libraries take it.
+/// Converts a length to the `int` that BLAS and LAPACK take, and throws if it is too large.
 int blas_length(std::size_t length);
 
 }  // namespace octad::script

@@ -1,5 +1,5 @@
-// Octave's arithmetic on scalars, in the C that the evaluator, the host's compiler, CUDA and OpenCL all take. It has no
-// branch that a compiler cannot turn into a choice between vectors.
+// Octave's arithmetic on scalars. The interpreter includes this file, and every generated kernel starts with its text,
+// so it keeps to the C that C++, CUDA and OpenCL share. A compiler can turn each of its branches into a vector select.
 
 FUNCTION double truth(bool holds) { return holds ? 1.0 : 0.0; }
 FUNCTION bool is_nan(double x) { return x != x; }  // NOLINT(misc-redundant-expression)
@@ -12,7 +12,8 @@ FUNCTION double sign_of(double x) { return is_nan(x) ? x : truth(x > 0) - truth(
 FUNCTION double smaller(double x, double y) { return is_nan(y) || x < y ? x : y; }
 FUNCTION double larger(double x, double y) { return is_nan(y) || x > y ? x : y; }
 
-// What is left of x after so many times y. A fraction that goes in all but exactly leaves nothing.
+// Computes x - y * times, with the sign of `sign`. If y is a fraction that divides x to within rounding, the result is
+// 0.
 FUNCTION double left_over(double x, double y, double times, double sign) {
   const double nearest = rounded(x / y);
   const double rest = !is_whole(y) && fabs((x / y - nearest) / nearest) < 0x1p-52 ? 0.0 : x - y * times;
@@ -26,7 +27,8 @@ FUNCTION double factor_for_bit(double power, double y, double bit) {
   return is_whole(floor(y / bit) / 2) ? 1.0 : power;
 }
 
-// A library's pow may be off by a bit even where the answer is a small whole number.
+// A library's pow may be off by one bit even where the answer is a small whole number, so squares and such powers are
+// computed by multiplication.
 FUNCTION double raised(double x, double y) {
   const double x2 = x * x;
   const double x4 = x2 * x2;
@@ -61,13 +63,13 @@ FUNCTION double range_last(double first, double step, double limit, double count
   return is_whole(first) && is_whole(step) ? rounded(within) : within;
 }
 
-// Adding would turn a first element of -0 into 0.
+// This subtracts, since adding 0 would turn a first element of -0 into 0.
 FUNCTION double range_element(double first, double step, double last, double count, double k) {
   return k + 1 == count ? last : first - (0 - k * step);
 }
 
-// Random numbers are SplitMix64's (Steele, Lea and Flood, 2014): a counter, scrambled. So an iteration can have a
-// stream of its own, wherever it runs.
+// Random numbers come from SplitMix64 (Steele, Lea and Flood, 2014), whose state is a counter that is scrambled for
+// each draw. So each iteration can derive a state of its own, wherever it runs.
 FUNCTION unsigned long advanced(unsigned long state, unsigned long draws) {
   return state + draws * 0x9E3779B97F4A7C15UL;
 }

@@ -9,6 +9,7 @@
 
 namespace octad::script {
 
+/// The arguments and the context of a call to a built-in function.
 struct Call {
   const Matrix& operator[](std::size_t i) const { return arguments[i]; }
   [[nodiscard]] std::size_t size() const { return arguments.size(); }
@@ -16,16 +17,16 @@ struct Call {
   std::string_view name;
   std::span<const Matrix> arguments;
   Context& context;
-  std::size_t wanted;  ///< Results: 0 in a bare statement, and up to 2.
-  Matrix second{};     ///< The second result.
+  std::size_t wanted;  ///< How many results the caller takes: 0 in an expression statement, and at most 2.
+  Matrix second{};     ///< A function with two results leaves its second here.
 };
 
 struct Builtin {
   enum class Category {
-    numeric,  ///< It takes no text.
+    numeric,  ///< The function takes no text.
     general,
-    shape_query,  ///< It looks only at its first argument's shape.
-    side_effect   ///< It does more than compute a result from its arguments.
+    shape_query,  ///< The function looks only at its first argument's shape.
+    side_effect   ///< The function does more than compute a result from its arguments.
   };
 
   std::string_view name;
@@ -35,7 +36,7 @@ struct Builtin {
   Matrix (*body)(Call&);
 };
 
-/// What a name means where it is no variable. `min` and `max` are of both kinds.
+/// The function that a name calls when it is not a variable. `min` and `max` are both builtins and scalar functions.
 struct Function {
   explicit Function(std::string_view name);
 

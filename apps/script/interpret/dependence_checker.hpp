@@ -8,11 +8,12 @@
 
 namespace octad::script {
 
-/// What is wrong with a private variable that is read too soon.
+/// The error's text for a private variable that an iteration reads before it sets it.
 std::string read_before_set_diagnostic(std::string_view name);
 
-/// Finds any dependence in a parfor, as its iterations are evaluated in order. It takes as much memory as the shared
-/// matrices do. Each call ignores other variables, and throws for a dependence.
+/// Finds any dependence in an interpreted parfor, whose iterations run in order. It keeps a shadow of each shared
+/// matrix, which takes as much memory as the matrix. The interpreter reports every use of a variable, and the call
+/// throws if that use makes a dependence.
 class DependenceChecker {
  public:
   DependenceChecker(const Statement& loop, const Iterations& iterations, const Workspace& workspace);
@@ -20,19 +21,20 @@ class DependenceChecker {
   void begin_iteration(double k) { current_ = k + 1; }
   void replace(Slot slot);
   void read(Slot slot, const Selection& selection);
-  /// After the assignment.
+  /// Call this after the assignment, which may have grown the matrix.
   void write(Slot slot, const Selection& selection);
   void read_size(Slot slot, Extent::Dimensions dimensions);
 
  private:
-  // An iteration is known by its number from 1, and 0 is none.
+  // Which iterations have used a shared matrix. They are numbered from 1, and 0 means none. The two arrays hold the
+  // first iteration to read and the first to change the matrix's height (element 0) and width (element 1).
   struct Shadow {
     Matrix users;  // Each element's writer, or the negative of its first reader.
     std::array<double, 2> size_readers{};
     std::array<double, 2> resizers{};
   };
 
-  /// Null unless it is shared.
+  /// Throws for a private variable that this iteration has not set. Returns null unless the variable is shared.
   Shadow* use(Slot slot);
   void touch(Slot slot, Shadow& shadow, const Selection& selection, bool writes);
   void use_size(Slot slot, double& first_user, double opposite_user) const;
@@ -42,7 +44,7 @@ class DependenceChecker {
   const Workspace& workspace_;
   Slot counter_;
   std::map<Slot, Shadow> shadows_;
-  std::map<Slot, double> setters_;  // The last of each doubtful variable.
+  std::map<Slot, double> setters_;  // The last iteration to set each upward-exposed variable.
   double current_ = 0;
 };
 

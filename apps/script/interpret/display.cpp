@@ -25,12 +25,12 @@ struct Layout {
     return fmt::format(fmt::runtime(fmt::format("{{:.{}{}}}", precision, notation)), x);
   }
 
-  int width;  ///< With room for a sign.
+  int width;  ///< The width includes room for a sign.
   int precision;
   char notation;
 };
 
-/// Before the point; negative for the zeros after it.
+/// The number of digits before the point. Below 1, it is minus the number of zeros that follow the point.
 int digits_of(double magnitude) { return magnitude == 0 ? 0 : static_cast<int>(floor(std::log10(magnitude))) + 1; }
 
 int decimals_for(int digits) {
@@ -38,7 +38,7 @@ int decimals_for(int digits) {
   return digits < significant_digits ? significant_digits - digits : significant_digits;
 }
 
-/// Octave judges the elements of a plain matrix in single precision.
+/// Octave decides in single precision whether a matrix's elements are whole, unless it is a scalar or a range.
 bool looks_whole(double x, const Matrix& matrix) {
   const bool is_plain = !matrix.is_scalar() && matrix.form != Form::range;
   return is_whole(is_plain && fabs(x) < std::numeric_limits<float>::max() ? static_cast<float>(x) : x);
@@ -78,7 +78,7 @@ std::string column_heading(std::size_t first, std::size_t last) {
 std::string table_of(const Matrix& matrix) {
   const Layout layout = layout_of(matrix);
   const auto width = static_cast<std::size_t>(layout.width);
-  // Octave takes a column of falses for narrower than it is.
+  // When it splits a logical matrix that is all false, Octave counts each column as narrower than it prints it.
   const bool is_all_false = matrix.kind == Kind::logical && std::ranges::max(matrix.elements()) == 0;
   const std::size_t at_once = terminal_width / (is_all_false ? 2 : width + 2);
   std::string text;

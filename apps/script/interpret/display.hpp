@@ -1,4 +1,4 @@
-// Values as Octave 7 shows them, with `format short` on a terminal of 80 columns.
+// Shows values as Octave 7 does, with `format short` on a terminal of 80 columns.
 #pragma once
 
 #include <string>
@@ -8,9 +8,9 @@
 
 namespace octad::script {
 
-/// By `disp`.
+/// The text that `disp` prints.
 std::string displayed(const Matrix& matrix);
-/// By a statement with no semicolon.
+/// The text that a statement with no semicolon prints.
 std::string displayed(std::string_view name, const Matrix& matrix);
 
 }  // namespace octad::script

@@ -13,14 +13,14 @@
 namespace octad::script {
 namespace {
 
-/// The elements of the arguments, in order. An empty argument counts as one.
+/// Hands out the elements of `printf`'s arguments, in order. An empty argument counts as one element.
 class Data {
  public:
   explicit Data(std::span<const Matrix> arguments) : arguments_(arguments) {}
 
   [[nodiscard]] bool exhausted() const { return arguments_.empty(); }
 
-  /// One element, or all that is left of an argument.
+  /// Takes one element, or all that is left of the current argument if `whole` is true.
   Matrix take(bool whole) {
     const Matrix& argument = arguments_.front();
     const std::span<const double> left = argument.elements().subspan(taken_);
@@ -47,7 +47,7 @@ struct Piece {
   std::string flags{};
   int width = absent;
   int precision = absent;
-  char letter = 0;  ///< 0 at the format's end.
+  char letter = 0;  ///< The conversion's letter, or 0 for the text at the format's end.
 };
 
 std::string_view take_any_of(std::string_view letters, std::string_view& format) {
@@ -100,7 +100,7 @@ std::string padded(const Piece& piece, std::string text) {
   return text.insert(piece.has_flag('-') ? text.size() : 0, width - text.size(), ' ');
 }
 
-/// The C library gets a format of our own making, which fits the number's type.
+/// The format for `snprintf` is built here, never taken from the script, so it always fits the number's type.
 std::string by_c_library(const Piece& piece, std::string_view conversion, auto number) {
   const std::string format = fmt::format("%{}*.*{}", piece.flags, conversion);
   const auto print = [&](char* text, std::size_t size) {
@@ -137,7 +137,7 @@ std::string converted(const Piece& piece, const Matrix& datum) {
   return padded(piece, datum.text().substr(0, static_cast<std::size_t>(piece.precision)));
 }
 
-/// Returns false if the data end first.
+/// Returns false if the data run out before the piece's conversion.
 bool append_piece(Piece piece, Data& data, std::string& text) {
   text += piece.text;
   if (piece.letter == 0) return true;

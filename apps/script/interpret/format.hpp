@@ -7,8 +7,8 @@
 
 namespace octad::script {
 
-/// What `printf` prints. The format, which comes first, is used again while there are data, and stops at a conversion
-/// for which there are none.
+/// Returns what `printf` prints. The first argument is the format. It is repeated while data remain, and the output
+/// stops at a conversion for which there are none.
 std::string formatted(std::span<const Matrix> arguments);
 
 }  // namespace octad::script

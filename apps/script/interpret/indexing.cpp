@@ -16,7 +16,7 @@ void check_reach(const Subscript& subscript, std::size_t extent, std::string_vie
          extent == 1 ? "" : "s");
 }
 
-/// A vector that is indexed by a vector keeps its direction.
+/// The shape of the result of indexing with one subscript. A vector that is indexed by a vector keeps its direction.
 Shape linear_shape(Shape source, const Subscript& subscript) {
   if (subscript.is_colon()) return {source.size(), 1};
   const Shape shape = subscript.shape();
@@ -84,7 +84,7 @@ bool stays_diagonal(const Matrix& target, const Selection& selection) {
   return selection.columns.count(0) == 1 && selection.columns[0] == row;
 }
 
-/// `[]` fits anywhere, and so does an empty vector that would not otherwise.
+/// The shape of a concatenation. `[]` fits beside anything, and an empty vector that does not fit is ignored.
 Shape joined(Shape first, Shape second, Direction direction) {
   if (direction == Direction::across && first.rows == second.rows) return {first.rows, first.columns + second.columns};
   if (direction == Direction::down && first.columns == second.columns) return {first.rows + second.rows, first.columns};

@@ -8,10 +8,10 @@
 
 namespace octad::script {
 
-/// Runs the syntax tree on one thread. Its parts are in expressions.cpp, statements.cpp and parallel.cpp.
+/// Runs a syntax tree on one thread. Its functions are in expressions.cpp, statements.cpp and parallel.cpp.
 class Interpreter {
  public:
-  /// `is_abandoned` may be empty. Otherwise each iteration of a loop calls it, and fails if it returns true.
+  /// Each iteration of an interpreted loop calls `is_abandoned`, unless that is empty, and fails if it returns true.
   Interpreter(Workspace workspace, Context context, std::unique_ptr<LoopCompiler> compiler,
               std::function<bool()> is_abandoned, LoopCounts& counts)
       : workspace_(std::move(workspace)),
@@ -20,13 +20,13 @@ class Interpreter {
         is_abandoned_(std::move(is_abandoned)),
         counts_(counts) {}
 
-  /// Every error becomes a `ScriptError`.
+  /// Any error leaves as a `ScriptError`, with the line on which it happened.
   void run(const Block& block);
 
  private:
   enum class Flow { normal, break_loop, continue_loop };
 
-  /// The value of an expression that must have one.
+  /// Evaluates an expression that must have a value.
   Matrix evaluate(const Expression& expression);
   Matrix evaluate_name(const Expression& expression);
   Matrix evaluate_end();
@@ -36,7 +36,7 @@ class Interpreter {
   Range evaluate_range(const Expression& expression);
   Selection evaluate_subscripts(const Expression& expression);
   Matrix read(const Expression& expression, const Selection& selection);
-  /// Either result may be unset.
+  /// Returns the function's first two results, either of which may be unset.
   std::pair<Matrix, Matrix> call_function(const Expression& expression, std::size_t wanted);
   bool holds(const Expression& condition);
   [[nodiscard]] bool is_function_call(const Expression& expression) const;
@@ -56,7 +56,7 @@ class Interpreter {
   void show(Slot slot);
 
   void execute_parfor(const Statement& loop);
-  /// Returns false if the loop is still to be run.
+  /// Offers the loop to the compiler, and returns false if it must be interpreted.
   bool try_compiled(const Statement& loop, const Iterations& iterations, std::uint64_t seed);
   void execute_sections(const Statement& parsec);
 
@@ -66,7 +66,7 @@ class Interpreter {
   std::function<bool()> is_abandoned_;
   LoopCounts& counts_;
   std::optional<Extent> end_;
-  DependenceChecker* checker_ = nullptr;  // Within a parfor.
+  DependenceChecker* checker_ = nullptr;  // This is set only within an interpreted parfor.
 };
 
 }  // namespace octad::script

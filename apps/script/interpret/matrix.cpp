@@ -89,7 +89,7 @@ void Matrix::resize(Shape shape) {
       size() != 0 && needed > size() && (shape.rows == rows() || (columns() == 1 && shape.rows > rows()));
   if (appends && storage_.use_count() == 1 && needed <= storage_->capacity) return reshape(shape);
 
-  // With room to spare, so that growing by one element at a time takes linear time.
+  // Appending reserves spare room, so that growing a matrix one element at a time takes linear time.
   Matrix resized(Shape{}, kind);
   const std::size_t spare = appends ? std::min(size(), spare_elements() / 4) : 0;
   if (needed != 0) resized.storage_ = std::make_shared<Storage>(shape, std::max(needed, size() * appends + spare));

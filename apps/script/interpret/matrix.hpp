@@ -10,20 +10,20 @@
 namespace octad::script {
 
 enum class Kind : std::uint8_t {
-  none,  ///< Of a variable that is not set, and of what `disp` returns.
+  none,  ///< The kind of a variable that is not set, and of what `disp` returns.
   number,
   logical,
-  single_quoted,  ///< Text whose escapes a format has yet to replace.
+  single_quoted,  ///< Text whose escapes are replaced only if it is used as a format.
   double_quoted
 };
 
-/// Octave shows these in ways of their own, and never computes with the zeros of a diagonal matrix.
+/// Octave displays ranges and diagonal matrices in special ways, and never computes with a diagonal matrix's zeros.
 enum class Form : std::uint8_t { full, range, diagonal };
 
 struct Shape {
   [[nodiscard]] std::size_t size() const { return rows * columns; }
   [[nodiscard]] bool is_vector() const { return (rows == 1) != (columns == 1); }
-  /// Such as "2x3".
+  /// Returns text such as "2x3".
   [[nodiscard]] std::string text() const;
   bool operator==(const Shape&) const = default;
 
@@ -31,15 +31,15 @@ struct Shape {
   std::size_t columns = 0;
 };
 
-/// For all the matrices of the process together. One that would pass it is refused.
+/// Limits the memory of all the process's matrices together. A matrix that would pass the limit is refused.
 void limit_matrix_memory(std::size_t bytes);
 
-/// Doubles, column by column. Copies share them until one is changed.
+/// A script's value: doubles, stored column by column. Copies share their elements until one of them is changed.
 class Matrix {
  public:
   Matrix() = default;
   explicit Matrix(double scalar, Kind its_kind = Kind::number) : kind(its_kind), shape_{1, 1}, scalar_(scalar) {}
-  /// Of zeros.
+  /// Makes a matrix of zeros.
   explicit Matrix(Shape shape, Kind its_kind = Kind::number);
   Matrix(std::string_view text, Kind its_kind);
 
@@ -56,24 +56,24 @@ class Matrix {
   [[nodiscard]] std::span<const double> elements() const { return {data(), size()}; }
   [[nodiscard]] double operator[](std::size_t place) const { return data()[place]; }
   [[nodiscard]] double at(std::size_t row, std::size_t column) const { return data()[row + column * rows()]; }
-  /// Makes them its own first.
+  /// If other matrices share the elements, this copies them first.
   std::span<double> mutable_elements();
 
-  /// Each element keeps its row and column, and new ones are 0.
+  /// Each element keeps its row and column, and new elements are 0.
   void resize(Shape shape);
-  /// Each element keeps its place. The size must stay.
+  /// The elements keep their order in memory, so the new shape must have the same size.
   void reshape(Shape shape) { shape_ = shape, form = Form::full; }
 
-  /// Its elements as bytes. Throws for one that is none.
+  /// Returns the elements as bytes, and throws if one is not the code of a character.
   [[nodiscard]] std::string text() const;
-  /// Throws unless it is a scalar, which `what` should be.
+  /// Returns the only element, or throws an error that says that `what` must be one number.
   [[nodiscard]] double scalar(std::string_view what) const;
 
   Kind kind = Kind::none;
   Form form = Form::full;
 
  private:
-  /// What lies beyond the matrix's size is 0.
+  /// The elements between the matrix's size and the capacity are always 0.
   struct Storage {
     Storage(Shape shape, std::size_t wanted);
     Storage(const Storage&) = delete;
@@ -89,7 +89,7 @@ class Matrix {
   std::shared_ptr<Storage> storage_;
 };
 
-/// A length that a script asks for: whole, and 0 if it is negative.
+/// Converts a length that a script asks for. It must be whole, and a negative one counts as 0.
 std::size_t extent_of(double length);
 
 }  // namespace octad::script

@@ -5,21 +5,21 @@
 
 namespace octad::script {
 
-/// For an operator or function of one operand, `left` is `right`.
+/// For a unary operator, pass the operand as both `left` and `right`. The functions below follow the same rule.
 Matrix operate(Operator op, const Matrix& left, const Matrix& right, Context& context);
 
-/// A dimension of length 1 is repeated to match the other operand's.
+/// Applies the function with broadcasting: a dimension of length 1 is repeated to match the other operand's.
 Matrix elementwise(const ScalarFunction& function, const Matrix& left, const Matrix& right);
 
-/// Throws if it does not take such operands.
+/// Throws if the function does not take operands of these kinds.
 Kind kind_of_result(const ScalarFunction& function, Kind left, Kind right);
 
-/// As a condition: whether it has elements, and none is 0.
+/// A matrix is true as a condition if it has elements, and none of them is 0.
 bool is_true(const Matrix& matrix);
 
 Matrix transposed(const Matrix& matrix);
 Matrix identity_matrix(Shape shape);
-/// With all that is off the diagonal cleared.
+/// Returns a diagonal matrix with the same diagonal as `matrix`.
 Matrix diagonal_of(const Matrix& matrix);
 
 }  // namespace octad::script

@@ -27,7 +27,7 @@ Matrix print_with_file_id(Call& call) {
   return write_output(call, formatted(call.arguments.subspan(1)));
 }
 
-/// With four digits after the point, or five in all.
+/// `num2str` gives a fraction four digits after the point, but at least five significant digits and at most 16.
 Matrix number_as_text(Call& call) {
   if (call[0].is_text()) return call[0];
   const double x = call[0].scalar("the argument of `num2str`");

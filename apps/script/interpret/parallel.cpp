@@ -7,7 +7,7 @@
 
 namespace octad::script {
 
-// Within a parfor, another is a plain loop.
+// A parfor within another parfor runs as a plain loop.
 void Interpreter::execute_parfor(const Statement& loop) {
   const Iterations iterations = iterations_of(loop);
   if (checker_ != nullptr || iterations.count() == 0) return execute_for(loop, iterations);
@@ -38,7 +38,7 @@ bool Interpreter::try_compiled(const Statement& loop, const Iterations& iteratio
   return has_run;
 }
 
-// Each section has a workspace of its own, and all but the first keep what they say until it is their turn.
+// Each section has a workspace of its own. All but the first hold their output back, so that it comes in order.
 void Interpreter::execute_sections(const Statement& parsec) {
   if (checker_ != nullptr) {
     for (const Block& section : parsec.blocks) execute(section);

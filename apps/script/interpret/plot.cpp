@@ -29,7 +29,7 @@ using Curve = std::vector<Point>;
 
 bool is_drawn(Point point) { return is_finite(point.x) && is_finite(point.y); }
 
-/// Of each stretch of a long curve, only the extremes and the first gap are kept.
+/// A long curve is cut into bins, and keeps only the lowest point, the highest point and one gap of each.
 Curve curve_of(std::size_t count, const auto& point_at) {
   Curve curve;
   const std::size_t bin_size = count / limits::plot_bins + 1;
@@ -49,7 +49,7 @@ Curve curve_of(std::size_t count, const auto& point_at) {
   return curve;
 }
 
-/// One for each column of `y`. Without `x`, they count from 1.
+/// Adds a curve for each column of `y`. If `x` is null, the points are numbered from 1.
 void add_curves(std::vector<Curve>& curves, const Matrix* x, Matrix y) {
   if (y.is_text() || (x != nullptr && x->is_text())) refuse("styles of `plot` are outside the subset");
   if (y.rows() == 1 || (x != nullptr && x->size() != y.rows())) y = transposed(y);
@@ -63,7 +63,8 @@ void add_curves(std::vector<Curve>& curves, const Matrix* x, Matrix y) {
   }
 }
 
-/// It runs between round numbers. A long double holds the distance between any two doubles.
+/// An axis starts and ends at round numbers. It computes in long double, which holds the distance between any two
+/// doubles.
 class Axis {
  public:
   Axis(const std::vector<Curve>& curves, double Point::*coordinate, int start, int end) : start_(start), end_(end) {
@@ -89,7 +90,7 @@ class Axis {
     return static_cast<double>(start_ + (value / step_ - first_) / steps_ * (end_ - start_));
   }
 
-  /// `pattern` takes each one's place and its value.
+  /// Formats `pattern` with each tick's position and value.
   [[nodiscard]] std::string ticks(const std::string& pattern) const {
     std::string text;
     for (int i = 0; i <= steps_; ++i) {
@@ -111,7 +112,7 @@ class Axis {
   int start_;
   int end_;
   long double step_ = 1;
-  long double first_ = 0;  // In steps.
+  long double first_ = 0;  // The value of the first tick, divided by `step_`.
   int steps_ = 1;
 };
 

@@ -7,7 +7,7 @@
 
 namespace octad::script {
 
-/// SVG for `plot(y)` or `plot(x, y, ...)`. It holds numbers only, and no text of the script.
+/// Returns SVG for `plot(y)` or `plot(x, y, ...)`. Only numbers from the script reach it, and never text.
 std::string plot_of(std::span<const Matrix> arguments);
 
 }  // namespace octad::script

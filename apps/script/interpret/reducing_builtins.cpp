@@ -9,10 +9,11 @@
 namespace octad::script {
 namespace {
 
-/// A matrix as its columns, or as its rows.
+/// Views a matrix as the vectors that a function such as `sum` works along: its columns, or its rows.
 class DimensionView {
  public:
-  /// Unless that argument names a dimension, it is the first whose length is not 1.
+  /// The dimension is given by the call's argument at index `argument`. Without that, it is the first whose length is
+  /// not 1.
   DimensionView(const Call& call, std::size_t argument, Shape shape) : shape_(shape), across_(shape.rows == 1) {
     if (call.size() <= argument) return;
     const double dimension = call[argument].scalar("a dimension");
@@ -25,7 +26,8 @@ class DimensionView {
     return across_ ? Shape{shape_.rows, length} : Shape{length, shape_.columns};
   }
 
-  /// Calls `visit(place, vector, step)` for each element, in the order of memory.
+  /// Calls `visit(place, vector, step)` for each element, in the order of memory. `place` is the element's offset in
+  /// the matrix, `vector` is the index of its vector, and `step` is its index in that vector.
   void for_each(const auto& visit) const {
     for (std::size_t column = 0, place = 0; place < shape_.size(); ++column) {
       for (std::size_t row = 0; row < shape_.rows; ++row)
@@ -38,7 +40,7 @@ class DimensionView {
   bool across_;
 };
 
-/// `[]` counts as a column.
+/// Folds each vector into one number. `[]` counts as an empty column, so `sum([])` is 0.
 Matrix folded(const Call& call, double start, Kind kind, const auto& fold) {
   const Matrix& matrix = call[0];
   const DimensionView view(call, 1, matrix.shape() == Shape{} ? Shape{0, 1} : matrix.shape());
@@ -78,7 +80,7 @@ Matrix running_sum(Call& call) {
   return result;
 }
 
-/// The first of the best, and its index. NaN is the worst.
+/// Finds each vector's first best element, and gives its index as the second result. NaN loses to any number.
 Matrix extreme_of(Call& call, bool (*is_better)(double, double)) {
   if (call.size() == 3 && call[1].size() != 0)
     refuse("with a dimension, the second argument of `{}` must be []", call.name);
@@ -96,7 +98,7 @@ Matrix extreme_of(Call& call, bool (*is_better)(double, double)) {
   return result;
 }
 
-/// Scaled as it goes, so that no square overflows.
+/// The sum of squares is rescaled as it grows, so that no square overflows.
 Matrix norm_of(Call& call) {
   if (std::min(call[0].rows(), call[0].columns()) > 1 || call[0].kind != Kind::number)
     refuse("`norm` takes a vector of numbers");

@@ -31,7 +31,7 @@ constexpr ScalarFunction divide_function = SCALAR("./", 2, number, x / y, false)
 constexpr ScalarFunction left_divide_function = SCALAR(".\\", 2, number, y / x, false);
 constexpr ScalarFunction power_function = SCALAR("^", 2, number, raised(x, y), is_complex_power(x, y));
 
-// In the order of `Operator`.
+// These are in the order of `Operator`.
 constexpr std::array operator_functions{
     SCALAR("+", 2, number, x + y, false),
     SCALAR("-", 2, number, x - y, false),

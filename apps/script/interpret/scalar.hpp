@@ -1,4 +1,5 @@
-// What is done to each element. One definition serves the evaluator as a function, and the code generator as text.
+// The functions of scalars. Each is defined once, and serves the interpreter as a function and the code generator as
+// text.
 #pragma once
 
 #include <cmath>
@@ -15,7 +16,7 @@ using std::copysign, std::fabs, std::floor, std::pow, std::trunc;
 #include "script/interpret/arithmetic.h"
 #undef FUNCTION
 
-/// An operand of a loop. With a step of 0, it is one number for all.
+/// An operand of an elementwise loop. With a step of 0, one number serves every element.
 struct Strided {
   const double* data;
   std::size_t step;
@@ -25,11 +26,11 @@ struct ScalarFunction {
   enum class Result {
     number,
     logical,
-    as_operands,  ///< Logical if both are.
-    of_numbers    ///< A number; and it takes no logical operand.
+    as_operands,  ///< The result is logical if both operands are.
+    of_numbers    ///< The result is a number, and logical operands are refused.
   };
 
-  /// Throws if it is not defined for them.
+  /// Throws if the function is not defined for these operands.
   [[nodiscard]] double operator()(double x, double y) const {
     double value = 0;
     if (!apply({&x, 0}, {&y, 0}, &value, 1)) refuse_operands();
@@ -41,18 +42,19 @@ struct ScalarFunction {
   std::string_view name;
   std::size_t operands;
   Result result;
-  /// Returns whether it is defined for all.
+  /// Computes `count` values, and returns whether the function is defined for all their operands.
   bool (*apply)(Strided xs, Strided ys, double* values, std::size_t count);
-  std::string_view value_code;    ///< In terms of `x` and `y`.
-  std::string_view refusal_code;  ///< Likewise; "false" if it is defined everywhere.
+  std::string_view value_code;  ///< A C expression for the result, in terms of `x` and `y`.
+  /// A C expression that holds where the function is undefined; "false" if it is defined everywhere.
+  std::string_view refusal_code;
 };
 
-/// What the operator does to scalars.
+/// Returns the function that the operator applies to scalars.
 const ScalarFunction& scalar_function(Operator op);
-/// Null if there is none.
+/// Returns null if no scalar function has this name.
 const ScalarFunction* find_scalar_function(std::string_view name);
 
-/// `first:step:limit`, which may be endless.
+/// The range `first:step:limit`, which may be endless.
 struct Range {
   static constexpr std::string_view diagnostic = "a range needs a finite start and step, and a limit that is not NaN";
 

@@ -12,7 +12,7 @@
 namespace octad::script {
 namespace {
 
-/// From nothing, `n`, `[rows columns]` or `rows, columns`.
+/// Reads a shape from no argument, `n`, `[rows columns]` or `rows, columns`.
 Shape shape_from(std::span<const Matrix> lengths) {
   if (lengths.empty()) return {1, 1};
   if (lengths.size() == 1 && lengths[0].size() == 2 && !lengths[0].is_text())
@@ -35,7 +35,7 @@ Matrix random_matrix(Call& call) {
   return matrix;
 }
 
-/// From both ends, so that it is symmetric.
+/// `linspace` fills its result from both ends, so that the points are symmetric.
 Matrix evenly_spaced(Call& call) {
   const double first = call[0].scalar("an end");
   const double last = call[1].scalar("an end");
@@ -68,7 +68,7 @@ Matrix length_of(Call& call) {
   return length_value(call[0].size() == 0 ? 0 : std::max(call[0].rows(), call[0].columns()));
 }
 
-/// One length may be `[]`.
+/// One of the lengths may be `[]`, and is then worked out from the other.
 Matrix reshaped(Call& call) {
   Matrix matrix = call[0];
   std::vector lengths(call.arguments.begin() + 1, call.arguments.end());

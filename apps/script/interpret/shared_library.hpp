@@ -6,17 +6,17 @@
 
 namespace octad::script {
 
-/// A shared library that few runs need, and that is slow to load. It stays until the process ends.
+/// A library that is loaded at run time, because it is slow to load and few scripts need it. It is never unloaded.
 class SharedLibrary {
  public:
-  /// The first of these that loads.
+  /// Loads the first of these files that can be loaded.
   SharedLibrary(std::initializer_list<const char*> files) {
     for (const char* const file : files) {
       if (handle_ == nullptr) handle_ = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     }
   }
 
-  /// Null if it, or the library, is missing.
+  /// Returns null if the function or the whole library is missing.
   template <class Function>
   [[nodiscard]] Function* find(const char* name) const {
     return handle_ != nullptr ? reinterpret_cast<Function*>(dlsym(handle_, name)) : nullptr;

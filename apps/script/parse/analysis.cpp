@@ -12,7 +12,7 @@ bool is_loop(const Statement& statement) {
   return statement.type == while_loop || statement.type == for_loop || statement.type == parfor;
 }
 
-/// The line on which each variable is first used in some way.
+/// Maps each variable to the first line that uses it in a certain way.
 using Lines = std::map<Slot, int>;
 
 /// How a block uses its variables.
@@ -20,11 +20,11 @@ class Usage {
  public:
   explicit Usage(const Block& block) { add(block); }
 
-  Lines inputs;    ///< It may read them before it has set them.
-  Lines replaced;  ///< By an assignment.
-  Lines counters;  ///< By a loop.
-  Lines changed;   ///< In some elements.
-  Lines answers;   ///< `ans`, if a bare expression may set it.
+  Lines inputs;    ///< The variables that the block may read before it has set them.
+  Lines replaced;  ///< The variables that an assignment replaces whole.
+  Lines counters;  ///< The variables of the block's loops.
+  Lines changed;   ///< The variables whose elements are assigned to.
+  Lines answers;   ///< This holds `ans`, if an expression statement may set it.
 
  private:
   void add(const Block& block) {
@@ -44,7 +44,7 @@ class Usage {
     }
   }
 
-  /// What all of them set is set afterwards, if one must run.
+  /// Adds blocks of which at most one runs. If one must run, a variable that all of them set is set afterwards.
   void add_alternatives(const std::vector<Block>& blocks, bool one_must_run) {
     const std::size_t before = order_.size();
     const bool was_reachable = reachable_;
@@ -73,7 +73,7 @@ class Usage {
 
   void write(const Expression& target, Lines& wholes) {
     if (target.type == Expression::Type::call) {
-      read(target);  // The other elements stay.
+      read(target);  // The other elements keep their values, which counts as a read.
       changed.emplace(target.slot, target.line);
     } else if (target.has_name()) {
       wholes.emplace(target.slot, target.line);
@@ -85,7 +85,7 @@ class Usage {
     if (set_.insert(slot).second) order_.push_back(slot);
   }
 
-  Slots set_;  // On every path to here.
+  Slots set_;  // The variables that are set on every path to the current statement.
   std::vector<Slot> order_;
   bool reachable_ = true;
 };
@@ -98,7 +98,7 @@ class Analysis {
   void run() { check(program_.statements, nullptr); }
 
  private:
-  /// `around` is the nearest loop or parsec.
+  /// `around` is the nearest enclosing loop or parsec, or null.
   void check(Block& block, const Statement* around) {
     for (Statement& statement : block) {
       for (const Expression& target : statement.targets) check_names(target);
@@ -169,7 +169,7 @@ class Analysis {
     return count;
   }
 
-  /// The variable must appear only in statements such as `x = x + ...`, all of one kind.
+  /// A variable is a reduction if it appears only in statements such as `x = x + ...`, all of one kind.
   [[nodiscard]] std::optional<Reduction> reduction_of(Slot slot, const Block& body) const {
     std::set<std::optional<Reduction>> kinds;
     walk(body, [&](const Statement& statement) {
@@ -187,7 +187,8 @@ class Analysis {
     return expression.type == Expression::Type::name && expression.slot == slot;
   }
 
-  /// The one kind of step on the path from the expression down to the variable.
+  /// Returns the reduction that every operation on the path from the expression down to the variable belongs to, if
+  /// there is one.
   [[nodiscard]] std::optional<Reduction> folding_of(const Expression& expression, Slot slot) const {
     if (expression.operands.size() != 2) return {};
     for (const bool is_left : {true, false}) {
@@ -209,7 +210,7 @@ class Analysis {
     return {};
   }
 
-  /// Sections may share a loop's variable, and `ans`, as long as none reads another's.
+  /// Several sections may set the same loop variable, or `ans`, as long as none reads what another has set.
   void check_sections(Statement& parsec) const {
     Lines read;
     Lines written;

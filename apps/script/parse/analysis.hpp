@@ -7,11 +7,11 @@
 
 namespace octad::script {
 
-/// Finds the roles of the variables of each parfor and section. Throws a `ScriptError` for an unknown name,
-/// a stray `break`, and a dependence between sections. One between iterations may show only as the loop runs.
+/// Classifies the variables of each parfor and section. Throws a `ScriptError` for an unknown name, a stray `break`, or
+/// a dependence between sections. A dependence between iterations may show only when the loop runs.
 void analyse(Program& program, const std::function<bool(std::string_view)>& is_function);
 
-/// What a block assigns to, in whole or in part.
+/// Returns the variables that a block assigns to, in whole or in part.
 Slots assigned_in(const Block& block);
 
 }  // namespace octad::script

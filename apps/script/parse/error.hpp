@@ -7,13 +7,13 @@
 
 namespace octad::script {
 
-/// A fault of the script, with its line.
+/// An error in a script. Its text starts with the number of the line.
 class ScriptError : public Error {
  public:
   ScriptError(int line, std::string_view why) : Error(fmt::format("line {}: {}", line, why)) {}
 };
 
-/// For code that knows no line. The evaluator makes a `ScriptError` of it.
+/// Throws an `Error` from code that does not know the line. The lexer or the interpreter turns it into a `ScriptError`.
 template <class... Arguments>
 [[noreturn]] void refuse(fmt::format_string<Arguments...> why, Arguments&&... arguments) {
   throw Error(fmt::format(why, std::forward<Arguments>(arguments)...));

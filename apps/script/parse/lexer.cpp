@@ -79,7 +79,7 @@ class Lexer {
     ++line_;
   }
 
-  /// What follows the `%` or `#`, if the rest of the line is a comment.
+  /// If the rest of the line is a comment, this returns what follows its `%` or `#`.
   [[nodiscard]] std::optional<std::string_view> comment() const {
     const std::string_view line = rest_of_line();
     const std::size_t start = line.find_first_not_of(" \t");
@@ -87,7 +87,7 @@ class Lexer {
     return line.substr(start + 1, line.find_last_not_of(" \t\r") - start);
   }
 
-  /// Lines that hold only a comment do not end a statement or a row.
+  /// Lines that hold only a comment do not end a statement, or a row of a matrix.
   void skip_comment_lines() {
     for (int depth = 0; !rest_.empty() && (depth > 0 || comment()); end_line())
       depth = std::max(depth + int{comment() == "{"} - int{comment() == "}"}, 0);
@@ -184,7 +184,7 @@ class Lexer {
   bool after_space_ = false;
 };
 
-/// Takes what follows a backslash.
+/// Removes the escape that follows a backslash from `text`, and returns the character that it stands for.
 char take_escape(std::string_view& text) {
   constexpr std::string_view letters = "abfnrtv\\'\"";
   constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\'\"";

@@ -11,7 +11,7 @@
 namespace octad::script {
 namespace {
 
-/// From the loosest.
+/// The levels of operators, from the one that binds most loosely to the one that binds most tightly.
 enum Precedence {
   or_else,
   and_then,
@@ -101,7 +101,7 @@ class Parser {
  private:
   using Type = Expression::Type;
 
-  /// One level of nesting, while it lasts.
+  /// Counts one level of nesting for as long as it lives, and throws if that passes the limit.
   class NestingGuard {
    public:
     explicit NestingGuard(Parser& parser) : depth_(parser.depth_) {
@@ -231,7 +231,7 @@ class Parser {
     if (!sign.is("=")) make_update(statement, {.type = Token::Type::symbol, .text = sign.text.substr(0, 1)});
   }
 
-  /// `x += y` is `x = x + y`, but subscripts must be evaluated once.
+  /// Rewrites `x += y` as `x = x + y`. An element's update is left alone, so that its subscripts are evaluated once.
   static void make_update(Statement& statement, const Token& symbol) {
     const Operator op = statement.update.emplace(spelling_of(symbol, addition, exponentiation)->op);
     Expression value = statement.targets.front();
@@ -258,7 +258,7 @@ class Parser {
     statement.values.push_back(expression());
   }
 
-  /// Octave reads `pi -1` as `pi('-1')`.
+  /// Octave reads `pi -1` as `pi('-1')`, so it must not pass as a subtraction here.
   void refuse_command_syntax() const {
     if (peek().type != Token::Type::name || !peek(1).after_space) return;
     if (peek(1).is("'") || (!peek(2).after_space && spelling_of(peek(1), or_else, exponentiation) != nullptr))
@@ -284,7 +284,7 @@ class Parser {
     range.operands.insert(range.operands.begin() + 1, {.line = range.line, .number = 1});
   }
 
-  /// An exponent has no powers of its own: they apply to the whole, from the left.
+  /// An exponent is parsed without powers of its own, since `a^b^c` means `(a^b)^c`.
   Expression unary(bool with_powers) {
     const Spelling* const sign = spelling_of(peek(), prefix, prefix);
     if (sign == nullptr) return with_powers ? power_chain() : primary();

@@ -10,7 +10,7 @@
 
 namespace octad::script {
 
-/// The number of a name in its program.
+/// A name's index in `Program::names`, and so in the workspace.
 using Slot = std::size_t;
 using Slots = std::set<Slot>;
 
@@ -45,15 +45,15 @@ struct Expression {
     single_quoted,
     double_quoted,
     name,
-    call,           ///< A name with brackets: an index if it is a variable by then.
-    colon,          ///< As a whole subscript.
-    end,            ///< Within a subscript.
-    operation,      ///< Of one or two operands.
+    call,           ///< A name with brackets. It indexes if the name is a variable when it runs, and calls otherwise.
+    colon,          ///< A `:` that is a whole subscript.
+    end,            ///< An `end` within a subscript.
+    operation,      ///< A unary or binary operator.
     short_circuit,  ///< `&&` or `||`.
-    condition,      ///< `&` or `|` atop a condition, where it is a shortcut if its left side is a scalar.
-    range,          ///< First, step and limit.
-    row,            ///< Side by side.
-    matrix          ///< Of rows.
+    condition,      ///< A `&` or `|` at the top of a condition. It short-circuits if its left side is a scalar.
+    range,          ///< Its operands are the first value, the step and the limit.
+    row,            ///< Its operands are joined horizontally.
+    matrix          ///< Its operands are rows, which are joined vertically.
   };
 
   [[nodiscard]] bool has_name() const { return type == Type::name || type == Type::call; }
@@ -70,13 +70,14 @@ struct Expression {
 
 enum class Reduction { sum, product, min, max };
 
-/// What the analysis finds the variables of a parfor to be. Any other is only read.
+/// What the analysis finds out about a parfor's body. A variable that is in none of these sets is only read.
 struct ParforInfo {
-  Slots privates{};        ///< Each iteration must set them before it reads them.
-  Slots upward_exposed{};  ///< Those of them for which only running the loop can show that.
-  Slots shared{};          ///< Iterations assign to their elements.
+  Slots privates{};  ///< Each iteration must set these variables before it reads them.
+  /// The privates that some path reads before it sets them. Such reads are checked as the loop runs.
+  Slots upward_exposed{};
+  Slots shared{};  ///< The iterations assign to elements of these variables.
   std::map<Slot, Reduction> reductions{};
-  std::size_t nodes = 0;
+  std::size_t nodes = 0;  ///< The number of expression nodes in the body.
   bool has_loops = false;
 };
 
@@ -104,25 +105,28 @@ struct Statement {
 
   Type type = Type::expression;
   int line = 0;
-  std::vector<Expression> targets{};  ///< What it assigns to, or its loop's variable.
-  std::vector<Expression> values{};   ///< Its value, its loop's range or its conditions.
-  std::vector<Block> blocks{};  ///< With an `else`, there is one more than conditions. A parsec's are its sections.
-  std::optional<Operator> update{};  ///< Of `+=` and the like. For a whole variable, the value spells it out.
-  bool shows = false;                ///< It has no semicolon.
+  std::vector<Expression> targets{};  ///< What the statement assigns to, or the variable of a loop.
+  /// The statement's value, the range of a loop, or the conditions of an `if` or `while`.
+  std::vector<Expression> values{};
+  /// The bodies. An `if` has one for each condition, and one more for an `else`. A parsec has one for each section.
+  std::vector<Block> blocks{};
+  /// The operator of an update such as `+=`. If the target is a whole variable, the value already includes it.
+  std::optional<Operator> update{};
+  bool shows = false;  ///< Whether the statement has no semicolon, and so prints its value.
 
-  // From the analysis.
+  // The analysis fills these in, for a parfor and a parsec.
   ParforInfo info{};
   std::vector<SectionInfo> sections{};
 };
 
 struct Program {
-  static constexpr Slot answer = 0;  ///< `ans`.
+  static constexpr Slot answer = 0;  ///< The slot of `ans`.
 
   Block statements{};
   std::vector<std::string> names{};
 };
 
-/// Calls `visit` for it and for every expression within it.
+/// Calls `visit` for the expression, and for every expression within it.
 void walk(const Expression& expression, const auto& visit) {
   visit(expression);
   for (const Expression& operand : expression.operands) walk(operand, visit);

@@ -1,5 +1,5 @@
-// An entry is a line that holds a checksum, then its whole key, then its value. It is written in place: the checksum
-// tells a reader that it is not whole yet, and no temporary file can be left behind.
+// An entry's file holds a line with the sizes and a checksum, then the whole key, then the value. It is written in
+// place, so no temporary file can be left behind; the checksum tells a reader when it is not complete yet.
 #include "jit/code_cache.hpp"
 
 #include <sys/stat.h>
@@ -59,7 +59,7 @@ void CodeCache::store(std::string_view key, std::string_view value) const {
   const std::filesystem::path path = path_of(key);
   const std::string entry = header_of(key, value).append(value);
   std::filesystem::remove(path, ignored);
-  // Exclusively, so that two writers never share a file.
+  // The file is created exclusively, so that two writers never share it.
   if (std::FILE* const file = std::fopen(path.c_str(), "wbxe")) {
     const bool written = std::fwrite(entry.data(), 1, entry.size(), file) == entry.size();
     if (std::fclose(file) != 0 || !written) std::filesystem::remove(path, ignored);

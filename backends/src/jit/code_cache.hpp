@@ -9,11 +9,11 @@
 
 namespace octad::detail {
 
-/// What is slow to make, such as compiled code, kept on disk between runs. Any number of processes may use it at once.
-/// It never fails: an entry that is damaged, half written or out of reach is not found.
+/// Keeps what is slow to make, such as compiled code, on disk between runs. Any number of processes may use it at once.
+/// It never fails: an entry that is damaged, half written or unreadable is simply not found.
 class CodeCache {
  public:
-  /// Under $XDG_CACHE_HOME, else under ~/.cache. With neither, nothing is kept.
+  /// Returns `octad` under $XDG_CACHE_HOME or ~/.cache. If neither is known, the path is empty, and nothing is kept.
   static std::filesystem::path usual_folder();
 
   /// A folder that others could write to is not used, since its entries will be run.
@@ -21,7 +21,7 @@ class CodeCache {
       : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
   [[nodiscard]] std::optional<std::string> find(std::string_view key) const;
-  /// Replaces the key's entry, and drops the least recently used ones if there are too many.
+  /// Replaces the key's entry, and drops the least recently used entries if the cache has grown too large.
   void store(std::string_view key, std::string_view value) const;
 
  private:

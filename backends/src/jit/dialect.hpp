@@ -1,13 +1,14 @@
-// Generated kernels are written once for CUDA and OpenCL: in C, with `uchar` to `ulong`, the overloaded functions of
-// <math.h>, and these words.
+// Generated kernels are written once for both CUDA and OpenCL. Their dialect is C, with the types `uchar` to `ulong`,
+// the overloaded functions of <math.h>, and these macros:
 //
-//   KERNEL(name, threads, (parameters)) {...}    is launched with that many threads in each block
+//   KERNEL(name, threads, (parameters)) {...}    defines a kernel that has that many threads in each block
 //   FUNCTION                                     starts any other function
-//   SHARED float items[64];                      in a kernel's outermost scope
-//   IN_GLOBAL float*, IN_SHARED float*           pointers
-//   thread_in_block(), block_in_grid(), grid_blocks(), wait_for_block()
+//   SHARED float items[64];                      declares a block's shared memory, in a kernel's outermost scope
+//   IN_GLOBAL float*, IN_SHARED float*           are pointers into global and shared memory
+//   thread_in_block(), block_in_grid()           give a thread's position, and grid_blocks() the number of blocks
+//   wait_for_block()                             is a barrier for the threads of a block
 //
-// Neither side fuses a multiplication with an addition, so arithmetic rounds as on the CPU.
+// Neither back end fuses a multiplication with an addition, so arithmetic rounds as it does on the CPU.
 #pragma once
 
 #include <string>

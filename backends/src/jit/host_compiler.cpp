@@ -19,7 +19,7 @@ bool is_program(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
-// Not in a relative folder, where whoever owns the current one would choose what is run.
+// Relative folders on the PATH are skipped, since they would let the owner of the current folder choose what is run.
 std::filesystem::path find_on_path(const std::string& name) {
   if (name.starts_with('/')) return is_program(name) ? name : "";
   const char* const path = secure_getenv("PATH");
@@ -48,7 +48,8 @@ std::string describe_machine() {
   return text;
 }
 
-// dlopen knows a library by its path, and a descriptor's number is soon used again. So each spelling is new.
+// dlopen identifies a library by its path, and descriptor numbers are soon reused. So each call spells the path in a
+// new way, with a counter written in "./" and ".//".
 std::string unused_path_of(const MemoryFile& file) {
   static std::atomic<std::uint64_t> spellings = 0;
   std::string path = "/proc/self/fd/";
@@ -61,7 +62,7 @@ std::string unused_path_of(const MemoryFile& file) {
 HostModule::HostModule(std::string_view binary) : binary_(binary) {
   const MemoryFile file(binary);
   library_ = dlopen(unused_path_of(file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own dlerror text.
   if (library_ == nullptr) throw Error(std::string("cannot load compiled code: ") + dlerror());
 }
 

@@ -16,7 +16,7 @@ class HostModule final : public Module {
 
   [[nodiscard]] std::string binary() const override { return binary_; }
 
-  /// A function or variable that is `extern "C"`, for as long as the module lasts. Throws if there is none.
+  /// Finds an `extern "C"` function or variable, or throws. The address is valid for as long as the module lives.
   template <class T>
   [[nodiscard]] T* find(const std::string& name) const {
     return reinterpret_cast<T*>(address_of(name));
@@ -29,17 +29,18 @@ class HostModule final : public Module {
   void* library_ = nullptr;
 };
 
-/// The system's C++ compiler, which makes `HostModule`s. It is run with no shell, and is given no file to leave behind.
-/// Options are words between single spaces. They follow the source, so they may name libraries.
+/// The system's C++ compiler, which makes `HostModule`s. It runs with no shell, and its input and output are files in
+/// memory. Options are separated by single spaces. They come after the source, so they may name libraries.
 class HostCompiler final : public Compiler {
  public:
-  /// $OCTAD_CXX if that is set; else the first of c++, g++ and clang++ on the PATH. Empty if there is none.
+  /// Returns $OCTAD_CXX if that is set, and otherwise the first of c++, g++ and clang++ on the PATH. The path is empty
+  /// if there is no such program.
   static std::filesystem::path usual_program();
 
   explicit HostCompiler(std::filesystem::path program = usual_program());
 
   [[nodiscard]] bool available() const { return !program_.empty(); }
-  /// It starts no process, and covers this CPU and its C library, for the sake of `-march=native`.
+  /// The identity covers this CPU and its C library, because of `-march=native`. Finding it starts no process.
   [[nodiscard]] std::string identity() const override { return identity_; }
   std::shared_ptr<Module> compile(const std::string& source, const std::string& options) override;
   std::shared_ptr<Module> load(std::string_view binary) override { return std::make_shared<HostModule>(binary); }

@@ -39,7 +39,7 @@ std::shared_ptr<Module> Jit::from_cache(const std::string& key) {
   try {
     return binary ? compiler_.load(*binary) : nullptr;
   } catch (const Error&) {
-    return nullptr;  // A driver may have changed without saying so.
+    return nullptr;  // The driver may have changed while its identity stayed the same, so compile again.
   }
 }
 

@@ -14,28 +14,28 @@ namespace octad::detail {
 class Module {
  public:
   virtual ~Module() = default;
-  /// What `Compiler::load` takes. Empty if there is no such thing.
+  /// Returns what `Compiler::load` takes, or an empty string if the module cannot be saved.
   [[nodiscard]] virtual std::string binary() const = 0;
 };
 
-/// Every failure is an `Error`.
+/// Compiles source to modules for one target. Every failure is an `Error`.
 class Compiler {
  public:
   virtual ~Compiler() = default;
-  /// All that a binary depends on beside its source and options: the compiler's version, and what it compiles for.
+  /// Describes all that a binary depends on beside its source and options: the compiler's version, and its target.
   [[nodiscard]] virtual std::string identity() const = 0;
-  /// Its error holds the compiler's log.
+  /// If the source does not compile, the error holds the compiler's log.
   virtual std::shared_ptr<Module> compile(const std::string& source, const std::string& options) = 0;
   virtual std::shared_ptr<Module> load(std::string_view binary) = 0;
 };
 
-/// Builds generated source once: a module comes from memory, else from the cache on disk, else from the compiler.
+/// Compiles each generated source only once. It looks for the module in memory, then in the cache on disk.
 class Jit {
  public:
   explicit Jit(Compiler& compiler, CodeCache cache = CodeCache()) : compiler_(compiler), cache_(std::move(cache)) {}
 
   std::shared_ptr<Module> build(const std::string& source, const std::string& options);
-  /// For what was compiled elsewhere.
+  /// Loads a binary that was compiled elsewhere.
   std::shared_ptr<Module> load(const std::filesystem::path& binary);
 
  private:
@@ -44,8 +44,8 @@ class Jit {
   Compiler& compiler_;
   CodeCache cache_;
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Module>> built_;   // By their key in the cache.
-  std::map<std::string, std::shared_ptr<Module>> loaded_;  // By their binary.
+  std::map<std::string, std::shared_ptr<Module>> built_;   // The key is that of the cache on disk.
+  std::map<std::string, std::shared_ptr<Module>> loaded_;  // The key is the binary itself.
 };
 
 }  // namespace octad::detail

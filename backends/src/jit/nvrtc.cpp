@@ -12,10 +12,11 @@ namespace {
 
 struct NvrtcProgram;
 
-/// Declared here, so that building needs no toolkit. Each call returns 0 for success.
+/// The part of NVRTC that octad uses. It is declared here, so that building needs no CUDA toolkit. Each function with
+/// an `int` result returns 0 for success.
 struct NvrtcApi {
   NvrtcApi() {
-    // That of the toolkit which built this comes first: the driver is known to be new enough for it.
+    // The library of the toolkit that built octad comes first, since the driver is known to be new enough for it.
     for (const std::string& name : words_of(OCTAD_NVRTC_LIBRARIES ":libnvrtc.so:libnvrtc.so.13:libnvrtc.so.12", ':')) {
       if (library == nullptr) library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
     }
@@ -94,7 +95,7 @@ std::string Nvrtc::identity() const {
 
 std::shared_ptr<Module> Nvrtc::compile(const std::string& source, const std::string& options) {
   const NvrtcApi& api = nvrtc();
-  // Without contraction, it rounds as the CPU does.
+  // Without fused multiply-adds, the device rounds as the CPU does.
   const auto words = words_of(options + " --fmad=false -arch=sm_" + std::to_string(architecture_), ' ');
   std::vector<const char*> arguments(words.size());
   std::ranges::transform(words, arguments.begin(), &std::string::c_str);

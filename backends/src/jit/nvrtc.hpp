@@ -4,13 +4,13 @@
 
 namespace octad::detail {
 
-/// NVIDIA's compiler, loaded on first use. It needs no driver: its modules are cubins that no device has seen yet.
-/// Options are words between single spaces.
+/// NVIDIA's run-time compiler, which is loaded on first use. It needs no driver, since its modules are cubins that no
+/// device has loaded yet. Options are separated by single spaces.
 class Nvrtc final : public Compiler {
  public:
   static bool available();
 
-  /// For a compute capability, such as 75.
+  /// `architecture` is a compute capability, such as 75.
   explicit Nvrtc(int architecture) : architecture_(architecture) {}
 
   [[nodiscard]] std::string identity() const override;
