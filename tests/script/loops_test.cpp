@@ -1,6 +1,8 @@
 // Compares compiled loops with interpreted ones. The number of random loops is a multiple of $OCTAD_SCRIPT_LOOPS.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
@@ -19,6 +21,7 @@
 #include "script/cublas.hpp"
 #endif
 
+#include "device/device.hpp"
 #include "jit/dialect.hpp"
 #include "jit/nvrtc.hpp"
 #include "script/containing.hpp"
@@ -80,11 +83,30 @@ TEST_CASE("random loops give the same results compiled and interpreted") {
   check_random_loops(runtime, Backend::cpu, 8);
 }
 
-TEST_CASE("random loops give the same results on each device") {
+/// doctest asks this before `main`, which is too soon to make a `Runtime` or to use the simulator's globals.
+bool has_device() {
+#ifdef OCTAD_SIMULATED
+  return true;
+#else
+  return std::ranges::any_of(std::array{detail::find_opencl_devices, detail::find_cuda_devices}, [](auto find) {
+    try {
+      return find != nullptr && !find().empty();
+    } catch (const Error&) {
+      return false;
+    }
+  });
+#endif
+}
+
+TEST_CASE("random loops give the same results on each device" * doctest::skip(!has_device())) {
   Runtime runtime({.workers = 2});
+  std::size_t tested = 0;
   for (const auto& status : runtime.info().backends) {
-    if (status.backend != Backend::cpu && status.available) check_random_loops(runtime, status.backend, 2);
+    if (status.backend == Backend::cpu || !status.available) continue;
+    check_random_loops(runtime, status.backend, 2);
+    ++tested;
   }
+  CHECK(tested > 0);
 }
 
 TEST_CASE("NVRTC compiles the code of random loops" * doctest::skip(!detail::Nvrtc::available())) {
