@@ -31,6 +31,25 @@ if(octad_CUDA)
   message(STATUS "octad's CUDA back end: ${octad_CUDA}")
 endif()
 
+# nvcc takes minutes for the programs that need a GPU. So they are in the default build only if they can run here, and
+# otherwise wait for the target gpu-programs.
+set(octad_RUNS_CUDA OFF)
+if(octad_CUDA STREQUAL "simulated" OR EXISTS /dev/nvidiactl OR EXISTS /dev/dxg)
+  set(octad_RUNS_CUDA ON)
+endif()
+if(octad_CUDA AND PROJECT_IS_TOP_LEVEL)
+  add_custom_target(gpu-programs)
+endif()
+
+function(octad_needs_gpu target)
+  if(NOT octad_RUNS_CUDA)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+  if(PROJECT_IS_TOP_LEVEL)
+    add_dependencies(gpu-programs ${target})
+  endif()
+endfunction()
+
 # Adds .cu files to a target. The simulator has the C++ compiler build them, as nvcc would set them up.
 function(octad_cuda_sources target)
   target_sources(${target} PRIVATE ${ARGN})

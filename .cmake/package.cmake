@@ -1,4 +1,4 @@
-# find_package(octad), and the archives that cpack makes.
+# find_package(octad), pkg-config, and the archives that cpack makes.
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/octad)
@@ -12,6 +12,16 @@ if(octad_MPI)
 endif()
 install(FILES .cmake/octad-config.cmake .cmake/octad-dependencies.cmake
               "${PROJECT_BINARY_DIR}/octad-config-version.cmake" DESTINATION ${package_folder})
+
+# The file finds the prefix from its own place, so that an archive works wherever it is unpacked.
+set(pc_prefix "${CMAKE_INSTALL_PREFIX}")
+cmake_path(RELATIVE_PATH pc_prefix BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
+string(PREPEND pc_prefix "\${pcfiledir}/")
+cmake_path(APPEND pc_libdir "\${prefix}" "${CMAKE_INSTALL_LIBDIR}")
+cmake_path(APPEND pc_includedir "\${prefix}" "${CMAKE_INSTALL_INCLUDEDIR}")
+configure_file(.cmake/octad.pc.in octad.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/octad.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -1,3 +1,12 @@
+if(OCTAD_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  find_program(OCTAD_CCACHE_PROGRAM ccache)
+  if(OCTAD_CCACHE_PROGRAM)
+    # With relative paths, the folders under build/ share what they compile alike.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${OCTAD_CCACHE_PROGRAM}")
+    set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+  endif()
+endif()
+
 # Settings for every target of the project.
 function(octad_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -11,6 +20,14 @@ function(octad_configure target)
   endif()
 endfunction()
 
+# For targets whose speed does not matter, such as tests and reports. -O1 takes half as long to compile as -O3, and
+# under a sanitizer -O0 takes a third as long as -O1.
+function(octad_optimise_lightly)
+  foreach(target ${ARGN})
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:$<$<CONFIG:Release>:-O1>$<$<CONFIG:Sanitize>:-O0>>")
+  endforeach()
+endfunction()
+
 # A program in bin/. With INSTALL, users get it too.
 function(octad_configure_program target)
   octad_configure(${target})
@@ -20,15 +37,20 @@ function(octad_configure_program target)
   endif()
 endfunction()
 
-# Adds the .cpp files of some folders to a target. A unity build compiles them together, so a new file changes no other
-# group, and ccache still finds those.
+# Adds sources to a target, as a group that a unity build compiles together. A new file then changes no other group, so
+# ccache still finds those.
+function(octad_add_group target name)
+  target_sources(${target} PRIVATE ${ARGN})
+  string(MAKE_C_IDENTIFIER "${name}" group)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Adds the .cpp files of some folders as one group, which is named after the first.
 function(octad_add_folders target)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  target_sources(${target} PRIVATE ${sources})
-  string(MAKE_C_IDENTIFIER "${ARGV1}" group)
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  octad_add_group(${target} ${ARGV1} ${sources})
 endfunction()
 
 # Sources that Highway compiles once for each instruction set.

@@ -1,44 +1,57 @@
 find_package(doctest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-set(suites
-    backends/jit
-    backends/topology
-    core/grain
-    core/memory
-    core/priority_queue
-    core/scheduler
-    stages/asio
-    stages/combine
-    stages/exact_sum
-    stages/failures
-    stages/inputs
-    stages/keys
-    stages/loops
-    stages/merge_schedule
-    stages/open_block
-    stages/pieces
-    stages/reduce
-    stages/lookup_cache
-    stages/sort
-    stages/spill
-    stages/trace)
-if(OCTAD_BUILD_APPS)
-  list(APPEND suites apps/commands apps/groupby apps/image apps/input apps/number apps/numeric apps/output
-       apps/portable apps/prefixes apps/row apps/text_apps apps/words microbench/data_set microbench/program
-       microbench/replay)
-endif()
+# What every test program links: doctest, a main, and the setups that jobs are run in.
+add_library(octad_test_support STATIC support/doctest.cpp support/main.cpp support/setups.cpp)
+target_include_directories(octad_test_support PUBLIC .)
+target_compile_definitions(octad_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                                                     OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
+target_link_libraries(octad_test_support PUBLIC octad::octad doctest::doctest nlohmann_json::nlohmann_json)
+target_compile_options(octad_test_support PRIVATE -O0)
+octad_use_internals(octad_test_support core backends)
+octad_configure(octad_test_support)
+set_target_properties(octad_test_support PROPERTIES UNITY_BUILD OFF)
 
-list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
-add_executable(octad_tests main.cpp support/setups.cpp ${sources})
-target_include_directories(octad_tests PRIVATE .)
-target_compile_definitions(octad_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
-target_link_libraries(octad_tests PRIVATE octad::octad octad::hwy doctest::doctest nlohmann_json::nlohmann_json
-                                          $<TARGET_NAME_IF_EXISTS:octad_microbench>)
+# A test program, of these sources and any that octad_add_folders gives it.
+function(octad_add_test_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE octad_test_support)
+  octad_use_internals(${target} core backends stages)
+  octad_configure(${target})
+  octad_optimise_lightly(${target})
+endfunction()
+
+set(test_environment "TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/tsan.supp"
+                     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+
+# Has ctest run the cases of the file SUITE_test.cpp.
+function(octad_add_suite program suite)
+  add_test(NAME ${suite} COMMAND ${program} --source-file=*/${suite}_test.*)
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " SKIP_RETURN_CODE 77
+                                           ENVIRONMENT "${test_environment}")
+endfunction()
+
+# Adds the files *_test.cpp of some folders to a program as one unity group, and makes a suite of each.
+function(octad_add_suites program)
+  list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  octad_add_group(${program} ${ARGV1} ${sources})
+  foreach(source ${sources})
+    string(REGEX REPLACE ".*/([^/]+/[^/]+)_test.cpp" "\\1" suite "${source}")
+    octad_add_suite(${program} ${suite})
+  endforeach()
+endfunction()
+
+octad_add_test_program(octad_tests)
+octad_add_suites(octad_tests stages)
+octad_add_suites(octad_tests core backends docs)
+target_link_libraries(octad_tests PRIVATE octad::hwy)
+include(docs/snippets.cmake)
 if(OCTAD_BUILD_APPS)
   find_package(JPEG REQUIRED)
   find_package(PNG REQUIRED)
-  target_link_libraries(octad_tests PRIVATE JPEG::JPEG PNG::PNG)
+  octad_add_suites(octad_tests apps)
+  target_link_libraries(octad_tests PRIVATE octad_apps JPEG::JPEG PNG::PNG)
   # It is loaded into programs, before any sanitizer of theirs has started.
   add_library(octad_output_faults MODULE apps/output_faults.cpp)
   target_compile_options(octad_output_faults PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
@@ -50,20 +63,11 @@ if(OCTAD_BUILD_APPS)
     set_property(TARGET octad_output_faults octad_tests APPEND PROPERTY COMPILE_DEFINITIONS OCTAD_SANITIZED)
   endif()
 endif()
-octad_use_internals(octad_tests core backends stages)
-octad_configure(octad_tests)
-set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+if(TARGET octad_microbench)
+  octad_add_suites(octad_tests microbench examples)
+  target_link_libraries(octad_tests PRIVATE octad_microbench)
+endif()
 
-set(test_environment "TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/tsan.supp"
-                     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
-function(octad_add_suite program suite)
-  add_test(NAME ${suite} COMMAND ${program} --source-file=*/${suite}_test.*)
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 " SKIP_RETURN_CODE 77
-                                           ENVIRONMENT "${test_environment}")
-endfunction()
-foreach(suite ${suites})
-  octad_add_suite(octad_tests ${suite})
-endforeach()
 add_subdirectory(faults)
 add_subdirectory(graph)
 if(OCTAD_BUILD_APPS)

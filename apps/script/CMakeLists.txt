@@ -1,7 +1,7 @@
 # The language, which knows the computer only as a `Machine`.
-add_library(octad_language STATIC script.cpp)
+add_library(octad_language STATIC)
 octad_add_folders(octad_language parse interpret compile)
-set_source_files_properties(script.cpp PROPERTIES UNITY_GROUP parse) # The folders' group is named after the first.
+octad_add_group(octad_language parse script.cpp)
 octad_embed(octad_language interpret/arithmetic.h)
 target_include_directories(octad_language PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
 target_link_libraries(octad_language PUBLIC fmt::fmt PRIVATE ${CMAKE_DL_LIBS})

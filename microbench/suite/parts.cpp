@@ -32,7 +32,8 @@ struct Fixture {
   }
   void report(benchmark::State& state) const { set_rates(state, records.size() * sizeof(StoredPair), records.size()); }
 
-  const detail::MapKernels<SyntheticJob, detail::ElementAccess<Record>> kernels{SyntheticJob{}};
+  const SyntheticJob job{};
+  const detail::MapKernels<SyntheticJob, detail::ElementAccess<Record>> kernels{job};
   detail::Budget budget{std::make_shared<detail::NodeAllocators>(1)};
   detail::Memory memory{&budget};
   std::vector<StoredPair> records;

@@ -1,15 +1,10 @@
 # Every rank runs the same cases.
-add_executable(octad_cluster_tests main.cpp setups.cpp ../support/setups.cpp failures_test.cpp inputs_test.cpp
-                                   jobs_test.cpp)
-target_include_directories(octad_cluster_tests PRIVATE ..)
-target_compile_definitions(octad_cluster_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_link_libraries(octad_cluster_tests PRIVATE octad::mpi doctest::doctest)
-octad_use_internals(octad_cluster_tests core backends stages)
-octad_configure(octad_cluster_tests)
-set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+octad_add_test_program(octad_cluster_tests main.cpp setups.cpp failures_test.cpp inputs_test.cpp jobs_test.cpp)
+target_link_libraries(octad_cluster_tests PRIVATE octad::mpi)
 
 if(OCTAD_BUILD_APPS)
   target_sources(octad_tests PRIVATE commands_test.cpp)
+  set_source_files_properties(commands_test.cpp TARGET_DIRECTORY octad_tests PROPERTIES UNITY_GROUP apps)
   target_compile_definitions(octad_tests PRIVATE OCTAD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 endif()
 
@@ -18,6 +13,8 @@ list(APPEND test_environment
      OMPI_ALLOW_RUN_AS_ROOT=1
      OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
      OMPI_MCA_rmaps_base_oversubscribe=1
+     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+     PRTE_MCA_hwloc_default_binding_policy=none
      OMPI_MCA_hwloc_base_binding_policy=none
      OMPI_MCA_pml=ob1
      OMPI_MCA_btl=self,vader

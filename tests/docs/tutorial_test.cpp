@@ -55,11 +55,9 @@ TEST_CASE("the tutorial's snippets print what it says") {
 #include "tutorial_texts.inc"
   };
   const octad::test::Folder folder;
-  const std::filesystem::path path = folder.path() / "access.log";
-  std::ofstream(path) << texts.front();
   std::string expected;
   for (const std::string& text : std::span(texts).subspan(1)) expected += text;
-  CHECK(printed_for(path) == expected);
+  CHECK(printed_for(folder.write("access.log", texts.front())) == expected);
 }
 
 }  // namespace

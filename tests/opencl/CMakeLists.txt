@@ -1,20 +1,18 @@
 # Skipped where there is no OpenCL device. PoCL makes one of the CPU.
-add_executable(octad_opencl_tests ../device/main.cpp ../device/setups.cpp ../support/setups.cpp checks.cpp jobs_test.cpp
-                                  oclgrind_test.cpp)
-target_include_directories(octad_opencl_tests PRIVATE ..)
+octad_add_test_program(octad_opencl_tests ../device/main.cpp ../device/setups.cpp checks.cpp jobs_test.cpp
+                       oclgrind_test.cpp)
 target_include_directories(octad_opencl_tests SYSTEM PRIVATE "${OCTAD_OPENCL_INCLUDE_DIR}")
-target_compile_definitions(octad_opencl_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_TESTED_BACKEND=opencl
-                                                      OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
-target_link_libraries(octad_opencl_tests PRIVATE octad::opencl doctest::doctest nlohmann_json::nlohmann_json)
-octad_use_internals(octad_opencl_tests core backends stages)
-octad_configure(octad_opencl_tests)
-set_source_files_properties(../device/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+target_compile_definitions(octad_opencl_tests PRIVATE OCTAD_TESTED_BACKEND=opencl)
+target_link_libraries(octad_opencl_tests PRIVATE octad::opencl)
 
 octad_add_suite(octad_opencl_tests opencl/jobs)
 
 if(OCTAD_BUILD_APPS)
-  target_sources(octad_opencl_tests PRIVATE commands_test.cpp model_test.cpp)
+  target_sources(octad_opencl_tests PRIVATE commands_test.cpp)
   octad_add_suite(octad_opencl_tests opencl/commands)
+endif()
+if(TARGET octad-microbench)
+  target_sources(octad_opencl_tests PRIVATE model_test.cpp)
   octad_add_suite(octad_opencl_tests opencl/model)
 endif()
 

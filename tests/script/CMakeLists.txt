@@ -1,14 +1,6 @@
-if(NOT OCTAD_BUILD_APPS)
-  return()
-endif()
-
-add_executable(octad_script_tests ../main.cpp commands_test.cpp language_test.cpp loops_test.cpp random_loop.cpp
-                                  serve_test.cpp)
-set_source_files_properties(../main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(octad_script_tests PRIVATE ..)
-target_compile_definitions(
-  octad_script_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS OCTAD_PROGRAMS="${PROJECT_BINARY_DIR}/bin"
-                             OCTAD_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/answers.txt")
+octad_add_test_program(octad_script_tests commands_test.cpp language_test.cpp loops_test.cpp random_loop.cpp
+                       serve_test.cpp)
+target_compile_definitions(octad_script_tests PRIVATE OCTAD_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/answers.txt")
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   target_compile_definitions(octad_script_tests PRIVATE OCTAD_USUAL_LOOPS=1)
 else()
@@ -16,9 +8,7 @@ else()
 endif()
 # These tests spend their time in the compilers that they run, so optimising them gains nothing.
 target_compile_options(octad_script_tests PRIVATE -O0)
-target_link_libraries(octad_script_tests PRIVATE octad_script doctest::doctest)
-octad_use_internals(octad_script_tests backends core)
-octad_configure(octad_script_tests)
+target_link_libraries(octad_script_tests PRIVATE octad_script)
 if(octad_CUDA)
   target_link_libraries(octad_script_tests PRIVATE octad::cuda)
   target_compile_definitions(octad_script_tests PRIVATE OCTAD_HAS_CUDA)

@@ -1,6 +1,5 @@
 #include "memory/slab_allocator.hpp"
 
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -12,6 +11,8 @@
 #include <utility>
 
 #include "memory/tuning.hpp"
+
+#include "support/sanitizer.hpp"
 
 namespace octad::detail {
 namespace {
