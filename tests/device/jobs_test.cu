@@ -60,7 +60,7 @@ TEST_CASE("a device keeps every value of a job without combine, and in a stable 
   });
 }
 
-TEST_CASE("a stable job's item may have more pairs than a pool holds") {
+TEST_CASE("a stable job's item may have more pairs than an arena holds") {
   for_each_device_setup([](Setup& setup) {
     setup.options.stable = true;
     check_listed(setup, Lists{}, views_of({"a", std::string(2500, 'b'), "c"}));

@@ -13,7 +13,8 @@
 namespace octad::test {
 namespace {
 
-void for_each_way(Runtime& runtime, Backend device, std::mt19937_64& random, const std::function<void(Setup&)>& check) {
+void for_each_option_set(Runtime& runtime, Backend device, std::mt19937_64& random,
+                         const std::function<void(Setup&)>& check) {
   constexpr std::array<std::size_t, 4> partition_counts{0, 0, 1, 7};
   for (const Backend backend : {device, Backend::all}) {
     for (const Grouping grouping : {Grouping::automatic, Grouping::hash, Grouping::sort}) {
@@ -36,7 +37,7 @@ void shrink_for_devices(Runtime& runtime) {
   shrink(runtime);
   detail::Tuning& sizes = engine_of(runtime).tuning();
   sizes.device_batch_bytes = 8 * detail::KiB;
-  sizes.device_pool_bytes = 32 * detail::KiB;
+  sizes.device_arena_bytes = 32 * detail::KiB;
 }
 
 void for_each_device_setup(const std::function<void(Setup&)>& check, Backend device) {
@@ -49,7 +50,7 @@ void for_each_device_setup(const std::function<void(Setup&)>& check, Backend dev
     Runtime runtime(
         {.workers = std::array{1U, 3U, 8U, 2U}.at(seed % 4), .streams = 1 + static_cast<unsigned>(random() % 3)});
     if (seed % 4 != 3) shrink_for_devices(runtime);
-    for_each_way(runtime, device, random, check);
+    for_each_option_set(runtime, device, random, check);
   }
 }
 

@@ -20,17 +20,17 @@ constexpr unsigned threads = 64;
 using Numbers = std::array<unsigned, threads>;
 
 /// A stream, and the same array on both sides.
-class Rig {
+class Fixture {
  public:
-  explicit Rig(std::uint64_t seed = 1) {
+  explicit Fixture(std::uint64_t seed = 1) {
     simulator::restart({.seed = seed});
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     cudaMalloc(reinterpret_cast<void**>(&device), sizeof(Numbers));
     cudaMallocHost(reinterpret_cast<void**>(&host), sizeof(Numbers));
   }
-  Rig(const Rig&) = delete;
-  Rig& operator=(const Rig&) = delete;
-  ~Rig() {
+  Fixture(const Fixture&) = delete;
+  Fixture& operator=(const Fixture&) = delete;
+  ~Fixture() {
     cudaStreamDestroy(stream);
     cudaFree(device);
     cudaFreeHost(host);
@@ -63,10 +63,10 @@ __global__ void half_wait(Numbers* /*out*/) {
 }
 
 Numbers result_of(void (*kernel)(Numbers*), std::uint64_t seed) {
-  Rig rig(seed);
-  rig.launch(kernel);
-  REQUIRE(rig.fetch() == cudaSuccess);
-  return *rig.host;
+  Fixture fixture(seed);
+  fixture.launch(kernel);
+  REQUIRE(fixture.fetch() == cudaSuccess);
+  return *fixture.host;
 }
 
 TEST_CASE("without its barrier, a kernel reads poison, in places that the seed settles") {
@@ -77,28 +77,28 @@ TEST_CASE("without its barrier, a kernel reads poison, in places that the seed s
 }
 
 TEST_CASE("a barrier that only some threads reach fails that call and all later ones") {
-  Rig rig;
-  rig.launch(half_wait);
-  CHECK(rig.fetch() == cudaErrorLaunchFailure);
-  CHECK(cudaMemsetAsync(rig.device, 0, 1, rig.stream) == cudaErrorLaunchFailure);
+  Fixture fixture;
+  fixture.launch(half_wait);
+  CHECK(fixture.fetch() == cudaErrorLaunchFailure);
+  CHECK(cudaMemsetAsync(fixture.device, 0, 1, fixture.stream) == cudaErrorLaunchFailure);
 }
 
 TEST_CASE("a copy reads its pinned buffer only when something waits for it") {
-  const Rig rig;
-  rig.host->fill(1);
-  cudaMemcpyAsync(rig.device, rig.host, sizeof(Numbers), cudaMemcpyHostToDevice, rig.stream);
-  rig.host->fill(2);
-  CHECK(rig.fetch() == cudaSuccess);
-  CHECK(rig.host->front() == 2);
+  const Fixture fixture;
+  fixture.host->fill(1);
+  cudaMemcpyAsync(fixture.device, fixture.host, sizeof(Numbers), cudaMemcpyHostToDevice, fixture.stream);
+  fixture.host->fill(2);
+  CHECK(fixture.fetch() == cudaSuccess);
+  CHECK(fixture.host->front() == 2);
 }
 
 TEST_CASE("device memory starts as poison, and the host cannot read it") {
-  const Rig rig;
-  CHECK(rig.fetch() == cudaSuccess);
-  CHECK(rig.host->front() == 0xCDCDCDCD);
-  CHECK(cudaMemsetAsync(rig.device, 0, sizeof(Numbers) + 1, rig.stream) == cudaErrorInvalidValue);
+  const Fixture fixture;
+  CHECK(fixture.fetch() == cudaSuccess);
+  CHECK(fixture.host->front() == 0xCDCDCDCD);
+  CHECK(cudaMemsetAsync(fixture.device, 0, sizeof(Numbers) + 1, fixture.stream) == cudaErrorInvalidValue);
   Pipe pipe;
-  CHECK_THROWS(pipe.write({reinterpret_cast<const char*>(rig.device), 1}));  // The kernel finds it unreadable.
+  CHECK_THROWS(pipe.write({reinterpret_cast<const char*>(fixture.device), 1}));  // The kernel finds it unreadable.
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ TEST_CASE("the next batch's copy is queued before the last one's kernel has fini
   CHECK(stats.backend == Backend::cuda);
 }
 
-TEST_CASE("input and keys that are larger than the device stream through it") {
+TEST_CASE("input and keys that are larger than the device's memory pass through it") {
   simulator::restart({.device_bytes = MiB});
   Runtime runtime({.streams = 1});
   for (const Grouping grouping : {Grouping::hash, Grouping::sort}) {

@@ -15,7 +15,7 @@ TEST_CASE("each kernel is clean") {
   Runtime runtime({.workers = 2});
   shrink_for_devices(runtime);
   engine_of(runtime).tuning().device_batch_bytes = 2 * detail::KiB;
-  engine_of(runtime).tuning().device_pool_bytes = 8 * detail::KiB;
+  engine_of(runtime).tuning().device_arena_bytes = 8 * detail::KiB;
   for (std::uint64_t seed = first_seed(); seed < first_seed() + 3; ++seed) {
     CAPTURE(seed);
     const RunOptions options{.grouping = seed % 3 == 1 ? Grouping::sort : Grouping::hash,

@@ -9,9 +9,9 @@ namespace {
 constexpr int tag = 0;
 
 /// A length as MPI takes it. Its counts are `int`, so a long message is one element of a type of its own.
-class Extent {
+class MpiLength {
  public:
-  explicit Extent(std::size_t bytes) : count(static_cast<int>(bytes)) {
+  explicit MpiLength(std::size_t bytes) : count(static_cast<int>(bytes)) {
     constexpr std::size_t stride = std::size_t{1} << 24;
     if (bytes <= stride) return;
     MPI_Datatype one_stride = MPI_DATATYPE_NULL;
@@ -24,9 +24,9 @@ class Extent {
     MPI_Type_free(&one_stride);
     count = 1;
   }
-  Extent(const Extent&) = delete;
-  Extent& operator=(const Extent&) = delete;
-  ~Extent() {
+  MpiLength(const MpiLength&) = delete;
+  MpiLength& operator=(const MpiLength&) = delete;
+  ~MpiLength() {
     if (type != MPI_BYTE) MPI_Type_free(&type);
   }
 
@@ -35,7 +35,7 @@ class Extent {
 };
 
 struct Request final : Network::Transfer {
-  explicit Request(std::size_t bytes) : extent(bytes) {}
+  explicit Request(std::size_t bytes) : length(bytes) {}
 
   bool done() override {
     int is_done = 0;
@@ -43,25 +43,26 @@ struct Request final : Network::Transfer {
     return is_done != 0;
   }
 
-  Extent extent;
+  MpiLength length;
   MPI_Request request = MPI_REQUEST_NULL;
 };
 
-bool asks(int (*question)(int*)) {
+bool is_true(int (*question)(int*)) {
   int answer = 0;
   question(&answer);
   return answer != 0;
 }
 
 void require_usable(MPI_Comm communicator) {
-  if (!asks(MPI_Initialized) || asks(MPI_Finalized)) throw Error("a cluster is made between MPI_Init and MPI_Finalize");
+  if (!is_true(MPI_Initialized) || is_true(MPI_Finalized))
+    throw Error("a cluster is made between MPI_Init and MPI_Finalize");
   int level = 0;
   MPI_Query_thread(&level);
-  if (level < MPI_THREAD_SERIALIZED && !asks(MPI_Is_thread_main))
+  if (level < MPI_THREAD_SERIALIZED && !is_true(MPI_Is_thread_main))
     throw Error("with this level of thread support, a cluster is made on the thread that started MPI");
-  int joins_groups = 0;
-  if (communicator != MPI_COMM_NULL) MPI_Comm_test_inter(communicator, &joins_groups);
-  if (communicator == MPI_COMM_NULL || joins_groups != 0) throw Error("a cluster needs an intracommunicator");
+  int is_intercommunicator = 0;
+  if (communicator != MPI_COMM_NULL) MPI_Comm_test_inter(communicator, &is_intercommunicator);
+  if (communicator == MPI_COMM_NULL || is_intercommunicator != 0) throw Error("a cluster needs an intracommunicator");
 }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows MPI_Wait, but not MPI_Test.
@@ -80,7 +81,7 @@ class MpiNetwork final : public Network {
   MpiNetwork(const MpiNetwork&) = delete;
   MpiNetwork& operator=(const MpiNetwork&) = delete;
   ~MpiNetwork() override {
-    if (!asks(MPI_Finalized)) MPI_Comm_free(&communicator_);
+    if (!is_true(MPI_Finalized)) MPI_Comm_free(&communicator_);
   }
 
   [[nodiscard]] unsigned rank() const override { return static_cast<unsigned>(rank_); }
@@ -89,14 +90,14 @@ class MpiNetwork final : public Network {
 
   Pending all_gather(std::span<const std::byte> own, std::span<std::byte> all) override {
     auto pending = std::make_unique<Request>(own.size());
-    auto& [count, type] = pending->extent;
+    auto& [count, type] = pending->length;
     MPI_Iallgather(own.data(), count, type, all.data(), count, type, communicator_, &pending->request);
     return pending;
   }
 
   Pending send(unsigned to, std::span<const std::byte> message) override {
     auto pending = std::make_unique<Request>(message.size());
-    auto& [count, type] = pending->extent;
+    auto& [count, type] = pending->length;
     MPI_Issend(message.data(), count, type, static_cast<int>(to), tag, communicator_, &pending->request);
     return pending;
   }
@@ -113,7 +114,7 @@ class MpiNetwork final : public Network {
 
   Pending receive(unsigned from, std::span<std::byte> message) override {
     auto pending = std::make_unique<Request>(message.size());
-    auto& [count, type] = pending->extent;
+    auto& [count, type] = pending->length;
     MPI_Irecv(message.data(), count, type, static_cast<int>(from), tag, communicator_, &pending->request);
     return pending;
   }

@@ -40,12 +40,12 @@ OpenClLimits::OpenClLimits(cl_device_id device) {
   buffer_bytes = std::min<std::size_t>(ask(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong{}), UINT32_MAX);
   local_bytes = ask(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong{});
 
-  if (version < "OpenCL 1.2") flaw = "is older than OpenCL 1.2";
+  if (version < "OpenCL 1.2") why_unusable = "is older than OpenCL 1.2";
   // Records are copied between the host and the device as they are.
-  if (ask(CL_DEVICE_ADDRESS_BITS, cl_uint{}) != 64) flaw = "has no 64-bit addresses";
-  if (ask(CL_DEVICE_ENDIAN_LITTLE, cl_bool{}) == 0) flaw = "is not little-endian";
-  if (ask(CL_DEVICE_PROFILE, text) != "FULL_PROFILE" && !has("cles_khr_int64")) flaw = "has no 64-bit integers";
-  if (ask(CL_DEVICE_AVAILABLE, cl_bool{}) == 0) flaw = "is not available";
+  if (ask(CL_DEVICE_ADDRESS_BITS, cl_uint{}) != 64) why_unusable = "has no 64-bit addresses";
+  if (ask(CL_DEVICE_ENDIAN_LITTLE, cl_bool{}) == 0) why_unusable = "is not little-endian";
+  if (ask(CL_DEVICE_PROFILE, text) != "FULL_PROFILE" && !has("cles_khr_int64")) why_unusable = "has no 64-bit integers";
+  if (ask(CL_DEVICE_AVAILABLE, cl_bool{}) == 0) why_unusable = "is not available";
 }
 
 }  // namespace octad::detail

@@ -12,8 +12,8 @@ struct OpenClLimits {
   explicit OpenClLimits(cl_device_id device);
 
   std::string name;
-  std::string identity;  ///< The platform, the device, the driver and their versions.
-  std::string flaw;      ///< Why it cannot be used, if it cannot.
+  std::string identity;      ///< The platform, the device, the driver and their versions.
+  std::string why_unusable;  ///< Why it cannot be used, if it cannot.
   bool is_cpu;
   bool is_gpu;
   bool has_compiler;

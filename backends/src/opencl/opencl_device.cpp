@@ -17,7 +17,7 @@ std::vector<std::unique_ptr<Device>> find_all_devices() {
          list_opencl<cl_device_id>(opencl().clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
       try {
         auto device = std::make_unique<OpenClDevice>(id);
-        if (!device->limits().flaw.empty()) throw Error(device->name() + ' ' + device->limits().flaw);
+        if (!device->limits().why_unusable.empty()) throw Error(device->name() + ' ' + device->limits().why_unusable);
         devices.push_back(std::move(device));
       } catch (const Error& error) {
         why_none = error.what();

@@ -3,42 +3,42 @@
 
 enum { radix = 1 << DIGIT_BITS };
 
-static uint stretch_start(uint count, uint thread) { return (uint)((ulong)count * thread / get_global_size(0)); }
+static uint range_start(uint count, uint thread) { return (uint)((ulong)count * thread / get_global_size(0)); }
 
-#define FOR_OWN_STRETCH(place, count)                                                                         \
-  for (uint place = stretch_start(count, get_global_id(0)), end = stretch_start(count, get_global_id(0) + 1); \
-       place < end; ++place)
+#define FOR_OWN_RANGE(place, count)                                                                                    \
+  for (uint place = range_start(count, get_global_id(0)), end = range_start(count, get_global_id(0) + 1); place < end; \
+       ++place)
 
 /// Replaces each of `count` totals by the sum of those before it. One work-group does it.
 kernel void sum_totals(global uint* totals, uint count) {
   local uint sums[GROUP_THREADS];
   uint sum = 0;
-  FOR_OWN_STRETCH(place, count) sum += totals[place];
+  FOR_OWN_RANGE(place, count) sum += totals[place];
   sums[get_local_id(0)] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
   sum = 0;
   for (uint thread = 0; thread < get_local_id(0); ++thread) sum += sums[thread];
-  FOR_OWN_STRETCH(place, count) {
+  FOR_OWN_RANGE(place, count) {
     const uint total = totals[place];
     totals[place] = sum;
     sum += total;
   }
 }
 
-kernel void total_stretches(global const uint* numbers, uint count, global uint* totals) {
+kernel void total_ranges(global const uint* numbers, uint count, global uint* totals) {
   uint sum = 0;
-  FOR_OWN_STRETCH(place, count) sum += numbers[place];
+  FOR_OWN_RANGE(place, count) sum += numbers[place];
   totals[get_global_id(0)] = sum;
 }
 
-kernel void sum_stretches(global uint* numbers, uint count, global const uint* totals) {
+kernel void sum_ranges(global uint* numbers, uint count, global const uint* totals) {
   uint sum = totals[get_global_id(0)];
-  FOR_OWN_STRETCH(place, count) numbers[place] = sum += numbers[place];
+  FOR_OWN_RANGE(place, count) numbers[place] = sum += numbers[place];
 }
 
 kernel void count_digits(global const ulong* digits, uint count, uint shift, global uint* totals) {
   uint counts[radix] = {0};
-  FOR_OWN_STRETCH(place, count) counts[digits[place] >> shift & (radix - 1)] += 1;
+  FOR_OWN_RANGE(place, count) counts[digits[place] >> shift & (radix - 1)] += 1;
   for (uint bin = 0; bin < radix; ++bin) totals[bin * get_global_size(0) + get_global_id(0)] = counts[bin];
 }
 
@@ -46,7 +46,7 @@ kernel void scatter_digits(global const ulong* digits, global const uint* entrie
                            global const uint* totals, global ulong* next_digits, global uint* next_entries) {
   uint places[radix];
   for (uint bin = 0; bin < radix; ++bin) places[bin] = totals[bin * get_global_size(0) + get_global_id(0)];
-  FOR_OWN_STRETCH(place, count) {
+  FOR_OWN_RANGE(place, count) {
     const uint to = places[digits[place] >> shift & (radix - 1)]++;
     next_digits[to] = digits[place];
     next_entries[to] = entries[place];

@@ -43,9 +43,9 @@ void Primitives::radix_sort(SortArrays from, SortArrays to, std::uint32_t count,
 // NOLINTNEXTLINE(readability-non-const-parameter): the kernels write to it.
 void Primitives::running_sum(std::uint32_t* numbers, std::uint32_t count, std::byte* scratch) const {
   const std::uint32_t groups = groups_for(count);
-  launch("total_stretches", groups, {numbers, count, scratch});
+  launch("total_ranges", groups, {numbers, count, scratch});
   launch("sum_totals", 1, {scratch, threads_ * groups});
-  launch("sum_stretches", groups, {numbers, count, scratch});
+  launch("sum_ranges", groups, {numbers, count, scratch});
 }
 
 // A stretch must be long beside its counts.

@@ -32,8 +32,8 @@ struct Tuning {
   std::size_t overflow_bytes = 0;     ///< A job that uses more while it maps spills. Grouping may double it.
   std::size_t group_bytes = 0;        ///< The spilled records that are read back and grouped at a time.
 
-  std::size_t device_batch_bytes = 8 * MiB;   ///< The input of one launch: enough to hide the start of a copy.
-  std::size_t device_pool_bytes = 256 * MiB;  ///< One stream's arena, if the device has the room.
+  std::size_t device_batch_bytes = 8 * MiB;    ///< The input of one launch: enough to hide the start of a copy.
+  std::size_t device_arena_bytes = 256 * MiB;  ///< One stream's arena, if the device has the room.
   /// `Backend::automatic` starts a device for a job that has this much mapping left, since a driver takes about as long
   /// to start.
   Duration device_start_time = std::chrono::milliseconds(500);

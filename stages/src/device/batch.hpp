@@ -10,9 +10,9 @@
 namespace octad::detail {
 
 /// One half of a stream's staging area: input of one feed, in pinned memory and then on the device.
-class Batch final : public BatchWriter {
+class InputBatch final : public BatchWriter {
  public:
-  Batch(DeviceMemory& memory, std::size_t usual_bytes)
+  InputBatch(DeviceMemory& memory, std::size_t usual_bytes)
       : pinned_(memory, Space::pinned), on_device_(memory, Space::device), usual_bytes_(usual_bytes) {}
 
   std::byte* extend(std::size_t bytes) override {

@@ -11,44 +11,44 @@ namespace octad::detail {
 namespace {
 
 /// Keeps the sum of any two places in the list of entries within 32 bits.
-constexpr std::size_t max_pool_bytes = (std::size_t{1} << 29) * granule_bytes;
+constexpr std::size_t max_arena_bytes = (std::size_t{1} << 29) * granule_bytes;
 
 }  // namespace
 
-DeviceGrouper::DeviceGrouper(const JobConfig& config, const DeviceJobState& station, Keeping keeping)
-    : station_(station), shape_(station.shape), queue_(station.memory->device().make_queue()) {
-  const std::size_t threads = station.map_threads();
+DeviceGrouper::DeviceGrouper(const JobConfig& config, const DeviceJobState& state, EmitMode emit_mode)
+    : state_(state), shape_(state.shape), queue_(state.memory->device().make_queue()) {
+  const std::size_t threads = state.map_threads();
   *host_status_.reserve<DeviceStatus>(1) = {};
   arguments_.status = status_.reserve<DeviceStatus>(1);
   arguments_.resume_points = resume_points_.reserve<ResumePoint>(threads);
   arguments_.warp_cursors = warp_cursors_.reserve<std::uint64_t>(threads / shape_.warp_threads);
-  arguments_.keeping = keeping;
+  arguments_.emit_mode = emit_mode;
   arguments_.seed = config.seed;
   arguments_.key_range = config.kernels.key_range();
-  reset(station.pool_bytes);
+  reset(state.arena_bytes);
 }
 
 std::size_t DeviceGrouper::bytes_per_entry() const {
   const std::size_t granules =
-      std::min<std::size_t>(status().pool_top, arguments_.pool_granules) + status().reserve_top;
+      std::min<std::size_t>(status().arena_top, arguments_.arena_granules) + status().reserve_top;
   return std::min(divide_up(granules * granule_bytes, status().entries), bytes_);
 }
 
 void DeviceGrouper::reset(std::size_t bytes) {
-  if (bytes > max_pool_bytes) throw Error("the pairs of one item take more than a device's pool can hold");
+  if (bytes > max_arena_bytes) throw Error("the pairs of one item take more than a device's arena can hold");
   bytes_ = round_up(bytes, max_record_alignment);
-  const std::size_t warps = station_.map_threads() / shape_.warp_threads;
+  const std::size_t warps = state_.map_threads() / shape_.warp_threads;
   const std::size_t warp_block =
       std::min(bytes_ / 8 / warps, tuning::max_warp_block_bytes) / max_record_alignment * max_record_alignment;
-  const bool has_table = arguments_.keeping == Keeping::fold && shape_.hashes_in_map;
+  const bool has_table = arguments_.emit_mode == EmitMode::fold && shape_.hashes_in_map;
   const std::size_t reserve = has_table ? shape_.reserved_nodes * shape_.node_bytes : 0;
   const std::size_t most_nodes = (bytes_ + reserve) / shape_.node_bytes + 1;
 
-  arguments_.pool = nodes_.reserve(bytes_ + reserve);
-  arguments_.pool_granules = static_cast<std::uint32_t>(bytes_ / granule_bytes);
+  arguments_.arena = nodes_.reserve(bytes_ + reserve);
+  arguments_.arena_granules = static_cast<std::uint32_t>(bytes_ / granule_bytes);
   arguments_.warp_block_granules = static_cast<std::uint32_t>(warp_block / granule_bytes);
   arguments_.entries = entries_.reserve<std::uint32_t>(most_nodes);
-  if (arguments_.keeping == Keeping::list_in_order) arguments_.digits = digits_.reserve<std::uint64_t>(most_nodes);
+  if (arguments_.emit_mode == EmitMode::list_in_order) arguments_.digits = digits_.reserve<std::uint64_t>(most_nodes);
   arguments_.next_entries = nullptr;  // It may name a list that has just been freed.
   if (has_table) clear_table(most_nodes, sizeof(std::uint64_t));
   queue_->clear(warp_cursors_.data(), warps * sizeof(std::uint64_t));
@@ -56,10 +56,10 @@ void DeviceGrouper::reset(std::size_t bytes) {
   *host_status_.reserve<DeviceStatus>(1) = {};
 }
 
-DeviceGrouper::Event DeviceGrouper::map(const Batch& batch, std::uint32_t first, std::uint32_t last) {
+DeviceGrouper::Event DeviceGrouper::map(const InputBatch& batch, std::uint32_t first, std::uint32_t last) {
   queue_->wait_for(batch.arrival());
   feed_ = batch.feed;
-  mapping_ = {first, last};
+  mapped_items_ = {first, last};
   arguments_.input = batch.items_on_device().data();
   arguments_.input_bytes = batch.items_on_device().size();
   arguments_.elements_per_item = batch.elements_per_item;
@@ -70,9 +70,9 @@ DeviceGrouper::Event DeviceGrouper::map(const Batch& batch, std::uint32_t first,
 }
 
 DeviceGrouper::Event DeviceGrouper::resume_map() {
-  std::tie(arguments_.first, arguments_.last) = mapping_;
+  std::tie(arguments_.first, arguments_.last) = mapped_items_;
   launch(DeviceKernel::map, arguments_.last - arguments_.first);
-  return report();
+  return fetch_status();
 }
 
 DeviceGrouper::Event DeviceGrouper::partition() {
@@ -80,19 +80,19 @@ DeviceGrouper::Event DeviceGrouper::partition() {
   arguments_.next_entries = next_entries_.reserve<std::uint32_t>(count);
   auto* const sorted_digits = sorted_digits_.reserve<std::uint64_t>(count);
   const std::span<std::byte> space = scratch();
-  if (arguments_.keeping != Keeping::list_in_order) {
+  if (arguments_.emit_mode != EmitMode::list_in_order) {
     arguments_.digits = digits_.reserve<std::uint64_t>(count);
     launch_on_entries(DeviceKernel::take_digits);
   }
   queue_->radix_sort({arguments_.digits, arguments_.entries}, {sorted_digits, arguments_.next_entries}, count, space);
   arguments_.digits = sorted_digits;
   swap_entries();
-  return report();
+  return fetch_status();
 }
 
 DeviceGrouper::Event DeviceGrouper::sort_tiles() {
   launch_on_entries(DeviceKernel::sort_tiles);
-  return report();
+  return fetch_status();
 }
 
 DeviceGrouper::Event DeviceGrouper::merge_tiles() {
@@ -100,7 +100,7 @@ DeviceGrouper::Event DeviceGrouper::merge_tiles() {
     launch_on_entries(DeviceKernel::merge_runs, run, merge_share);
     swap_entries();
   }
-  return report();
+  return fetch_status();
 }
 
 DeviceGrouper::Event DeviceGrouper::reduce() {
@@ -114,7 +114,7 @@ DeviceGrouper::Event DeviceGrouper::reduce() {
     launch_on_entries(DeviceKernel::fold_groups, static_cast<std::uint32_t>(stride));
   }
   swap_entries();
-  return report();
+  return fetch_status();
 }
 
 DeviceGrouper::Event DeviceGrouper::fold_in_table() {
@@ -122,18 +122,18 @@ DeviceGrouper::Event DeviceGrouper::fold_in_table() {
   clear_table(status().entries, sizeof(std::uint32_t));
   launch_on_entries(DeviceKernel::fold_in_table);
   swap_entries();
-  return report();
+  return fetch_status();
 }
 
-DeviceGrouper::Event DeviceGrouper::pack(std::uint32_t first, std::uint32_t last, OutputBatch& parcel) {
+DeviceGrouper::Event DeviceGrouper::pack(std::uint32_t first, std::uint32_t last, OutputBatch& output_batch) {
   arguments_.first = first;
   arguments_.last = last;
-  arguments_.output = parcel.on_device.data();
-  arguments_.output_bytes = std::min(parcel.on_device.bytes().size(), parcel.pinned.bytes().size());
-  arguments_.output_on_host = reinterpret_cast<std::uintptr_t>(parcel.pinned.data());
+  arguments_.output = output_batch.on_device.data();
+  arguments_.output_bytes = std::min(output_batch.on_device.bytes().size(), output_batch.pinned.bytes().size());
+  arguments_.output_on_host = reinterpret_cast<std::uintptr_t>(output_batch.pinned.data());
   queue_->clear(status_.data(), sizeof status().packed_string_bytes);
   launch(DeviceKernel::pack, last - first);
-  return report();
+  return fetch_status();
 }
 
 void DeviceGrouper::clear_table(std::size_t nodes, std::size_t slot_bytes) {
@@ -149,14 +149,14 @@ void DeviceGrouper::launch(DeviceKernel kernel, std::size_t threads) {
   const auto blocks =
       static_cast<unsigned>(std::min<std::size_t>(wanted, maps ? shape_.map_blocks : shape_.other_blocks));
   queue_->launch([&](void* queue) {
-    return station_.kernels->launch({kernel, blocks, feed_, station_.side_data, &status(), queue}, arguments_);
+    return state_.kernels->launch({kernel, blocks, feed_, state_.side_data, &status(), queue}, arguments_);
   });
 }
 
-void DeviceGrouper::launch_on_entries(DeviceKernel kernel, std::uint32_t stride, unsigned entries_a_thread) {
+void DeviceGrouper::launch_on_entries(DeviceKernel kernel, std::uint32_t stride, unsigned entries_per_thread) {
   arguments_.last = status().entries;
   arguments_.stride = stride;
-  launch(kernel, divide_up(arguments_.last, entries_a_thread));
+  launch(kernel, divide_up(arguments_.last, entries_per_thread));
 }
 
 std::span<std::byte> DeviceGrouper::scratch() {
@@ -167,7 +167,7 @@ std::span<std::byte> DeviceGrouper::scratch() {
 // Only the pointers: `reset` goes back to the list that has room for every node.
 void DeviceGrouper::swap_entries() { std::swap(arguments_.entries, arguments_.next_entries); }
 
-DeviceGrouper::Event DeviceGrouper::report() {
+DeviceGrouper::Event DeviceGrouper::fetch_status() {
   queue_->copy_out(host_status_.data(), status_.data(), sizeof(DeviceStatus));
   return queue_->mark();
 }

@@ -14,12 +14,12 @@ class DeviceGrouper {
  public:
   using Event = std::shared_ptr<DeviceEvent>;
 
-  DeviceGrouper(const JobConfig& config, const DeviceJobState& station, Keeping keeping);
+  DeviceGrouper(const JobConfig& config, const DeviceJobState& state, EmitMode emit_mode);
 
   [[nodiscard]] const DeviceStatus& status() const {
     return *reinterpret_cast<const DeviceStatus*>(host_status_.data());
   }
-  [[nodiscard]] bool full() const { return status().largest_refusal != 0; }
+  [[nodiscard]] bool full() const { return status().largest_failed_granules != 0; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   /// No less than a record takes with its strings, on average.
   [[nodiscard]] std::size_t bytes_per_entry() const;
@@ -27,7 +27,7 @@ class DeviceGrouper {
   /// Empties it, and gives it this size.
   void reset(std::size_t bytes);
 
-  Event map(const Batch& batch, std::uint32_t first, std::uint32_t last);
+  Event map(const InputBatch& batch, std::uint32_t first, std::uint32_t last);
   /// Goes on from where the last `map` found the pool full.
   Event resume_map();
   /// By the entries' first digits, or in a stable job by their place in the input.
@@ -38,36 +38,36 @@ class DeviceGrouper {
   Event reduce();
   /// The same by hashing, though a key that many threads fight over may keep several.
   Event fold_in_table();
-  Event pack(std::uint32_t first, std::uint32_t last, OutputBatch& parcel);
+  Event pack(std::uint32_t first, std::uint32_t last, OutputBatch& output_batch);
 
  private:
   void clear_table(std::size_t nodes, std::size_t slot_bytes);
   void launch(DeviceKernel kernel, std::size_t threads);
-  void launch_on_entries(DeviceKernel kernel, std::uint32_t stride = 0, unsigned entries_a_thread = 1);
+  void launch_on_entries(DeviceKernel kernel, std::uint32_t stride = 0, unsigned entries_per_thread = 1);
   std::span<std::byte> scratch();
   void swap_entries();
-  Event report();
+  Event fetch_status();
 
-  const DeviceJobState& station_;
+  const DeviceJobState& state_;
   const DeviceShape& shape_;
   std::size_t bytes_ = 0;
   std::size_t feed_ = 0;
   DeviceArguments arguments_{};
-  std::pair<std::uint32_t, std::uint32_t> mapping_;  // The first and last item.
+  std::pair<std::uint32_t, std::uint32_t> mapped_items_;  // The first and last item.
 
-  DeviceBuffer host_status_{*station_.memory, Space::pinned};
-  DeviceBuffer status_{*station_.memory, Space::device};
-  DeviceBuffer resume_points_{*station_.memory, Space::device};
-  DeviceBuffer warp_cursors_{*station_.memory, Space::device};
-  DeviceBuffer nodes_{*station_.memory, Space::device};
-  DeviceBuffer slots_{*station_.memory, Space::device};
-  DeviceBuffer entries_{*station_.memory, Space::device};
-  DeviceBuffer next_entries_{*station_.memory, Space::device};
-  DeviceBuffer digits_{*station_.memory, Space::device};
-  DeviceBuffer sorted_digits_{*station_.memory, Space::device};
-  DeviceBuffer group_numbers_{*station_.memory, Space::device};
-  DeviceBuffer group_starts_{*station_.memory, Space::device};
-  DeviceBuffer scratch_{*station_.memory, Space::device};
+  DeviceBuffer host_status_{*state_.memory, Space::pinned};
+  DeviceBuffer status_{*state_.memory, Space::device};
+  DeviceBuffer resume_points_{*state_.memory, Space::device};
+  DeviceBuffer warp_cursors_{*state_.memory, Space::device};
+  DeviceBuffer nodes_{*state_.memory, Space::device};
+  DeviceBuffer slots_{*state_.memory, Space::device};
+  DeviceBuffer entries_{*state_.memory, Space::device};
+  DeviceBuffer next_entries_{*state_.memory, Space::device};
+  DeviceBuffer digits_{*state_.memory, Space::device};
+  DeviceBuffer sorted_digits_{*state_.memory, Space::device};
+  DeviceBuffer group_numbers_{*state_.memory, Space::device};
+  DeviceBuffer group_starts_{*state_.memory, Space::device};
+  DeviceBuffer scratch_{*state_.memory, Space::device};
   std::unique_ptr<DeviceQueue> queue_;  // Last, so that it has finished before the buffers go.
 };
 

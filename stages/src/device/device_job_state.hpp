@@ -16,7 +16,7 @@ struct DeviceJobState {
   DeviceShape shape = kernels->shape();
   std::vector<DeviceBuffer> side_buffers{};
   std::vector<const std::byte*> side_data{};
-  std::size_t pool_bytes = 0;
+  std::size_t arena_bytes = 0;
 
   [[nodiscard]] std::size_t map_threads() const { return std::size_t{shape.map_blocks} * shape.map_block_threads; }
 };

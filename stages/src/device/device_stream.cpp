@@ -9,25 +9,25 @@
 
 namespace octad::detail {
 
-DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& station,
+DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& state,
                            const DeviceRoute& route, unsigned number)
     : job_(job),
       config_(config),
       control_(control),
       route_(route),
-      program_(station.program),
-      shape_(station.shape),
+      program_(state.program),
+      shape_(state.shape),
       number_(number),
-      batch_bytes_(std::min(config.tuning.device_batch_bytes, station.pool_bytes)),
+      batch_bytes_(std::min(config.tuning.device_batch_bytes, state.arena_bytes)),
       grain_(std::min(tuning::min_batch_bytes_per_thread * shape_.map_blocks * block_threads, batch_bytes_),
              batch_bytes_),
       // With room for the stretch that takes it over its aim.
-      batches_{Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4),
-               Batch(*station.memory, batch_bytes_ + batch_bytes_ / 4)},
-      parcels_{OutputBatch(*station.memory), OutputBatch(*station.memory)},
-      pool_(config, station, route.keeping),
-      copies_in_(station.memory->device().make_queue()),
-      copies_out_(station.memory->device().make_queue()) {}
+      input_batches_{InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4),
+                     InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4)},
+      output_batches_{OutputBatch(*state.memory), OutputBatch(*state.memory)},
+      grouper_(config, state, route.emit_mode),
+      copies_in_(state.memory->device().make_queue()),
+      copies_out_(state.memory->device().make_queue()) {}
 
 // The mapper's side.
 
@@ -36,14 +36,14 @@ bool DeviceStream::wants_input_from(std::size_t feed) const {
   return filling_->empty() || (filling_->feed == feed && !filling_->closed && filling_->bytes() < grain_.items());
 }
 
-void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) {
+void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) {
   const Unit::Transfer timed(unit);
   if (filling_->empty()) {
     filling_->feed = feed;
-    filling_->source = stretch.source;
+    filling_->source = range.source;
     filling_->position = position;
   }
-  program_.stage(feed, stretch, *filling_);
+  program_.stage(feed, range, *filling_);
   filling_->closed |= config_.options.stable;  // Another mapper may take the stretch that follows.
 }
 
@@ -53,7 +53,7 @@ bool DeviceStream::advance(MapOutput& output, Unit& unit) {
   unit_ = &unit;
   awaited_ = nullptr;
   resume_point_.resume();
-  return !routine_.ended();
+  return !coroutine_.ended();
 }
 
 void DeviceStream::on_event(std::function<void()> ready) {
@@ -84,13 +84,13 @@ void DeviceStream::poll(Instant since) {
 // The routine.
 
 Coroutine DeviceStream::run() {
-  co_await fill(batches_[0]);
-  for (std::size_t turn = 0; !batches_[turn % 2].empty(); ++turn) {
-    const Batch& batch = batches_[turn % 2];
+  co_await fill(input_batches_[0]);
+  for (std::size_t turn = 0; !input_batches_[turn % 2].empty(); ++turn) {
+    const InputBatch& batch = input_batches_[turn % 2];
     const Instant start = Clock::now();
-    const DeviceGrouper::Event mapped = pool_.map(batch, 0, batch.items());
-    co_await fill(batches_[1 - turn % 2]);
-    co_await finish(UnitKind::map, mapped, start);
+    const DeviceGrouper::Event mapped = grouper_.map(batch, 0, batch.items());
+    co_await fill(input_batches_[1 - turn % 2]);
+    co_await finish_unit(UnitKind::map, mapped, start);
     Coroutine rest = config_.options.stable ? map_rest_in_order(batch) : map_rest();
     co_await rest;
     grain_.observe(batch.bytes(), Clock::now() - start, tuning::batch_time);
@@ -98,7 +98,7 @@ Coroutine DeviceStream::run() {
   co_await drain();
 }
 
-Coroutine DeviceStream::fill(Batch& batch) {
+Coroutine DeviceStream::fill(InputBatch& batch) {
   batch.clear();
   filling_ = &batch;
   co_await Coroutine::Pause(resume_point_);
@@ -107,53 +107,54 @@ Coroutine DeviceStream::fill(Batch& batch) {
 }
 
 Coroutine DeviceStream::map_rest() {
-  while (pool_.full()) {
+  while (grouper_.full()) {
     co_await drain();
-    pool_.reset(next_pool_bytes());
-    co_await finish(UnitKind::map, pool_.resume_map());
+    grouper_.reset(next_arena_bytes());
+    co_await finish_unit(UnitKind::map, grouper_.resume_map());
   }
 }
 
 // A full pool holds some pairs of many items, which cannot be put in order. So they are dropped, and fewer items are
 // mapped at a time.
-Coroutine DeviceStream::map_rest_in_order(const Batch& batch) {
+Coroutine DeviceStream::map_rest_in_order(const InputBatch& batch) {
   sequence_ = {batch.feed, batch.source, batch.position, 0};
   for (std::uint32_t first = 0, count = batch.items();;) {
-    if (pool_.full()) {
-      pool_.reset(count == 1 ? 2 * pool_.bytes() : next_pool_bytes());
+    if (grouper_.full()) {
+      grouper_.reset(count == 1 ? 2 * grouper_.bytes() : next_arena_bytes());
       count -= count / 2;
     } else {
       co_await drain();
-      pool_.reset(pool_.bytes());
+      grouper_.reset(grouper_.bytes());
       first += count;
       count = std::min(count, batch.items() - first);
       if (count == 0) co_return;
     }
-    co_await finish(UnitKind::map, pool_.map(batch, first, first + count));
+    co_await finish_unit(UnitKind::map, grouper_.map(batch, first, first + count));
   }
 }
 
 // An empty pool must have room for the first node that is asked of it, or mapping would never get further.
-std::size_t DeviceStream::next_pool_bytes() const {
-  return std::max<std::size_t>(pool_.bytes(), 2 * pool_.status().largest_refusal * granule_bytes);
+std::size_t DeviceStream::next_arena_bytes() const {
+  return std::max<std::size_t>(grouper_.bytes(), 2 * grouper_.status().largest_failed_granules * granule_bytes);
 }
 
 Coroutine DeviceStream::drain() {
-  pairs_ += pool_.status().pairs;
-  std::uint32_t count = pool_.status().entries;
+  pairs_ += grouper_.status().pairs;
+  std::uint32_t count = grouper_.status().entries;
   if (count == 0) co_return;
-  if (route_.sorts || route_.keeping == Keeping::list_in_order) co_await finish(UnitKind::partition, pool_.partition());
+  if (route_.sorts || route_.emit_mode == EmitMode::list_in_order)
+    co_await finish_unit(UnitKind::partition, grouper_.partition());
   if (route_.sorts && !shape_.single_digit) {
-    co_await finish(UnitKind::quick_sort, pool_.sort_tiles());
-    if (count > shape_.block_threads) co_await finish(UnitKind::merge_sort, pool_.merge_tiles());
+    co_await finish_unit(UnitKind::quick_sort, grouper_.sort_tiles());
+    if (count > shape_.block_threads) co_await finish_unit(UnitKind::merge_sort, grouper_.merge_tiles());
   }
   if (route_.sorts && shape_.folds) {
-    co_await finish(UnitKind::reduce, pool_.reduce());
-    count = pool_.status().groups;
+    co_await finish_unit(UnitKind::reduce, grouper_.reduce());
+    count = grouper_.status().groups;
   }
-  if (route_.keeping == Keeping::fold && !shape_.hashes_in_map) {
-    co_await finish(UnitKind::reduce, pool_.fold_in_table());
-    count = pool_.status().groups;
+  if (route_.emit_mode == EmitMode::fold && !shape_.hashes_in_map) {
+    co_await finish_unit(UnitKind::reduce, grouper_.fold_in_table());
+    count = grouper_.status().groups;
   }
   co_await deliver(count);
   if (route_.runs_to != nullptr) route_.runs_to->accept_run(std::exchange(run_, {}), *unit_);
@@ -161,34 +162,34 @@ Coroutine DeviceStream::drain() {
 
 Coroutine DeviceStream::deliver(std::uint32_t count) {
   const std::size_t record_size = config_.shape.record.size;
-  const std::size_t usual_record_bytes = std::max(pool_.bytes_per_entry(), record_size);
+  const std::size_t usual_record_bytes = std::max(grouper_.bytes_per_entry(), record_size);
   OutputBatch* arriving = nullptr;
   for (std::uint32_t first = 0; first < count;) {
-    OutputBatch& parcel = arriving == parcels_.data() ? parcels_[1] : parcels_[0];
-    parcel.count = std::clamp<std::size_t>(batch_bytes_ / usual_record_bytes, 1, count - first);
-    const auto last = static_cast<std::uint32_t>(first + parcel.count);
-    std::size_t bytes = parcel.count * usual_record_bytes;
+    OutputBatch& output_batch = arriving == output_batches_.data() ? output_batches_[1] : output_batches_[0];
+    output_batch.count = std::clamp<std::size_t>(batch_bytes_ / usual_record_bytes, 1, count - first);
+    const auto last = static_cast<std::uint32_t>(first + output_batch.count);
+    std::size_t bytes = output_batch.count * usual_record_bytes;
     // Twice, if these strings are longer than usual.
     for (std::size_t room = 0; room < bytes;) {
-      parcel.on_device.reserve(bytes);
-      parcel.pinned.reserve(bytes);
-      room = std::min(parcel.on_device.bytes().size(), parcel.pinned.bytes().size());
-      const DeviceGrouper::Event packed = pool_.pack(first, last, parcel);
+      output_batch.on_device.reserve(bytes);
+      output_batch.pinned.reserve(bytes);
+      room = std::min(output_batch.on_device.bytes().size(), output_batch.pinned.bytes().size());
+      const DeviceGrouper::Event packed = grouper_.pack(first, last, output_batch);
       if (arriving != nullptr) co_await receive(*std::exchange(arriving, nullptr));
-      co_await reach(packed);
-      bytes = parcel.count * record_size + pool_.status().packed_string_bytes;
+      co_await wait_for(packed);
+      bytes = output_batch.count * record_size + grouper_.status().packed_string_bytes;
     }
-    copies_out_->copy_out(parcel.pinned.data(), parcel.on_device.data(), bytes);
-    parcel.arrival = copies_out_->mark();
-    arriving = &parcel;
+    copies_out_->copy_out(output_batch.pinned.data(), output_batch.on_device.data(), bytes);
+    output_batch.arrival = copies_out_->mark();
+    arriving = &output_batch;
     first = last;
   }
   if (arriving != nullptr) co_await receive(*arriving);
 }
 
-Coroutine DeviceStream::receive(OutputBatch& parcel) {
-  co_await reach(parcel.arrival);
-  const Records records{parcel.pinned.data(), parcel.count};
+Coroutine DeviceStream::receive(OutputBatch& output_batch) {
+  co_await wait_for(output_batch.arrival);
+  const Records records{output_batch.pinned.data(), output_batch.count};
   if (route_.runs_to == nullptr) {
     output_->adopt(records, sequence_, *unit_);
   } else {
@@ -198,13 +199,13 @@ Coroutine DeviceStream::receive(OutputBatch& parcel) {
   }
 }
 
-Coroutine DeviceStream::finish(UnitKind kind, DeviceGrouper::Event event, Instant start) {
-  co_await reach(std::move(event));
+Coroutine DeviceStream::finish_unit(UnitKind kind, DeviceGrouper::Event event, Instant start) {
+  co_await wait_for(std::move(event));
   job_.recorder().keep_device_unit(kind, number_, start);
-  if (pool_.status().rejects != 0) config_.reject_key(pool_.status().rejected_key, shape_.signed_key);
+  if (grouper_.status().has_rejected_key != 0) config_.reject_key(grouper_.status().rejected_key, shape_.signed_key);
 }
 
-Coroutine::Pause DeviceStream::reach(DeviceGrouper::Event event) {
+Coroutine::Pause DeviceStream::wait_for(DeviceGrouper::Event event) {
   awaited_ = std::move(event);
   return Coroutine::Pause(resume_point_);
 }

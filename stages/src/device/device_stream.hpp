@@ -16,7 +16,7 @@ namespace octad::detail {
 
 /// How a job's streams treat its pairs.
 struct DeviceRoute {
-  Keeping keeping = Keeping::list;
+  EmitMode emit_mode = EmitMode::list;
   bool sorts = false;
   BlockSink* runs_to = nullptr;  ///< If what they have sorted only needs merging.
 };
@@ -27,7 +27,7 @@ struct DeviceRoute {
 /// It has no thread. Its routine runs in the units of its mapper, and pauses whenever it needs input or an event.
 class DeviceStream final : public DeviceMapper {
  public:
-  DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& station,
+  DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& state,
                const DeviceRoute& route, unsigned number);
 
   [[nodiscard]] bool wants_input_from(std::size_t feed) const override;
@@ -39,15 +39,15 @@ class DeviceStream final : public DeviceMapper {
 
  private:
   Coroutine run();
-  Coroutine fill(Batch& batch);
+  Coroutine fill(InputBatch& batch);
   Coroutine map_rest();
-  Coroutine map_rest_in_order(const Batch& batch);
+  Coroutine map_rest_in_order(const InputBatch& batch);
   Coroutine drain();
   Coroutine deliver(std::uint32_t count);
-  Coroutine receive(OutputBatch& parcel);
-  Coroutine finish(UnitKind kind, DeviceGrouper::Event event, Instant start = Clock::now());
-  Coroutine::Pause reach(DeviceGrouper::Event event);
-  [[nodiscard]] std::size_t next_pool_bytes() const;
+  Coroutine receive(OutputBatch& output_batch);
+  Coroutine finish_unit(UnitKind kind, DeviceGrouper::Event event, Instant start = Clock::now());
+  Coroutine::Pause wait_for(DeviceGrouper::Event event);
+  [[nodiscard]] std::size_t next_arena_bytes() const;
   void poll(Instant since);
 
   Job& job_;
@@ -60,15 +60,15 @@ class DeviceStream final : public DeviceMapper {
   const std::size_t batch_bytes_;
   Grain grain_;  // Of a batch, in bytes.
 
-  std::array<Batch, 2> batches_;
-  std::array<OutputBatch, 2> parcels_;
-  DeviceGrouper pool_;
+  std::array<InputBatch, 2> input_batches_;
+  std::array<OutputBatch, 2> output_batches_;
+  DeviceGrouper grouper_;
   std::unique_ptr<DeviceQueue> copies_in_;  // After the buffers, like the pool's queue, to finish before they go.
   std::unique_ptr<DeviceQueue> copies_out_;
 
-  Coroutine routine_ = run();
-  std::coroutine_handle<> resume_point_ = routine_.start_point();
-  Batch* filling_ = nullptr;
+  Coroutine coroutine_ = run();
+  std::coroutine_handle<> resume_point_ = coroutine_.start_point();
+  InputBatch* filling_ = nullptr;
   DeviceGrouper::Event awaited_;
   std::function<void()> ready_;
   MapOutput* output_ = nullptr;  // Of the worker that is running the routine, like the next.

@@ -45,10 +45,10 @@ void DeviceStreams::open_devices_for(const DeviceProgram& program) {
     const std::size_t streams = std::min({std::size_t{engine_.streams()}, share, tuning::max_streams - size()});
     if (streams == 0) break;
     try {
-      const DeviceJobState& station = open_station(program, memory, streams);
+      const DeviceJobState& state = make_state(program, memory, streams);
       for (std::size_t stream = 0; stream < streams; ++stream) {
         streams_.push_back(
-            std::make_unique<DeviceStream>(job_, config_, *engine_.control(), station, route(station), size()));
+            std::make_unique<DeviceStream>(job_, config_, *engine_.control(), state, route(state), size()));
       }
     } catch (const Error&) {
       if (config_.options.backend == program.backend()) throw;
@@ -56,11 +56,11 @@ void DeviceStreams::open_devices_for(const DeviceProgram& program) {
   }
 }
 
-DeviceRoute DeviceStreams::route(const DeviceJobState& station) const {
+DeviceRoute DeviceStreams::route(const DeviceJobState& state) const {
   const RunOptions& options = config_.options;
-  const DeviceShape& shape = station.shape;
-  if (options.stable) return {.keeping = Keeping::list_in_order};
-  if (shape.folds && (options.grouping != Grouping::sort || !shape.sorts)) return {.keeping = Keeping::fold};
+  const DeviceShape& shape = state.shape;
+  if (options.stable) return {.emit_mode = EmitMode::list_in_order};
+  if (shape.folds && (options.grouping != Grouping::sort || !shape.sorts)) return {.emit_mode = EmitMode::fold};
   if (!shape.sorts) return {};
 
   const bool may_sort = options.sorted ? options.grouping != Grouping::hash
@@ -71,23 +71,23 @@ DeviceRoute DeviceStreams::route(const DeviceJobState& station) const {
   return {.sorts = shape.folds};
 }
 
-const DeviceJobState& DeviceStreams::open_station(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory,
-                                                  std::size_t streams) {
-  DeviceJobState& station =
-      *stations_.emplace_back(std::make_unique<DeviceJobState>(DeviceJobState{std::move(memory), program}));
-  Device& device = station.memory->device();
+const DeviceJobState& DeviceStreams::make_state(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory,
+                                                std::size_t streams) {
+  DeviceJobState& state =
+      *states_.emplace_back(std::make_unique<DeviceJobState>(DeviceJobState{std::move(memory), program}));
+  Device& device = state.memory->device();
   const auto queue = device.make_queue();
-  for (const std::span<const std::byte> data : station.kernels->side_data()) {
-    std::byte* const copy = station.side_buffers.emplace_back(*station.memory, Space::device).reserve(data.size());
-    station.side_data.push_back(copy);
+  for (const std::span<const std::byte> data : state.kernels->side_data()) {
+    std::byte* const copy = state.side_buffers.emplace_back(*state.memory, Space::device).reserve(data.size());
+    state.side_data.push_back(copy);
     if (!data.empty()) queue->copy_in(copy, data.data(), data.size());
   }
   queue->finish();
 
-  const std::size_t affordable = station.memory->available_bytes() / streams / tuning::device_bytes_per_pool_byte;
-  station.pool_bytes =
-      std::min(config_.tuning.device_pool_bytes, std::max(std::bit_floor(affordable), tuning::min_slab_buffer));
-  return station;
+  const std::size_t affordable = state.memory->available_bytes() / streams / tuning::device_bytes_per_arena_byte;
+  state.arena_bytes =
+      std::min(config_.tuning.device_arena_bytes, std::max(std::bit_floor(affordable), tuning::min_slab_buffer));
+  return state;
 }
 
 }  // namespace octad::detail

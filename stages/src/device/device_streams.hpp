@@ -24,19 +24,19 @@ class DeviceStreams final : public DeviceMappers {
 
   [[nodiscard]] std::size_t capacity() const override { return tuning::max_streams; }
   MapSink& watch(MapSink& worker) override { return estimator_.watch(worker); }
-  bool should_join() override { return estimator_.calls_for_devices(); }
+  bool should_join() override { return estimator_.should_join(); }
 
   /// If the CPU has a share of the job, a device that cannot start is left out.
   void open(Unit& unit) override;
   [[nodiscard]] std::size_t size() const override { return streams_.size(); }
   DeviceMapper& operator[](std::size_t index) override { return *streams_[index]; }
-  [[nodiscard]] Backend backend() const override { return stations_.back()->program.backend(); }
+  [[nodiscard]] Backend backend() const override { return states_.back()->program.backend(); }
 
  private:
   void open_devices_for(const DeviceProgram& program);
-  [[nodiscard]] DeviceRoute route(const DeviceJobState& station) const;
-  const DeviceJobState& open_station(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory,
-                                     std::size_t streams);
+  [[nodiscard]] DeviceRoute route(const DeviceJobState& state) const;
+  const DeviceJobState& make_state(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory,
+                                   std::size_t streams);
 
   Job& job_;
   const JobConfig& config_;
@@ -44,7 +44,7 @@ class DeviceStreams final : public DeviceMappers {
   BlockSink& next_;
   const DevicePrograms programs_;
   OffloadEstimator estimator_;
-  std::vector<std::unique_ptr<DeviceJobState>> stations_;
+  std::vector<std::unique_ptr<DeviceJobState>> states_;
   std::vector<std::unique_ptr<DeviceStream>> streams_;
 };
 

@@ -7,7 +7,7 @@
 namespace octad::detail {
 
 MapSink& OffloadEstimator::watch(MapSink& worker) {
-  if (!open_) return worker;
+  if (!is_undecided_) return worker;
   if (start_ == Instant{}) start_ = Clock::now();
   worker_ = &worker;
   return job_is_long() ? *this : worker;
@@ -22,20 +22,20 @@ bool OffloadEstimator::job_is_long() const {
   return spent >= worthwhile / 16 && spent * (1 - done) >= worthwhile * done;
 }
 
-void OffloadEstimator::map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) {
+void OffloadEstimator::map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) {
   const Instant start = Clock::now();
-  worker_->map(feed, position, stretch, unit);
+  worker_->map(feed, position, range, unit);
   const Instant mapped = Clock::now();
   memory_ = unit.memory();
   strings.clear();
-  program_.stage(feed, stretch, *this);
+  program_.stage(feed, range, *this);
   gains_.push_back(static_cast<double>((mapped - start).count()) /
                    static_cast<double>((Clock::now() - mapped).count() + 1));
 }
 
-bool OffloadEstimator::calls_for_devices() {
-  if (!open_ || gains_.size() < tuning::estimator_samples) return false;
-  open_ = false;
+bool OffloadEstimator::should_join() {
+  if (!is_undecided_ || gains_.size() < tuning::estimator_samples) return false;
+  is_undecided_ = false;
   staged_ = {};
   std::ranges::sort(gains_);
   return gains_[gains_.size() / 2] >= config_.tuning.device_gain;

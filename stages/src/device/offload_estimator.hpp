@@ -15,15 +15,18 @@ namespace octad::detail {
 class OffloadEstimator final : MapSink, BatchWriter {
  public:
   OffloadEstimator(const JobConfig& config, const Progress& progress, const DeviceProgram& program)
-      : config_(config), progress_(progress), program_(program), open_(config.options.backend == Backend::automatic) {}
+      : config_(config),
+        progress_(progress),
+        program_(program),
+        is_undecided_(config.options.backend == Backend::automatic) {}
 
   /// What the mapper's next stretch should be given to.
   MapSink& watch(MapSink& worker);
   /// True once at most.
-  bool calls_for_devices();
+  bool should_join();
 
  private:
-  void map(std::size_t feed, std::uint64_t position, const InputRange& stretch, Unit& unit) override;
+  void map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) override;
   DoubleBuffer* local_store() override { return worker_->local_store(); }
   std::byte* extend(std::size_t bytes) override { return staged_.scratch<std::byte>(memory_, bytes).data(); }
   [[nodiscard]] bool job_is_long() const;
@@ -31,7 +34,7 @@ class OffloadEstimator final : MapSink, BatchWriter {
   const JobConfig& config_;
   const Progress& progress_;
   const DeviceProgram& program_;
-  bool open_;
+  bool is_undecided_;
   Instant start_{};
   MapSink* worker_ = nullptr;
   Memory memory_;

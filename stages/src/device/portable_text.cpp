@@ -10,9 +10,9 @@ constexpr std::string_view kept_words =
     "short signed size_t sizeof static struct switch true typedef uchar uint ulong union unsigned ushort void volatile "
     "while ";
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_letter(char letter) {
-  return letter == '_' || (letter & 0x80) != 0 || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
+bool is_digit(char character) { return character >= '0' && character <= '9'; }
+bool is_letter(char character) {
+  return character == '_' || (character & 0x80) != 0 || ((character | ' ') >= 'a' && (character | ' ') <= 'z');
 }
 bool is_number(std::string_view text) {
   return is_digit(text[0]) || (text.size() > 1 && text[0] == '.' && is_digit(text[1]));
@@ -55,21 +55,21 @@ std::size_t size_through(Tokens tokens, std::string_view end) {
 // OpenCL's `long` is the host's `long long`.
 std::string number_in_c(std::string_view number) {
   std::string text;
-  for (const char letter : number) {
-    if (letter != '\'' && !((letter | ' ') == 'l' && text.ends_with(letter))) text += letter;
+  for (const char character : number) {
+    if (character != '\'' && !((character | ' ') == 'l' && text.ends_with(character))) text += character;
   }
   return text;
 }
 
 struct Translator {
   /// A name that is called, but not defined by the text, is one of the portable words or a function such as `sqrt`.
-  [[nodiscard]] std::string word_for(Context config) const {
-    if (std::optional<std::string> own = own_words(config)) return *std::move(own);
-    std::string word(config.text);
-    if (word == "long" && config.before == "long") return "";
+  [[nodiscard]] std::string word_for(Context context) const {
+    if (std::optional<std::string> own = own_words(context)) return *std::move(own);
+    std::string word(context.text);
+    if (word == "long" && context.before == "long") return "";
     if (is_number(word)) return number_in_c(word);
     if (!is_letter(word[0]) || kept_words.find(' ' + word + ' ') != std::string_view::npos) return word;
-    return config.after == "(" && !own_functions.contains(word) ? word : word + suffix;
+    return context.after == "(" && !own_functions.contains(word) ? word : word + suffix;
   }
 
   std::string operator()(Tokens tokens) const {

@@ -19,7 +19,7 @@ inline constexpr Duration batch_time = 4ms;
 inline constexpr std::size_t min_batch_bytes_per_thread = 16;
 /// A stream needs this many times its arena's size: for its table, sort arrays and buffers, and to leave half of the
 /// device free.
-inline constexpr std::size_t device_bytes_per_pool_byte = 12;
+inline constexpr std::size_t device_bytes_per_arena_byte = 12;
 /// A warp takes at most this much of the arena at a time, and all warps together at most an eighth of it.
 inline constexpr std::size_t max_warp_block_bytes = 4 * KiB;
 /// The control thread asks this often whether a device has reached an event.

@@ -15,7 +15,7 @@ void for_each_argument(const DeviceArguments& all, LaunchFlags flags, auto visit
   visit("global Status*", "status", all.status);
   visit("global const uchar*", "input", all.input);
   visit("global ResumePoint*", "resume_points", all.resume_points);
-  visit("global uchar*", "pool", all.pool);
+  visit("global uchar*", "pool", all.arena);
   visit("global uint2*", "warp_cursors", all.warp_cursors);
   visit("global uint*", "slots", all.slots);
   visit("global uint*", "entries", all.entries);
@@ -30,13 +30,13 @@ void for_each_argument(const DeviceArguments& all, LaunchFlags flags, auto visit
   visit("ulong", "slot_mask", all.slot_mask);
   visit("ulong", "output_bytes", all.output_bytes);
   visit("ulong", "output_on_host", all.output_on_host);
-  visit("uint", "pool_granules", all.pool_granules);
+  visit("uint", "pool_granules", all.arena_granules);
   visit("uint", "warp_block_granules", all.warp_block_granules);
   visit("uint", "first", all.first);
   visit("uint", "last", all.last);
   visit("uint", "stride", all.stride);
   visit("uchar", "resuming", all.resuming);
-  visit("uchar", "lists_in_order", all.keeping == Keeping::list_in_order);
+  visit("uchar", "lists_in_order", all.emit_mode == EmitMode::list_in_order);
   visit("uchar", "reads_lines", flags.reads_lines);
   visit("uchar", "reduces_early", flags.reduces_early);
 }

@@ -72,9 +72,9 @@ double memory_cycles_of(const DeviceProfile& device, const KernelLoad& load, con
   const auto transactions = [&](double bytes) { return std::ceil(bytes / device.transaction_bytes); };
   const double input = load.items / chosen.unroll * transactions(chosen.unroll * load.item_bytes);
   // A node is written and read, and so is its key's slot or first node.
-  const double pool = nodes_of(load, chosen) * (2 * transactions(load.node_bytes) + 2);
+  const double node_transactions = nodes_of(load, chosen) * (2 * transactions(load.node_bytes) + 2);
   const double parallelism = std::min(chosen.compute_units * device.unit_memory_parallelism, device.memory_parallelism);
-  return device.memory_cycles * (input + pool) / parallelism;
+  return device.memory_cycles * (input + node_transactions) / parallelism;
 }
 
 /// Each number up to 8, then the doubles, and all of them.

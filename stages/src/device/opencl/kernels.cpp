@@ -62,7 +62,7 @@ class OpenClKernels final : public DeviceKernels {
 
   [[nodiscard]] int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const override {
     const LaunchFlags flags{job_.feeds_of_lines[launch.feed],
-                            arguments.keeping == Keeping::fold && reduces_early(*launch.so_far)};
+                            arguments.emit_mode == EmitMode::fold && reduces_early(*launch.status)};
     std::vector<KernelArgument> all;
     for_each_argument(arguments, flags,
                       [&](const char* /*type*/, const char* /*name*/, auto value) { all.emplace_back(value); });
@@ -102,12 +102,12 @@ class OpenClKernels final : public DeviceKernels {
   }
 
   /// The model's choice, for the share of pairs that the table has folded since the pool was last drained.
-  [[nodiscard]] bool reduces_early(const DeviceStatus& so_far) const {
+  [[nodiscard]] bool reduces_early(const DeviceStatus& status) const {
     Configuration chosen = target_.configuration;
     const std::size_t slots = target_.table_bytes / source_.slot_bytes() * shape().map_blocks;
-    if (!profile_ || so_far.offered_pairs <= slots * tuning::local_trial_pairs_per_slot) return chosen.local_memory;
+    if (!profile_ || status.offered_pairs <= slots * tuning::local_trial_pairs_per_slot) return chosen.local_memory;
     KernelLoad seen = load_;
-    seen.folded_share = static_cast<double>(so_far.folded_pairs) / static_cast<double>(so_far.offered_pairs);
+    seen.folded_share = static_cast<double>(status.folded_pairs) / static_cast<double>(status.offered_pairs);
     const double with_table = estimate(*profile_, seen, chosen).seconds;
     chosen.local_memory = false;
     return with_table < estimate(*profile_, seen, chosen).seconds;

@@ -64,8 +64,8 @@ class CudaProgram final : public DeviceProgram {
 
   [[nodiscard]] Backend backend() const override { return Backend::cuda; }
 
-  void stage(std::size_t feed, const InputRange& stretch, BatchWriter& batch) const override {
-    with_feed<Access...>(feed, [&](auto access) { stage_feed(access, job_, stretch, batch); });
+  void stage(std::size_t feed, const InputRange& range, BatchWriter& batch) const override {
+    with_feed<Access...>(feed, [&](auto access) { stage_feed(access, job_, range, batch); });
   }
 
   [[nodiscard]] std::unique_ptr<const DeviceKernels> load(Device& device) const override {

@@ -15,32 +15,32 @@ struct JobArguments : DeviceArguments {
 };
 
 template <class Job>
-__device__ RecordOf<Job>& record_at(const JobArguments<Job>* memory, Entry entry) {
-  return node_at<Job>(*memory, entry).record;
+__device__ RecordOf<Job>& record_at(const JobArguments<Job>* arguments, Entry entry) {
+  return node_at<Job>(*arguments, entry).record;
 }
 
 template <class Job>
-__device__ uint64_t entry_digit([[maybe_unused]] const JobArguments<Job>* memory, [[maybe_unused]] Entry entry) {
+__device__ uint64_t entry_digit([[maybe_unused]] const JobArguments<Job>* arguments, [[maybe_unused]] Entry entry) {
   if constexpr (has_digits<KeyOfJob<Job>>) {
-    return key_digit(record_at(memory, entry).key, 0);
+    return key_digit(record_at(arguments, entry).key, 0);
   } else {
     return 0;
   }
 }
 
 template <class Job>
-__device__ bool entry_less(const JobArguments<Job>* memory, Entry a, Entry b) {
-  return key_less(record_at(memory, a).key, record_at(memory, b).key);
+__device__ bool entry_less(const JobArguments<Job>* arguments, Entry a, Entry b) {
+  return key_less(record_at(arguments, a).key, record_at(arguments, b).key);
 }
 
 template <class Job>
-__device__ bool entry_equal(const JobArguments<Job>* memory, Entry a, Entry b) {
-  return key_equal(record_at(memory, a).key, record_at(memory, b).key);
+__device__ bool entry_equal(const JobArguments<Job>* arguments, Entry a, Entry b) {
+  return key_equal(record_at(arguments, a).key, record_at(arguments, b).key);
 }
 
 template <class Job>
-__device__ void fold_entry(const JobArguments<Job>* memory, Entry total, Entry other) {
-  combine_into(memory->job, record_at(memory, total).value, record_at(memory, other).value);
+__device__ void fold_entry(const JobArguments<Job>* arguments, Entry total, Entry other) {
+  combine_into(arguments->job, record_at(arguments, total).value, record_at(arguments, other).value);
 }
 
 inline __device__ uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
@@ -54,13 +54,13 @@ inline __device__ uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b;
 #undef OCTAD_SHARED
 
 template <class Job, DeviceKernel kernel>
-__global__ void __launch_bounds__(block_threads) step(const __grid_constant__ JobArguments<Job> memory) {
-  if constexpr (kernel == DeviceKernel::take_digits) take_digits(&memory);
-  if constexpr (kernel == DeviceKernel::sort_tiles) sort_tiles(&memory, &shared<Ranked>());
-  if constexpr (kernel == DeviceKernel::merge_runs) merge_runs(&memory);
-  if constexpr (kernel == DeviceKernel::mark_groups) mark_groups(&memory);
-  if constexpr (kernel == DeviceKernel::find_groups) find_groups(&memory);
-  if constexpr (kernel == DeviceKernel::fold_groups) fold_groups(&memory);
+__global__ void __launch_bounds__(block_threads) step(const __grid_constant__ JobArguments<Job> arguments) {
+  if constexpr (kernel == DeviceKernel::take_digits) take_digits(&arguments);
+  if constexpr (kernel == DeviceKernel::sort_tiles) sort_tiles(&arguments, &shared<Ranked>());
+  if constexpr (kernel == DeviceKernel::merge_runs) merge_runs(&arguments);
+  if constexpr (kernel == DeviceKernel::mark_groups) mark_groups(&arguments);
+  if constexpr (kernel == DeviceKernel::find_groups) find_groups(&arguments);
+  if constexpr (kernel == DeviceKernel::fold_groups) fold_groups(&arguments);
 }
 
 }  // namespace octad::detail::simt

@@ -125,38 +125,38 @@ using ItemsOf = decltype(items_like(std::declval<typename Job::Item>()));
 
 // Each overload stages one kind of input, and returns how it is read.
 
-inline ElementItems<std::size_t> stage_feed(IndexAccess, const auto& /*job*/, const InputRange& stretch,
+inline ElementItems<std::size_t> stage_feed(IndexAccess, const auto& /*job*/, const InputRange& range,
                                             BatchWriter& batch) {
   batch.item_bytes = sizeof(std::size_t);
-  auto* const indices = reinterpret_cast<std::size_t*>(batch.extend(stretch.count * sizeof(std::size_t)));
-  for (std::size_t i = 0; i < stretch.count; ++i) indices[i] = stretch.first + i;
+  auto* const indices = reinterpret_cast<std::size_t*>(batch.extend(range.count * sizeof(std::size_t)));
+  for (std::size_t i = 0; i < range.count; ++i) indices[i] = range.first + i;
   return {};
 }
 
 template <class T>
-ElementItems<T> stage_feed(ElementAccess<T>, const auto& /*job*/, const InputRange& stretch, BatchWriter& batch) {
-  ElementItems<T>::stage({text_of(stretch).data(), stretch.count * sizeof(T)}, batch);
+ElementItems<T> stage_feed(ElementAccess<T>, const auto& /*job*/, const InputRange& range, BatchWriter& batch) {
+  ElementItems<T>::stage({text_of(range).data(), range.count * sizeof(T)}, batch);
   return {};
 }
 
 // Only the last block of a feed is short, so it is the last of its batch.
 template <class T>
-BlockItems<T> stage_feed(BlockAccess<T>, const auto& /*job*/, const InputRange& stretch, BatchWriter& batch) {
-  batch.elements_per_item = std::min(stretch.elements_per_item, SIZE_MAX / sizeof(T));
+BlockItems<T> stage_feed(BlockAccess<T>, const auto& /*job*/, const InputRange& range, BatchWriter& batch) {
+  batch.elements_per_item = std::min(range.elements_per_item, SIZE_MAX / sizeof(T));
   batch.item_bytes = batch.elements_per_item * sizeof(T);
-  stage_bytes({text_of(stretch).data(), stretch.count * sizeof(T)}, batch);
+  stage_bytes({text_of(range).data(), range.count * sizeof(T)}, batch);
   return {};
 }
 
-inline LineItems stage_feed(LineAccess, const auto& /*job*/, const InputRange& stretch, BatchWriter& batch) {
-  LineItems::stage(text_of(stretch), batch);
+inline LineItems stage_feed(LineAccess, const auto& /*job*/, const InputRange& range, BatchWriter& batch) {
+  LineItems::stage(text_of(range), batch);
   return {};
 }
 
 template <HasItem Job>
-ItemsOf<Job> stage_feed(ChunkAccess, const Job& job, const InputRange& stretch, BatchWriter& batch) {
+ItemsOf<Job> stage_feed(ChunkAccess, const Job& job, const InputRange& range, BatchWriter& batch) {
   std::string storage;
-  ItemsOf<Job>::stage(prepared(job, {text_of(stretch), stretch.source, stretch.first, stretch.line}, storage), batch);
+  ItemsOf<Job>::stage(prepared(job, {text_of(range), range.source, range.first, range.line}, storage), batch);
   return {};
 }
 

@@ -20,8 +20,8 @@ class Emitter {
   using Value = ValueOfJob<Job>;
 
  public:
-  __device__ Emitter(const Job& job, const DeviceArguments& memory, const NodeArena<Job>& pool, ResumePoint start)
-      : job_(job), memory_(memory), pool_(pool), point_(start) {}
+  __device__ Emitter(const Job& job, const DeviceArguments& arguments, const NodeArena<Job>& arena, ResumePoint start)
+      : job_(job), arguments_(arguments), arena_(arena), point_(start) {}
 
   __device__ void operator()(const Key& key, const Value& value) {
     if constexpr (CanAdd<Job, Value>) {
@@ -45,14 +45,14 @@ class Emitter {
   /// Maps this thread's items until they end or the pool is full, and returns where to go on.
   template <class Items>
   __device__ ResumePoint map_items() {
-    for (; point_.item < memory_.last; point_ = {point_.item + grid_threads(), 0}) {
+    for (; point_.item < arguments_.last; point_ = {point_.item + grid_threads(), 0}) {
       emitted_ = 0;
-      Items::visit(memory_, point_.item, [&](const auto& item) {
-        if (!refused_) job_.map(item, *this);
+      Items::visit(arguments_, point_.item, [&](const auto& item) {
+        if (!arena_is_full_) job_.map(item, *this);
       });
-      if (refused_) break;
+      if (arena_is_full_) break;
     }
-    if (kept_ != 0) atomic<in_device>(memory_.status->pairs).fetch_add(kept_, memory_order_relaxed);
+    if (kept_ != 0) atomic<in_device>(arguments_.status->pairs).fetch_add(kept_, memory_order_relaxed);
     return point_;
   }
 
@@ -69,34 +69,34 @@ class Emitter {
   }
 
   __device__ void put(const Key& key, auto first, auto update) {
-    if (refused_ || emitted_++ < point_.pairs || !in_range(key)) return;
-    refused_ = !keep(to_stored(key), first, update);
-    if (refused_) return;
+    if (arena_is_full_ || emitted_++ < point_.pairs || !in_range(key)) return;
+    arena_is_full_ = !keep(to_stored(key), first, update);
+    if (arena_is_full_) return;
     ++point_.pairs;
     ++kept_;
   }
 
   __device__ bool keep(const Stored<Key>& key, auto first, [[maybe_unused]] auto update) {
     if constexpr (folds_on_device<Job>) {
-      if (memory_.keeping == Keeping::fold) {
-        const std::uint64_t hash = hash_of(job_, key, memory_.seed);
-        return shared<MapShared<Job>>().table.fold(memory_, key, hash, first, update) ||
-               fold_in_table(memory_, pool_, key, hash, first, update);
+      if (arguments_.emit_mode == EmitMode::fold) {
+        const std::uint64_t hash = hash_of(job_, key, arguments_.seed);
+        return shared<MapShared<Job>>().table.fold(arguments_, key, hash, first, update) ||
+               fold_in_table(arguments_, arena_, key, hash, first, update);
       }
     }
-    const Entry entry = pool_.copy({key, first()});
+    const Entry entry = arena_.copy({key, first()});
     if (entry == no_entry) return false;
-    const std::uint32_t place = pool_.list(entry);
-    if (memory_.keeping == Keeping::list_in_order)
-      memory_.digits[place] = std::uint64_t{point_.item} << 32 | point_.pairs;
+    const std::uint32_t place = arena_.list(entry);
+    if (arguments_.emit_mode == EmitMode::list_in_order)
+      arguments_.digits[place] = std::uint64_t{point_.item} << 32 | point_.pairs;
     return true;
   }
 
   __device__ bool in_range([[maybe_unused]] const Key& key) {
     if constexpr (Has_key_range<Job>) {
-      if (const auto index = static_cast<std::uint64_t>(key); index >= memory_.key_range) {
-        if (atomic<in_device>(memory_.status->rejects).exchange(1, memory_order_relaxed) == 0)
-          memory_.status->rejected_key = index;
+      if (const auto index = static_cast<std::uint64_t>(key); index >= arguments_.key_range) {
+        if (atomic<in_device>(arguments_.status->has_rejected_key).exchange(1, memory_order_relaxed) == 0)
+          arguments_.status->rejected_key = index;
         return false;
       }
     }
@@ -104,36 +104,36 @@ class Emitter {
   }
 
   const Job& job_;
-  const DeviceArguments& memory_;
-  const NodeArena<Job>& pool_;
+  const DeviceArguments& arguments_;
+  const NodeArena<Job>& arena_;
   ResumePoint point_;
   std::uint32_t emitted_ = 0;  // By this item.
   std::uint64_t kept_ = 0;
-  bool refused_ = false;
+  bool arena_is_full_ = false;
 };
 
 template <class Job, class Items>
 __global__ void __launch_bounds__(block_threads)
-    map(const __grid_constant__ Job job, const __grid_constant__ DeviceArguments memory) {
+    map(const __grid_constant__ Job job, const __grid_constant__ DeviceArguments arguments) {
   auto& block = shared<MapShared<Job>>();
   std::uint64_t& cursor = block.warp_cursors[threadIdx.x / warp_threads];
-  std::uint64_t& cursor_between_launches = memory.warp_cursors[thread_in_grid() / warp_threads];
+  std::uint64_t& cursor_between_launches = arguments.warp_cursors[thread_in_grid() / warp_threads];
   const bool leads_warp = threadIdx.x % warp_threads == 0;
   if (leads_warp) cursor = cursor_between_launches;
   if constexpr (shared_slots<Job> != 0) block.table.clear();
   __syncthreads();
 
-  NodeArena<Job> pool(memory, cursor);
-  ResumePoint& point = memory.resume_points[thread_in_grid()];
-  const ResumePoint start = memory.resuming ? point : ResumePoint{memory.first + thread_in_grid(), 0};
-  point = Emitter<Job>(job, memory, pool, start).template map_items<Items>();
+  NodeArena<Job> arena(arguments, cursor);
+  ResumePoint& point = arguments.resume_points[thread_in_grid()];
+  const ResumePoint start = arguments.resuming ? point : ResumePoint{arguments.first + thread_in_grid(), 0};
+  point = Emitter<Job>(job, arguments, arena, start).template map_items<Items>();
   __syncthreads();
 
   if constexpr (shared_slots<Job> != 0) {
-    pool.open_reserve();
+    arena.open_reserve();
     block.table.for_each([&](const RecordOf<Job>& record) {
       fold_in_table(
-          memory, pool, record.key, hash_of(job, record.key, memory.seed), [&] { return record.value; },
+          arguments, arena, record.key, hash_of(job, record.key, arguments.seed), [&] { return record.value; },
           [&](ValueOfJob<Job>& total) { combine_into(job, total, record.value); });
     });
     __syncthreads();

@@ -13,15 +13,16 @@ using Entry = std::uint32_t;
 inline constexpr Entry no_entry = ~Entry{0};
 
 template <class Job>
-__device__ Node<Job>& node_at(const DeviceArguments& memory, Entry entry) {
-  return *reinterpret_cast<Node<Job>*>(memory.pool + std::size_t{entry} * granule_bytes);
+__device__ Node<Job>& node_at(const DeviceArguments& arguments, Entry entry) {
+  return *reinterpret_cast<Node<Job>*>(arguments.arena + std::size_t{entry} * granule_bytes);
 }
 
 template <class Job>
 class NodeArena {
  public:
   /// `cursor` holds the end of the warp's block in its high half, and the next free granule in its low half.
-  __device__ NodeArena(const DeviceArguments& memory, std::uint64_t& cursor) : memory_(memory), cursor_(cursor) {}
+  __device__ NodeArena(const DeviceArguments& arguments, std::uint64_t& cursor)
+      : arguments_(arguments), cursor_(cursor) {}
 
   /// A copy of `record` and its strings, or `no_entry` if the pool is full.
   [[nodiscard]] __device__ Entry copy(const RecordOf<Job>& record) const {
@@ -29,7 +30,7 @@ class NodeArena {
     Entry entry = allocate(bytes / granule_bytes);
     if (entry == no_entry && may_use_reserve_) entry = allocate_in_reserve(bytes / granule_bytes);
     if (entry == no_entry) return entry;
-    auto* const node = ::new (&node_at<Job>(memory_, entry)) Node<Job>{record};
+    auto* const node = ::new (&node_at<Job>(arguments_, entry)) Node<Job>{record};
     std::byte* end = reinterpret_cast<std::byte*>(node) + bytes;
     own_strings(node->record.key, end);
     own_strings(node->record.value, end);
@@ -38,8 +39,8 @@ class NodeArena {
 
   /// Makes a node part of what will be drained, and returns its place in the list, which has room for all.
   __device__ std::uint32_t list(Entry entry) const {  // NOLINT(modernize-use-nodiscard): the table needs no place.
-    const std::uint32_t place = atomic<in_device>(memory_.status->entries).fetch_add(1, memory_order_relaxed);
-    memory_.entries[place] = entry;
+    const std::uint32_t place = atomic<in_device>(arguments_.status->entries).fetch_add(1, memory_order_relaxed);
+    arguments_.entries[place] = entry;
     return place;
   }
 
@@ -48,7 +49,7 @@ class NodeArena {
 
  private:
   [[nodiscard]] __device__ Entry allocate(std::uint64_t granules) const {
-    const std::uint64_t block = memory_.warp_block_granules;
+    const std::uint64_t block = arguments_.warp_block_granules;
     if (granules > block / 4) return take(granules);
     const std::uint64_t cursor = atomic<in_block>(cursor_).fetch_add(granules, memory_order_relaxed);
     const std::uint64_t next = static_cast<Entry>(cursor);
@@ -62,18 +63,19 @@ class NodeArena {
   }
 
   [[nodiscard]] __device__ Entry take(std::uint64_t granules) const {
-    const std::uint64_t first = atomic<in_device>(memory_.status->pool_top).fetch_add(granules, memory_order_relaxed);
-    if (first + granules <= memory_.pool_granules) return static_cast<Entry>(first);
-    atomic<in_device>(memory_.status->largest_refusal).fetch_max(granules, memory_order_relaxed);
+    const std::uint64_t first =
+        atomic<in_device>(arguments_.status->arena_top).fetch_add(granules, memory_order_relaxed);
+    if (first + granules <= arguments_.arena_granules) return static_cast<Entry>(first);
+    atomic<in_device>(arguments_.status->largest_failed_granules).fetch_max(granules, memory_order_relaxed);
     return no_entry;
   }
 
   [[nodiscard]] __device__ Entry allocate_in_reserve(std::uint64_t granules) const {
-    return memory_.pool_granules +
-           atomic<in_device>(memory_.status->reserve_top).fetch_add(static_cast<Entry>(granules), memory_order_relaxed);
+    return arguments_.arena_granules + atomic<in_device>(arguments_.status->reserve_top)
+                                           .fetch_add(static_cast<Entry>(granules), memory_order_relaxed);
   }
 
-  const DeviceArguments& memory_;
+  const DeviceArguments& arguments_;
   std::uint64_t& cursor_;
   bool may_use_reserve_ = false;
 };

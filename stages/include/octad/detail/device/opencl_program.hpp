@@ -27,12 +27,12 @@ class OpenClJobProgram final : public DeviceProgram {
 
   [[nodiscard]] Backend backend() const override { return Backend::opencl; }
 
-  void stage(std::size_t feed, const InputRange& stretch, BatchWriter& batch) const override {
+  void stage(std::size_t feed, const InputRange& range, BatchWriter& batch) const override {
     with_feed<Access...>(feed, [&]<class FeedAccess>(FeedAccess access) {
       if constexpr (std::is_same_v<FeedAccess, ChunkAccess> || std::is_same_v<typename FeedAccess::Item, Item>) {
-        stage_feed(access, job_, stretch, batch);
+        stage_feed(access, job_, range, batch);
       } else {
-        FeedAccess::for_each(stretch, std::atomic<bool>(), [&](const Item& item) {
+        FeedAccess::for_each(range, std::atomic<bool>(), [&](const Item& item) {
           ElementItems<Item>::stage({reinterpret_cast<const char*>(&item), sizeof item}, batch);
         });
       }

@@ -9,23 +9,23 @@ namespace octad::detail::simt {
 /// Writes the records side by side and then their strings, with pointers that will hold on the host. If the strings do
 /// not fit, it still counts them.
 template <class Job>
-__global__ void __launch_bounds__(block_threads) pack(const __grid_constant__ DeviceArguments memory) {
+__global__ void __launch_bounds__(block_threads) pack(const __grid_constant__ DeviceArguments arguments) {
   using Record = RecordOf<Job>;
-  const std::uint64_t strings_start = std::uint64_t{memory.last - memory.first} * sizeof(Record);
-  for_each_index(memory.first, memory.last, [&](std::uint32_t place) {
-    Record record = node_at<Job>(memory, memory.entries[place]).record;
+  const std::uint64_t strings_start = std::uint64_t{arguments.last - arguments.first} * sizeof(Record);
+  for_each_index(arguments.first, arguments.last, [&](std::uint32_t place) {
+    Record record = node_at<Job>(arguments, arguments.entries[place]).record;
     if constexpr (has_strings<Stored<KeyOfJob<Job>>> || has_strings<ValueOfJob<Job>>) {
       const std::uint64_t bytes = string_bytes(record.key) + string_bytes(record.value);
       std::uint64_t end = strings_start + bytes;
       if (bytes != 0)
-        end += atomic<in_device>(memory.status->packed_string_bytes).fetch_add(bytes, memory_order_relaxed);
-      if (end > memory.output_bytes) return;
-      std::byte* top = memory.output + end;
+        end += atomic<in_device>(arguments.status->packed_string_bytes).fetch_add(bytes, memory_order_relaxed);
+      if (end > arguments.output_bytes) return;
+      std::byte* top = arguments.output + end;
       own_strings(record.key, top);
       own_strings(record.value, top);
-      shift_strings(record, memory.output_on_host - std::bit_cast<std::uintptr_t>(memory.output));
+      shift_strings(record, arguments.output_on_host - std::bit_cast<std::uintptr_t>(arguments.output));
     }
-    ::new (reinterpret_cast<Record*>(memory.output) + (place - memory.first)) Record(record);
+    ::new (reinterpret_cast<Record*>(arguments.output) + (place - arguments.first)) Record(record);
   });
 }
 

@@ -36,7 +36,7 @@ enum class DeviceKernel {
 };
 
 /// What the map kernel does with a pair.
-enum class Keeping : std::uint32_t {
+enum class EmitMode : std::uint32_t {
   fold,          ///< Into a hash table.
   list,          ///< As it is.
   list_in_order  ///< With its place in the input as its digit.
@@ -44,14 +44,14 @@ enum class Keeping : std::uint32_t {
 
 /// Kernels add to it, and the host reads it after each unit. All zeros for an empty pool.
 struct DeviceStatus {
-  std::uint64_t packed_string_bytes;  ///< First, since it is cleared by itself.
-  std::uint64_t pool_top;             ///< In granules. Refusals take it past the end.
-  std::uint64_t largest_refusal;      ///< In granules; 0 unless the pool is full.
+  std::uint64_t packed_string_bytes;      ///< First, since it is cleared by itself.
+  std::uint64_t arena_top;                ///< In granules. Refusals take it past the end.
+  std::uint64_t largest_failed_granules;  ///< In granules; 0 unless the pool is full.
   std::uint64_t pairs;
   std::uint64_t offered_pairs;  ///< To a table in local memory, by kernels that can do without one.
   std::uint64_t folded_pairs;   ///< Of those.
   std::uint64_t rejected_key;
-  std::uint32_t rejects;
+  std::uint32_t has_rejected_key;
   std::uint32_t reserve_top;
   std::uint32_t entries;
   std::uint32_t groups;
@@ -72,12 +72,12 @@ struct DeviceArguments {
   std::uint64_t elements_per_item;
   ResumePoint* resume_points;
   bool resuming;
-  Keeping keeping;
+  EmitMode emit_mode;
   std::uint64_t seed;
   std::uint64_t key_range;
 
-  std::byte* pool;
-  std::uint32_t pool_granules;  ///< The reserve follows them.
+  std::byte* arena;
+  std::uint32_t arena_granules;  ///< The reserve follows them.
   std::uint32_t warp_block_granules;
   std::uint64_t* warp_cursors;
   std::uint64_t* slots;
@@ -134,7 +134,7 @@ struct DeviceLaunch {
   unsigned blocks;
   std::size_t feed;
   std::span<const std::byte* const> side_data;  ///< On this device.
-  const DeviceStatus* so_far;
+  const DeviceStatus* status;
   void* queue;
 };
 
@@ -160,7 +160,7 @@ class DeviceProgram {
   virtual ~DeviceProgram() = default;
 
   [[nodiscard]] virtual Backend backend() const = 0;
-  virtual void stage(std::size_t feed, const InputRange& stretch, BatchWriter& batch) const = 0;
+  virtual void stage(std::size_t feed, const InputRange& range, BatchWriter& batch) const = 0;
   [[nodiscard]] virtual std::unique_ptr<const DeviceKernels> load(Device& device) const = 0;
 };
 

@@ -22,7 +22,7 @@ __device__ cuda::atomic_ref<Word, scope> atomic(Word& word) {
 }
 
 /// Waits longer at each call, so that thousands of threads after one word do not starve the one that could succeed.
-class BackOff {
+class SpinBackoff {
  public:
   __device__ void operator()() {
     constexpr unsigned longest = 16384;

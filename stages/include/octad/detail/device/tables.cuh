@@ -12,7 +12,7 @@ namespace octad::detail::simt {
 template <cuda::thread_scope scope, class Job>
 __device__ void update_value(Node<Job>& node, auto update) {
   using Value = ValueOfJob<Job>;
-  BackOff back_off;
+  SpinBackoff back_off;
   if constexpr (is_atomic_word<Value>) {
     using Word = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
     const auto word = atomic<scope>(reinterpret_cast<Word&>(node.record.value));
@@ -40,29 +40,29 @@ __device__ void update_value(Node<Job>& node, auto update) {
 /// Returns the key's node. At an empty slot it calls `claim(slot)` instead, and ends with none if that returns 0; else
 /// that is what another thread has put there.
 template <class Job>
-__device__ Node<Job>* search_table(const DeviceArguments& memory, const Stored<KeyOfJob<Job>>& key, std::uint64_t hash,
-                                   auto claim) {
+__device__ Node<Job>* search_table(const DeviceArguments& arguments, const Stored<KeyOfJob<Job>>& key,
+                                   std::uint64_t hash, auto claim) {
   for (std::uint64_t index = hash;; ++index) {
-    const auto slot = atomic<in_device>(memory.slots[index & memory.slot_mask]);
+    const auto slot = atomic<in_device>(arguments.slots[index & arguments.slot_mask]);
     std::uint64_t seen = slot.load(memory_order_acquire);
     if (seen == 0) seen = claim(slot);
     if (seen == 0) return nullptr;
     if (seen >> 32 != hash >> 32) continue;
-    if (Node<Job>& node = node_at<Job>(memory, static_cast<Entry>(seen) - 1); key_equal(node.record.key, key))
+    if (Node<Job>& node = node_at<Job>(arguments, static_cast<Entry>(seen) - 1); key_equal(node.record.key, key))
       return &node;
   }
 }
 
 /// False: the key is new, and the pool is full.
 template <class Job>
-__device__ bool fold_in_table(const DeviceArguments& memory, const NodeArena<Job>& pool,
+__device__ bool fold_in_table(const DeviceArguments& arguments, const NodeArena<Job>& arena,
                               const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first, auto update) {
   Entry fresh = no_entry;
-  Node<Job>* const node = search_table<Job>(memory, key, hash, [&](const auto& slot) {
+  Node<Job>* const node = search_table<Job>(arguments, key, hash, [&](const auto& slot) {
     std::uint64_t seen = 0;
-    if (fresh == no_entry) fresh = pool.copy({key, first()});
+    if (fresh == no_entry) fresh = arena.copy({key, first()});
     if (fresh != no_entry && slot.compare_exchange_strong(seen, hash >> 32 << 32 | (fresh + 1), memory_order_acq_rel))
-      pool.list(fresh);
+      arena.list(fresh);
     return seen;
   });
   if (node != nullptr) update_value<in_device>(*node, update);
@@ -86,8 +86,8 @@ class SharedTable {
   }
 
   /// False: the pair must go to the large table.
-  __device__ bool fold(const DeviceArguments& memory, const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first,
-                       auto update) {
+  __device__ bool fold(const DeviceArguments& arguments, const Stored<KeyOfJob<Job>>& key, std::uint64_t hash,
+                       auto first, auto update) {
     const auto tag = static_cast<std::uint32_t>(hash >> 32) | first_tag;
     for (std::size_t probe = 0; probe != probes; ++probe) {
       const std::size_t slot = (hash + probe) & (slots - 1);
@@ -96,7 +96,7 @@ class SharedTable {
       if (seen == empty) {
         const Node<Job>* owner = nullptr;
         if (string_bytes(key) != 0) {
-          owner = search_table<Job>(memory, key, hash, [](const auto& /*slot*/) { return std::uint64_t{0}; });
+          owner = search_table<Job>(arguments, key, hash, [](const auto& /*slot*/) { return std::uint64_t{0}; });
           if (owner == nullptr) return false;
         }
         if (state.compare_exchange_strong(seen, being_written, memory_order_acquire)) {
