@@ -98,7 +98,7 @@ TEST_CASE("a result is chained where it lies, and can be gathered to any one ran
   });
 }
 
-TEST_CASE("keys are dealt evenly, also if they are sorted and one rank maps them all") {
+TEST_CASE("keys are spread evenly over the ranks, also if they are sorted and one rank maps them all") {
   Cluster cluster = cluster_of(MPI_COMM_WORLD);
   constexpr std::size_t size = 200'000;
   for (const bool sorted : {false, true}) {
@@ -113,7 +113,7 @@ TEST_CASE("keys are dealt evenly, also if they are sorted and one rank maps them
   }
 }
 
-TEST_CASE("letters stay within the bound, even if one item emits far more") {
+TEST_CASE("messages stay within the memory bound, even if one item emits far more") {
   Cluster cluster = cluster_of(MPI_COMM_WORLD, {.workers = 1});
   constexpr std::size_t pairs = 1'000'000;
   constexpr std::size_t memory = 4 << 20;
@@ -127,7 +127,7 @@ TEST_CASE("letters stay within the bound, even if one item emits far more") {
   CHECK(std::ranges::is_sorted(result, {}, [](const auto& pair) { return pair.key; }));
 }
 
-TEST_CASE("a rank that is dealt long records takes fewer workers too") {
+TEST_CASE("a rank that receives long records takes fewer workers too") {
   Cluster cluster = cluster_of(MPI_COMM_WORLD, {.workers = 8});
   const std::string value(3 << 20, 'x');
   std::atomic<int> at_work = 0;

@@ -62,7 +62,7 @@ std::uint64_t run_on_rank(Communicator& communicator, const std::shared_ptr<MapR
   network_loop.run();
   scheduler.release(*job);
   scheduler.wait(*job);
-  if (job->error() && !network_loop.gave_way()) std::rethrow_exception(job->error());
+  if (job->error() && !network_loop.stopped_by_peer()) std::rethrow_exception(job->error());
   return network_loop.sent_bytes();
 }
 
@@ -90,7 +90,7 @@ std::shared_ptr<const ResultData> run_job(Cluster& cluster, const Kernels& kerne
     });
     const std::shared_ptr<ResultData> result = job->result();
     result->stats.sent_bytes = run_on_rank(communicator, job);
-    total_up(communicator, *result, Clock::now() - start);
+    combine_stats(communicator, *result, Clock::now() - start);
     finished = result;
   });
   return finished;

@@ -12,7 +12,7 @@ namespace octad::detail {
 /// How long to leave the network alone. It can only be polled, and that takes a core from the workers.
 class Backoff {
  public:
-  void renew() { since_ = Clock::now(); }
+  void reset() { since_ = Clock::now(); }
 
   [[nodiscard]] Duration pause() const {
     return std::clamp((Clock::now() - since_) / 2, tuning::min_network_pause, tuning::max_network_pause);

@@ -61,49 +61,50 @@ void Communicator::together(FunctionRef<void()> work) {
   } catch (...) {
     failure = std::current_exception();
   }
-  meet(depth_--, std::as_bytes(std::span(failure ? message_of(failure) : "")), failure);
+  synchronise(depth_--, std::as_bytes(std::span(failure ? message_of(failure) : "")), failure);
 }
 
-void Communicator::alone(FunctionRef<void()> work) {
+void Communicator::run_alone(FunctionRef<void()> work) {
   is_alone_ = true;
   const std::unique_ptr<bool, void (*)(bool*)> until_return(&is_alone_, [](bool* flag) { *flag = false; });
   work();
 }
 
-std::vector<std::string> Communicator::meet(unsigned depth, std::span<const std::byte> bytes,
-                                            const std::exception_ptr& failure) {
+std::vector<std::string> Communicator::synchronise(unsigned depth, std::span<const std::byte> bytes,
+                                                   const std::exception_ptr& failure) {
   for (;;) {
-    std::vector<std::string> said = poll_votes({depth, failure ? 1U : 0U, bytes.size()}, bytes);
-    const auto [outermost, innermost] = std::ranges::minmax_element(votes_, {}, &Vote::depth);
+    std::vector<std::string> payloads = exchange_statuses({depth, failure ? 1U : 0U, bytes.size()}, bytes);
+    const auto [outermost, innermost] = std::ranges::minmax_element(statuses_, {}, &RankStatus::depth);
     const bool in_step = outermost->depth == innermost->depth;
     if (!in_step && depth == outermost->depth) continue;  // The others are about to throw.
     if (failure) std::rethrow_exception(failure);
-    const auto failed = std::ranges::find(votes_, 1U, &Vote::has_failed);
-    if (failed != votes_.end()) throw Error(said[static_cast<std::size_t>(failed - votes_.begin())]);
-    if (in_step) return said;
-    throw Error("rank " + std::to_string(outermost - votes_.begin()) + " left out a call that other ranks made");
+    const auto failed = std::ranges::find(statuses_, 1U, &RankStatus::has_failed);
+    if (failed != statuses_.end()) throw Error(payloads[static_cast<std::size_t>(failed - statuses_.begin())]);
+    if (in_step) return payloads;
+    throw Error("rank " + std::to_string(outermost - statuses_.begin()) + " left out a call that other ranks made");
   }
 }
 
-std::vector<std::string> Communicator::poll_votes(const Vote& own, std::span<const std::byte> bytes) noexcept {
+std::vector<std::string> Communicator::exchange_statuses(const RankStatus& own,
+                                                         std::span<const std::byte> bytes) noexcept {
   try {
-    votes_.resize(ranks());
-    all_gather(std::as_bytes(std::span(&own, 1)), std::as_writable_bytes(std::span(votes_)));
-    const std::size_t longest = std::ranges::max(votes_, {}, &Vote::bytes).bytes;
+    statuses_.resize(ranks());
+    all_gather_bytes(std::as_bytes(std::span(&own, 1)), std::as_writable_bytes(std::span(statuses_)));
+    const std::size_t longest = std::ranges::max(statuses_, {}, &RankStatus::bytes).bytes;
     std::vector<std::byte> padded(bytes.begin(), bytes.end());
     padded.resize(longest);
     std::string all(longest * ranks(), '\0');
-    if (longest != 0) all_gather(padded, std::as_writable_bytes(std::span(all)));
-    std::vector<std::string> said;
-    said.reserve(ranks());
-    for (const Vote& vote : votes_) said.push_back(all.substr(said.size() * longest, vote.bytes));
-    return said;
+    if (longest != 0) all_gather_bytes(padded, std::as_writable_bytes(std::span(all)));
+    std::vector<std::string> payloads;
+    payloads.reserve(ranks());
+    for (const RankStatus& status : statuses_) payloads.push_back(all.substr(payloads.size() * longest, status.bytes));
+    return payloads;
   } catch (...) {
     network_->abort();
   }
 }
 
-void Communicator::all_gather(std::span<const std::byte> own, std::span<std::byte> all) {
+void Communicator::all_gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) {
   const Network::Pending pending = network_->all_gather(own, all);
   for (const Backoff backoff; !pending->done();) backoff.wait();
 }

@@ -33,13 +33,13 @@ class Communicator {
   void together(FunctionRef<void()> work);
 
   /// For the user's code, while the other ranks are not ready to meet.
-  void alone(FunctionRef<void()> work);
+  void run_alone(FunctionRef<void()> work);
 
   /// Inside `together`: what each rank gave, which may differ in length.
   template <class Plain>
   std::vector<std::vector<Plain>> all_gather(const std::vector<Plain>& own) {
     std::vector<std::vector<Plain>> all;
-    for (const std::string& bytes : meet(depth_ + 1, std::as_bytes(std::span(own)), nullptr)) {
+    for (const std::string& bytes : synchronise(depth_ + 1, std::as_bytes(std::span(own)), nullptr)) {
       std::vector<Plain>& values = all.emplace_back(bytes.size() / sizeof(Plain));
       bytes.copy(reinterpret_cast<char*>(values.data()), bytes.size());
     }
@@ -47,22 +47,23 @@ class Communicator {
   }
 
  private:
-  struct Vote {
+  struct RankStatus {
     std::uint32_t depth = 0;
     std::uint32_t has_failed = 0;
     std::uint64_t bytes = 0;
   };
 
   RuntimeOptions with_share_of_node(const RuntimeOptions& options);
-  std::vector<std::string> meet(unsigned depth, std::span<const std::byte> bytes, const std::exception_ptr& failure);
-  std::vector<std::string> poll_votes(const Vote& own, std::span<const std::byte> bytes) noexcept;
-  void all_gather(std::span<const std::byte> own, std::span<std::byte> all);
+  std::vector<std::string> synchronise(unsigned depth, std::span<const std::byte> bytes,
+                                       const std::exception_ptr& failure);
+  std::vector<std::string> exchange_statuses(const RankStatus& own, std::span<const std::byte> bytes) noexcept;
+  void all_gather_bytes(std::span<const std::byte> own, std::span<std::byte> all);
 
   std::unique_ptr<Network> network_;
   std::thread::id thread_ = std::this_thread::get_id();
   unsigned depth_ = 0;
   bool is_alone_ = false;
-  std::vector<Vote> votes_;
+  std::vector<RankStatus> statuses_;
   unsigned ranks_on_node_ = 1;
   std::unique_ptr<Runtime> runtime_;
 };

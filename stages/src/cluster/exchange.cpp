@@ -21,10 +21,10 @@ Exchange::Exchange(Job& job, const JobConfig& config, JobCounters& counters, Blo
                        config.options.memory / tuning::outbox_fraction)),
       rank_buffers_(config.slots),
       samples_(ranks_),
-      knows_owners_(!RankPartitioner::need_samples(config)),
-      undealt_(knows_owners_ ? 1 : 2),
-      unfinished_(ranks_) {
-  if (knows_owners_) partitioner_ = std::make_unique<RankPartitioner>(config, ranks_);
+      has_partitioner_(!RankPartitioner::needs_samples(config)),
+      unsent_(has_partitioner_ ? 1 : 2),
+      unreceived_(ranks_) {
+  if (has_partitioner_) partitioner_ = std::make_unique<RankPartitioner>(config, ranks_);
 }
 
 // Sending.
@@ -35,21 +35,21 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
     // The ranks' shares of a source come in the order of the ranks.
     const auto [feed, source, position, count] = sequence;
     UnpartitionedBlock block{std::move(records), {feed, source * ranks_ + rank_, position, count}, unit.id()};
-    if (!knows_owners_ && hold(block, unit)) return;
-    deal(block, unit);
+    if (!has_partitioner_ && hold(block, unit)) return;
+    send_block(block, unit);
   }
   help_until([this] { return outbox_.may_put(); }, unit);
 }
 
 // Dealing a whole block later, out of cache, took three times as long.
 void Exchange::accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) {
-  if (!knows_owners_ || config_.options.stable) return block.write(records);
+  if (!has_partitioner_ || config_.options.stable) return block.write(records);
   std::unique_ptr<RankBuffers>& buffers = rank_buffers_[unit.slot()];
   if (!buffers) buffers = std::make_unique<RankBuffers>(config_, *partitioner_, ranks_, unit.memory());
-  buffers->deal(records);
+  buffers->append(records);
   if (buffers->bytes() < config_.tuning.block_bytes - config_.tuning.block_bytes / 16) return;
   bytes_to_follow_.store(bytes_to_follow, std::memory_order_relaxed);
-  hand_out(*buffers, {}, unit);
+  send_buffers(*buffers, {}, unit);
   help_until([this] { return outbox_.may_put(); }, unit);
   while (backed_up() && !job_.stopped() && job_.run_unit(unit, Level::partition)) {
   }
@@ -57,26 +57,26 @@ void Exchange::accept_batch(Records records, std::size_t bytes_to_follow, ChainW
 
 bool Exchange::hold(UnpartitionedBlock& block, Unit& unit) {
   std::unique_lock lock(mutex_);
-  if (knows_owners_) return false;
+  if (has_partitioner_) return false;
   held_bytes_ += block.records.bytes;
   held_.push_back(std::move(block));
   if (held_bytes_ < config_.tuning.fold_bytes / 2) return true;
   lock.unlock();
   send_sample(Message::Kind::urgent_sample, unit);
-  help_until([this] { return knows_owners_.load(); }, unit);
+  help_until([this] { return has_partitioner_.load(); }, unit);
   return true;
 }
 
 void Exchange::close(UnitId after, Unit& unit) {
-  if (!knows_owners_) send_sample(Message::Kind::sample, unit);
+  if (!has_partitioner_) send_sample(Message::Kind::sample, unit);
   for (std::unique_ptr<RankBuffers>& buffers : rank_buffers_) {
-    if (buffers) hand_out(*std::exchange(buffers, nullptr), {}, unit);
+    if (buffers) send_buffers(*std::exchange(buffers, nullptr), {}, unit);
   }
   if (after != 0) {
     const std::lock_guard lock(mutex_);
-    openers_.push_back(after);
+    predecessors_.push_back(after);
   }
-  finish_dealing(unit);
+  finish_sending(unit);
 }
 
 void Exchange::send_sample(Message::Kind kind, Unit& unit) {
@@ -86,10 +86,10 @@ void Exchange::send_sample(Message::Kind kind, Unit& unit) {
   for (const UnpartitionedBlock& block : held_) block.records.add_slices_to(seen);
   Chain sample = RankPartitioner::draw_sample(config_, seen, held_bytes_, ranks_, unit.memory());
   const double fraction_seen = std::max(counters_.progress.mapped(), 1.0 / tuning::max_buckets);
-  const Message::Label label{.kind = kind, .weight = static_cast<double>(count_in(seen)) / fraction_seen};
+  const Message::Trailer trailer{.kind = kind, .weight = static_cast<double>(count_in(seen)) / fraction_seen};
   lock.unlock();
-  tell_others({unit.memory(), label, sample, config_.shape.record});
-  add_sample(rank_, {std::move(sample), label.weight}, unit);
+  broadcast({unit.memory(), trailer, sample, config_.shape.record});
+  add_sample(rank_, {std::move(sample), trailer.weight}, unit);
 }
 
 void Exchange::add_sample(unsigned from, RankPartitioner::Sample sample, Unit& unit) {
@@ -97,37 +97,37 @@ void Exchange::add_sample(unsigned from, RankPartitioner::Sample sample, Unit& u
   samples_[from] = std::move(sample);
   if (++samples_seen_ != ranks_) return;
   partitioner_ = std::make_unique<RankPartitioner>(config_, std::exchange(samples_, {}), unit.memory());
-  undealt_ += held_.size();
+  unsent_ += held_.size();
   for (UnpartitionedBlock& block : std::exchange(held_, {}))
     unit.push(*this, tickets_.issue(std::move(block)), Level::partition);
-  knows_owners_ = true;
+  has_partitioner_ = true;
   lock.unlock();
   outbox_.wake_workers();
-  finish_dealing(unit);
+  finish_sending(unit);
 }
 
-void Exchange::deal(const UnpartitionedBlock& block, Unit& unit) {
+void Exchange::send_block(const UnpartitionedBlock& block, Unit& unit) {
   RankBuffers buffers(config_, *partitioner_, ranks_, unit.memory());
-  for (const Page& page : block.records.pages) buffers.deal(page.records());
+  for (const Page& page : block.records.pages) buffers.append(page.records());
   unit.moves(2 * block.records.bytes);
-  hand_out(buffers, block.sequence, unit);
+  send_buffers(buffers, block.sequence, unit);
 }
 
 // Each rank starts with the next, so that they do not all send to the same one, and it ends with itself.
-void Exchange::hand_out(RankBuffers& buffers, const Sequence& sequence, Unit& unit) {
-  dealt_bytes_ += buffers.bytes();
+void Exchange::send_buffers(RankBuffers& buffers, const Sequence& sequence, Unit& unit) {
+  partitioned_bytes_ += buffers.bytes();
   for (unsigned step = 1; step < ranks_; ++step) {
     const unsigned owner = (rank_ + step) % ranks_;
     const Chain records = buffers.take(owner);
     if (records.count == 0) continue;
     const Unit::Transfer timed(unit);
-    const Message::Label label{.sequence = sequence, .longest_record = counters_.longest_record};
-    outbox_.put(owner, std::make_shared<Message>(unit.memory(), label, records, config_.shape.record));
+    const Message::Trailer trailer{.sequence = sequence, .longest_record = counters_.longest_record};
+    outbox_.put(owner, std::make_shared<Message>(unit.memory(), trailer, records, config_.shape.record));
   }
-  if (Chain own = buffers.take(rank_); own.count != 0) keep(std::move(own), sequence, unit);
+  if (Chain own = buffers.take(rank_); own.count != 0) accept_own(std::move(own), sequence, unit);
 }
 
-void Exchange::tell_others(Message message) {
+void Exchange::broadcast(Message message) {
   const auto shared = std::make_shared<const Message>(std::move(message));
   for (unsigned other = 0; other < ranks_; ++other) {
     if (other != rank_) outbox_.put(other, shared);
@@ -139,20 +139,20 @@ void Exchange::help_until(FunctionRef<bool()> ready, Unit& unit) {
   if (ready()) return;
   const Unit::Transfer timed(unit);
   while (!ready() && !job_.stopped()) {
-    if (!job_.run_unit(unit, Level::partition)) outbox_.await_courier(tuning::max_network_pause);
+    if (!job_.run_unit(unit, Level::partition)) outbox_.await_network(tuning::max_network_pause);
   }
 }
 
-void Exchange::finish_dealing(Unit& unit) {
-  if (--undealt_ != 0) return;
-  tell_others({unit.memory(), {Message::Kind::mapped}});
-  finish_one(unit);
+void Exchange::finish_sending(Unit& unit) {
+  if (--unsent_ != 0) return;
+  broadcast({unit.memory(), {Message::Kind::map_ended}});
+  finish_receiving(unit);
 }
 
 // Receiving.
 
 void Exchange::deliver(Transfers::Incoming incoming) {
-  if (incoming.message.label().kind != Message::Kind::mapped) ++unfinished_;
+  if (incoming.message.trailer().kind != Message::Kind::map_ended) ++unreceived_;
   const unsigned pool = incoming.from;
   incoming.pending = nullptr;  // It is the network's, and so this thread's.
   job_.push(*this, tickets_.issue(std::move(incoming)), Level::partition, pool);
@@ -161,49 +161,49 @@ void Exchange::deliver(Transfers::Incoming incoming) {
 
 void Exchange::execute(std::uint32_t ticket, Unit& unit) {
   auto work = tickets_.redeem(ticket);
-  if (auto* const incoming = std::get_if<Transfers::Incoming>(&work)) return open(std::move(*incoming), unit);
+  if (auto* const incoming = std::get_if<Transfers::Incoming>(&work)) return unpack(std::move(*incoming), unit);
   unit.follows(std::get<UnpartitionedBlock>(work).producer);
-  deal(std::exchange(std::get<UnpartitionedBlock>(work), {}), unit);
-  finish_dealing(unit);
+  send_block(std::exchange(std::get<UnpartitionedBlock>(work), {}), unit);
+  finish_sending(unit);
 }
 
-void Exchange::open(Transfers::Incoming incoming, Unit& unit) {
+void Exchange::unpack(Transfers::Incoming incoming, Unit& unit) {
   const std::size_t footprint = incoming.message.footprint();
-  const Message::Label label = incoming.message.label();
-  Chain records = std::move(incoming.message).open(config_.shape.record);
+  const Message::Trailer trailer = incoming.message.trailer();
+  Chain records = std::move(incoming.message).into_records(config_.shape.record);
   // This rank's early tables may hold its pairs back until the end.
-  if (label.kind == Message::Kind::urgent_sample) send_sample(Message::Kind::sample, unit);
-  if (label.kind == Message::Kind::sample || label.kind == Message::Kind::urgent_sample) {
-    add_sample(incoming.from, {std::move(records), label.weight}, unit);
+  if (trailer.kind == Message::Kind::urgent_sample) send_sample(Message::Kind::sample, unit);
+  if (trailer.kind == Message::Kind::sample || trailer.kind == Message::Kind::urgent_sample) {
+    add_sample(incoming.from, {std::move(records), trailer.weight}, unit);
   } else if (records.count != 0) {
-    counters_.expect_record(label.longest_record, config_, job_);
-    keep(std::move(records), label.sequence, unit);
+    counters_.expect_record(trailer.longest_record, config_, job_);
+    accept_own(std::move(records), trailer.sequence, unit);
   }
-  outbox_.opened(footprint);
+  outbox_.release_incoming(footprint);
   if (unit.id() != 0) {
     const std::lock_guard lock(mutex_);
-    openers_.push_back(unit.id());
+    predecessors_.push_back(unit.id());
   }
-  finish_one(unit);
+  finish_receiving(unit);
 }
 
 // A letter is a part of a block, so several are gathered, unless they must keep their places.
-void Exchange::keep(Chain records, const Sequence& sequence, Unit& unit) {
+void Exchange::accept_own(Chain records, const Sequence& sequence, Unit& unit) {
   counters_.owned_records += records.count;
   if (!config_.options.stable) {
     const std::lock_guard lock(mutex_);
-    if (gathered_.gather(records, config_.tuning.block_bytes)) return;
+    if (partial_block_.gather(records, config_.tuning.block_bytes)) return;
   }
   // By which it guesses the whole: a rank is dealt about as much as it deals.
-  const std::size_t made = dealt_bytes_ / config_.width + bytes_to_follow_.load(std::memory_order_relaxed);
-  const std::size_t to_follow = made - std::min(made, records.bytes);
+  const std::size_t expected = partitioned_bytes_ / config_.width + bytes_to_follow_.load(std::memory_order_relaxed);
+  const std::size_t to_follow = expected - std::min(expected, records.bytes);
   local_.accept(std::move(records), sequence, to_follow, unit);
 }
 
-void Exchange::finish_one(Unit& unit) {
-  if (--unfinished_ != 0) return;
-  if (gathered_.count != 0) local_.accept(std::exchange(gathered_, {}), {}, 0, unit);
-  local_.close(job_.recorder().join(std::move(openers_)), unit);
+void Exchange::finish_receiving(Unit& unit) {
+  if (--unreceived_ != 0) return;
+  if (partial_block_.count != 0) local_.accept(std::exchange(partial_block_, {}), {}, 0, unit);
+  local_.close(job_.recorder().join(std::move(predecessors_)), unit);
 }
 
 }  // namespace octad::detail

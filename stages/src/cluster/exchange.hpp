@@ -42,14 +42,14 @@ class Exchange final : public Stage, public BlockSink {
   bool hold(UnpartitionedBlock& block, Unit& unit);
   void send_sample(Message::Kind kind, Unit& unit);
   void add_sample(unsigned from, RankPartitioner::Sample sample, Unit& unit);
-  void deal(const UnpartitionedBlock& block, Unit& unit);
-  void hand_out(RankBuffers& buffers, const Sequence& sequence, Unit& unit);
-  void open(Transfers::Incoming incoming, Unit& unit);
-  void keep(Chain records, const Sequence& sequence, Unit& unit);
-  void tell_others(Message message);
+  void send_block(const UnpartitionedBlock& block, Unit& unit);
+  void send_buffers(RankBuffers& buffers, const Sequence& sequence, Unit& unit);
+  void unpack(Transfers::Incoming incoming, Unit& unit);
+  void accept_own(Chain records, const Sequence& sequence, Unit& unit);
+  void broadcast(Message message);
   void help_until(FunctionRef<bool()> ready, Unit& unit);
-  void finish_dealing(Unit& unit);
-  void finish_one(Unit& unit);
+  void finish_sending(Unit& unit);
+  void finish_receiving(Unit& unit);
 
   Job& job_;
   const JobConfig& config_;
@@ -68,14 +68,14 @@ class Exchange final : public Stage, public BlockSink {
   std::vector<RankPartitioner::Sample> samples_;
   std::size_t samples_seen_ = 0;
   std::unique_ptr<const RankPartitioner> partitioner_;
-  std::atomic<bool> knows_owners_;
-  Chain gathered_;
-  std::vector<UnitId> openers_;  // For a trace.
+  std::atomic<bool> has_partitioner_;
+  Chain partial_block_;
+  std::vector<UnitId> predecessors_;  // For a trace.
 
-  std::atomic<std::size_t> dealt_bytes_ = 0;
+  std::atomic<std::size_t> partitioned_bytes_ = 0;
   std::atomic<std::size_t> bytes_to_follow_ = 0;
-  std::atomic<std::size_t> undealt_;     // Held blocks, map as a whole, and the choice of owners.
-  std::atomic<std::size_t> unfinished_;  // Unopened letters of records, and the ranks that may send more.
+  std::atomic<std::size_t> unsent_;      // Held blocks, map as a whole, and the choice of owners.
+  std::atomic<std::size_t> unreceived_;  // Unopened letters of records, and the ranks that may send more.
 };
 
 }  // namespace octad::detail

@@ -22,7 +22,7 @@ FileCutter::FileCutter(Communicator& communicator, Source& source, std::size_t l
   const std::size_t part_bytes = engine_of(communicator.runtime()).tuning().block_bytes * tuning::blocks_per_scan;
   parts_.resize(1 + (share_end_ - share_start_) / part_bytes);
   parallel_for(communicator.runtime(), parts_.size(),
-               [this](std::size_t part) { parts_[part] = scan(guess_start(edge(part)), edge(part + 1)); },
+               [this](std::size_t part) { parts_[part] = scan(guess_start(part_start(part)), part_start(part + 1)); },
                {.grain = 1});
   start_at(parts_.front().first);
 }
@@ -33,14 +33,14 @@ void FileCutter::start_at(std::uint64_t first) {
   for (std::size_t index = 0; index < parts_.size() && !span_.stuck; ++index) {
     Span& part = parts_[index];
     // Searching a long record again for each part would take quadratic time.
-    if (index + 1 != parts_.size() && edge(index + 1) - span_.last < 2 * searched) continue;
-    if (part.first != span_.last) part = scan(span_.last, edge(index + 1));
-    searched = edge(index + 1) - part.last;
+    if (index + 1 != parts_.size() && part_start(index + 1) - span_.last < 2 * searched) continue;
+    if (part.first != span_.last) part = scan(span_.last, part_start(index + 1));
+    searched = part_start(index + 1) - part.last;
     span_ = {first, part.last, span_.newlines + part.newlines, part.stuck};
   }
 }
 
-std::uint64_t FileCutter::edge(std::size_t part) const {
+std::uint64_t FileCutter::part_start(std::size_t part) const {
   return share_start_ + share_start(share_end_ - share_start_, parts_.size(), part);
 }
 

@@ -29,7 +29,7 @@ class FileCutter {
   void start_at(std::uint64_t first);
 
  private:
-  [[nodiscard]] std::uint64_t edge(std::size_t part) const;
+  [[nodiscard]] std::uint64_t part_start(std::size_t part) const;
   [[nodiscard]] std::size_t split(std::string_view bytes) const noexcept;
   [[nodiscard]] std::size_t guess_record_size() const;
   [[nodiscard]] std::uint64_t guess_start(std::uint64_t before) const;

@@ -21,7 +21,7 @@ class Gathering {
         to_(to),
         budget_(std::make_shared<Budget>(engine_of(communicator.runtime()).allocators())),
         transfers_(communicator.network(), memory()),
-        last_(std::make_shared<const Message>(memory(), Message::Label{Message::Kind::done})) {}
+        done_message_(std::make_shared<const Message>(memory(), Message::Trailer{Message::Kind::done})) {}
 
   void run(const std::shared_ptr<const ResultData>& own) {
     try {
@@ -46,7 +46,7 @@ class Gathering {
 
   void attempt(FunctionRef<void()> step) noexcept {
     try {
-      if (!failure_) communicator_.alone(step);
+      if (!failure_) communicator_.run_alone(step);
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -54,7 +54,7 @@ class Gathering {
 
   void send(const std::shared_ptr<const ResultData>& own) {
     if (own && to_ != communicator_.rank()) attempt([&] { send_pages(own->pages()); });
-    send_to_others(last_, 0);
+    send_to_others(done_message_, 0);
     if (own && own->size != 0 && receives(communicator_.rank())) attempt([&] { consumer_(own); });
   }
 
@@ -64,37 +64,38 @@ class Gathering {
       if (page.file != nullptr) turn_to(page);
       piece.write({page.data, page.count});
       if (piece.bytes() < tuning::gathered_piece_bytes && &page != &pages.back()) continue;
-      send_to_others(std::make_shared<const Message>(memory(), Message::Label{}, piece.take(), pair_), 1);
+      send_to_others(std::make_shared<const Message>(memory(), Message::Trailer{}, piece.take(), pair_), 1);
     }
   }
 
   /// Returns once only so many letters are still leaving.
-  void send_to_others(const std::shared_ptr<const Message>& message, std::size_t left_leaving) {
+  void send_to_others(const std::shared_ptr<const Message>& message, std::size_t most_in_flight) {
     std::size_t copies = 0;
     for (unsigned other = 0; other < communicator_.ranks(); ++other) {
       if (other == communicator_.rank() || !receives(other)) continue;
       transfers_.send(other, message);
       ++copies;
     }
-    for (const Backoff backoff; transfers_.move_on(), transfers_.unsent() > left_leaving * copies;) backoff.wait();
+    for (const Backoff backoff; transfers_.progress_sends(), transfers_.unsent() > most_in_flight * copies;)
+      backoff.wait();
   }
 
   void receive(unsigned from) {
     for (Backoff backoff;;) {
-      if (transfers_.arriving() < 2) transfers_.listen(from);
-      std::optional<Transfers::Incoming> incoming = transfers_.take();
+      if (transfers_.receiving() < 2) transfers_.start_receive(from);
+      std::optional<Transfers::Incoming> incoming = transfers_.take_received();
       if (!incoming) {
         backoff.wait();
         continue;
       }
-      if (incoming->message.label().kind == Message::Kind::done) return;
+      if (incoming->message.trailer().kind == Message::Kind::done) return;
       attempt([&] { consumer_(piece_of(std::move(incoming->message))); });
-      backoff.renew();
+      backoff.reset();
     }
   }
 
   [[nodiscard]] std::shared_ptr<const ResultData> piece_of(Message message) const {
-    auto held = std::make_shared<PieceMemory>(PieceMemory{budget_, std::move(message).open(pair_)});
+    auto held = std::make_shared<PieceMemory>(PieceMemory{budget_, std::move(message).into_records(pair_)});
     auto piece = std::make_shared<ResultData>();
     piece->size = held->pairs.count;
     piece->pages_and_end = {{held->pairs.pages.front().data(), piece->size}, {}};
@@ -109,7 +110,7 @@ class Gathering {
   unsigned to_;
   std::shared_ptr<Budget> budget_;
   Transfers transfers_;
-  std::shared_ptr<const Message> last_;
+  std::shared_ptr<const Message> done_message_;
   std::exception_ptr failure_;
 };
 
@@ -122,7 +123,7 @@ void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& re
     if (to >= communicator.ranks() && to != Cluster::everyone)
       throw Error("there is no rank " + std::to_string(to) + " among " + std::to_string(communicator.ranks()));
     if (communicator.ranks() == 1)
-      return result && result->size != 0 ? communicator.alone([&] { consumer(result); }) : void();
+      return result && result->size != 0 ? communicator.run_alone([&] { consumer(result); }) : void();
     Gathering gathering(communicator, pair, consumer, to);
     const std::vector<std::size_t> traits{to, pair.size};
     for (const auto& others : communicator.all_gather(traits)) {

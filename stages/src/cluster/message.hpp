@@ -17,12 +17,12 @@ class Message {
     records,
     sample,
     urgent_sample,  ///< Its sender maps no more until it has everyone's.
-    mapped,         ///< No more records will follow.
+    map_ended,      ///< No more records will follow.
     done,           ///< Nothing will.
     failed,         ///< Likewise.
   };
 
-  struct Label {
+  struct Trailer {
     Kind kind = Kind::records;
     std::size_t count = 0;
     Sequence sequence{};
@@ -31,23 +31,23 @@ class Message {
     std::uintptr_t address = 0;      ///< Of the page, at the sender.
   };
 
-  /// With room for `bytes` of records and strings.
-  Message(Memory memory, Label label, std::size_t bytes = 0);
+  /// With room for `payload_bytes` of records and strings.
+  Message(Memory memory, Trailer trailer, std::size_t payload_bytes = 0);
   /// With a copy of `records`.
-  Message(Memory memory, Label label, const Chain& records, const RecordType& type);
+  Message(Memory memory, Trailer trailer, const Chain& records, const RecordType& type);
   /// To be received into.
-  static Message blank(Memory memory, std::size_t message_bytes);
+  static Message for_receiving(Memory memory, std::size_t message_bytes);
 
-  [[nodiscard]] Label label() const;
-  [[nodiscard]] std::span<std::byte> message() const { return {buffer_.data(), bytes_ + sizeof(Label)}; }
+  [[nodiscard]] Trailer trailer() const;
+  [[nodiscard]] std::span<std::byte> bytes() const { return {buffer_.data(), payload_bytes_ + sizeof(Trailer)}; }
   /// What it takes of its job's memory.
   [[nodiscard]] std::size_t footprint() const { return buffer_.size(); }
 
-  Chain open(const RecordType& type) &&;
+  Chain into_records(const RecordType& type) &&;
 
  private:
   Buffer buffer_;
-  std::size_t bytes_;
+  std::size_t payload_bytes_;
 };
 
 }  // namespace octad::detail

@@ -14,18 +14,18 @@ NetworkLoop::NetworkLoop(Network& network, Job& job, Exchange& exchange)
       exchange_(exchange),
       outbox_(exchange.outbox()),
       transfers_(network, {job.budget().get()}),
-      others_(network.ranks() - 1) {}
+      peers_(network.ranks() - 1) {}
 
 void NetworkLoop::run() noexcept {
   Backoff backoff;
-  for (bool has_failed = false; told_last_ != others_ || ended_ != others_ || !transfers_.idle();) {
+  for (bool has_failed = false; finals_sent_ != peers_ || finals_received_ != peers_ || !transfers_.idle();) {
     try {
       const bool sent = send();
       if (receive() || sent) {
         outbox_.wake_workers();
-        backoff.renew();
+        backoff.reset();
       } else {
-        outbox_.await_workers(is_awaited() ? backoff.pause() : tuning::easy_network_pause);
+        outbox_.await_workers(may_be_bottleneck() ? backoff.pause() : tuning::relaxed_network_pause);
       }
     } catch (...) {
       if (std::exchange(has_failed, true)) network_.abort();  // It has no memory even to drop what arrives.
@@ -34,59 +34,59 @@ void NetworkLoop::run() noexcept {
   }
 }
 
-bool NetworkLoop::is_awaited() const {
-  return transfers_.arriving() != 0 || !outbox_.may_put() || told_of_map_ != 0 || job_.stopped();
+bool NetworkLoop::may_be_bottleneck() const {
+  return transfers_.receiving() != 0 || !outbox_.may_put() || map_ends_sent_ != 0 || job_.stopped();
 }
 
 bool NetworkLoop::send() {
-  std::vector<Outbox::Addressed> letters = outbox_.collect();
+  std::vector<Outbox::Addressed> messages = outbox_.collect();
   if (job_.stopped()) {
-    if (told_last_ == 0) transfers_.withdraw();
-    say_last(Message::Kind::failed);
+    if (finals_sent_ == 0) transfers_.cancel_unstarted_sends();
+    send_final(Message::Kind::failed);
   } else {
-    for (auto& [to, message] : letters) {
-      if (message->label().kind == Message::Kind::mapped) ++told_of_map_;
+    for (auto& [to, message] : messages) {
+      if (message->trailer().kind == Message::Kind::map_ended) ++map_ends_sent_;
       transfers_.send(to, std::move(message));
     }
-    if (told_of_map_ == others_ && mapped_ == others_) say_last(Message::Kind::done);
+    if (map_ends_sent_ == peers_ && map_ends_received_ == peers_) send_final(Message::Kind::done);
   }
-  const std::size_t freed = transfers_.move_on();
-  if (told_last_ == 0) outbox_.left(freed);
-  return freed != 0 || !letters.empty();
+  const std::size_t freed = transfers_.progress_sends();
+  if (finals_sent_ == 0) outbox_.release_outgoing(freed);
+  return freed != 0 || !messages.empty();
 }
 
-void NetworkLoop::say_last(Message::Kind kind) {
-  if (told_last_ == others_) return;
-  const auto message = std::make_shared<const Message>(Memory{job_.budget().get()}, Message::Label{kind});
-  for (; told_last_ != others_; ++told_last_)
-    transfers_.send((network_.rank() + 1 + told_last_) % network_.ranks(), message);
+void NetworkLoop::send_final(Message::Kind kind) {
+  if (finals_sent_ == peers_) return;
+  const auto message = std::make_shared<const Message>(Memory{job_.budget().get()}, Message::Trailer{kind});
+  for (; finals_sent_ != peers_; ++finals_sent_)
+    transfers_.send((network_.rank() + 1 + finals_sent_) % network_.ranks(), message);
 }
 
 bool NetworkLoop::receive() {
   bool moved = false;
-  while (job_.stopped() ? transfers_.arriving() == 0 : outbox_.may_arrive()) {
-    const std::size_t footprint = transfers_.listen();
+  while (job_.stopped() ? transfers_.receiving() == 0 : outbox_.may_receive()) {
+    const std::size_t footprint = transfers_.start_receive();
     if (footprint == 0) break;
-    outbox_.arrives(footprint);
+    outbox_.add_incoming(footprint);
     moved = true;
   }
-  while (std::optional<Transfers::Incoming> incoming = transfers_.take()) {
-    pass_on(std::move(*incoming));  // NOLINT(bugprone-unchecked-optional-access): the loop has checked.
+  while (std::optional<Transfers::Incoming> incoming = transfers_.take_received()) {
+    dispatch(std::move(*incoming));  // NOLINT(bugprone-unchecked-optional-access): the loop has checked.
     moved = true;
   }
   return moved;
 }
 
-void NetworkLoop::pass_on(Transfers::Incoming incoming) {
-  const Message::Kind kind = incoming.message.label().kind;
-  if (kind == Message::Kind::mapped) ++mapped_;
+void NetworkLoop::dispatch(Transfers::Incoming incoming) {
+  const Message::Kind kind = incoming.message.trailer().kind;
+  if (kind == Message::Kind::map_ended) ++map_ends_received_;
   if (kind == Message::Kind::failed && !job_.stopped()) {
-    gave_way_ = true;
+    stopped_by_peer_ = true;
     job_.scheduler().cancel(job_);
   }
   if (kind == Message::Kind::done || kind == Message::Kind::failed) {
-    ++ended_;
-    outbox_.opened(incoming.message.footprint());
+    ++finals_received_;
+    outbox_.release_incoming(incoming.message.footprint());
   } else if (!job_.stopped()) {
     exchange_.deliver(std::move(incoming));
   }

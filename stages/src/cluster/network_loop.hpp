@@ -19,28 +19,28 @@ class NetworkLoop {
   void run() noexcept;
 
   /// Whether the job was stopped for another rank's sake.
-  [[nodiscard]] bool gave_way() const { return gave_way_; }
+  [[nodiscard]] bool stopped_by_peer() const { return stopped_by_peer_; }
   [[nodiscard]] std::uint64_t sent_bytes() const { return transfers_.sent_bytes(); }
 
  private:
   /// Whether the network may be what holds a rank up.
-  [[nodiscard]] bool is_awaited() const;
+  [[nodiscard]] bool may_be_bottleneck() const;
   bool send();
-  void say_last(Message::Kind kind);
+  void send_final(Message::Kind kind);
   bool receive();
-  void pass_on(Transfers::Incoming incoming);
+  void dispatch(Transfers::Incoming incoming);
 
   Network& network_;
   Job& job_;
   Exchange& exchange_;
   Outbox& outbox_;
   Transfers transfers_;
-  unsigned others_;
-  unsigned told_of_map_ = 0;
-  unsigned mapped_ = 0;
-  unsigned told_last_ = 0;
-  unsigned ended_ = 0;
-  bool gave_way_ = false;
+  unsigned peers_;
+  unsigned map_ends_sent_ = 0;
+  unsigned map_ends_received_ = 0;
+  unsigned finals_sent_ = 0;
+  unsigned finals_received_ = 0;
+  bool stopped_by_peer_ = false;
 };
 
 }  // namespace octad::detail

@@ -27,16 +27,16 @@ class Outbox {
 
   void put(unsigned to, std::shared_ptr<const Message> message) {
     const std::lock_guard lock(mutex_);
-    leaving_ += message->footprint();
+    outgoing_bytes_ += message->footprint();
     outgoing_.push_back({to, std::move(message)});
-    for_courier_.notify_one();
+    for_network_.notify_one();
   }
-  [[nodiscard]] bool may_put() const { return leaving_ <= limit_; }
-  void opened(std::size_t footprint) {
-    if (arrived_.fetch_sub(footprint) > limit_) for_courier_.notify_one();
+  [[nodiscard]] bool may_put() const { return outgoing_bytes_ <= limit_; }
+  void release_incoming(std::size_t footprint) {
+    if (incoming_bytes_.fetch_sub(footprint) > limit_) for_network_.notify_one();
   }
   /// A wake-up may be missed, so neither side waits for long.
-  void await_courier(Duration most) {
+  void await_network(Duration most) {
     std::unique_lock lock(mutex_);
     for_workers_.wait_for(lock, most);
   }
@@ -47,23 +47,23 @@ class Outbox {
     const std::lock_guard lock(mutex_);
     return std::exchange(outgoing_, {});
   }
-  void left(std::size_t footprint) { leaving_ -= footprint; }
-  [[nodiscard]] bool may_arrive() const { return arrived_ <= limit_; }
-  void arrives(std::size_t footprint) { arrived_ += footprint; }
+  void release_outgoing(std::size_t footprint) { outgoing_bytes_ -= footprint; }
+  [[nodiscard]] bool may_receive() const { return incoming_bytes_ <= limit_; }
+  void add_incoming(std::size_t footprint) { incoming_bytes_ += footprint; }
   void wake_workers() { for_workers_.notify_all(); }
   void await_workers(Duration most) {
     std::unique_lock lock(mutex_);
-    if (outgoing_.empty()) for_courier_.wait_for(lock, most);
+    if (outgoing_.empty()) for_network_.wait_for(lock, most);
   }
 
  private:
   std::size_t limit_;
   std::mutex mutex_;
-  std::condition_variable for_courier_;
+  std::condition_variable for_network_;
   std::condition_variable for_workers_;
   std::vector<Addressed> outgoing_;
-  std::atomic<std::size_t> leaving_ = 0;
-  std::atomic<std::size_t> arrived_ = 0;
+  std::atomic<std::size_t> outgoing_bytes_ = 0;
+  std::atomic<std::size_t> incoming_bytes_ = 0;
 };
 
 }  // namespace octad::detail

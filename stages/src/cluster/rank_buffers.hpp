@@ -13,23 +13,24 @@ namespace octad::detail {
 /// One worker's records for each rank.
 class RankBuffers {
  public:
-  RankBuffers(const JobConfig& config, const RankPartitioner& owners, unsigned ranks, Memory memory)
-      : partitioner_(owners) {
-    for (unsigned rank = 0; rank < ranks; ++rank) outlets_.push_back(&hands_.emplace_back(memory, config.shape.record));
+  RankBuffers(const JobConfig& config, const RankPartitioner& partitioner, unsigned ranks, Memory memory)
+      : partitioner_(partitioner) {
+    for (unsigned rank = 0; rank < ranks; ++rank)
+      outlets_.push_back(&writers_.emplace_back(memory, config.shape.record));
   }
 
-  void deal(Records records) { partitioner_.deal(records, outlets_); }
+  void append(Records records) { partitioner_.append_by_rank(records, outlets_); }
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t all = 0;
-    for (const ChainWriter& hand : hands_) all += hand.bytes();
+    for (const ChainWriter& writer : writers_) all += writer.bytes();
     return all;
   }
-  Chain take(unsigned rank) { return hands_[rank].take(); }
+  Chain take(unsigned rank) { return writers_[rank].take(); }
 
  private:
   const RankPartitioner& partitioner_;
-  std::deque<ChainWriter> hands_;
+  std::deque<ChainWriter> writers_;
   std::vector<Outlet*> outlets_;
 };
 

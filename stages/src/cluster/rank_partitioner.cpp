@@ -50,7 +50,7 @@ RankPartitioner::RankPartitioner(const JobConfig& config, const std::vector<Samp
   ranges_.emplace(config, ranks_, weighed, memory, sample_size(ranks_));
 }
 
-void RankPartitioner::deal(Records records, std::span<Outlet* const> ranks) const {
+void RankPartitioner::append_by_rank(Records records, std::span<Outlet* const> ranks) const {
   if (!ranges_ && !config_.shape.partitions) return config_.kernels.append_by_hash(records, owner_seed, ranks);
   std::array<std::uint32_t, Kernels::max_batch> owners;
   for (std::size_t first = 0; first < records.count; first += owners.size()) {

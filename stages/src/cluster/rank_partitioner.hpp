@@ -22,7 +22,7 @@ class RankPartitioner {
     double weight = 0;  ///< A guess at how many it has in all.
   };
 
-  static bool need_samples(const JobConfig& config) { return config.options.sorted && !config.shape.partitions; }
+  static bool needs_samples(const JobConfig& config) { return config.options.sorted && !config.shape.partitions; }
   static Chain draw_sample(const JobConfig& config, const Slices& records, std::size_t bytes, unsigned ranks,
                            Memory memory);
 
@@ -30,7 +30,7 @@ class RankPartitioner {
   RankPartitioner(const JobConfig& config, const std::vector<Sample>& samples, Memory memory);
 
   /// Appends each to the outlet of its rank.
-  void deal(Records records, std::span<Outlet* const> ranks) const;
+  void append_by_rank(Records records, std::span<Outlet* const> ranks) const;
 
  private:
   void classify(Records batch, std::uint32_t* ranks) const;

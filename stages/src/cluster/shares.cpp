@@ -22,38 +22,38 @@ Source empty_source() {
 }
 
 /// What one rank found when it opened a source.
-struct Sighting {
-  bool operator==(const Sighting&) const = default;
+struct Fingerprint {
+  bool operator==(const Fingerprint&) const = default;
 
   std::uint64_t bytes = 0;  ///< 0 if it cannot be cut.
   std::size_t digest = 0;   ///< Of the last of them.
 };
 
 /// Leaves out what a file has beyond `most_bytes`, since it may be growing.
-Sighting sight(Source& source, std::uint64_t most_bytes) {
-  ByteSource& stream = source_of(source.reader);
-  const std::uint64_t bytes = std::min(stream.shareable_bytes(), most_bytes);
+Fingerprint fingerprint_of(Source& source, std::uint64_t most_bytes) {
+  ByteSource& file = source_of(source.reader);
+  const std::uint64_t bytes = std::min(file.shareable_bytes(), most_bytes);
   if (bytes == 0) return {};
-  stream.keep_only({}, bytes);
+  file.keep_only({}, bytes);
   std::string end(std::min<std::uint64_t>(bytes, tuning::guess_bytes), '\0');
-  stream.peek_at(bytes - end.size(), end);
+  file.peek_at(bytes - end.size(), end);
   return {bytes, std::hash<std::string>{}(end)};
 }
 
 /// Opening a pipe may take bytes from it, so one rank looks at each source first. The others open only those that can
 /// be cut.
-std::vector<Sighting> open_sources(Communicator& communicator, const SourceSpec& spec, Sources& sources) {
+std::vector<Fingerprint> open_sources(Communicator& communicator, const SourceSpec& spec, Sources& sources) {
   const auto open = [&](std::size_t index) -> Source& {
     return sources[index].emplace(as_user([&] { return spec.open(index); }));
   };
-  std::vector<Sighting> first(spec.sources);
+  std::vector<Fingerprint> first(spec.sources);
   for (std::size_t index = communicator.rank(); index < spec.sources; index += communicator.ranks())
-    first[index] = sight(open(index), UINT64_MAX);
+    first[index] = fingerprint_of(open(index), UINT64_MAX);
   const auto all = communicator.all_gather(first);
   for (std::size_t index = 0; index < spec.sources; ++index) {
     first[index] = all[index % communicator.ranks()][index];
     if (first[index].bytes == 0 || sources[index]) continue;
-    if (Source& source = open(index); sight(source, first[index].bytes) != first[index])
+    if (Source& source = open(index); fingerprint_of(source, first[index].bytes) != first[index])
       throw Error(source.reader.name() + ": it is not the same on all ranks");
   }
   return first;
@@ -87,10 +87,10 @@ void share_sources(Communicator& communicator, SourceSpec& spec, std::size_t mem
     return;
   }
   const auto sources = std::make_shared<Sources>(spec.sources);
-  const std::vector<Sighting> sightings = open_sources(communicator, spec, *sources);
+  const std::vector<Fingerprint> fingerprints = open_sources(communicator, spec, *sources);
   for (std::size_t index = 0; index < spec.sources; ++index) {
     std::optional<Source>& source = (*sources)[index];
-    if (sightings[index].bytes != 0 && source)
+    if (fingerprints[index].bytes != 0 && source)
       cut(communicator, source, FileCutter(communicator, *source, Stitcher::longest_record(memory)));
   }
   spec.open = [sources](std::size_t index) {
@@ -102,7 +102,7 @@ void share_sources(Communicator& communicator, SourceSpec& spec, std::size_t mem
 }  // namespace
 
 std::uint64_t shared_size_of(const FeedSpec& feed) {
-  if (const auto* const stream = std::get_if<SourceSpec>(&feed)) return stream->is_shared ? 1 + stream->sources : 0;
+  if (const auto* const sources = std::get_if<SourceSpec>(&feed)) return sources->is_shared ? 1 + sources->sources : 0;
   const auto& memory = std::get<MemorySpec>(feed);
   std::uint64_t size = 1;
   for (const MemorySpec::Segment& segment : memory.segments) size += segment.count;
@@ -111,7 +111,7 @@ std::uint64_t shared_size_of(const FeedSpec& feed) {
 
 void take_share(Communicator& communicator, FeedSpec& feed, std::size_t memory) {
   if (shared_size_of(feed) == 0) return;
-  if (auto* const stream = std::get_if<SourceSpec>(&feed)) return share_sources(communicator, *stream, memory);
+  if (auto* const sources = std::get_if<SourceSpec>(&feed)) return share_sources(communicator, *sources, memory);
   std::get<MemorySpec>(feed).share = communicator.rank();
   std::get<MemorySpec>(feed).shares = communicator.ranks();
 }

@@ -39,7 +39,7 @@ Stats::Breakdown breakdown_of(const std::vector<RankReport>& reports, const Stat
 
 }  // namespace
 
-void total_up(Communicator& communicator, ResultData& result, Duration took) {
+void combine_stats(Communicator& communicator, ResultData& result, Duration took) {
   std::vector<RankReport> reports;
   for (const auto& one : communicator.all_gather(std::vector{RankReport{result.stats, result.owned_records}}))
     reports.push_back(one[0]);

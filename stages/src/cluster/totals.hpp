@@ -8,6 +8,6 @@
 namespace octad::detail {
 
 /// Turns the statistics of this rank's part of a job into those of the whole, but for its `partitions`.
-void total_up(Communicator& communicator, ResultData& result, Duration took);
+void combine_stats(Communicator& communicator, ResultData& result, Duration took);
 
 }  // namespace octad::detail

@@ -31,18 +31,18 @@ class Transfers {
 
   void send(unsigned to, std::shared_ptr<const Message> message);
   /// Takes back those that have not begun to leave.
-  void withdraw();
+  void cancel_unstarted_sends();
   /// Returns the footprint of those that have left since the last call.
-  std::size_t move_on();
+  std::size_t progress_sends();
 
   /// Begins to receive a letter if one is waiting, and returns its footprint; else 0.
-  std::size_t listen(std::optional<unsigned> from = std::nullopt);
+  std::size_t start_receive(std::optional<unsigned> from = std::nullopt);
   /// In the order in which they were begun.
-  std::optional<Incoming> take();
+  std::optional<Incoming> take_received();
 
   [[nodiscard]] std::size_t unsent() const { return unsent_; }
-  [[nodiscard]] std::size_t arriving() const { return arriving_.size(); }
-  [[nodiscard]] bool idle() const { return unsent_ == 0 && arriving_.empty(); }
+  [[nodiscard]] std::size_t receiving() const { return receiving_.size(); }
+  [[nodiscard]] bool idle() const { return unsent_ == 0 && receiving_.empty(); }
   [[nodiscard]] std::uint64_t sent_bytes() const { return sent_bytes_; }
 
  private:
@@ -56,7 +56,7 @@ class Transfers {
   std::map<unsigned, std::deque<Outgoing>> queues_;
   std::size_t unsent_ = 0;
   std::uint64_t sent_bytes_ = 0;
-  std::list<Incoming> arriving_;
+  std::list<Incoming> receiving_;
 };
 
 }  // namespace octad::detail

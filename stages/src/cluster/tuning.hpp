@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 inline constexpr Duration min_network_pause = 50us;
 inline constexpr Duration max_network_pause = 250us;
 /// While the network keeps up with map it is polled this rarely, since each poll interrupts a worker.
-inline constexpr Duration easy_network_pause = 2ms;
+inline constexpr Duration relaxed_network_pause = 2ms;
 /// Messages that wait to leave take up to one part in this many of a job's memory bound, and so do those that have
 /// arrived.
 inline constexpr std::size_t outbox_fraction = 16;
