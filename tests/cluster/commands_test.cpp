@@ -12,7 +12,7 @@ namespace {
 
 std::string on_ranks(int ranks) { return OCTAD_MPIEXEC " -n " + std::to_string(ranks) + " octad-mpi "; }
 
-/// With a title, line ends in quotes, missing values, and a byte that is not UTF-8.
+/// Makes a CSV table with a title, line ends in quotes, missing values, and a byte that is not UTF-8.
 std::string table_of(std::size_t rows, std::uint64_t seed) {
   std::mt19937_64 random(first_seed() + seed);
   std::string text = "\xEF\xBB\xBFreport\nname,x,y\n";

@@ -30,7 +30,8 @@ struct Fragile {
   Step failing = Step::none;
 };
 
-/// It is the exception itself on the `culprit`, and an `Error` on the others. Then the cluster goes on.
+/// Checks that `work` throws the original exception on rank `culprit` and an `Error` on the others, and that the
+/// cluster can still run a job afterwards.
 void check_raised(Cluster& cluster, unsigned culprit, const std::function<void()>& work) {
   if (cluster.rank() == culprit) {
     CHECK_THROWS_WITH_AS(work(), "it broke", std::domain_error);
@@ -46,7 +47,7 @@ TEST_CASE("an exception in a job is raised on every rank") {
     setup.options.partitions = 0;
     for (const Step step : {Step::map, Step::combine, Step::reduce}) {
       const Fragile job{cluster.rank() == culprit ? step : Step::none};
-      // The others would never end by themselves.
+      // When map fails, the input is so large that the other ranks would never finish by themselves.
       const std::size_t size = step == Step::map ? std::size_t{1} << 60 : 20'000;
       check_raised(cluster, culprit, [&] { run(cluster, job, indices(size), setup.options); });
     }

@@ -6,7 +6,7 @@
 namespace octad::test {
 namespace {
 
-/// Some lines are longer than a rank's share.
+/// Makes random lines, of which some are longer than a rank's share.
 std::string text_for(Setup& setup) {
   std::string text;
   for (std::size_t lines = setup.input_size(5000); lines != 0; --lines) {
@@ -16,7 +16,8 @@ std::string text_for(Setup& setup) {
   return setup.below(2) == 0 ? text + "last" : text;
 }
 
-/// A line end inside quotes does not count, so no record's start can be told from the bytes around it.
+/// A splitter for which a line end inside quotes does not count, so that a record's start cannot be told from the bytes
+/// around it.
 std::size_t whole_quoted(std::string_view bytes) {
   std::size_t whole = 0;
   bool quoted = false;

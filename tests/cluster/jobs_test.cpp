@@ -185,7 +185,7 @@ TEST_CASE("a cluster leaves its communicator alone, and may be one of several") 
   CHECK_THROWS_AS(cluster_of(MPI_COMM_NULL), Error);
 }
 
-// CTest runs it by itself, on two ranks.
+// CTest runs this case by itself, on two ranks.
 TEST_CASE("a message of over 2^31 bytes arrives whole" * doctest::skip()) {
   const auto network = detail::mpi_network(MPI_COMM_WORLD);
   constexpr std::size_t size = (std::size_t{1} << 31) + 12'345;

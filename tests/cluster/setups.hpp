@@ -8,11 +8,11 @@
 
 namespace octad::test {
 
-/// Calls `check` for ordinary, tiny, strict and spilling staging × the groupings × sorted or not. The ranks have the
-/// same seeds, but differ in their workers.
+/// Calls `check` for each combination of staging (ordinary, tiny, strict or spilling), grouping, and sorted or not. The
+/// ranks have the same seeds, but different numbers of workers.
 void for_each_cluster_setup(const std::function<void(Cluster&, Setup&)>& check);
 
-/// Those of all ranks.
+/// Returns the pairs of all ranks' parts of `result`.
 template <class Key, class Value>
 auto gathered(Cluster& cluster, const Result<Key, Value>& result, unsigned to = Cluster::everyone) {
   decltype(pairs_of(result)) all;

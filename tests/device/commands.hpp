@@ -63,7 +63,8 @@ inline constexpr std::array portable_apps{"match -n pppp log log", "match -civ -
                                           "histogram image",       "similarity --top 99 table",
                                           "matmul table square",   "kmeans -k 5 --no-header table"};
 
-/// The commands may read the files `table`, `square`, `log` and `image`.
+/// Compares each command's output on `backend` with its output on the CPU. The commands may read the files `table`,
+/// `square`, `log` and `image`.
 inline void check_apps(const std::string& backend, std::span<const char* const> commands) {
   const Shell shell;
   std::string table;

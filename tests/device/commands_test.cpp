@@ -1,4 +1,4 @@
-// The programs on the simulator, which runs in their own process: some of these bring it down.
+// Tests of the programs on the simulator. It runs inside each program's own process, so a case may safely crash it.
 #include "device/commands.hpp"
 
 #include <doctest/doctest.h>

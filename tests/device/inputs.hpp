@@ -32,7 +32,7 @@ inline std::vector<std::string_view> views_of(const std::vector<std::string>& te
   return {texts.begin(), texts.end()};
 }
 
-/// With every kind of line end.
+/// Makes random text with every kind of line end.
 inline std::string lines(Setup& setup, std::size_t most) {
   std::string text;
   for (const std::string& line : strings(setup, most, 3))

@@ -10,7 +10,7 @@
 
 namespace octad::test {
 
-/// Each item emits several pairs, so a pool fills in the middle of one.
+/// Each item emits several pairs, so an arena fills in the middle of an item.
 struct Sums {
   using Item = std::uint32_t;
   using Key = std::uint64_t;
@@ -40,7 +40,7 @@ struct Fields {
   OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
 };
 
-/// Its key points at a temporary, and its value is too large for one atomic.
+/// This job's key points at a temporary, and its value is too large for one atomic.
 struct Spans {
   struct Value {
     auto operator<=>(const Value&) const = default;
@@ -60,7 +60,7 @@ struct Spans {
   }
 };
 
-/// Has no `combine`, a key with its own order and hash, and values that are strings.
+/// This job has no `combine`. Its key has its own order and hash, and its values are strings.
 struct Lists {
   struct Key {
     auto operator<=>(const Key&) const = default;

@@ -1,4 +1,4 @@
-// These run on a GPU or on the simulator.
+// These tests run on a GPU or on the simulator.
 #include <doctest/doctest.h>
 
 #include <numeric>
@@ -43,7 +43,8 @@ TEST_CASE("a device sums integers as the serial model does") {
 TEST_CASE("a device counts strings of any length") {
   for_each_device_setup([](Setup& setup) {
     std::vector<std::string> lines = strings(setup, 1500, 4);
-    if (setup.below(4) == 0) lines.insert(lines.end(), 2, std::string(50'000, 'x'));  // Larger than a tiny pool.
+    // These lines are larger than a tiny arena.
+    if (setup.below(4) == 0) lines.insert(lines.end(), 2, std::string(50'000, 'x'));
     check_combined(setup, Fields{}, views_of(lines));
   });
 }

@@ -6,11 +6,13 @@
 
 namespace octad::test {
 
-/// Shrinks the batches and pools too, so that a few thousand records fill them many times.
+/// Does what `shrink` does, and also shrinks the batches and arenas, so that a few thousand records fill them many
+/// times.
 void shrink_for_devices(Runtime& runtime);
 
-/// Calls `check` for several seeds × ordinary and tiny buffers × devices alone or with the CPU × the groupings × sorted
-/// or not. On the simulator, the seed also settles the order of threads and streams, and the number of devices.
+/// Calls `check` for each combination of several seeds, devices alone or with the CPU, grouping, and sorted or not. The
+/// seed decides between ordinary and tiny buffers. On the simulator it also decides the order of threads and streams,
+/// and the number of devices.
 void for_each_device_setup(const std::function<void(Setup&)>& check, Backend device = Backend::cuda);
 
 }  // namespace octad::test

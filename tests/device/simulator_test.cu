@@ -1,4 +1,4 @@
-// The simulator is as unforgiving as the other tests count on.
+// Checks that the simulator is as unforgiving as the other tests assume.
 #include <cuda_runtime.h>
 #include <doctest/doctest.h>
 #include <unistd.h>
@@ -19,7 +19,7 @@ namespace simt = detail::simt;
 constexpr unsigned threads = 64;
 using Numbers = std::array<unsigned, threads>;
 
-/// A stream, and the same array on both sides.
+/// A stream, with one array on the device and one in pinned memory.
 class Fixture {
  public:
   explicit Fixture(std::uint64_t seed = 1) {
@@ -98,7 +98,8 @@ TEST_CASE("device memory starts as poison, and the host cannot read it") {
   CHECK(fixture.host->front() == 0xCDCDCDCD);
   CHECK(cudaMemsetAsync(fixture.device, 0, sizeof(Numbers) + 1, fixture.stream) == cudaErrorInvalidValue);
   Pipe pipe;
-  CHECK_THROWS(pipe.write({reinterpret_cast<const char*>(fixture.device), 1}));  // The kernel finds it unreadable.
+  // The operating system cannot read the address.
+  CHECK_THROWS(pipe.write({reinterpret_cast<const char*>(fixture.device), 1}));
 }
 
 }  // namespace

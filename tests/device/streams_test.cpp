@@ -1,4 +1,4 @@
-// What only the simulator can show of a job's streams. The kernels are compiled with jobs_test.cu.
+// Tests of a job's streams that need the simulator's controls and counters. jobs_test.cu compiles their kernels.
 #include <doctest/doctest.h>
 
 #include <nlohmann/json.hpp>
@@ -24,7 +24,7 @@ std::vector<std::uint32_t> counting(std::size_t size) {
   return items;
 }
 
-/// Runs `Sums`, checks the result, and says how it went.
+/// Runs `Sums`, checks the result against the CPU's, and returns the statistics.
 Stats checked_sums(Runtime& runtime, const std::vector<std::uint32_t>& items, RunOptions options) {
   options.sorted = true;
   const auto result = run(runtime, with_cuda(Sums{}), items, options);
@@ -36,7 +36,7 @@ TEST_CASE("the next batch's copy is queued before the last one's kernel has fini
   simulator::restart({});
   Runtime runtime({.streams = 1});
   shrink_for_devices(runtime);
-  const std::vector<std::uint32_t> items(50'000, 1);  // One key, so each batch is one launch.
+  const std::vector<std::uint32_t> items(50'000, 1);  // There is one key, so each batch takes one launch.
   const Stats stats = checked_sums(runtime, items, {.backend = Backend::cuda});
   const simulator::Counts counts = simulator::counts();
   const std::uint64_t batches = counts.launches[0] - 1;  // The last launch packs the result.

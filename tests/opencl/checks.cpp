@@ -33,7 +33,8 @@ void check_sums(Setup& setup, std::size_t size, const OpenClOptions& options) {
 
 void check_fields(Setup& setup, std::size_t size, const OpenClOptions& options) {
   std::vector<std::string> lines = strings(setup, size, 4);
-  if (setup.below(4) == 0) lines.insert(lines.end(), 2, std::string(35 * size, 'x'));  // Larger than a tiny pool.
+  // These lines are larger than a tiny arena.
+  if (setup.below(4) == 0) lines.insert(lines.end(), 2, std::string(35 * size, 'x'));
   check_combined(setup, Fields{}, views_of(lines), options);
 }
 
@@ -62,7 +63,7 @@ void check_weights(Setup& setup, std::size_t size) {
   const std::vector<int> keys{0, 99, 7, 7, static_cast<int>(setup.below(100))};
   std::vector<std::uint8_t> weights(1 + setup.below(300));
   std::iota(weights.begin(), weights.end(), 1);
-  // These are not of the job's own Item type.
+  // These items are not of the job's own Item type.
   const std::vector<std::uint16_t> narrow(setup.input_size(size), 9);
   check_against_cpu(setup, Weights(keys, weights), concat(indices(setup.input_size(size)), narrow));
 }

@@ -1,4 +1,4 @@
-// Each of the portable jobs against the serial model, on input of about `size` items.
+// Each function checks one portable job against the serial model, on an input of about `size` items.
 #pragma once
 
 #include <cstddef>

@@ -9,8 +9,8 @@ namespace octad::test::portable {
 // NOLINTBEGIN(modernize-*): it is C.
 // clang-format off
 
-// Each item emits several pairs, so a pool fills in the middle of one. Its names are words of OpenCL's, and of the
-// kernels', and its parts stand in an order that C does not allow.
+// Each item emits several pairs, so an arena fills in the middle of an item. The job's names clash with those of OpenCL
+// and of the kernels, and its parts stand in an order that C does not allow.
 OCTAD_PORTABLE_JOB(Sums,
   typedef ulong Item;
   typedef ulong Key;
@@ -43,7 +43,8 @@ OCTAD_PORTABLE_JOB(Fields,
   OCTAD_COMBINE(Value a, Value b) { return a + b; }
 );
 
-// Its key is a pair with a string and padding, its item holds a string too, and its value is too large for one atomic.
+// This job's key is a pair with a string and padding, and its item holds a string too. Its value is too large for one
+// atomic.
 OCTAD_PORTABLE_JOB(Spans,
   typedef OCTAD_PAIR(int, Bytes) Item;
   typedef OCTAD_PAIR(short, Bytes) Key;
@@ -63,7 +64,7 @@ OCTAD_PORTABLE_JOB(Spans,
   }
 );
 
-// Has no `combine`, keys below and above zero, and values that are strings.
+// This job has no `combine`. Its keys lie below and above zero, and its values are strings.
 OCTAD_PORTABLE_JOB(Lists,
   typedef Bytes Item;
   typedef double Key;
@@ -99,7 +100,7 @@ OCTAD_PORTABLE_JOB(PortableWeights,
   OCTAD_COMBINE(Value a, Value b) { return (Value)(((uint)a + b) % this->limit); }
 );
 
-// Its keys are -0.0, +0.0, NaNs of both signs and ordinary numbers.
+// This job's keys are -0.0, +0.0, NaNs of both signs and ordinary numbers.
 OCTAD_PORTABLE_JOB(Quotients,
   typedef ulong Item;
   typedef float Key;

@@ -1,4 +1,4 @@
-// These run on every OpenCL device that the machine has.
+// These tests run on every OpenCL device that the machine has.
 #include "opencl/jobs.hpp"
 
 #include <doctest/doctest.h>
@@ -165,7 +165,7 @@ TEST_CASE("a job that OpenCL cannot run is an error that says why, and the runti
   const auto check_refused = [&](const auto& job, const auto& input, const char* why) {
     CHECK_THROWS_WITH_AS(run(runtime, job, input, on_opencl), doctest::Contains(why), Error);
   };
-  check_refused(with_opencl(NotC{}), indices(9), "static_cast");  // From the compiler's log.
+  check_refused(with_opencl(NotC{}), indices(9), "static_cast");  // This text comes from the compiler's log.
   check_refused(with_opencl(UnnamedArray{}), indices(9), "side_data_must_be_laid_out_as_on_the_host");
   check_refused(with_opencl(HiddenString{}), text_lines("a"), "Value has Bytes in a struct");
   check_refused(with_opencl(StringParameter{}), indices(9), "Bytes among its parameters");

@@ -44,7 +44,7 @@ detail::KernelLoad sum_by_key(double folded_share) {
 
 TEST_CASE("the model follows the paper's three equations") {
   const detail::Estimate found = estimate(small_fpga(), sum_by_key(0.5), {true, 4, 1});
-  CHECK(found.utilisation == doctest::Approx(0.7));  // Of the DSP blocks.
+  CHECK(found.utilisation == doctest::Approx(0.7));  // The DSP blocks are the fullest resource.
   CHECK(found.megahertz == doctest::Approx(245 - 79 * 0.7));
   CHECK(found.memory_cycles == doctest::Approx(35 * (1e6 / 4 + 4 * 5e5) / 4));
   CHECK(found.seconds * found.megahertz * 1e6 == doctest::Approx(std::max(found.memory_cycles, found.compute_cycles)));
@@ -97,7 +97,7 @@ TEST_CASE("tune measures the device, and runs each configuration beside its pred
   const auto predicted = nlohmann::json::parse(shell.output_of(tune + "--save-profile saved"));
   CHECK(std::ranges::count_if(predicted, [](const auto& row) { return row["picked"] == true; }) == 1);
 
-  // With one compute unit and no local memory, there are few enough to build.
+  // With one compute unit and no local memory, there are few enough configurations to build them all.
   auto profile = nlohmann::json::parse(shell.read("saved"));
   CHECK(profile["global_atomic_cycles"] > 0);
   profile.update({{"compute_units", 1}, {"local_bytes", 0}});

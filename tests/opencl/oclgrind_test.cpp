@@ -1,4 +1,4 @@
-// Small cases for Oclgrind, which prints each race and bad access that it finds. CTest looks for those.
+// Small cases for Oclgrind, which prints each race and bad access that it finds. CTest looks for those reports.
 #include <doctest/doctest.h>
 
 #include <octad/opencl.hpp>
@@ -32,7 +32,7 @@ TEST_CASE("each kernel is clean") {
   }
 }
 
-// CTest expects Oclgrind to speak of this one.
+// CTest expects Oclgrind to report this case, which shows that its reports would be noticed.
 TEST_CASE("a read beyond an array" * doctest::skip()) {
   Runtime runtime;
   const std::vector<int> keys{1};

@@ -56,7 +56,7 @@ Stack switch_to(context::fiber& other, const Stack& stack) {
 
 enum class State { ready, at_barrier, ended };
 
-/// It runs the kernel of one launch after another, and never ends.
+/// A simulated thread. Its fiber runs the kernel of one launch after another, and never ends.
 struct Thread {
   context::fiber fiber;
   context::fiber scheduler;
@@ -75,7 +75,7 @@ struct Block {
   std::uint64_t switch_mask = 0;
 };
 
-Block& running = *new Block;  // Never destroyed, which would unwind the fibers.
+Block& running = *new Block;  // This is never destroyed, since that would unwind the fibers.
 
 void pause(State state) {
   Thread& thread = running.threads[threadIdx.x];
@@ -105,7 +105,7 @@ void poison_shared_memory(std::size_t bytes) {
   ASAN_POISON_MEMORY_REGION(shared + bytes, max_shared_bytes - bytes);
 }
 
-// Until each has ended or is at a barrier.
+// Runs the threads until each has ended or is at a barrier.
 void run_in_random_order(std::array<unsigned, max_block_threads> ready, unsigned count) {
   while (count != 0) {
     unsigned& chosen = ready[running.next_random() * count >> 31];
@@ -126,7 +126,7 @@ bool run_block(const Launch& launch, unsigned block, std::uint64_t seed, Plant p
   running.launch = &launch;
   running.plant = plant;
   running.random = seed;
-  // Some blocks switch at every chance, and in others a thread gets far ahead.
+  // Some blocks switch threads at every chance, and in others one thread gets far ahead.
   running.switch_mask = (1U << running.next_random() % 5) - 1;
   poison_shared_memory(launch.shared_bytes);
   std::ranges::fill(launch.static_shared, shared_poison);

@@ -1,4 +1,4 @@
-// What NVRTC would give generated code. It follows kernel_entry.h.
+// The built-ins that NVRTC would give generated code. This text is compiled after kernel_entry.h.
 #include <math.h>
 
 #define __host__
@@ -10,7 +10,7 @@
 #define gridDim (SimulatedIndex{*simulated_thread.grid_blocks})
 #define __syncthreads() simulated_thread.barrier()
 
-// NVRTC has no headers, and so none of these.
+// NVRTC has no headers, so generated code must not rely on these macros.
 #undef HUGE_VAL
 #undef INFINITY
 #undef M_PI
@@ -27,7 +27,7 @@ struct SimulatedIndex {
 
 static SimulatedThread simulated_thread;
 
-// The linker marks the section's ends, if there is one.
+// The linker defines these at the ends of the section of shared variables, if there is one.
 extern "C" __attribute__((weak)) char __start_shared_memory[], __stop_shared_memory[];
 
 template <class Function, Function* kernel>
@@ -37,7 +37,7 @@ template <class... Parameters, void (*kernel)(Parameters...)>
 struct SimulatedKernel<void(Parameters...), kernel> {
   SimulatedKernel(Parameters... arguments) { kernel(arguments...); }
 
-  // Only braces promise an order.
+  // This calls a constructor, since only the arguments in braces are evaluated in order.
   static void call(void** arguments) { SimulatedKernel{*static_cast<Parameters*>(*arguments++)...}; }
 
   static KernelEntry entry(unsigned threads) {

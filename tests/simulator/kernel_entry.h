@@ -1,4 +1,4 @@
-// How the simulator and generated code reach each other. Both compile this text.
+// The types through which the simulator and generated code call each other. Both of them compile this file.
 
 struct SimulatedThread {
   const unsigned* thread_in_block;
@@ -11,7 +11,7 @@ struct SimulatedThread {
 struct KernelEntry {
   void (*call)(void** arguments);
   unsigned most_threads;
-  const unsigned long* parameter_bytes;  ///< Ends with 0.
+  const unsigned long* parameter_bytes;  ///< The size of each parameter, followed by a 0.
   char* shared_begin;
   char* shared_end;
   SimulatedThread* thread;

@@ -16,7 +16,7 @@ struct CUlib_st {
   octad::detail::HostModule module;
 };
 
-// Like a cubin, the code says how long it is: its table of sections comes last.
+// The call is given no length. Like a cubin, the ELF file tells its own, since its table of sections comes last.
 cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, void* /*jit_options*/, void** /*jit_values*/,
                                 unsigned /*jit_count*/, void* /*options*/, void** /*values*/, unsigned /*count*/) try {
   Elf64_Ehdr header;

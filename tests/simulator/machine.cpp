@@ -30,7 +30,7 @@ Settings settings_from_environment() {
 
 Machine& Machine::instance() {
   static Machine& machine = *[] {
-    auto* const made = new Machine;  // It must outlive a static runtime.
+    auto* const made = new Machine;  // This is never destroyed, since it must outlive a static runtime.
     made->restart(settings_from_environment());
     return made;
   }();

@@ -19,7 +19,7 @@ namespace simulator {
 struct Mark {
   cudaStream_t stream = nullptr;
   bool reached = false;
-  unsigned refusals = 0;  ///< Queries that are still to hear "not ready".
+  unsigned refusals = 0;  ///< How many more queries will be answered "not ready".
 };
 
 struct Operation {
@@ -45,9 +45,9 @@ struct CUevent_st {
 
 namespace simulator {
 
-/// All the devices. Work waits in its stream until the host asks after something that needs it, so whatever lacks a
-/// wait runs too early or not at all. Now and then another stream runs ahead as well, over buffers that are still in
-/// use.
+/// The state of all the simulated devices. Work waits in its stream until the host waits for something that needs it,
+/// so code that lacks a wait runs too early or not at all. Now and then another stream also runs ahead, which exposes a
+/// buffer that is reused too soon.
 class Machine {
  public:
   static Machine& instance();

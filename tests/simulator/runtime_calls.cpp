@@ -141,7 +141,7 @@ cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
   return call([&](Machine& machine) { return allocate(machine, Memory::pinned, memory, bytes); });
 }
 
-// Neither waits for the work that uses the buffer.
+// Neither of these waits for the work that uses the buffer.
 cudaError_t cudaFree(void* memory) { return release(memory, false); }
 cudaError_t cudaFreeHost(void* memory) { return release(memory, true); }
 

@@ -1,4 +1,4 @@
-// Every call of the CUDA runtime is made on the right device, and checked.
+// Helpers that make each call of the CUDA runtime on the right device, and check its result.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -10,16 +10,17 @@ namespace octad::detail {
 
 inline void check_cuda(cudaError_t result, const char* action) {
   if (result == cudaSuccess) return;
-  cudaGetLastError();  // Or the next user of CUDA on this thread would take it for its own.
+  cudaGetLastError();  // This clears the error, which the thread's next user of CUDA would take for its own.
   throw Error(std::string("CUDA cannot ") + action + ": " + cudaGetErrorString(result));
 }
 
-/// Where there is no one to tell.
+/// Clears an error that there is no one to report to, as in a destructor.
 inline void ignore_cuda(cudaError_t result) {
   if (result != cudaSuccess) cudaGetLastError();
 }
 
-/// The thread may be the user's, so its current device is put back, unless that one cannot be used.
+/// Makes `call` with `device` current. The thread may be the user's, so its previous device is restored afterwards,
+/// unless that device cannot be used.
 cudaError_t on_device(int device, auto call) {
   int previous = 0;
   if (const cudaError_t result = cudaGetDevice(&previous); result != cudaSuccess) return result;
@@ -30,7 +31,8 @@ cudaError_t on_device(int device, auto call) {
   return result;
 }
 
-/// For destructors: `call` is made once, on another current device if it must be.
+/// Makes `call` exactly once and ignores any error, as a destructor must. If `device` cannot be made current, the call
+/// is made on whichever device is.
 void release_on_device(int device, auto call) noexcept {
   bool called = false;
   ignore_cuda(on_device(device, [&] { return called = true, call(); }));

@@ -6,7 +6,7 @@
 
 namespace octad::detail {
 
-/// What makes the binaries that the CUDA runtime loads: NVRTC, or the simulator's stand-in for it.
+/// Returns the compiler whose binaries the CUDA runtime loads: NVRTC, or the simulator's stand-in for it.
 std::unique_ptr<Compiler> make_cuda_compiler(int architecture);
 
 }  // namespace octad::detail

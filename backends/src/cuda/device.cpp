@@ -9,7 +9,7 @@
 namespace octad::detail {
 namespace {
 
-/// The kernels need threads of a warp that make progress by themselves, and the toolkit starts here.
+/// The kernels need the threads of a warp to make progress independently, and CUDA 13 supports no older GPU.
 constexpr int oldest_architecture = 75;
 
 class CudaDevice final : public Device, Compiler {

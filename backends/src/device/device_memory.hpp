@@ -11,7 +11,8 @@
 
 namespace octad::detail {
 
-/// A device, and the buffers that earlier jobs have returned: pinning memory takes longer than copying through it.
+/// A device, with a cache of the buffers that earlier jobs have returned. They are kept because pinning memory takes
+/// longer than copying through it.
 class DeviceMemory {
  public:
   explicit DeviceMemory(std::unique_ptr<Device> device) : device_(std::move(device)) {}
@@ -20,7 +21,7 @@ class DeviceMemory {
   ~DeviceMemory();
 
   [[nodiscard]] Device& device() const { return *device_; }
-  /// On the device, counting what is kept here.
+  /// The device's free memory, plus its buffers in this cache.
   std::size_t available_bytes();
 
   std::span<std::byte> take(Space space, std::size_t bytes);
@@ -38,7 +39,8 @@ class DeviceMemory {
   std::array<Kept, 2> kept_;
 };
 
-/// Uninitialised bytes on a device, or pinned on the host. No queue may be using it when it grows or goes.
+/// Uninitialised bytes on a device, or pinned on the host. No queue may be using the buffer when it grows or is
+/// destroyed.
 class DeviceBuffer {
  public:
   DeviceBuffer(DeviceMemory& memory, Space space) : memory_(&memory), space_(space) {}
@@ -55,7 +57,8 @@ class DeviceBuffer {
   [[nodiscard]] std::byte* data() const { return bytes_.data(); }
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
-  /// Room for `count` elements. If it is pinned, it can keep its first `kept` bytes.
+  /// Makes room for `count` elements. If the buffer grows, only its first `kept` bytes survive. `kept` must be 0 unless
+  /// the buffer is pinned.
   template <class T = std::byte>
   T* reserve(std::size_t count, std::size_t kept = 0) {
     if (count * sizeof(T) > bytes_.size()) grow(count * sizeof(T), kept);

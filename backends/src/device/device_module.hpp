@@ -9,7 +9,7 @@
 
 namespace octad::detail {
 
-/// A number of the very type that the kernel declares, or a buffer's address on the device.
+/// A kernel's argument: a number of exactly the type that the kernel declares, or a buffer's address on the device.
 struct KernelArgument {
   template <class T>
   KernelArgument(T value) : bytes(sizeof value) {  // NOLINT(google-explicit-constructor,bugprone-sizeof-expression)
@@ -21,16 +21,16 @@ struct KernelArgument {
   std::size_t bytes;
 };
 
-/// Kernels, built for one device. Any thread may launch them.
+/// A set of kernels that has been built for one device. Any thread may launch them.
 class DeviceModule : public Module {
  public:
-  /// Queues a kernel.
+  /// Queues a kernel, and throws if it cannot.
   void run(DeviceQueue& queue, const std::string& kernel, std::size_t blocks, std::size_t threads,
            std::span<const KernelArgument> arguments) {
     queue.launch([&](void* own_queue) { return launch(own_queue, kernel, blocks, threads, arguments); });
   }
 
-  /// The same on the platform's own queue. Returns its error code.
+  /// Queues a kernel on the platform's own queue, and returns the platform's error code.
   [[nodiscard]] virtual int launch(void* queue, const std::string& kernel, std::size_t blocks, std::size_t threads,
                                    std::span<const KernelArgument> arguments) = 0;
 };

@@ -10,8 +10,8 @@ namespace octad::detail {
 
 namespace {
 
-/// Whether the kernel has a driver for a GPU or an FPGA. An OpenCL platform for the CPU brings a whole compiler into
-/// memory, which is too dear a way to learn that there is nothing else.
+/// Whether the operating system has a driver for a GPU or an FPGA. Asking OpenCL instead would be too costly, since a
+/// platform for the CPU loads a whole compiler into memory.
 bool machine_has_accelerator() {
   constexpr std::array nodes{"/dev/dri/renderD*", "/dev/nvidia[0-9]*", "/dev/dxg",
                              "/dev/mali*",        "/dev/kgsl*",        "/dev/acl*"};

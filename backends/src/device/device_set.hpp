@@ -10,7 +10,7 @@
 
 namespace octad::detail {
 
-/// Whether it names one kind of device.
+/// Whether `backend` names exactly one kind of device.
 constexpr bool is_device(Backend backend) { return backend == Backend::cuda || backend == Backend::opencl; }
 
 /// A runtime's devices of one kind. It looks for them on first use, since starting a driver can take a second.
@@ -18,12 +18,12 @@ class DeviceSet {
  public:
   using Devices = std::vector<std::shared_ptr<DeviceMemory>>;
 
-  /// `chosen` is empty for all of them.
+  /// `chosen` has the numbers of the devices to use, or is empty to use them all.
   DeviceSet(Backend backend, std::vector<unsigned> chosen) : backend_(backend), chosen_(std::move(chosen)) {}
 
-  /// Empty if `status` says why.
+  /// Returns the devices. If there are none, `status` says why.
   const Devices& devices();
-  /// Those that are not the host's own CPU.
+  /// Returns the devices that are not the host's own CPU.
   Devices accelerators();
   RuntimeInfo::BackendStatus status();
 
@@ -34,7 +34,7 @@ class DeviceSet {
   std::vector<unsigned> chosen_;
   std::mutex mutex_;
   Devices devices_;
-  std::string detail_;  // Empty until it has looked.
+  std::string detail_;  // The devices' names, or why there are none. It is empty until the first search.
 };
 
 }  // namespace octad::detail

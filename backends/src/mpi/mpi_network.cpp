@@ -8,7 +8,8 @@ namespace {
 
 constexpr int tag = 0;
 
-/// A length as MPI takes it. Its counts are `int`, so a long message is one element of a type of its own.
+/// A length in bytes as an MPI count and type. A count is only an `int`, so a long message is described as one element
+/// of a derived type.
 class MpiLength {
  public:
   explicit MpiLength(std::size_t bytes) : count(static_cast<int>(bytes)) {

@@ -8,7 +8,7 @@
 
 namespace octad::detail {
 
-/// On a duplicate of `communicator`. Every rank calls it.
+/// Makes a network on a duplicate of `communicator`. Every rank must call it.
 std::unique_ptr<Network> mpi_network(MPI_Comm communicator);
 
 }  // namespace octad::detail

@@ -8,14 +8,15 @@
 
 namespace octad::detail {
 
-/// What a cluster needs of its transport. One thread calls it, and nothing waits. A broken link ends every rank.
+/// What a cluster needs of its transport. Only one thread may call it, and no call blocks. A broken link ends every
+/// rank.
 class Network {
  public:
-  /// Its bytes are in use until it is done.
+  /// A non-blocking operation. Its buffers are in use until it is done.
   class Transfer {
    public:
     virtual ~Transfer() = default;
-    /// Also moves it on.
+    /// Tests for completion, which also lets the transfer make progress.
     virtual bool done() = 0;
   };
   using Pending = std::unique_ptr<Transfer>;
@@ -29,18 +30,20 @@ class Network {
 
   [[nodiscard]] virtual unsigned rank() const = 0;
   [[nodiscard]] virtual unsigned ranks() const = 0;
-  /// The same for the ranks that share a machine.
+  /// A number that is equal on all the ranks of one machine.
   [[nodiscard]] virtual unsigned node() const = 0;
 
-  /// Every rank gives as many bytes.
+  /// Collects every rank's `own` bytes into `all`, in the order of the ranks. Each rank must give the same number of
+  /// bytes.
   virtual Pending all_gather(std::span<const std::byte> own, std::span<std::byte> all) = 0;
-  /// It is not done before the other rank has begun to `receive`, so nothing piles up unseen.
+  /// Starts a send, which is not done until the other rank has begun to `receive`. So messages cannot collect in the
+  /// transport's buffers, outside the memory bound.
   virtual Pending send(unsigned to, std::span<const std::byte> message) = 0;
-  /// The next message of one rank, or of any. Those of a rank come in order.
+  /// Describes the next waiting message from rank `from`, or from any rank. Each rank's messages arrive in order.
   virtual std::optional<Arrival> probe(std::optional<unsigned> from) = 0;
   virtual Pending receive(unsigned from, std::span<std::byte> message) = 0;
 
-  /// Ends every rank, for one that can no longer tell the others why.
+  /// Ends every rank. It is the last resort of a rank that can no longer tell the others about its failure.
   [[noreturn]] void abort() noexcept {
     end_ranks();
     std::abort();

@@ -18,7 +18,7 @@ bool has_oclgrind(const OpenClApi& api) {
 }
 
 OpenClApi load_api() {
-  // What the process has already comes first, so that a preloaded checker or profiler sees the calls.
+  // Symbols that the process already has come first, so that a preloaded checker or profiler sees the calls.
   void* library = RTLD_DEFAULT;
   if (dlsym(library, "clGetPlatformIDs") == nullptr) {
     library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);

@@ -1,4 +1,5 @@
-// OpenCL 1.2, loaded on first use: a program starts as quickly without it, and where it is not installed.
+// OpenCL 1.2, loaded on first use. So a program starts no more slowly for linking this back end, and it also starts
+// where OpenCL is not installed.
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -23,7 +24,8 @@ namespace octad::detail {
   X(clReleaseMemObject) X(clReleaseProgram) X(clSetKernelArg)
 // clang-format on
 
-/// Oclgrind runs kernels in the calling thread, and fails if there are two. There, calls take turns.
+/// Returns a lock that serialises OpenCL's calls under Oclgrind, and an empty lock elsewhere. Oclgrind runs kernels in
+/// the calling thread, and fails if two threads call it at once.
 std::unique_lock<std::mutex> take_opencl_turn();
 
 template <class Function>
@@ -44,7 +46,7 @@ struct OpenClApi {
 #undef OCTAD_DECLARE
 };
 
-/// Throws if the library is missing.
+/// Loads OpenCL's library on the first call. Throws if it is missing.
 const OpenClApi& opencl();
 
 void check_opencl(cl_int result, const char* action);
@@ -61,7 +63,7 @@ struct OpenClRelease {
 template <class Handle>
 using OpenClOwned = std::unique_ptr<std::remove_pointer_t<Handle>, OpenClRelease>;
 
-/// Calls one of the functions that make an object, and report an error in their last argument.
+/// Calls one of the functions that make an object and report an error in their last argument.
 auto create_opencl(const char* action, auto function, auto... arguments) {
   cl_int result = CL_SUCCESS;
   OpenClOwned<decltype(function(arguments..., &result))> made(function(arguments..., &result));
@@ -69,7 +71,8 @@ auto create_opencl(const char* action, auto function, auto... arguments) {
   return made;
 }
 
-/// Calls `clGetPlatformIDs` or `clGetDeviceIDs`. A broken driver has none, and does not hide the others.
+/// Calls `clGetPlatformIDs` or `clGetDeviceIDs`. A failure gives an empty list, so that one broken driver does not hide
+/// the others.
 template <class Id>
 std::vector<Id> list_opencl(auto function, auto... subject) {
   cl_uint count = 0;
@@ -96,7 +99,7 @@ T query_opencl(auto function, auto... subject) {
   return answer;
 }
 
-/// To the stages, a buffer's handle is its address on the device.
+/// The stages treat a buffer's handle as its address on the device. This turns it back into a handle.
 inline cl_mem buffer_at(const void* address) { return static_cast<cl_mem>(const_cast<void*>(address)); }
 
 }  // namespace octad::detail

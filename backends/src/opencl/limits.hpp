@@ -7,13 +7,13 @@
 
 namespace octad::detail {
 
-/// All that the back end relies on, as the device reports it.
+/// The properties of a device that the back end relies on, as the device reports them.
 struct OpenClLimits {
   explicit OpenClLimits(cl_device_id device);
 
   std::string name;
   std::string identity;      ///< The platform, the device, the driver and their versions.
-  std::string why_unusable;  ///< Why it cannot be used, if it cannot.
+  std::string why_unusable;  ///< This is empty for a device that can be used.
   bool is_cpu;
   bool is_gpu;
   bool has_compiler;

@@ -39,7 +39,7 @@ bool link_opencl() {  // Declared in <octad/opencl.hpp>.
   return true;
 }
 
-// Drivers pin a buffer that they allocate on the host, and copy straight from where it is mapped.
+// Pinned memory is a mapped buffer on the host, since drivers pin such a buffer and copy straight from its mapping.
 std::byte* OpenClDevice::allocate(Space space, std::size_t bytes) {
   const bool pinned = space == Space::pinned;
   if (bytes > limits_.buffer_bytes || (!pinned && bytes > free_bytes())) return nullptr;
@@ -76,10 +76,10 @@ OpenClOwned<cl_mem> OpenClDevice::scratch_buffer(std::size_t bytes) {
 }
 
 std::shared_ptr<OpenClProgram> OpenClDevice::build(const std::string& source) {
-  // Some compilers print their warnings, and the library prints nothing.
+  // Warnings are turned off, since some compilers print them and octad must print nothing.
   std::string options = "-cl-std=CL1.2 -w";
   if (limits_.rounds_float_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  // It cannot run what its own optimiser makes of a function that returns a struct.
+  // Oclgrind cannot run the code that its own optimiser makes for a function that returns a struct.
   if (name().starts_with("Oclgrind")) options += " -cl-opt-disable";
   return std::static_pointer_cast<OpenClProgram>(jit_.build(source, options));
 }

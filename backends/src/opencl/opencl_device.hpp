@@ -19,7 +19,7 @@ class OpenClDevice final : public Device, Compiler {
   [[nodiscard]] std::string name() const override { return limits_.name; }
   [[nodiscard]] bool is_host_cpu() const override { return limits_.is_cpu; }
   [[nodiscard]] unsigned multiprocessors() const override { return limits_.compute_units; }
-  /// OpenCL cannot say what other processes hold.
+  /// This counts only our own allocations, since OpenCL cannot say what other processes hold.
   [[nodiscard]] std::size_t free_bytes() const override { return limits_.global_bytes - allocated_; }
 
   std::byte* allocate(Space space, std::size_t bytes) override;
@@ -31,7 +31,7 @@ class OpenClDevice final : public Device, Compiler {
   }
   std::shared_ptr<DeviceModule> build_generated(const std::string& source) override;
 
-  /// For brief use outside a job.
+  /// Makes a buffer for brief use outside a job, which `free_bytes` does not count.
   OpenClOwned<cl_mem> scratch_buffer(std::size_t bytes);
   std::shared_ptr<OpenClProgram> build(const std::string& source);
   std::shared_ptr<OpenClProgram> load_precompiled(const std::filesystem::path& binary);
@@ -46,7 +46,7 @@ class OpenClDevice final : public Device, Compiler {
   std::shared_ptr<Module> compile(const std::string& source, const std::string& options) override;
   std::shared_ptr<Module> load(std::string_view binary) override;
 
-  /// Made on first use, since listing the devices must not start them.
+  /// Returns the context, which is made on first use because listing the devices must not start them.
   cl_context context();
   OpenClOwned<cl_command_queue> open_queue();
 
@@ -54,7 +54,7 @@ class OpenClDevice final : public Device, Compiler {
   OpenClLimits limits_;
   std::mutex context_mutex_;
   OpenClOwned<cl_context> context_;
-  // Of `allocate` and `free`, which `DeviceMemory` calls one at a time.
+  // Only `allocate` and `free` change the next three members, and `DeviceMemory` calls those under its lock.
   OpenClOwned<cl_command_queue> mapping_queue_;
   std::map<std::byte*, Allocation> allocations_;
   std::atomic<std::size_t> allocated_ = 0;

@@ -1,5 +1,5 @@
-// A radix sort and a running sum. Each thread has one stretch of the array to itself, so none waits for another: it
-// counts, the counts are summed, and it goes over its stretch again.
+// A radix sort and a running sum. Each thread has one range of the array to itself, so no thread waits for another. One
+// kernel counts each range, a second sums the counts, and a third goes over each range again.
 
 enum { radix = 1 << DIGIT_BITS };
 

@@ -14,7 +14,8 @@ constexpr std::string_view primitives_source =
 #include "primitives.cl.text"
     ;
 
-/// A thread's counts stay in its registers, and 64 bits take an odd number of passes, so the sort ends in `to`.
+/// With digits this narrow, a thread's counts stay in its registers. A 64-bit key then takes an odd number of passes,
+/// so the sort ends in `to`.
 constexpr std::uint32_t digit_bits = 5;
 constexpr std::uint32_t radix = 1U << digit_bits;
 static_assert(divide_up(64, digit_bits) % 2 == 1);
@@ -48,7 +49,7 @@ void Primitives::running_sum(std::uint32_t* numbers, std::uint32_t count, std::b
   launch("sum_ranges", groups, {numbers, count, scratch});
 }
 
-// A stretch must be long beside its counts.
+// Each thread writes `radix` counts, so its range must be several times as long to be worth that.
 std::uint32_t Primitives::groups_for(std::uint32_t count) const {
   return std::min(count / (4 * radix * threads_) + 1, most_groups_);
 }

@@ -8,13 +8,13 @@
 
 namespace octad::detail {
 
-/// What CUB does for CUDA, on one queue.
+/// The radix sort and the running sum on one OpenCL queue. CUDA gets these from CUB.
 class Primitives {
  public:
   Primitives(OpenClDevice& device, cl_command_queue queue);
 
   [[nodiscard]] std::size_t scratch_bytes() const;
-  /// It overwrites `from`.
+  /// Sorts `from` into `to`, and overwrites `from`.
   void radix_sort(SortArrays from, SortArrays to, std::uint32_t count, std::byte* scratch) const;
   void running_sum(std::uint32_t* numbers, std::uint32_t count, std::byte* scratch) const;
 
@@ -23,7 +23,7 @@ class Primitives {
   void launch(const char* kernel, std::uint32_t groups, std::initializer_list<KernelArgument> arguments) const;
 
   cl_command_queue queue_;
-  std::uint32_t threads_;  // Of a work-group.
+  std::uint32_t threads_;  // The size of a work-group.
   std::uint32_t most_groups_;
   std::shared_ptr<OpenClProgram> program_;
 };

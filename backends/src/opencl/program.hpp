@@ -12,14 +12,14 @@ namespace octad::detail {
 
 class OpenClProgram final : public DeviceModule {
  public:
-  /// Builds it. `failure` starts the message of an error, which the compiler's log ends.
+  /// Builds `program`. If that fails, the error reads "OpenCL cannot", then `failure`, then the compiler's log.
   OpenClProgram(OpenClOwned<cl_program> program, cl_device_id device, const std::string& options, const char* failure);
 
   [[nodiscard]] std::string binary() const override;
 
-  /// The size of a work-group that the kernel was compiled for; 0 if there is no such kernel.
+  /// The work-group size that `kernel` was compiled for, or 0 if there is no such kernel.
   unsigned group_threads(const std::string& kernel);
-  /// The most that the device can give it.
+  /// The largest work-group that the device can run `kernel` with.
   unsigned most_group_threads(const std::string& kernel);
 
   [[nodiscard]] int launch(void* queue, const std::string& kernel, std::size_t groups, std::size_t threads,
@@ -30,7 +30,8 @@ class OpenClProgram final : public DeviceModule {
 
   OpenClOwned<cl_program> program_;
   cl_device_id device_;
-  std::mutex mutex_;  // A kernel keeps its arguments from when they are set until it is queued.
+  // A kernel object holds its arguments from when they are set until it is queued, so launches must take turns.
+  std::mutex mutex_;
   std::map<std::string, OpenClOwned<cl_kernel>> kernels_;
 };
 

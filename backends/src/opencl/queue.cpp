@@ -56,7 +56,8 @@ class OpenClQueue final : public DeviceQueue {
     primitives().running_sum(numbers, count, scratch.data());
   }
 
-  // Flushed, or nothing need start, and another queue could wait for it for ever.
+  // The queue is flushed, since otherwise its work need never start, and another queue could wait for the event for
+  // ever.
   std::shared_ptr<DeviceEvent> mark() override {
     auto marked = std::make_shared<OpenClEvent>();
     cl_event event = nullptr;
@@ -78,7 +79,7 @@ class OpenClQueue final : public DeviceQueue {
 
   OpenClDevice& device_;
   OpenClOwned<cl_command_queue> queue_;
-  std::optional<Primitives> primitives_;  // Built only for a job that sorts.
+  std::optional<Primitives> primitives_;  // These are built only for a job that sorts.
 };
 
 }  // namespace

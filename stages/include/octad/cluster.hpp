@@ -25,12 +25,13 @@ void gather_result(Cluster& cluster, const std::shared_ptr<const ResultData>& re
 
 }  // namespace detail
 
-/// Processes, called ranks, that run jobs together. All make the same calls, on the thread that made the cluster.
+/// A group of processes, called ranks, that run jobs together. All ranks must make the same calls, each on the thread
+/// that made its cluster.
 class Cluster {
  public:
   static constexpr unsigned everyone = std::numeric_limits<unsigned>::max();
 
-  /// Of this process alone.
+  /// Makes a cluster whose only rank is this process.
   explicit Cluster(const RuntimeOptions& options = {});
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
@@ -38,10 +39,10 @@ class Cluster {
 
   [[nodiscard]] unsigned rank() const;
   [[nodiscard]] unsigned ranks() const;
-  /// This rank's workers.
+  /// The runtime that has this rank's workers.
   Runtime& runtime();
 
-  /// Calls `work`, which may run jobs, and waits for the other ranks. If it throws on any, this throws on all.
+  /// Calls `work`, which may run jobs, and waits for the other ranks. If `work` throws on any rank, this throws on all.
   template <class Work>
   void together(Work work) {
     run_together([&] { work(); });
@@ -57,7 +58,7 @@ class Cluster {
   std::unique_ptr<detail::Communicator> communicator_;
 };
 
-/// For an input that is the same on every rank: each maps a part of it.
+/// Marks an input as being the same on every rank, so that each rank maps only its share of it.
 template <class Input>
 auto share_of(Input&& input) {
   auto shared = detail::checked_input(std::forward<Input>(input));
@@ -72,8 +73,8 @@ auto run(Cluster& cluster, const Job& job, Input&& input, const RunOptions& opti
                            detail::NoConsumer{});
 }
 
-/// Hands all ranks' parts of a result to `consume(Result piece)` on rank `to`, or on `Cluster::everyone`: in the order
-/// of the ranks, and one piece at a time.
+/// Passes all ranks' parts of a result to `consume(Result piece)` on rank `to`, or on every rank if `to` is
+/// `Cluster::everyone`. The pieces come one at a time, in the order of the ranks.
 template <class Key, class Value, class Consume>
 void gather(Cluster& cluster, const Result<Key, Value>& result, Consume consume, unsigned to = 0) {
   static_assert(detail::is_value<Value>, "octad: to be gathered, what reduce gives must be a type that a Value can be");

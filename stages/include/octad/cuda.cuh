@@ -11,7 +11,7 @@
 #ifdef __CUDACC__
 #include <octad/detail/device/launch.cuh>
 
-/// Compiles the kernels of a job with `using Item`, so that files which nvcc does not compile can run it too.
+/// Compiles the kernels of a job that declares `using Item`, so that ordinary C++ files can run it on GPUs too.
 #define OCTAD_CUDA_KERNELS(...)                                                                       \
   template int ::octad::detail::launch_with_cuda<__VA_ARGS__, ::octad::detail::ItemsOf<__VA_ARGS__>>( \
       const __VA_ARGS__&, const ::octad::detail::DeviceLaunch&, const ::octad::detail::DeviceArguments&)
@@ -23,7 +23,7 @@ namespace detail {
 inline const bool cuda_is_linked = link_cuda();
 }
 
-/// The same job, which `Backend::cuda`, `all` and `automatic` can also run on GPUs.
+/// Returns a copy of `job` that `Backend::cuda`, `all` and `automatic` can also run on GPUs.
 template <class Job>
 detail::WithCuda<Job> with_cuda(const Job& job) {
   static_assert(

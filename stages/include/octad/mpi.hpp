@@ -7,7 +7,8 @@
 
 namespace octad {
 
-/// Every rank calls it. The cluster uses a duplicate of `communicator`, from this thread alone.
+/// Makes a cluster of the ranks of `communicator`. Every rank must call it. The cluster uses a duplicate of
+/// `communicator`, and only from the calling thread.
 Cluster cluster_of(MPI_Comm communicator, const RuntimeOptions& options = {});
 
 }  // namespace octad

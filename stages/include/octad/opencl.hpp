@@ -13,14 +13,15 @@ namespace detail {
 inline const bool opencl_is_linked = link_opencl();
 }
 
-/// The same portable job, which `Backend::opencl`, `all` and `automatic` can also run on OpenCL devices.
+/// Returns a copy of a portable job that `Backend::opencl`, `all` and `automatic` can also run on OpenCL devices.
 template <class Job>
 detail::WithOpenCl<Job> with_opencl(const Job& job, OpenClOptions options = {}) {
   detail::check_portable<Job>();
   return {job, std::move(options)};
 }
 
-/// The job's kernels in OpenCL C, for a compiler that works ahead of time. Give its output as `OpenClOptions::binary`.
+/// Returns the job's kernels in OpenCL C, for an ahead-of-time compiler. Give that compiler's output as
+/// `OpenClOptions::binary`.
 template <class Job>
 std::string opencl_source(const Job& job, const OpenClOptions& options = {}) {
   detail::check_portable<Job>();

@@ -5,12 +5,14 @@
 
 namespace octad {
 
-/// The cost model chooses what is left out.
+/// The cost model chooses a value for each of the first three options that is left at its default.
 struct OpenClOptions {
   std::optional<bool> local_memory{};  ///< Whether each work-group combines pairs in a table of its own first.
-  unsigned unroll = 0;                 ///< Items that a thread loads and maps in one step: up to 16.
+  unsigned unroll = 0;                 ///< The number of items that a thread loads and maps in one step, up to 16.
+  /// How many of the device's compute units map at a time.
   unsigned compute_units = 0;
-  std::filesystem::path binary{};  ///< Precompiled from `opencl_source`, to load instead of building.
+  /// A file compiled from `opencl_source`, which is loaded instead of building the kernels.
+  std::filesystem::path binary{};
 };
 
 }  // namespace octad

@@ -11,7 +11,7 @@
 
 namespace octad::detail {
 
-/// What the text of a portable job may use, beside C itself.
+/// The types and functions that the text of a portable job may use, besides C itself.
 struct PortableWords {
   using uchar = std::uint8_t;
   using ushort = std::uint16_t;
@@ -28,7 +28,7 @@ struct PortableWords {
 
 }  // namespace octad::detail
 
-/// Defines an ordinary job struct that also carries its own `text`.
+/// Defines an ordinary job struct that also carries its own source as `text`, from which OpenCL's kernels are built.
 #define OCTAD_PORTABLE_JOB(Name, ...)                      \
   struct Name : ::octad::detail::PortableWords {           \
     using OctadPortablePart = Name;                        \

@@ -26,7 +26,7 @@ void Cluster::run_together(detail::FunctionRef<void()> work) { communicator_->to
 namespace detail {
 namespace {
 
-// Ranks that disagreed on these would misread each other's letters, or wait for ever.
+// Ranks that disagreed on any of these traits would misread each other's messages, or wait for ever.
 void require_same_job(Communicator& communicator, const JobShape& shape, const std::vector<FeedSpec>& feeds,
                       const RunOptions& options) {
   std::vector<std::uint64_t> traits{shape.record.size, shape.value_size, shape.record.copy != nullptr ? 1U : 0U,
@@ -49,7 +49,7 @@ RunOptions options_on_rank(Communicator& communicator, const JobShape& shape, Ru
   return engine.bounded(options);
 }
 
-/// Returns the bytes that it sent.
+/// Runs this rank's part of `job`, with the network loop on this thread. Returns the number of bytes that it sent.
 std::uint64_t run_on_rank(Communicator& communicator, const std::shared_ptr<MapReduceJob>& job) {
   Scheduler& scheduler = job->scheduler();
   NetworkLoop network_loop(communicator.network(), *job, job->plan().exchange());
@@ -57,7 +57,7 @@ std::uint64_t run_on_rank(Communicator& communicator, const std::shared_ptr<MapR
   try {
     scheduler.submit(job);
   } catch (...) {
-    communicator.network().abort();  // The others have begun to send.
+    communicator.network().abort();  // The other ranks have begun to send, and would wait for ever.
   }
   network_loop.run();
   scheduler.release(*job);

@@ -9,7 +9,7 @@
 
 namespace octad::detail {
 
-/// How long to leave the network alone. It can only be polled, and that takes a core from the workers.
+/// Spaces out the polls of an idle network. The network can only be polled, and polling takes a core from the workers.
 class Backoff {
  public:
   void reset() { since_ = Clock::now(); }
@@ -18,7 +18,7 @@ class Backoff {
     return std::clamp((Clock::now() - since_) / 2, tuning::min_network_pause, tuning::max_network_pause);
   }
 
-  /// For a thread whose workers have nothing to do.
+  /// Waits before the next poll. It spins at first, so it is only for a thread whose workers have nothing to do.
   void wait() const {
     if (Clock::now() - since_ < tuning::spin_time) return std::this_thread::yield();
     std::this_thread::sleep_for(pause());

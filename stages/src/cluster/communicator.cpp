@@ -12,7 +12,7 @@
 namespace octad::detail {
 namespace {
 
-/// It lasts as long as the exception does.
+/// The returned text is valid for as long as the exception lives.
 std::string_view message_of(const std::exception_ptr& failure) noexcept {
   try {
     std::rethrow_exception(failure);
@@ -34,7 +34,8 @@ Communicator::Communicator(std::unique_ptr<Network> network, const RuntimeOption
   together([&] { runtime_ = std::make_unique<Runtime>(ranks() == 1 ? options : with_share_of_node(options)); });
 }
 
-// A launcher binds ranks to the same CPUs or to different ones, so partial overlaps are left to the system.
+// Divides the CPUs among the ranks of one machine that may run on exactly the same ones. A launcher binds ranks to
+// equal or to disjoint sets, so partial overlaps are left to the operating system.
 RuntimeOptions Communicator::with_share_of_node(const RuntimeOptions& options) {
   const std::vector<unsigned> cpus = allowed_cpus();
   std::vector<unsigned> place = cpus;
@@ -76,7 +77,8 @@ std::vector<std::string> Communicator::synchronise(unsigned depth, std::span<con
     std::vector<std::string> payloads = exchange_statuses({depth, failure ? 1U : 0U, bytes.size()}, bytes);
     const auto [outermost, innermost] = std::ranges::minmax_element(statuses_, {}, &RankStatus::depth);
     const bool in_step = outermost->depth == innermost->depth;
-    if (!in_step && depth == outermost->depth) continue;  // The others are about to throw.
+    // The ranks that are deeper are about to throw, and will then catch up.
+    if (!in_step && depth == outermost->depth) continue;
     if (failure) std::rethrow_exception(failure);
     const auto failed = std::ranges::find(statuses_, 1U, &RankStatus::has_failed);
     if (failed != statuses_.end()) throw Error(payloads[static_cast<std::size_t>(failed - statuses_.begin())]);

@@ -17,11 +17,12 @@
 
 namespace octad::detail {
 
-/// What a `Cluster` holds, and how its ranks keep in step. Whenever they meet, each says how many `together`s deep it
-/// is. So one that an exception has taken out of some calls still meets those that are inside them, and they follow.
+/// The body of a `Cluster`: this rank's runtime and network, and the protocol that keeps the ranks in step. Whenever
+/// the ranks synchronise, each says how many calls of `together` it is inside. So a rank that an exception has taken
+/// out of some calls still pairs up with the ranks that are inside them, and makes those throw too.
 class Communicator {
  public:
-  /// With no `network`, it is one rank.
+  /// If `network` is null, this process is the only rank.
   Communicator(std::unique_ptr<Network> network, const RuntimeOptions& options);
 
   [[nodiscard]] unsigned rank() const { return network_ ? network_->rank() : 0; }
@@ -32,10 +33,10 @@ class Communicator {
 
   void together(FunctionRef<void()> work);
 
-  /// For the user's code, while the other ranks are not ready to meet.
+  /// Runs the user's code while the other ranks are not ready to synchronise. Any use of the cluster in `work` throws.
   void run_alone(FunctionRef<void()> work);
 
-  /// Inside `together`: what each rank gave, which may differ in length.
+  /// Returns each rank's `own` vector. Their lengths may differ. It must be called inside `together`.
   template <class Plain>
   std::vector<std::vector<Plain>> all_gather(const std::vector<Plain>& own) {
     std::vector<std::vector<Plain>> all;

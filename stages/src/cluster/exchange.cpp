@@ -32,7 +32,7 @@ Exchange::Exchange(Job& job, const JobConfig& config, JobCounters& counters, Blo
 void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
   bytes_to_follow_.store(bytes_to_follow, std::memory_order_relaxed);
   {
-    // The ranks' shares of a source come in the order of the ranks.
+    // In the input's order, the ranks' shares of one source follow each other in the order of the ranks.
     const auto [feed, source, position, count] = sequence;
     UnpartitionedBlock block{std::move(records), {feed, source * ranks_ + rank_, position, count}, unit.id()};
     if (!has_partitioner_ && hold(block, unit)) return;
@@ -41,7 +41,7 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
   help_until([this] { return outbox_.may_put(); }, unit);
 }
 
-// Dealing a whole block later, out of cache, took three times as long.
+// Each batch is partitioned while it is in cache. Partitioning a whole block later took three times as long.
 void Exchange::accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) {
   if (!has_partitioner_ || config_.options.stable) return block.write(records);
   std::unique_ptr<RankBuffers>& buffers = rank_buffers_[unit.slot()];
@@ -55,6 +55,8 @@ void Exchange::accept_batch(Records records, std::size_t bytes_to_follow, ChainW
   }
 }
 
+// Keeps `block` until the ranges are known. Returns false if they are known already. Once enough blocks are held, this
+// rank sends its sample and maps no more until it has all the others.
 bool Exchange::hold(UnpartitionedBlock& block, Unit& unit) {
   std::unique_lock lock(mutex_);
   if (has_partitioner_) return false;
@@ -113,7 +115,7 @@ void Exchange::send_block(const UnpartitionedBlock& block, Unit& unit) {
   send_buffers(buffers, block.sequence, unit);
 }
 
-// Each rank starts with the next, so that they do not all send to the same one, and it ends with itself.
+// Each rank starts with its successor, so that they do not all send to the same rank at once, and it ends with itself.
 void Exchange::send_buffers(RankBuffers& buffers, const Sequence& sequence, Unit& unit) {
   partitioned_bytes_ += buffers.bytes();
   for (unsigned step = 1; step < ranks_; ++step) {
@@ -134,7 +136,8 @@ void Exchange::broadcast(Message message) {
   }
 }
 
-// Only another rank can make room, and it may be waiting for this one likewise. So the wait is spent on its letters.
+// Only another rank can end this wait, and that rank may be waiting for this one too. So the wait is spent on unpacking
+// the messages that have arrived, which prevents a deadlock.
 void Exchange::help_until(FunctionRef<bool()> ready, Unit& unit) {
   if (ready()) return;
   const Unit::Transfer timed(unit);
@@ -154,7 +157,7 @@ void Exchange::finish_sending(Unit& unit) {
 void Exchange::deliver(Transfers::Incoming incoming) {
   if (incoming.message.trailer().kind != Message::Kind::map_ended) ++unreceived_;
   const unsigned pool = incoming.from;
-  incoming.pending = nullptr;  // It is the network's, and so this thread's.
+  incoming.pending = nullptr;  // Only this thread may use the network, so the request is destroyed here.
   job_.push(*this, tickets_.issue(std::move(incoming)), Level::partition, pool);
   job_.announce();
 }
@@ -171,7 +174,8 @@ void Exchange::unpack(Transfers::Incoming incoming, Unit& unit) {
   const std::size_t footprint = incoming.message.footprint();
   const Message::Trailer trailer = incoming.message.trailer();
   Chain records = std::move(incoming.message).into_records(config_.shape.record);
-  // This rank's early tables may hold its pairs back until the end.
+  // The sender is waiting, and this rank's early tables may hold its pairs back until map ends. So it answers with
+  // whatever sample it has.
   if (trailer.kind == Message::Kind::urgent_sample) send_sample(Message::Kind::sample, unit);
   if (trailer.kind == Message::Kind::sample || trailer.kind == Message::Kind::urgent_sample) {
     add_sample(incoming.from, {std::move(records), trailer.weight}, unit);
@@ -187,14 +191,16 @@ void Exchange::unpack(Transfers::Incoming incoming, Unit& unit) {
   finish_receiving(unit);
 }
 
-// A letter is a part of a block, so several are gathered, unless they must keep their places.
+// Passes on records that this rank owns. A message holds only part of a block, so several are joined first, unless a
+// stable job needs each to keep its sequence.
 void Exchange::accept_own(Chain records, const Sequence& sequence, Unit& unit) {
   counters_.owned_records += records.count;
   if (!config_.options.stable) {
     const std::lock_guard lock(mutex_);
     if (partial_block_.gather(records, config_.tuning.block_bytes)) return;
   }
-  // By which it guesses the whole: a rank is dealt about as much as it deals.
+  // The sink estimates the job's size from `to_follow`. A rank receives about as many bytes as it sends, so its own
+  // output estimates the size of its share.
   const std::size_t expected = partitioned_bytes_ / config_.width + bytes_to_follow_.load(std::memory_order_relaxed);
   const std::size_t to_follow = expected - std::min(expected, records.bytes);
   local_.accept(std::move(records), sequence, to_follow, unit);

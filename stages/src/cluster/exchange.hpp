@@ -20,8 +20,9 @@
 
 namespace octad::detail {
 
-/// The shuffle between ranks, which stands before each one's own. It deals map's blocks out to their owners, and passes
-/// on what this rank is dealt. For sorted output, the first blocks wait until every rank has sent a sample of its own.
+/// The shuffle between ranks, which stands between map and this rank's own grouping. It sends each record to the rank
+/// that owns it, and passes the records that this rank owns on to `local`. For sorted output the ranks own ranges of
+/// keys, so the first blocks are held until every rank has sent a sample to choose those from.
 class Exchange final : public Stage, public BlockSink {
  public:
   Exchange(Job& job, const JobConfig& config, JobCounters& counters, BlockSink& local, const Network& network);
@@ -34,7 +35,7 @@ class Exchange final : public Stage, public BlockSink {
   [[nodiscard]] std::size_t distinct_keys() const override { return local_.distinct_keys() * ranks_; }
 
   Outbox& outbox() { return outbox_; }
-  /// From the courier: makes a unit ready to open it.
+  /// The network loop calls this with each message that has arrived. It queues a unit to unpack the message.
   void deliver(Transfers::Incoming incoming);
   void execute(std::uint32_t ticket, Unit& unit) override;
 
@@ -58,7 +59,7 @@ class Exchange final : public Stage, public BlockSink {
   unsigned rank_;
   unsigned ranks_;
   Outbox outbox_;
-  std::vector<std::unique_ptr<RankBuffers>> rank_buffers_;  // Of each slot.
+  std::vector<std::unique_ptr<RankBuffers>> rank_buffers_;  // Each worker's slot has its own.
   Tickets<std::variant<UnpartitionedBlock, Transfers::Incoming>> tickets_;
 
   std::mutex mutex_;
@@ -70,12 +71,14 @@ class Exchange final : public Stage, public BlockSink {
   std::unique_ptr<const RankPartitioner> partitioner_;
   std::atomic<bool> has_partitioner_;
   Chain partial_block_;
-  std::vector<UnitId> predecessors_;  // For a trace.
+  std::vector<UnitId> predecessors_;  // The units that the next stage depends on, for a trace.
 
   std::atomic<std::size_t> partitioned_bytes_ = 0;
   std::atomic<std::size_t> bytes_to_follow_ = 0;
-  std::atomic<std::size_t> unsent_;      // Held blocks, map as a whole, and the choice of owners.
-  std::atomic<std::size_t> unreceived_;  // Unopened letters of records, and the ranks that may send more.
+  // What must end before this rank can say that it has sent everything: map, the choice of ranges, and each held block.
+  std::atomic<std::size_t> unsent_;
+  // What must end before `local_` is closed: each rank's sending, and the unpacking of each message.
+  std::atomic<std::size_t> unreceived_;
 };
 
 }  // namespace octad::detail

@@ -32,7 +32,8 @@ void FileCutter::start_at(std::uint64_t first) {
   std::uint64_t searched = 0;
   for (std::size_t index = 0; index < parts_.size() && !span_.stuck; ++index) {
     Span& part = parts_[index];
-    // Searching a long record again for each part would take quadratic time.
+    // While a record goes on, parts are skipped until the length to search has doubled. Searching it again for each
+    // part would take quadratic time.
     if (index + 1 != parts_.size() && part_start(index + 1) - span_.last < 2 * searched) continue;
     if (part.first != span_.last) part = scan(span_.last, part_start(index + 1));
     searched = part_start(index + 1) - part.last;
@@ -44,7 +45,8 @@ std::uint64_t FileCutter::part_start(std::size_t part) const {
   return share_start_ + share_start(share_end_ - share_start_, parts_.size(), part);
 }
 
-// More than there are, if the splitter throws: a guess may be to blame.
+// Returns the length of the whole records in `bytes`. If the splitter throws, a wrong guess may be to blame, so this
+// returns SIZE_MAX instead of failing.
 std::size_t FileCutter::split(std::string_view bytes) const noexcept {
   try {
     return bytes.empty() ? 0 : splitter_(bytes);
@@ -53,6 +55,7 @@ std::size_t FileCutter::split(std::string_view bytes) const noexcept {
   }
 }
 
+// Records of a fixed size have no mark to look for, so the size is inferred from how the splitter cuts the file's head.
 std::size_t FileCutter::guess_record_size() const {
   std::string head(std::min<std::uint64_t>(file_.shareable_bytes(), tuning::scan_bytes), '\0');
   file_.peek_at(0, head);

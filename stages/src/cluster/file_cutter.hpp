@@ -9,22 +9,22 @@
 
 namespace octad::detail {
 
-/// Finds the whole records in one rank's share of a file, and counts their lines. A splitter can only go on from the
-/// start of a record: a line end may lie inside quotes. So the workers each guess such a start and scan a part from
-/// there, and a part is scanned again if the one before it ends elsewhere.
+/// Finds the whole records in one rank's share of a file, and counts their lines. A splitter can only work forwards
+/// from the start of a record, since a line end may lie inside quotes. So the share is divided into parts, and the
+/// workers scan each part from a guessed start. A part is scanned again if the one before it ends elsewhere.
 class FileCutter {
  public:
-  /// In bytes, from where the reader stands.
+  /// A range of whole records. Its ends are offsets in bytes from the reader's current position.
   struct Span {
     std::uint64_t first = 0;
     std::uint64_t last = 0;
     std::uint64_t newlines = 0;
-    bool stuck = false;  ///< At a fault, which the job is left to meet and report.
+    bool stuck = false;  ///< Whether the scan stopped at bad input, which the job will meet and report.
   };
 
   FileCutter(Communicator& communicator, Source& source, std::size_t longest_record);
 
-  /// The start is a guess until it is given.
+  /// This rank's records. Their start is only a guess until `start_at` has given the true one.
   [[nodiscard]] const Span& span() const { return span_; }
   void start_at(std::uint64_t first);
 
@@ -38,10 +38,11 @@ class FileCutter {
   const ByteSource& file_;
   const Splitter& splitter_;
   std::size_t longest_record_;
-  std::size_t record_size_ = guess_record_size();  // 0 if they seem to differ.
+  std::size_t record_size_ = guess_record_size();  // This is 0 if the records seem to differ in size.
   std::uint64_t share_start_;
   std::uint64_t share_end_;
-  std::vector<Span> parts_;  // None on the last rank, whose end is the file's and whose lines precede nobody's.
+  // The last rank has no parts: its share ends with the file, and no later rank needs its count of lines.
+  std::vector<Span> parts_;
   Span span_;
 };
 

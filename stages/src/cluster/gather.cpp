@@ -11,7 +11,8 @@
 namespace octad::detail {
 namespace {
 
-/// The ranks take turns to send their pairs. After a failure the turns go on, so that no letter is left over.
+/// One call of `gather`, in which the ranks take turns to send their pairs. After a failure the turns go on, so that no
+/// message is left in the network.
 class Gathering {
  public:
   Gathering(Communicator& communicator, const RecordType& pair, const PieceConsumer& consumer, unsigned to)
@@ -37,7 +38,7 @@ class Gathering {
 
  private:
   struct PieceMemory {
-    std::shared_ptr<Budget> budget;  // First, so that it outlives the pairs.
+    std::shared_ptr<Budget> budget;  // This comes first, so that it outlives the pairs.
     Chain pairs;
   };
 
@@ -68,7 +69,8 @@ class Gathering {
     }
   }
 
-  /// Returns once only so many letters are still leaving.
+  /// Sends `message` to every other rank that receives, and waits until at most `most_in_flight` messages to each are
+  /// unfinished, on average.
   void send_to_others(const std::shared_ptr<const Message>& message, std::size_t most_in_flight) {
     std::size_t copies = 0;
     for (unsigned other = 0; other < communicator_.ranks(); ++other) {

@@ -28,7 +28,8 @@ void NetworkLoop::run() noexcept {
         outbox_.await_workers(may_be_bottleneck() ? backoff.pause() : tuning::relaxed_network_pause);
       }
     } catch (...) {
-      if (std::exchange(has_failed, true)) network_.abort();  // It has no memory even to drop what arrives.
+      // A second failure means that there is no memory even to receive messages and drop them.
+      if (std::exchange(has_failed, true)) network_.abort();
       job_.scheduler().stop(job_, std::current_exception());
     }
   }

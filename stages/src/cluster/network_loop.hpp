@@ -9,21 +9,21 @@
 
 namespace octad::detail {
 
-/// Works the network for a job, on the thread that started it. Each rank's last letter to each other says whether it
-/// failed, and all letters are received even then, so none is left for the next job.
+/// Sends and receives a job's messages, on the thread that started the job. Each rank's final message to each other
+/// rank says whether it failed. All messages are received even after a failure, so that none is left for the next job.
 class NetworkLoop {
  public:
   NetworkLoop(Network& network, Job& job, Exchange& exchange);
 
-  /// While the job is held. Returns once all ranks have mapped their input, or have stopped.
+  /// Returns once all ranks have mapped their input, or have stopped. The caller must hold the job until then.
   void run() noexcept;
 
-  /// Whether the job was stopped for another rank's sake.
+  /// Whether the job was cancelled because another rank failed.
   [[nodiscard]] bool stopped_by_peer() const { return stopped_by_peer_; }
   [[nodiscard]] std::uint64_t sent_bytes() const { return transfers_.sent_bytes(); }
 
  private:
-  /// Whether the network may be what holds a rank up.
+  /// Whether a rank may be waiting for the network, which is then polled more often.
   [[nodiscard]] bool may_be_bottleneck() const;
   bool send();
   void send_final(Message::Kind kind);

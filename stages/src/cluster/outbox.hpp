@@ -13,7 +13,8 @@
 
 namespace octad::detail {
 
-/// Between a job's workers and the thread that works the network. It bounds the memory of the letters each way.
+/// The queue of messages from a job's workers to its network loop. It also bounds the memory that messages take in each
+/// direction.
 class Outbox {
  public:
   struct Addressed {
@@ -23,7 +24,7 @@ class Outbox {
 
   explicit Outbox(std::size_t limit) : limit_(limit) {}
 
-  // The workers' side.
+  // The workers call these.
 
   void put(unsigned to, std::shared_ptr<const Message> message) {
     const std::lock_guard lock(mutex_);
@@ -35,13 +36,13 @@ class Outbox {
   void release_incoming(std::size_t footprint) {
     if (incoming_bytes_.fetch_sub(footprint) > limit_) for_network_.notify_one();
   }
-  /// A wake-up may be missed, so neither side waits for long.
+  /// Waits for the network loop to make progress. A wake-up may be missed, so neither side waits without a time limit.
   void await_network(Duration most) {
     std::unique_lock lock(mutex_);
     for_workers_.wait_for(lock, most);
   }
 
-  // The courier's.
+  // The network loop calls these.
 
   std::vector<Addressed> collect() {
     const std::lock_guard lock(mutex_);

@@ -10,7 +10,7 @@
 
 namespace octad::detail {
 
-/// One worker's records for each rank.
+/// The records that one worker has yet to send, in a buffer for each rank.
 class RankBuffers {
  public:
   RankBuffers(const JobConfig& config, const RankPartitioner& partitioner, unsigned ranks, Memory memory)

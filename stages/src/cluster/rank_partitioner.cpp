@@ -11,7 +11,8 @@
 namespace octad::detail {
 namespace {
 
-// Always the same, so a chained job's keys are often at home already. A rank's own buckets use the job's fresh seed.
+// The seed is fixed, so a chained job's keys are often on their own rank already. A rank's buckets use the job's fresh
+// seed instead.
 constexpr std::uint64_t owner_seed = 0x6F63746164206D70;
 
 std::size_t sample_size(std::size_t ranks) {

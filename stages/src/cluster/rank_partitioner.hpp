@@ -12,14 +12,14 @@
 
 namespace octad::detail {
 
-/// Says which rank a record belongs to, alike on all of them: by the job's own partitions, by sampled ranges if the
-/// output is sorted, and else by hash.
+/// Decides which rank owns a record, and gives the same answer on every rank. It goes by the job's own partitions if
+/// there are any, by sampled ranges if the output is sorted, and otherwise by hash.
 class RankPartitioner {
  public:
-  /// Of one rank's records.
+  /// A sample of one rank's records.
   struct Sample {
     Chain records;
-    double weight = 0;  ///< A guess at how many it has in all.
+    double weight = 0;  ///< An estimate of how many records that rank will emit in all.
   };
 
   static bool needs_samples(const JobConfig& config) { return config.options.sorted && !config.shape.partitions; }
@@ -29,7 +29,7 @@ class RankPartitioner {
   RankPartitioner(const JobConfig& config, unsigned ranks) : config_(config), ranks_(ranks) {}
   RankPartitioner(const JobConfig& config, const std::vector<Sample>& samples, Memory memory);
 
-  /// Appends each to the outlet of its rank.
+  /// Appends each record to the outlet of the rank that owns it.
   void append_by_rank(Records records, std::span<Outlet* const> ranks) const;
 
  private:

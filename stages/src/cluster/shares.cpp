@@ -21,15 +21,15 @@ Source empty_source() {
   return {Reader("", [](std::span<char> /*buffer*/) { return std::size_t{0}; })};
 }
 
-/// What one rank found when it opened a source.
+/// What one rank found when it opened a source. The ranks compare these to check that they all see the same file.
 struct Fingerprint {
   bool operator==(const Fingerprint&) const = default;
 
-  std::uint64_t bytes = 0;  ///< 0 if it cannot be cut.
-  std::size_t digest = 0;   ///< Of the last of them.
+  std::uint64_t bytes = 0;  ///< The source's size, or 0 if it cannot be cut.
+  std::size_t digest = 0;   ///< A hash of its last bytes.
 };
 
-/// Leaves out what a file has beyond `most_bytes`, since it may be growing.
+/// This also limits the source to `most_bytes`, since a file may have grown since the first rank opened it.
 Fingerprint fingerprint_of(Source& source, std::uint64_t most_bytes) {
   ByteSource& file = source_of(source.reader);
   const std::uint64_t bytes = std::min(file.shareable_bytes(), most_bytes);
@@ -40,8 +40,8 @@ Fingerprint fingerprint_of(Source& source, std::uint64_t most_bytes) {
   return {bytes, std::hash<std::string>{}(end)};
 }
 
-/// Opening a pipe may take bytes from it, so one rank looks at each source first. The others open only those that can
-/// be cut.
+/// Opening a pipe may consume bytes, so each source is first opened by one rank only. The other ranks then open only
+/// the sources that can be cut.
 std::vector<Fingerprint> open_sources(Communicator& communicator, const SourceSpec& spec, Sources& sources) {
   const auto open = [&](std::size_t index) -> Source& {
     return sources[index].emplace(as_user([&] { return spec.open(index); }));
@@ -59,7 +59,8 @@ std::vector<Fingerprint> open_sources(Communicator& communicator, const SourceSp
   return first;
 }
 
-// Each round settles at least one more rank's start, and nearly always the first settles all.
+// Narrows `source` to this rank's whole records. Each round settles the start of at least one more rank, and nearly
+// always the first round settles them all.
 void cut(Communicator& communicator, std::optional<Source>& source, FileCutter cutter) {
   for (;;) {
     const auto spans = communicator.all_gather(std::vector{cutter.span()});

@@ -22,7 +22,7 @@ double busiest_over_mean(const std::vector<RankReport>& reports, auto load_of) {
   return total == 0 ? 1 : most * static_cast<double>(reports.size()) / total;
 }
 
-// A rank that is not at its job is idle.
+// Each rank counts by its workers and its time. A rank that starts late or ends early is idle for the rest.
 Stats::Breakdown breakdown_of(const std::vector<RankReport>& reports, const Stats& total) {
   using Shares = Stats::Breakdown;
   Shares shares;

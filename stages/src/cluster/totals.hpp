@@ -7,7 +7,7 @@
 
 namespace octad::detail {
 
-/// Turns the statistics of this rank's part of a job into those of the whole, but for its `partitions`.
+/// Replaces the statistics of this rank's part of a job by those of the whole cluster, except for `partitions`.
 void combine_stats(Communicator& communicator, ResultData& result, Duration took);
 
 }  // namespace octad::detail

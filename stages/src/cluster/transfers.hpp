@@ -13,8 +13,8 @@
 
 namespace octad::detail {
 
-/// The letters that are on their way to or from this rank. Those for one rank go in order, and two at a time: one is
-/// offered while the other moves. If a call throws, nothing is lost.
+/// The messages that are on their way to or from this rank. Those for one rank go in order and two at a time, so that
+/// the next is on offer while one is moving. If a call throws, no message is lost.
 class Transfers {
  public:
   struct Incoming {
@@ -26,18 +26,18 @@ class Transfers {
   Transfers(Network& network, Memory memory) : network_(network), memory_(memory) {}
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
-  /// Ends the cluster if the network is still at work in its memory.
+  /// Aborts the cluster if a transfer is unfinished, since the network would go on using its memory.
   ~Transfers();
 
   void send(unsigned to, std::shared_ptr<const Message> message);
-  /// Takes back those that have not begun to leave.
+  /// Drops the messages that have not yet been handed to the network.
   void cancel_unstarted_sends();
-  /// Returns the footprint of those that have left since the last call.
+  /// Retires the sends that have finished and starts the next ones. Returns the footprint of those that it retired.
   std::size_t progress_sends();
 
-  /// Begins to receive a letter if one is waiting, and returns its footprint; else 0.
+  /// Starts to receive a message if one is waiting, and returns its footprint. Returns 0 if none is.
   std::size_t start_receive(std::optional<unsigned> from = std::nullopt);
-  /// In the order in which they were begun.
+  /// Returns the message that began to arrive first, if it is complete.
   std::optional<Incoming> take_received();
 
   [[nodiscard]] std::size_t unsent() const { return unsent_; }

@@ -9,7 +9,7 @@
 
 namespace octad::detail {
 
-/// One half of a stream's staging area: input of one feed, in pinned memory and then on the device.
+/// One of a stream's two input buffers. It holds input from one feed, first in pinned memory and then on the device.
 class InputBatch final : public BatchWriter {
  public:
   InputBatch(DeviceMemory& memory, std::size_t usual_bytes)
@@ -40,8 +40,8 @@ class InputBatch final : public BatchWriter {
   [[nodiscard]] const DeviceEvent& arrival() const { return *arrival_; }
 
   std::size_t feed = 0;
-  std::size_t source = 0;      ///< Of its first stretch.
-  std::uint64_t position = 0;  ///< Likewise.
+  std::size_t source = 0;      ///< The source of the batch's first input range.
+  std::uint64_t position = 0;  ///< The position of that range in its feed.
 
  private:
   DeviceBuffer pinned_;
@@ -51,7 +51,8 @@ class InputBatch final : public BatchWriter {
   std::shared_ptr<DeviceEvent> arrival_;
 };
 
-/// The same for the way back: records and their strings, on the device and then in pinned memory.
+/// One of a stream's two output buffers. It holds records and their strings, first on the device and then in pinned
+/// memory.
 struct OutputBatch {
   explicit OutputBatch(DeviceMemory& memory) : on_device(memory, Space::device), pinned(memory, Space::pinned) {}
 

@@ -27,7 +27,7 @@ class [[nodiscard]] Coroutine {
     std::exception_ptr error;
   };
 
-  /// Suspends every routine that is under way, and says where to resume.
+  /// Awaiting this suspends the whole chain of coroutines, and stores the handle that resumes it in `resume_point`.
   struct Pause : std::suspend_always {
     explicit Pause(std::coroutine_handle<>& resume_point) : point(&resume_point) {}
     void await_suspend(std::coroutine_handle<> innermost) const { *point = innermost; }
@@ -40,7 +40,7 @@ class [[nodiscard]] Coroutine {
   }
 
   [[nodiscard]] std::coroutine_handle<> start_point() const { return handle_; }
-  /// Rethrows if it ended by an exception.
+  /// Rethrows the exception that ended the coroutine, if one did.
   [[nodiscard]] bool ended() const {
     await_resume();
     return handle_.done();

@@ -10,7 +10,7 @@
 namespace octad::detail {
 namespace {
 
-/// Keeps the sum of any two places in the list of entries within 32 bits.
+/// This limit keeps the sum of any two places in the list of entries within 32 bits.
 constexpr std::size_t max_arena_bytes = (std::size_t{1} << 29) * granule_bytes;
 
 }  // namespace
@@ -49,7 +49,7 @@ void DeviceGrouper::reset(std::size_t bytes) {
   arguments_.warp_block_granules = static_cast<std::uint32_t>(warp_block / granule_bytes);
   arguments_.entries = entries_.reserve<std::uint32_t>(most_nodes);
   if (arguments_.emit_mode == EmitMode::list_in_order) arguments_.digits = digits_.reserve<std::uint64_t>(most_nodes);
-  arguments_.next_entries = nullptr;  // It may name a list that has just been freed.
+  arguments_.next_entries = nullptr;  // It may point at a list that has just been freed.
   if (has_table) clear_table(most_nodes, sizeof(std::uint64_t));
   queue_->clear(warp_cursors_.data(), warps * sizeof(std::uint64_t));
   queue_->clear(status_.data(), sizeof(DeviceStatus));
@@ -164,7 +164,7 @@ std::span<std::byte> DeviceGrouper::scratch() {
   return scratch_.bytes();
 }
 
-// Only the pointers: `reset` goes back to the list that has room for every node.
+// Only the pointers are swapped, not the buffers, since `reset` must go back to the one with room for every node.
 void DeviceGrouper::swap_entries() { std::swap(arguments_.entries, arguments_.next_entries); }
 
 DeviceGrouper::Event DeviceGrouper::fetch_status() {

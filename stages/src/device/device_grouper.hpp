@@ -8,8 +8,8 @@
 
 namespace octad::detail {
 
-/// A stream's pairs on its device, and the kernels that work on them. It only queues work. Each step returns an event,
-/// which must be reached before the next step, and before `status` is read.
+/// A stream's arena of pairs on its device, and the steps that fill, group and pack it. A step only queues work and
+/// returns an event. That event must be reached before the next step starts, and before `status` is read.
 class DeviceGrouper {
  public:
   using Event = std::shared_ptr<DeviceEvent>;
@@ -21,23 +21,25 @@ class DeviceGrouper {
   }
   [[nodiscard]] bool full() const { return status().largest_failed_granules != 0; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  /// No less than a record takes with its strings, on average.
+  /// An upper bound on the mean size of a record with its strings.
   [[nodiscard]] std::size_t bytes_per_entry() const;
 
-  /// Empties it, and gives it this size.
+  /// Empties the arena, and gives it this size.
   void reset(std::size_t bytes);
 
   Event map(const InputBatch& batch, std::uint32_t first, std::uint32_t last);
-  /// Goes on from where the last `map` found the pool full.
+  /// Continues the last `map` from where it found the arena full.
   Event resume_map();
-  /// By the entries' first digits, or in a stable job by their place in the input.
+  /// Radix-sorts the entries by their keys' first digits, or in a stable job by their place in the input.
   Event partition();
   Event sort_tiles();
   Event merge_tiles();
-  /// Leaves one entry for each of `status().groups`.
+  /// Combines the values of each run of equal keys, which leaves `status().groups` entries.
   Event reduce();
-  /// The same by hashing, though a key that many threads fight over may keep several.
+  /// Combines the values of each key by hashing, which leaves `status().groups` entries. A key that many threads
+  /// contend for may keep several.
   Event fold_in_table();
+  /// Writes these entries' records to the device's side of `output_batch`, in the host's layout.
   Event pack(std::uint32_t first, std::uint32_t last, OutputBatch& output_batch);
 
  private:
@@ -53,7 +55,7 @@ class DeviceGrouper {
   std::size_t bytes_ = 0;
   std::size_t feed_ = 0;
   DeviceArguments arguments_{};
-  std::pair<std::uint32_t, std::uint32_t> mapped_items_;  // The first and last item.
+  std::pair<std::uint32_t, std::uint32_t> mapped_items_;  // The range of items of the last `map`.
 
   DeviceBuffer host_status_{*state_.memory, Space::pinned};
   DeviceBuffer status_{*state_.memory, Space::device};
@@ -68,7 +70,7 @@ class DeviceGrouper {
   DeviceBuffer group_numbers_{*state_.memory, Space::device};
   DeviceBuffer group_starts_{*state_.memory, Space::device};
   DeviceBuffer scratch_{*state_.memory, Space::device};
-  std::unique_ptr<DeviceQueue> queue_;  // Last, so that it has finished before the buffers go.
+  std::unique_ptr<DeviceQueue> queue_;  // This comes last, so that its work has finished before the buffers are freed.
 };
 
 }  // namespace octad::detail

@@ -21,7 +21,7 @@ DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& con
       batch_bytes_(std::min(config.tuning.device_batch_bytes, state.arena_bytes)),
       grain_(std::min(tuning::min_batch_bytes_per_thread * shape_.map_blocks * block_threads, batch_bytes_),
              batch_bytes_),
-      // With room for the stretch that takes it over its aim.
+      // A batch has room to spare for the input range that takes it past its target size.
       input_batches_{InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4),
                      InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4)},
       output_batches_{OutputBatch(*state.memory), OutputBatch(*state.memory)},
@@ -29,7 +29,7 @@ DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& con
       copies_in_(state.memory->device().make_queue()),
       copies_out_(state.memory->device().make_queue()) {}
 
-// The mapper's side.
+// The map stage calls these.
 
 bool DeviceStream::wants_input_from(std::size_t feed) const {
   if (filling_ == nullptr) return false;
@@ -44,7 +44,8 @@ void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRang
     filling_->position = position;
   }
   program_.stage(feed, range, *filling_);
-  filling_->closed |= config_.options.stable;  // Another mapper may take the stretch that follows.
+  // A stable job's batch must be contiguous input, and another mapper may take the next range.
+  filling_->closed |= config_.options.stable;
 }
 
 bool DeviceStream::advance(MapOutput& output, Unit& unit) {
@@ -67,7 +68,7 @@ void DeviceStream::on_event(std::function<void()> ready) {
   }
 }
 
-// Asking, unlike a callback from the driver, also learns of a failure.
+// The event is polled, since a callback from the driver would not report a failure.
 void DeviceStream::poll(Instant since) {
   try {
     if (!awaited_->reached()) {
@@ -81,7 +82,7 @@ void DeviceStream::poll(Instant since) {
   job_.scheduler().release(job_);
 }
 
-// The routine.
+// The coroutine and its steps.
 
 Coroutine DeviceStream::run() {
   co_await fill(input_batches_[0]);
@@ -114,8 +115,8 @@ Coroutine DeviceStream::map_rest() {
   }
 }
 
-// A full pool holds some pairs of many items, which cannot be put in order. So they are dropped, and fewer items are
-// mapped at a time.
+// A full arena holds only some of the pairs of many items, so they cannot be put in input order. They are dropped, and
+// half as many items are mapped at a time.
 Coroutine DeviceStream::map_rest_in_order(const InputBatch& batch) {
   sequence_ = {batch.feed, batch.source, batch.position, 0};
   for (std::uint32_t first = 0, count = batch.items();;) {
@@ -133,7 +134,7 @@ Coroutine DeviceStream::map_rest_in_order(const InputBatch& batch) {
   }
 }
 
-// An empty pool must have room for the first node that is asked of it, or mapping would never get further.
+// An empty arena must have room for the node that last failed to fit, or mapping would make no progress.
 std::size_t DeviceStream::next_arena_bytes() const {
   return std::max<std::size_t>(grouper_.bytes(), 2 * grouper_.status().largest_failed_granules * granule_bytes);
 }
@@ -169,7 +170,7 @@ Coroutine DeviceStream::deliver(std::uint32_t count) {
     output_batch.count = std::clamp<std::size_t>(batch_bytes_ / usual_record_bytes, 1, count - first);
     const auto last = static_cast<std::uint32_t>(first + output_batch.count);
     std::size_t bytes = output_batch.count * usual_record_bytes;
-    // Twice, if these strings are longer than usual.
+    // The batch is packed a second time if its strings turn out to be longer than the mean.
     for (std::size_t room = 0; room < bytes;) {
       output_batch.on_device.reserve(bytes);
       output_batch.pinned.reserve(bytes);

@@ -18,13 +18,14 @@ namespace octad::detail {
 struct DeviceRoute {
   EmitMode emit_mode = EmitMode::list;
   bool sorts = false;
-  BlockSink* runs_to = nullptr;  ///< If what they have sorted only needs merging.
+  BlockSink* runs_to = nullptr;  ///< If this is set, each drain is a sorted run that goes straight there, to be merged.
 };
 
-/// A worker on a device, with a queue each for copies in, kernels and copies out. While one batch is mapped, the next
-/// is staged and copied; while one parcel is copied out and passed on, the next is packed.
+/// A mapper that works on a device, with one queue each for copies in, kernels and copies out. While one input batch is
+/// mapped, the next is staged and copied. While one output batch is copied out and passed on, the next is packed.
 ///
-/// It has no thread. Its routine runs in the units of its mapper, and pauses whenever it needs input or an event.
+/// A stream has no thread. It is a coroutine that runs inside map units, and pauses whenever it needs input or an
+/// event.
 class DeviceStream final : public DeviceMapper {
  public:
   DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& state,
@@ -58,12 +59,13 @@ class DeviceStream final : public DeviceMapper {
   const DeviceShape& shape_;
   const unsigned number_;
   const std::size_t batch_bytes_;
-  Grain grain_;  // Of a batch, in bytes.
+  Grain grain_;  // This adapts the bytes in an input batch to the device's speed.
 
   std::array<InputBatch, 2> input_batches_;
   std::array<OutputBatch, 2> output_batches_;
   DeviceGrouper grouper_;
-  std::unique_ptr<DeviceQueue> copies_in_;  // After the buffers, like the pool's queue, to finish before they go.
+  // The queues come after the buffers, so that their work has finished before those are freed.
+  std::unique_ptr<DeviceQueue> copies_in_;
   std::unique_ptr<DeviceQueue> copies_out_;
 
   Coroutine coroutine_ = run();
@@ -71,7 +73,7 @@ class DeviceStream final : public DeviceMapper {
   InputBatch* filling_ = nullptr;
   DeviceGrouper::Event awaited_;
   std::function<void()> ready_;
-  MapOutput* output_ = nullptr;  // Of the worker that is running the routine, like the next.
+  MapOutput* output_ = nullptr;  // This and `unit_` belong to the worker that is running the coroutine.
   Unit* unit_ = nullptr;
 
   Sequence sequence_{};

@@ -67,7 +67,7 @@ DeviceRoute DeviceStreams::route(const DeviceJobState& state) const {
                                        : options.grouping == Grouping::sort && !config_.shape.map_only();
   const bool only_runs = is_device(options.backend) && options.partitions <= 1 && !config_.shape.partitions;
   if (may_sort && only_runs) return {.sorts = true, .runs_to = &next_};
-  // The host will sort these again, so sorting them here pays only by combining them.
+  // The host will sort these records again, so sorting them here pays only if it also combines them.
   return {.sorts = shape.folds};
 }
 

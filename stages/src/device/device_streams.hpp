@@ -12,7 +12,7 @@
 
 namespace octad::detail {
 
-/// The streams of one job, on all its devices. They are of one kind, since a GPU may be listed by both CUDA and OpenCL.
+/// The streams of one job, on all its devices. They are all CUDA or all OpenCL, since both may list the same GPU.
 class DeviceStreams final : public DeviceMappers {
  public:
   /// Returns null if the job has no kernels for the back end that it asks for. No device is touched before `open`.

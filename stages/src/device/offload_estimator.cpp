@@ -17,7 +17,7 @@ bool OffloadEstimator::job_is_long() const {
   const Duration spent = Clock::now() - start_;
   const Duration worthwhile = config_.tuning.device_start_time;
   const double done = progress_.mapped();
-  // Of a pipe nothing is known, and the best guess is that it will last as long again.
+  // A pipe's length is unknown, so the best guess is that it will last as long again.
   if (done == 0) return spent >= worthwhile;
   return spent >= worthwhile / 16 && spent * (1 - done) >= worthwhile * done;
 }

@@ -10,8 +10,9 @@
 
 namespace octad::detail {
 
-/// Decides for `Backend::automatic`. A job starts on the CPU. Once it is seen to be long, a few of one mapper's
-/// stretches are also staged, to nowhere; devices join if that takes far less time than mapping them.
+/// Decides whether devices should join a job under `Backend::automatic`. The job starts on the CPU. Once it is seen to
+/// be long, a few of one mapper's input ranges are also staged, only to time that. Devices join if staging takes far
+/// less time than mapping.
 class OffloadEstimator final : MapSink, BatchWriter {
  public:
   OffloadEstimator(const JobConfig& config, const Progress& progress, const DeviceProgram& program)
@@ -20,9 +21,9 @@ class OffloadEstimator final : MapSink, BatchWriter {
         program_(program),
         is_undecided_(config.options.backend == Backend::automatic) {}
 
-  /// What the mapper's next stretch should be given to.
+  /// Returns the sink for the mapper's next input range: `worker` itself, or this estimator, which times it.
   MapSink& watch(MapSink& worker);
-  /// True once at most.
+  /// Whether the timings call for devices. It returns true once at most.
   bool should_join();
 
  private:

@@ -42,7 +42,7 @@ std::vector<Token> tokens_of(std::string_view text) {
   return tokens;
 }
 
-/// How many tokens there are up to and with the first `end` outside any brackets.
+/// Counts the tokens up to and including the first `end` that is outside any brackets.
 std::size_t size_through(Tokens tokens, std::string_view end) {
   int depth = 0;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
@@ -52,7 +52,7 @@ std::size_t size_through(Tokens tokens, std::string_view end) {
   return tokens.size();
 }
 
-// OpenCL's `long` is the host's `long long`.
+// Drops the digit separators and turns the suffix `LL` into `L`, since OpenCL's `long` is the host's `long long`.
 std::string number_in_c(std::string_view number) {
   std::string text;
   for (const char character : number) {
@@ -62,7 +62,8 @@ std::string number_in_c(std::string_view number) {
 }
 
 struct Translator {
-  /// A name that is called, but not defined by the text, is one of the portable words or a function such as `sqrt`.
+  /// Translates one token. A name that the text calls but does not define stays as it is, since it is a portable
+  /// function such as `size_of`, or a built-in such as `sqrt`.
   [[nodiscard]] std::string word_for(Context context) const {
     if (std::optional<std::string> own = own_words(context)) return *std::move(own);
     std::string word(context.text);

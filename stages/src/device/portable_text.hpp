@@ -31,24 +31,25 @@ struct Context {
   std::string_view after;
 };
 
-/// Translates the words that only one kind of text has.
+/// Translates the tokens that are special in a job, or in a filter. It returns nothing for the others.
 using OwnWords = FunctionRef<std::optional<std::string>(Context)>;
 
-/// A line for each statement, so that a compiler's log can point at one.
+/// The translated parts. Each statement has a line of its own, so that a compiler's log can point at it.
 struct Translation {
   std::string types;
-  std::string parameters;  ///< The members of a struct: at least one.
+  std::string parameters;  ///< The members of a struct. There is always at least one, as C requires.
   std::string prototypes;
   std::string functions;
 };
 
-/// Sorted into parts, since in C++ a struct's members may come in any order, and in C they may not.
+/// A text, split into its kinds of declaration. C++ allows a struct's members in any order, but C needs each name to be
+/// declared before its use.
 struct Text {
   explicit Text(std::string_view text);
   Text(const Text&) = delete;
   Text& operator=(const Text&) = delete;
 
-  /// Each of the text's own names gains the `suffix`, so that none is a word of the device's or ours.
+  /// Each name that the text defines gains `suffix`, so that it cannot clash with a name of the device's or of ours.
   [[nodiscard]] Translation translated(const std::string& suffix, OwnWords own_words) const;
 
   std::vector<Token> tokens;

@@ -99,13 +99,13 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, void* 
                                 unsigned jit_count, void* options, void** values, unsigned count);
 cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char* name);
 cudaError_t cudaLibraryUnload(cudaLibrary_t library);
-/// Only for a library's kernel.
+/// This takes only a kernel from `cudaLibraryGetKernel`.
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void** arguments, std::size_t shared_bytes,
                              cudaStream_t stream);
 
 namespace simulator {
 cudaError_t launch(cudaStream_t stream, Launch launch);
-/// Queues a library's kernels as one serial function, which may use that much `scratch`.
+/// Queues a serial function in place of one of CUB's algorithms. It first overwrites `bytes` of `scratch`, as CUB may.
 cudaError_t launch_library(cudaStream_t stream, void* scratch, std::size_t bytes, std::function<void()> work);
 }  // namespace simulator
 

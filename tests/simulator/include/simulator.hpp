@@ -1,4 +1,5 @@
-// Runs CUDA code with no GPU, in the least forgiving way that CUDA allows. This is how tests steer it.
+// The simulator runs CUDA code with no GPU, in the least forgiving way that CUDA allows. Tests control it through this
+// header.
 #pragma once
 
 #include <cstddef>
@@ -13,39 +14,40 @@ namespace simulator {
 /// A bug that the simulator puts into correct code, to show that the tests would catch it.
 enum class Plant { nothing, missing_barrier, missing_event_wait, non_atomic_insert };
 
-/// At the start they come from $OCTAD_SIM_SEED, $OCTAD_SIM_DEVICES, $OCTAD_SIM_FAIL and $OCTAD_SIM_PLANT.
+/// A process's first settings come from $OCTAD_SIM_SEED, $OCTAD_SIM_DEVICES, $OCTAD_SIM_FAIL and $OCTAD_SIM_PLANT.
 struct Settings {
   std::uint64_t seed = 1;
-  int devices = 1;  ///< 0: there is no driver.
+  int devices = 1;  ///< With 0, there is no driver.
   std::size_t device_bytes = std::size_t{512} << 20;
-  std::uint64_t failing_call = 0;  ///< Counted from 1; 0: none.
+  std::uint64_t failing_call = 0;  ///< The CUDA call that fails, counted from 1. With 0, none does.
   Plant plant = Plant::nothing;
 };
 
 /// What has happened since the last `restart`.
 struct Counts {
   std::uint64_t calls = 0;
-  std::uint64_t copies_queued_during_kernels = 0;  ///< To a device, while a kernel was queued and unfinished.
-  std::vector<std::uint64_t> launches{};           ///< On each device.
-  std::size_t live_objects = 0;                    ///< Buffers, streams and events.
+  /// The copies to a device that were queued while a kernel was unfinished.
+  std::uint64_t copies_queued_during_kernels = 0;
+  std::vector<std::uint64_t> launches{};  ///< The launches on each device.
+  std::size_t live_objects = 0;           ///< The buffers, streams and events that exist.
 };
 
-/// Also forgets a fault, which otherwise fails every later call.
+/// Applies `settings` and resets the counts. It also clears a kernel's fault, which would fail every later call.
 void restart(const Settings& settings);
 Counts counts();
 
-// For the stand-ins of CUDA's headers.
+// The rest is used by the stand-ins for CUDA's headers.
 
 struct Launch {
   unsigned blocks;
   unsigned threads;
   std::size_t shared_bytes;
   std::function<void()> kernel;
-  std::span<std::byte> static_shared{};  ///< Of generated code.
+  std::span<std::byte> static_shared{};  ///< The `__shared__` variables of generated code.
 };
 
 void barrier();
-/// Another of the block's threads may run.
+/// Lets another of the block's threads run.
 void switch_point();
 bool planted(Plant plant);
 

@@ -4,13 +4,14 @@
 
 namespace octad::detail {
 
-/// What a launch settles, beside the pool's arguments.
+/// The kernel arguments that only OpenCL has, besides those in `DeviceArguments`.
 struct LaunchFlags {
   bool reads_lines = false;
   bool reduces_early = false;
 };
 
-/// The kernels' parameters, from which both their source and their launches are made. Calls `visit(type, name, value)`.
+/// Calls `visit(type, name, value)` for each parameter of the kernels. Both the kernels' source and their launches are
+/// made from this list, so they cannot disagree.
 void for_each_argument(const DeviceArguments& all, LaunchFlags flags, auto visit) {
   visit("global Status*", "status", all.status);
   visit("global const uchar*", "input", all.input);

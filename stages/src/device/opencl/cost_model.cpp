@@ -11,12 +11,12 @@
 namespace octad::detail {
 namespace {
 
-// What the kernels do beside the job's own functions, counted from their text.
+// The operations that the kernels do besides the job's own functions, as counted in their source.
 constexpr Operations per_step{.int_add = 4};
 constexpr Operations per_pair{.int_add = 8};
 constexpr Operations per_node{.int_add = 16};
 constexpr Operations per_key_word{.int_add = 3, .int_mul = 1};
-/// In a local table that is full.
+/// The probes that it takes to find a key in a full local table, and to learn that it is not there.
 constexpr double probes_to_find = 2;
 constexpr double probes_to_miss = 4;
 
@@ -42,7 +42,7 @@ double utilisation_of(const DeviceProfile& device, const Configuration& chosen) 
   return most;
 }
 
-/// The pairs that become nodes of the pool.
+/// The number of pairs that become nodes in the arena.
 double nodes_of(const KernelLoad& load, const Configuration& chosen) {
   return load.pairs * (chosen.local_memory ? 1 - load.folded_share : 1);
 }
@@ -58,7 +58,7 @@ double compute_cycles_of(const DeviceProfile& device, const KernelLoad& load, co
         nodes * probes_to_miss + (load.pairs - nodes) * (probes_to_find + load.key_words + load.atomics_per_fold);
     map += load.pairs * hashing + accesses * device.local_table_cycles;
   }
-  // Only the first atomic on a slot or a node has to fetch it.
+  // Only the first atomic on a slot or a node has to fetch it from memory.
   const double folds = std::max(nodes - load.groups, 0.0);
   const double table = load.slot_bytes == 0 ? 0
                                             : nodes * hashing + (nodes + folds) * device.global_atomic_cycles +
@@ -67,17 +67,17 @@ double compute_cycles_of(const DeviceProfile& device, const KernelLoad& load, co
   return map / chosen.compute_units + table / device.compute_units;
 }
 
-// Equation 3.
+// This is Equation 3 of the Melia paper.
 double memory_cycles_of(const DeviceProfile& device, const KernelLoad& load, const Configuration& chosen) {
   const auto transactions = [&](double bytes) { return std::ceil(bytes / device.transaction_bytes); };
   const double input = load.items / chosen.unroll * transactions(chosen.unroll * load.item_bytes);
-  // A node is written and read, and so is its key's slot or first node.
+  // Each node is written and then read, and so is its key's slot or first node.
   const double node_transactions = nodes_of(load, chosen) * (2 * transactions(load.node_bytes) + 2);
   const double parallelism = std::min(chosen.compute_units * device.unit_memory_parallelism, device.memory_parallelism);
   return device.memory_cycles * (input + node_transactions) / parallelism;
 }
 
-/// Each number up to 8, then the doubles, and all of them.
+/// The numbers of compute units to try: each up to 8, then the powers of two, and last all that the device has.
 std::vector<unsigned> unit_counts(const DeviceProfile& device) {
   const auto all = static_cast<unsigned>(device.compute_units);
   std::vector<unsigned> counts;

@@ -14,7 +14,8 @@ inline unsigned group_threads_of(const OpenClLimits& limits) {
   return std::min(std::bit_floor(limits.group_threads), block_threads);
 }
 
-/// A CPU runs a work-group's threads one after another, and in map each would stride through the whole batch.
+/// On a CPU, a work-group of the map kernel is one thread. A CPU runs a work-group's threads one after another, so each
+/// of many would stride through the whole batch.
 inline unsigned map_group_threads_of(const OpenClLimits& limits) {
   return limits.is_cpu && !limits.is_gpu ? 1 : group_threads_of(limits);
 }

@@ -12,7 +12,8 @@ bool holds_any(portable::Tokens tokens, const portable::Names& names) {
   return std::ranges::any_of(tokens, [&](const portable::Token& token) { return names.contains(token.text); });
 }
 
-// Only the strings of a pair are copied to and from a device. Any other would point into the wrong memory.
+// Strings are copied to and from a device only if they stand alone or in pairs. One in a struct or among the parameters
+// would point into the wrong memory.
 void require_visible_strings(const portable::Text& parts) {
   portable::Names with_strings{"Bytes"};
   portable::Names hiding;

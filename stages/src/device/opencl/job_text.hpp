@@ -5,12 +5,14 @@
 
 namespace octad::detail {
 
-/// A portable job's text in OpenCL C. Each of its own names gains a `_`, so that none is a word of OpenCL's or ours.
+/// A portable job's text, translated to OpenCL C. Each name that the job defines gains a trailing `_`, so that it
+/// cannot clash with a name of OpenCL's or of our kernels'. So the kernels' own global names must never end in `_`.
 struct JobText {
-  /// Throws for what would compile, but mean something else on a device.
+  /// Throws if the text would compile, but would mean something else on a device.
   explicit JobText(std::string_view written);
 
-  std::string declarations;  ///< Its types, then `Job` with its parameters, then its functions' prototypes.
+  /// The job's types, then a struct `Job` of its parameters, then its functions' prototypes.
+  std::string declarations;
   std::string functions;
   bool uses_doubles = false;
 };

@@ -72,7 +72,7 @@ class OpenClKernels final : public DeviceKernels {
   }
 
  private:
-  // Unless it is ruled out, the local table is built in, since only the data can tell whether it pays.
+  // The local table is compiled in unless the options rule it out, since only the data can show whether it pays.
   void build(const OpenClOptions& options) {
     const DeviceProfile profile = profile_of(device_);
     OpenClOptions given = options;
@@ -101,7 +101,8 @@ class OpenClKernels final : public DeviceKernels {
       throw Error(options.binary.string() + ": it was compiled for another job, or by another version of octad");
   }
 
-  /// The model's choice, for the share of pairs that the table has folded since the pool was last drained.
+  /// Whether the cost model expects the local table to pay, given the share of pairs that it has folded since the arena
+  /// was last drained.
   [[nodiscard]] bool reduces_early(const DeviceStatus& status) const {
     Configuration chosen = target_.configuration;
     const std::size_t slots = target_.table_bytes / source_.slot_bytes() * shape().map_blocks;
@@ -113,7 +114,7 @@ class OpenClKernels final : public DeviceKernels {
     return with_table < estimate(*profile_, seen, chosen).seconds;
   }
 
-  // Most jobs never sort, and need not wait for those kernels to be built.
+  // The kernels that sort are built on first use, since most jobs never sort and need not wait for them.
   OpenClProgram& program_with(DeviceKernel kernel) const {
     if (kernel == DeviceKernel::map || kernel == DeviceKernel::fold_in_table || kernel == DeviceKernel::pack)
       return *program_;
@@ -143,7 +144,7 @@ class OpenClKernels final : public DeviceKernels {
   KernelLoad load_;
   bool precompiled_;
   KernelTarget target_;
-  std::optional<DeviceProfile> profile_;  // If the model may turn the local table off.
+  std::optional<DeviceProfile> profile_;  // This is set if the cost model may turn the local table off.
   std::shared_ptr<OpenClProgram> program_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<OpenClProgram> sorting_;
@@ -155,8 +156,8 @@ std::unique_ptr<const DeviceKernels> load_on_opencl(Device& device, PortableJob 
   return std::make_unique<OpenClKernels>(static_cast<OpenClDevice&>(device), std::move(job), options);
 }
 
-// With no device to ask, it relies on no extension. It leaves sorting to the host, since each kernel takes an FPGA's
-// area.
+// There is no device to ask here, so the source relies on no extension. It leaves sorting to the host, since each
+// kernel takes up area on an FPGA.
 std::string source_to_precompile(const PortableJob& job, const OpenClOptions& options) {
   require_valid(options);
   const Configuration chosen{options.local_memory.value_or(true), std::max(options.unroll, 1U),

@@ -47,17 +47,18 @@ class Prober {
     queue_->clear(reinterpret_cast<std::byte*>(buffer_.get()), bytes_);
   }
 
-  /// Of a step, on one thread.
+  /// The seconds that one step takes on a single thread.
   double latency(Probe probe) { return seconds_per_step(probe, 1, 1); }
 
-  /// Of a step, when that many compute units are full.
+  /// The mean seconds for each step when this many compute units are fully busy.
   double seconds(Probe probe, unsigned units) {
     return seconds_per_step(probe, units * groups_per_unit(device_.limits()), threads_);
   }
 
  private:
   double seconds_per_step(Probe probe, unsigned groups, unsigned threads) {
-    // The best of a few runs, unless one is too short to be of use. The first may also compile.
+    // This takes the best of a few runs, since the first may also compile. It stops at a run that is too short to
+    // measure.
     const auto least_of = [&](cl_uint steps, Duration useful) {
       Duration least = Duration::max();
       for (unsigned trial = 0; trial < tuning::probe_trials && least >= useful; ++trial) {
@@ -96,7 +97,8 @@ DeviceProfile probe_device(OpenClDevice& device) {
   DeviceProfile profile{.name = limits.name, .megahertz = limits.megahertz > 1 ? limits.megahertz : 1000.0};
   profile.compute_units = limits.compute_units;
   profile.local_bytes = static_cast<double>(limits.local_bytes);
-  // A GPU joins its threads' loads, so one vector each is enough. A CPU runs them one after another.
+  // A GPU coalesces its threads' loads, so one vector for each thread is enough. A CPU runs the threads one after
+  // another, so each loads whole cache lines.
   profile.transaction_bytes =
       static_cast<double>(limits.is_gpu ? 16 : std::max<std::size_t>(limits.cache_line_bytes, 16));
 
@@ -149,14 +151,14 @@ DeviceProfile from_bytes(const OpenClDevice& device, std::string_view bytes) {
   return profile;
 }
 
-/// Also in memory, for a process that has no cache on disk.
+/// Profiles are also kept in memory, for a process that has no cache on disk.
 struct KnownProfiles {
   std::mutex mutex;
   std::map<std::string, DeviceProfile> by_key;
 };
 
 DeviceProfile profile_for(OpenClDevice& device, bool afresh) {
-  static auto* const known = new KnownProfiles;  // Never destroyed, since a job may still be running at exit.
+  static auto* const known = new KnownProfiles;  // This is never destroyed, since a job may still be running at exit.
   const std::string key = cache_key(device);
   const std::lock_guard lock(known->mutex);
   if (!afresh && known->by_key.contains(key)) return known->by_key[key];

@@ -17,41 +17,41 @@ struct Operations {
   double fp_sqrt = 0;
 };
 
-/// Shares of an FPGA.
+/// Shares of an FPGA's three kinds of resource, from 0 to 1.
 struct Resources {
   double logic = 0;
   double memory = 0;
   double dsp = 0;
 };
 
-/// What a job's kernels take of one, as its compiler estimates.
+/// The resources that a job's kernels take on an FPGA, as its compiler estimates them.
 struct ResourceFigures {
   Resources fixed;
   Resources compute_unit;
-  Resources unrolled_copy;  ///< Each beyond the first, in each compute unit.
-  Resources local_table;    ///< In each compute unit.
+  Resources unrolled_copy;  ///< What each unrolled copy beyond the first adds to a compute unit.
+  Resources local_table;    ///< What the local table adds to a compute unit.
 };
 
-/// Cycles are those of one compute unit.
+/// A device's speeds and sizes. All counts of cycles are those of one compute unit.
 struct DeviceProfile {
   std::string name{};
   double megahertz = 0;
-  double megahertz_lost = 0;  ///< When it is fully used.
+  double megahertz_lost = 0;  ///< How much the frequency falls when the device is fully used.
   Operations cycles{};
   double local_atomic_cycles = 0;
-  double local_table_cycles = 0;  ///< Of one access, which is atomic unless a work-group is one thread.
+  double local_table_cycles = 0;  ///< One access to a local table, which is atomic unless a work-group is one thread.
   double global_atomic_cycles = 0;
-  double memory_cycles = 0;            ///< Of one transaction with global memory.
-  double unit_memory_parallelism = 1;  ///< Transactions under way at once, for each compute unit.
-  double memory_parallelism = 1;       ///< And for them all.
-  double transaction_bytes = 0;        ///< The most that one thread gets from one.
+  double memory_cycles = 0;            ///< The latency of one transaction with global memory.
+  double unit_memory_parallelism = 1;  ///< The transactions that one compute unit can have under way at once.
+  double memory_parallelism = 1;       ///< The transactions that the whole device can have under way at once.
+  double transaction_bytes = 0;        ///< The most that one thread gets from one transaction.
   double compute_units = 0;
   double local_bytes = 0;
-  /// For an FPGA, where a configuration takes resources, and unrolling copies the pipeline.
+  /// This is set only for an FPGA, where a configuration takes resources and unrolling copies the pipeline.
   std::optional<ResourceFigures> resources{};
 };
 
-/// Calls `visit(name, figure)` for each number but the resources.
+/// Calls `visit(name, figure)` for each number in `profile`, except the resources.
 void for_each_figure(auto& profile, auto visit) {
   visit("megahertz", profile.megahertz);
   visit("megahertz_lost", profile.megahertz_lost);
@@ -75,9 +75,9 @@ void for_each_figure(auto& profile, auto visit) {
 
 class Device;
 
-/// Times an OpenCL device, and keeps the outcome in the cache.
+/// Measures an OpenCL device, and stores its profile in the cache.
 DeviceProfile measure_profile(Device& device);
-/// The one that was measured last, or else a new one.
+/// Returns the device's cached profile, and measures the device only if there is none.
 DeviceProfile profile_of(Device& device);
 
 }  // namespace octad::detail

@@ -55,7 +55,8 @@ bool is_bytes(const PortableType& type) { return type.leaves.size() == 1 && type
 
 bool view_starts_with_size() { return std::bit_cast<std::array<std::uintptr_t, 2>>(std::string_view("a"))[0] == 1; }
 
-/// A span has two words, and an array on the device only one. All else keeps its alignment.
+/// Translates the offset of a job's parameter. An array is a span of two words on the host, but a pointer of one word
+/// on the device. Dropping a whole word keeps all the other members aligned.
 std::size_t offset_on_device(const PortableJob& job, std::size_t offset) {
   const auto arrays_before =
       std::ranges::count_if(job.array_offsets, [&](std::size_t array) { return array < offset; });

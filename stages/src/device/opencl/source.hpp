@@ -10,31 +10,32 @@
 
 namespace octad::detail {
 
-/// What the kernels are compiled for, beside their job.
+/// The settings, besides the job itself, that the kernels are compiled for.
 struct KernelTarget {
   Configuration configuration{};
   unsigned map_group_threads = block_threads;
-  unsigned group_threads = block_threads;  ///< Of the other kernels.
-  std::size_t table_bytes = 0;             ///< Of local memory.
-  bool sorts = false;                      ///< The steps of sort grouping, instead of the other kernels.
+  unsigned group_threads = block_threads;  ///< The work-group size of every kernel but map.
+  std::size_t table_bytes = 0;             ///< The size of a work-group's table in local memory.
+  bool sorts = false;  ///< Whether to compile the steps of sort grouping instead of the other kernels.
 };
 
-/// A job's kernels in OpenCL C, and how its data must lie for them.
+/// A job's kernels in OpenCL C, and the layout of its data for them.
 class KernelSource {
  public:
   KernelSource(const PortableJob& job, bool has_long_atomics);
 
   [[nodiscard]] std::string text(const KernelTarget& target) const;
-  /// It holds a checksum of all but the target, so that a binary is never run with another job's data.
+  /// The map kernel's name. It includes a checksum of the whole source but for the target, so that a precompiled binary
+  /// is never run for another job, or with other kernels than this version's.
   [[nodiscard]] const std::string& map_kernel() const { return map_kernel_; }
 
   [[nodiscard]] bool uses_doubles() const { return job_text_.uses_doubles; }
   [[nodiscard]] bool single_digit() const { return single_digit_; }
   [[nodiscard]] std::size_t node_bytes() const;
   [[nodiscard]] std::size_t slot_bytes() const;
-  /// The job's parameters, where each array is a word that the kernels fill in.
+  /// The job's parameters as the device holds them. Each array is one word, which the kernels fill in with its address.
   [[nodiscard]] std::span<const std::byte> parameters() const { return parameters_; }
-  /// All that the job's types say of it. The rest is a guess: a light map, and keys that a local table would hold.
+  /// The load as far as the job's types tell. The rest is assumed: a light map, and keys that a local table would hold.
   [[nodiscard]] KernelLoad assumed_load() const;
 
  private:
@@ -43,7 +44,7 @@ class KernelSource {
 
   const PortableJob& job_;
   JobText job_text_;
-  std::size_t word_bytes_;  // Of the atomic that updates a value.
+  std::size_t word_bytes_;  // The width of the atomic that updates a value.
   bool locks_values_;
   bool single_digit_;
   std::vector<std::byte> parameters_;

@@ -1,14 +1,15 @@
 // Makes the standard library's searches, comparisons and copies work in kernels. They call the host compiler's
-// built-ins, and nvcc silently treats such a call from a constexpr function as unreachable. The target octad::cuda has
-// this included before anything else, even nvcc's own header.
+// built-ins, and nvcc silently treats such a call from a constexpr function as unreachable. The target octad::cuda
+// includes this file before anything else, even before nvcc's own header.
 #pragma once
 
 #define OCTAD_DEVICE_BUILTINS
 
-// nvcc defines the second also when it has the host compiler build what it has already preprocessed.
+// Both macros are tested, since nvcc also defines `__CUDA_ARCH__` when it passes preprocessed code to the host
+// compiler.
 #if defined(__CUDACC__) && defined(__CUDA_ARCH__)
 
-// The C library's inline wrappers use the same built-ins, and must keep them.
+// The C library's inline wrappers must keep the real built-ins, so they are included before the macros below.
 #include <string.h>
 
 namespace octad::detail {

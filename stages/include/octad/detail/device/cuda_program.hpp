@@ -10,7 +10,7 @@ namespace octad::detail {
 /// Tells the runtime that this program has the CUDA back end. It does not start CUDA.
 bool link_cuda();
 
-/// Defined where nvcc compiles.
+/// Launches one of a job's kernels. It is defined in launch.cuh, which only nvcc compiles.
 template <class Job, class Items>
 int launch_with_cuda(const Job& job, const DeviceLaunch& launch, const DeviceArguments& arguments);
 

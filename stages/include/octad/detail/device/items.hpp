@@ -1,5 +1,5 @@
-// How each kind of input lies in a batch: `stage` writes it on the host, and `visit` reads one item's worth in a
-// kernel.
+// How each kind of input is laid out in a batch. `stage` writes the input on the host, and `visit` calls map for one
+// item of it in a kernel.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 
 namespace octad::detail {
 
-/// Points each string of `tree` at `moved(string)`, an address.
+/// Points each string inside `tree` at the address that `moved(string)` returns.
 template <class T>
 OCTAD_FN void move_strings(T& tree, [[maybe_unused]] auto moved) {
   if constexpr (std::is_same_v<T, Text>) {
@@ -51,6 +51,8 @@ inline void stage_bytes(std::string_view bytes, BatchWriter& batch) {
   if (!bytes.empty()) std::memcpy(batch.extend(bytes.size()), bytes.data(), bytes.size());
 }
 
+/// An array of items. Their strings follow the array, and until a kernel reads an item, its pointers are offsets into
+/// those.
 template <class T>
 struct ElementItems {
   static_assert(is_device_item<T>, "octad: a device needs items that could be a Value, or the pairs of a Result");
@@ -80,6 +82,7 @@ struct ElementItems {
   }
 };
 
+/// An array of plain elements, in which each item is a span of `elements_per_item`.
 template <class T>
 struct BlockItems {
   static_assert(is_plain_item<T>, "octad: a device needs blocks of trivially copyable elements without strings");
@@ -91,7 +94,8 @@ struct BlockItems {
   }
 };
 
-/// The kernel finds the lines, so the host only copies.
+/// Plain text. The host only copies it, and the kernel finds the lines. An item here is a fixed number of bytes, and
+/// stands for all the lines that start in them.
 struct LineItems {
   static void stage(std::string_view text, BatchWriter& batch) {
     batch.item_bytes = line_share_bytes;
@@ -119,11 +123,11 @@ template <class T>
 BlockItems<T> items_like(std::span<const T>);
 LineItems items_like(std::string_view);
 
-/// Of a job with `using Item`.
+/// The layout in a batch for a job that declares `using Item`.
 template <class Job>
 using ItemsOf = decltype(items_like(std::declval<typename Job::Item>()));
 
-// Each overload stages one kind of input, and returns how it is read.
+// Each overload of `stage_feed` stages one kind of input. Its return type tells the kernel how to read that input.
 
 inline ElementItems<std::size_t> stage_feed(IndexAccess, const auto& /*job*/, const InputRange& range,
                                             BatchWriter& batch) {
@@ -139,7 +143,7 @@ ElementItems<T> stage_feed(ElementAccess<T>, const auto& /*job*/, const InputRan
   return {};
 }
 
-// Only the last block of a feed is short, so it is the last of its batch.
+// Only a feed's last block can be short, and that block also ends its batch. So a kernel finds any block by its index.
 template <class T>
 BlockItems<T> stage_feed(BlockAccess<T>, const auto& /*job*/, const InputRange& range, BatchWriter& batch) {
   batch.elements_per_item = std::min(range.elements_per_item, SIZE_MAX / sizeof(T));

@@ -1,5 +1,5 @@
-// The map kernel. It needs no counting pass: a thread that finds the pool full notes how many of its item's pairs were
-// kept, and once the pool has been drained, maps that item again and skips as many.
+// The map kernel. It needs no pass that counts its output first. A thread that finds the arena full notes how many of
+// its item's pairs were stored. Once the arena has been drained, it maps that item again and skips those pairs.
 #pragma once
 
 #include <octad/detail/device/items.hpp>
@@ -42,7 +42,7 @@ class Emitter {
     }
   }
 
-  /// Maps this thread's items until they end or the pool is full, and returns where to go on.
+  /// Maps this thread's items until they end or the arena is full, and returns the point to resume from.
   template <class Items>
   __device__ ResumePoint map_items() {
     for (; point_.item < arguments_.last; point_ = {point_.item + grid_threads(), 0}) {
@@ -107,7 +107,7 @@ class Emitter {
   const DeviceArguments& arguments_;
   const NodeArena<Job>& arena_;
   ResumePoint point_;
-  std::uint32_t emitted_ = 0;  // By this item.
+  std::uint32_t emitted_ = 0;  // The pairs that the current item has emitted.
   std::uint64_t kept_ = 0;
   bool arena_is_full_ = false;
 };

@@ -1,4 +1,4 @@
-// How a record lies in a device's pool.
+// The layout of a node, which is a record in a device's arena.
 #pragma once
 
 #include <algorithm>
@@ -8,16 +8,17 @@
 
 namespace octad::detail {
 
-/// A value that points at strings is left for the host to combine, which can copy what `combine` returns.
+/// Whether kernels may combine the job's values. Values that point at strings are left to the host, which can copy the
+/// strings that `combine` returns.
 template <class Job>
 inline constexpr bool folds_on_device = Has_combine<Job> && !has_strings<ValueOfJob<Job>>;
 
-/// Whether one compare-and-swap can replace it.
+/// Whether one compare-and-swap can replace a `Value`.
 template <class Value>
 inline constexpr bool is_atomic_word =
     (sizeof(Value) == 4 || sizeof(Value) == 8) && std::alignment_of_v<Value> == sizeof(Value);
 
-/// Its strings follow it.
+/// A record in the arena. Its strings follow it directly.
 template <class Job>
 struct Node {
   RecordOf<Job> record;
@@ -36,7 +37,8 @@ OCTAD_FN constexpr std::size_t node_bytes(std::size_t string_bytes) {
   return (sizeof(Node<Job>) + string_bytes + step - 1) / step * step;
 }
 
-/// Leaves room for several blocks on a multiprocessor of any generation.
+/// The size of a block's table in shared memory. It leaves room for several blocks on a multiprocessor of any
+/// generation.
 inline constexpr std::size_t shared_table_bytes = std::size_t{16} * 1024;
 
 template <class Job>

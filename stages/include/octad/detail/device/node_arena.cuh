@@ -1,5 +1,5 @@
-// MapCG's allocator: each warp takes a block from the pool, and its threads bump a cursor in shared memory. Nothing is
-// freed until the pool is drained, and no thread ever waits for another.
+// The allocator of nodes, as in MapCG. Each warp takes a block from the arena, and its threads bump a cursor in shared
+// memory. Nothing is freed until the arena is drained, and no thread ever waits for another.
 #pragma once
 
 #include <new>
@@ -8,7 +8,7 @@
 
 namespace octad::detail::simt {
 
-/// A node's first granule.
+/// An entry names a node by the index of its first granule.
 using Entry = std::uint32_t;
 inline constexpr Entry no_entry = ~Entry{0};
 
@@ -24,7 +24,7 @@ class NodeArena {
   __device__ NodeArena(const DeviceArguments& arguments, std::uint64_t& cursor)
       : arguments_(arguments), cursor_(cursor) {}
 
-  /// A copy of `record` and its strings, or `no_entry` if the pool is full.
+  /// Copies `record` and its strings into a new node. Returns `no_entry` if the arena is full.
   [[nodiscard]] __device__ Entry copy(const RecordOf<Job>& record) const {
     const std::size_t bytes = node_bytes<Job>(string_bytes(record.key) + string_bytes(record.value));
     Entry entry = allocate(bytes / granule_bytes);
@@ -37,14 +37,15 @@ class NodeArena {
     return entry;
   }
 
-  /// Makes a node part of what will be drained, and returns its place in the list, which has room for all.
+  /// Adds a node to the list of those that will be drained, and returns its place there. The list cannot overflow.
   __device__ std::uint32_t list(Entry entry) const {  // NOLINT(modernize-use-nodiscard): the table needs no place.
     const std::uint32_t place = atomic<in_device>(arguments_.status->entries).fetch_add(1, memory_order_relaxed);
     arguments_.entries[place] = entry;
     return place;
   }
 
-  /// The reserve holds every block's shared table once, so emptying those cannot fail.
+  /// Lets `copy` use the reserve beyond the arena's end. The reserve has room for every block's shared table, so
+  /// emptying those tables cannot fail.
   __device__ void open_reserve() { may_use_reserve_ = true; }
 
  private:
@@ -55,7 +56,7 @@ class NodeArena {
     const std::uint64_t next = static_cast<Entry>(cursor);
     const std::uint64_t end = cursor >> 32;
     if (next + granules <= end) return static_cast<Entry>(next);
-    if (next > end) return take(granules);  // The thread that ran over the end is fetching a block.
+    if (next > end) return take(granules);  // The thread that first ran over the end is still fetching a new block.
     const Entry fresh = take(block);
     if (fresh != no_entry)
       atomic<in_block>(cursor_).store((fresh + block) << 32 | (fresh + granules), memory_order_relaxed);

@@ -13,7 +13,7 @@ bool link_opencl();
 std::unique_ptr<const DeviceKernels> load_on_opencl(Device& device, PortableJob job, const OpenClOptions& options);
 std::string source_to_precompile(const PortableJob& job, const OpenClOptions& options);
 
-/// Its kernels read only the job's own `Item`, so the host converts any other input.
+/// The kernels of a portable job read only its own `Item` type, so staging converts any other input to that.
 template <class Job, class... Access>
 class OpenClJobProgram final : public DeviceProgram {
   using Item = typename PortablePart<Job>::Item;

@@ -1,4 +1,4 @@
-// The kernel that lays records out for the host.
+// The pack kernel, which lays records out as the host stores them.
 #pragma once
 
 #include <octad/detail/device/items.hpp>
@@ -6,8 +6,8 @@
 
 namespace octad::detail::simt {
 
-/// Writes the records side by side and then their strings, with pointers that will hold on the host. If the strings do
-/// not fit, it still counts them.
+/// Writes the records side by side and then their strings, with pointers that will be valid on the host. If the strings
+/// do not fit, it still counts their bytes, so that the host can try again with more room.
 template <class Job>
 __global__ void __launch_bounds__(block_threads) pack(const __grid_constant__ DeviceArguments arguments) {
   using Record = RecordOf<Job>;

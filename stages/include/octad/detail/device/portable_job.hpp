@@ -1,4 +1,4 @@
-// A portable job without its types: all that generated kernels need to know of it.
+// A description of a portable job without its C++ types: all that the generated kernels need to know about it.
 #pragma once
 
 #include <octad/detail/device/typed_program.hpp>
@@ -8,11 +8,12 @@
 
 namespace octad::detail {
 
+/// One of the fields that remain when a type's nested pairs are flattened.
 struct PortableLeaf {
   enum class Kind { unsigned_integer, signed_integer, float_number, double_number, bytes, other };
 
   Kind kind;
-  std::string path;  ///< Through its pairs: 1 for each `first`, and 2 for each `second`.
+  std::string path;  ///< The way to the leaf through its pairs: '1' for each `first`, and '2' for each `second`.
 };
 
 struct PortableType {
@@ -25,14 +26,15 @@ struct PortableJob {
   PortableType item;
   PortableType key;
   PortableType value;
-  std::size_t record_bytes;  ///< On the host.
+  std::size_t record_bytes;  ///< The size of a record on the host.
   bool value_is_empty;
   bool folds;
   std::size_t key_range = 0;
   bool has_key_range = false;
-  std::span<const std::byte> parameters{};  ///< The job's members, among which an array is a std::span.
+  std::span<const std::byte> parameters{};  ///< The bytes of the job's members, in which each array is a std::span.
   std::vector<std::size_t> array_offsets{};
   std::vector<std::span<const std::byte>> arrays{};
+  /// Whether each feed is staged as plain text, in which the kernel finds the lines.
   std::vector<bool> feeds_of_lines{};
 };
 
@@ -74,7 +76,7 @@ consteval void check_portable() {
   }
 }
 
-/// It borrows from `job`.
+/// The description points into `job`, which must outlive it.
 template <class Job>
 PortableJob describe_portable(const Job& job) {
   using Part = PortablePart<Job>;

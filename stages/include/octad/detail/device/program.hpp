@@ -1,4 +1,4 @@
-// What the compiled host logic and a job's kernels share. Nothing here is particular to a platform.
+// The types that the library's compiled host code shares with a job's kernels. Nothing here depends on CUDA or OpenCL.
 #pragma once
 
 #include <cstddef>
@@ -13,14 +13,15 @@
 namespace octad::detail {
 
 inline constexpr unsigned warp_threads = 32;
-/// Of every kernel, if the device allows so many.
+/// Every kernel has blocks of this many threads, if the device allows so many.
 inline constexpr unsigned block_threads = 256;
-/// The pool is handed out in these, so that 32 bits name any node in it.
+/// An arena is allocated in granules of this size, so that 32 bits can name any node in it.
 inline constexpr std::size_t granule_bytes = 16;
-/// A thread maps the lines that start among this many bytes.
+/// In plain text, a thread's item is this many bytes, and it maps the lines that start in them.
 inline constexpr std::size_t line_share_bytes = 32;
-/// One thread writes this many entries of a merge, and folds this many values at a level of a group's tree.
+/// One thread writes this many entries of a merge.
 inline constexpr unsigned merge_share = 8;
+/// One thread folds this many values at each level of the tree that reduces a group.
 inline constexpr unsigned fold_fan_in = 32;
 
 enum class DeviceKernel {
@@ -37,19 +38,19 @@ enum class DeviceKernel {
 
 /// What the map kernel does with a pair.
 enum class EmitMode : std::uint32_t {
-  fold,          ///< Into a hash table.
-  list,          ///< As it is.
-  list_in_order  ///< With its place in the input as its digit.
+  fold,          ///< Folds it into a hash table.
+  list,          ///< Stores it as a node of its own.
+  list_in_order  ///< Stores it as a node whose digit is its place in the input, for a stable job.
 };
 
-/// Kernels add to it, and the host reads it after each unit. All zeros for an empty pool.
+/// The counters that kernels update, and that the host reads after each unit. They are all zero for an empty arena.
 struct DeviceStatus {
-  std::uint64_t packed_string_bytes;      ///< First, since it is cleared by itself.
-  std::uint64_t arena_top;                ///< In granules. Refusals take it past the end.
-  std::uint64_t largest_failed_granules;  ///< In granules; 0 unless the pool is full.
+  std::uint64_t packed_string_bytes;      ///< This comes first, since it is also cleared by itself.
+  std::uint64_t arena_top;                ///< The granules handed out. Failed allocations take it past the end.
+  std::uint64_t largest_failed_granules;  ///< The largest allocation that failed; 0 unless the arena is full.
   std::uint64_t pairs;
-  std::uint64_t offered_pairs;  ///< To a table in local memory, by kernels that can do without one.
-  std::uint64_t folded_pairs;   ///< Of those.
+  std::uint64_t offered_pairs;  ///< The pairs offered to a work-group's local table (OpenCL only).
+  std::uint64_t folded_pairs;   ///< The offered pairs that found their key there.
   std::uint64_t rejected_key;
   std::uint32_t has_rejected_key;
   std::uint32_t reserve_top;
@@ -57,10 +58,10 @@ struct DeviceStatus {
   std::uint32_t groups;
 };
 
-/// Where a thread stopped when the pool was full.
+/// Where a thread stopped when it found the arena full.
 struct ResumePoint {
   std::uint32_t item;
-  std::uint32_t pairs;  ///< Of that item, which were kept.
+  std::uint32_t pairs;  ///< How many of that item's pairs were stored.
 };
 
 /// The argument of every kernel. The pointers are the device's, as `Device::allocate` gave them.
@@ -68,7 +69,7 @@ struct DeviceArguments {
   DeviceStatus* status;
 
   const std::byte* input;
-  std::uint64_t input_bytes;  ///< Of the items. Their strings follow.
+  std::uint64_t input_bytes;  ///< The bytes of the items alone. Their strings follow them.
   std::uint64_t elements_per_item;
   ResumePoint* resume_points;
   bool resuming;
@@ -77,55 +78,55 @@ struct DeviceArguments {
   std::uint64_t key_range;
 
   std::byte* arena;
-  std::uint32_t arena_granules;  ///< The reserve follows them.
+  std::uint32_t arena_granules;  ///< The arena's size, without the reserve that follows it.
   std::uint32_t warp_block_granules;
   std::uint64_t* warp_cursors;
   std::uint64_t* slots;
   std::uint64_t slot_mask;
 
-  std::uint32_t* entries;  ///< The nodes in use, by their first granule.
+  std::uint32_t* entries;  ///< The nodes in use, each named by its first granule.
   std::uint32_t* next_entries;
-  std::uint64_t* digits;  ///< One for each entry, like the next.
+  std::uint64_t* digits;  ///< This and `group_numbers` have one element for each entry.
   std::uint32_t* group_numbers;
   std::uint32_t* group_starts;
 
   std::byte* output;
   std::uint64_t output_bytes;
-  std::uint64_t output_on_host;  ///< The address that it will be copied to.
+  std::uint64_t output_on_host;  ///< The host address that `output` will be copied to.
 
-  std::uint32_t first;  ///< The items or entries to work on.
+  std::uint32_t first;  ///< With `last`, the range of items or entries to work on.
   std::uint32_t last;
-  std::uint32_t stride;  ///< The length of the runs to merge, or the distance of the values to fold.
+  std::uint32_t stride;  ///< The length of the runs to merge, or the distance between the values to fold.
 };
 
-/// Input on its way to a device.
+/// A batch of input that is being staged for a device.
 class BatchWriter {
  public:
-  /// Room for that much more.
+  /// Makes the batch longer by `bytes`, and returns where to write them.
   virtual std::byte* extend(std::size_t bytes) = 0;
 
   std::size_t item_bytes = 1;
   std::size_t elements_per_item = 1;
-  std::string strings;  ///< What the items point at, by offset.
-  bool closed = false;  ///< Nothing may follow what it holds.
+  std::string strings;  ///< The strings of the items, which refer to them by offset.
+  bool closed = false;  ///< Whether the batch can take no more input.
 
  protected:
   ~BatchWriter() = default;
 };
 
-/// How a job's kernels on one device want to be run.
+/// How a job's kernels on one device must be launched, and what they can do.
 struct DeviceShape {
-  unsigned map_blocks;    ///< Of a full grid.
-  unsigned other_blocks;  ///< The most that any other kernel is given.
+  unsigned map_blocks;    ///< The blocks in a full grid of the map kernel.
+  unsigned other_blocks;  ///< The most blocks that any other kernel is given.
   unsigned map_block_threads;
-  unsigned block_threads;      ///< Of the other kernels.
-  unsigned warp_threads;       ///< So many share a cursor in the pool.
-  std::size_t node_bytes;      ///< A record in the pool, without its strings.
-  std::size_t reserved_nodes;  ///< Beyond the pool, for the table of each block.
-  bool folds;                  ///< It can combine the values.
-  bool hashes_in_map;          ///< Else `fold_in_table` does, before each drain.
-  bool sorts;                  ///< It should be asked to.
-  bool single_digit;           ///< The keys are ordered by their first digit.
+  unsigned block_threads;      ///< The threads in a block of any kernel but map.
+  unsigned warp_threads;       ///< The threads that share one cursor in the arena.
+  std::size_t node_bytes;      ///< The size of a node, without its strings.
+  std::size_t reserved_nodes;  ///< The nodes beyond the arena's end, into which the blocks' tables are emptied.
+  bool folds;                  ///< Whether the kernels can combine the job's values.
+  bool hashes_in_map;          ///< Whether map does the hashing. If not, `fold_in_table` does before each drain.
+  bool sorts;                  ///< Whether the device should be asked to sort.
+  bool single_digit;           ///< Whether the keys' first digit orders them completely.
   bool signed_key;
 };
 
@@ -133,28 +134,28 @@ struct DeviceLaunch {
   DeviceKernel kernel;
   unsigned blocks;
   std::size_t feed;
-  std::span<const std::byte* const> side_data;  ///< On this device.
+  std::span<const std::byte* const> side_data;  ///< The addresses of the side data on this device.
   const DeviceStatus* status;
   void* queue;
 };
 
 class Device;
 
-/// Of a grid that keeps all of the device busy.
+/// The number of blocks in a grid that keeps the whole device busy.
 unsigned full_grid_blocks(const Device& device);
 
-/// A job's kernels, ready on one device.
+/// A job's kernels, loaded on one device.
 class DeviceKernels {
  public:
   virtual ~DeviceKernels() = default;
 
   [[nodiscard]] virtual DeviceShape shape() const = 0;
   [[nodiscard]] virtual std::vector<std::span<const std::byte>> side_data() const = 0;
-  /// Returns the platform's error code.
+  /// Queues a kernel, and returns the platform's error code.
   [[nodiscard]] virtual int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const = 0;
 };
 
-/// The parts of running on one kind of device that need the job's types.
+/// A job's code for one kind of device: the steps that need the job's types.
 class DeviceProgram {
  public:
   virtual ~DeviceProgram() = default;
@@ -164,10 +165,10 @@ class DeviceProgram {
   [[nodiscard]] virtual std::unique_ptr<const DeviceKernels> load(Device& device) const = 0;
 };
 
-/// In order of preference.
+/// A job's programs, in order of preference.
 using DevicePrograms = std::vector<std::unique_ptr<const DeviceProgram>>;
 
-/// None for a job that runs only on the CPU.
+/// Returns the programs of `job`. A job that runs only on the CPU has none.
 template <class... Access>
 DevicePrograms device_programs_of([[maybe_unused]] const auto& job) {
   if constexpr (requires { job.template device_programs<Access...>(); }) {

@@ -1,4 +1,4 @@
-// The few words of CUDA that the kernels use.
+// Thin wrappers for the few features of CUDA that the kernels use.
 #pragma once
 
 #include <cstddef>
@@ -48,7 +48,7 @@ inline __device__ std::uint32_t block_in_grid() { return blockIdx.x; }
 inline __device__ std::uint32_t thread_in_grid() { return blockIdx.x * block_threads + threadIdx.x; }
 inline __device__ std::uint32_t grid_threads() { return gridDim.x * block_threads; }
 
-/// Shares the numbers from `first` to `last` among the grid.
+/// Calls `visit` for this thread's share of the indices from `first` to `last`, in a grid-stride loop.
 __device__ void for_each_index(std::uint32_t first, std::uint32_t last, auto visit) {
   for (std::uint32_t index = first + thread_in_grid(); index < last; index += grid_threads()) visit(index);
 }

@@ -1,5 +1,5 @@
-// Hash grouping on a device: MapCG's insert-only table, and a small one in shared memory in front of it.
-// A key's first value comes from `first()`, and `update(total)` folds in a later one.
+// Hash grouping on a device: a global insert-only table as in MapCG, and in front of it a small table in each block's
+// shared memory. In these functions `first()` gives a new key's value, and `update(total)` folds a later value in.
 #pragma once
 
 #include <array>
@@ -36,9 +36,9 @@ __device__ void update_value(Node<Job>& node, auto update) {
   }
 }
 
-/// A slot holds the hash's high half and the entry plus one. There are more slots than the pool has room for nodes.
-/// Returns the key's node. At an empty slot it calls `claim(slot)` instead, and ends with none if that returns 0; else
-/// that is what another thread has put there.
+/// Returns the node that the global table has for `key`. At an empty slot it calls `claim(slot)`, which returns what
+/// another thread has put there meanwhile, or 0 to end the search with null. A slot holds the hash's high half and the
+/// entry plus one. The search always ends, since there are more slots than the arena has room for nodes.
 template <class Job>
 __device__ Node<Job>* search_table(const DeviceArguments& arguments, const Stored<KeyOfJob<Job>>& key,
                                    std::uint64_t hash, auto claim) {
@@ -53,7 +53,7 @@ __device__ Node<Job>* search_table(const DeviceArguments& arguments, const Store
   }
 }
 
-/// False: the key is new, and the pool is full.
+/// Folds a pair into the global table. Returns false if the key is new and the arena is full.
 template <class Job>
 __device__ bool fold_in_table(const DeviceArguments& arguments, const NodeArena<Job>& arena,
                               const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first, auto update) {
@@ -69,12 +69,12 @@ __device__ bool fold_in_table(const DeviceArguments& arguments, const NodeArena<
   return node != nullptr || fresh != no_entry;
 }
 
-/// Holds the first keys that its block meets, which are likely the frequent ones. A key with strings must be in the
-/// large table already, and borrows those.
+/// A block's table in shared memory. It holds the first keys that the block meets, which are likely to be the frequent
+/// ones. A key with strings must be in the global table already, since its slot here points at the strings there.
 template <class Job>
 class SharedTable {
  public:
-  /// By all the block's threads, like `for_each`.
+  /// All the block's threads must call `clear` together, and `for_each` too.
   __device__ void clear() {
     for (std::size_t slot = threadIdx.x; slot < slots; slot += block_threads) states_[slot] = empty;
   }
@@ -85,7 +85,7 @@ class SharedTable {
     }
   }
 
-  /// False: the pair must go to the large table.
+  /// Returns false if the pair must go to the global table instead.
   __device__ bool fold(const DeviceArguments& arguments, const Stored<KeyOfJob<Job>>& key, std::uint64_t hash,
                        auto first, auto update) {
     const auto tag = static_cast<std::uint32_t>(hash >> 32) | first_tag;
@@ -105,7 +105,7 @@ class SharedTable {
           return true;
         }
       }
-      // Or at the start of each launch, most threads would fall on one node of the large table.
+      // Without this wait, most threads would contend for one node of the global table at the start of each launch.
       while (seen == being_written) seen = state.load(memory_order_acquire);
       if (seen == tag && key_equal(node(slot).record.key, key)) {
         update_value<in_block>(node(slot), update);

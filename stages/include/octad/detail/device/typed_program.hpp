@@ -1,4 +1,4 @@
-// What the programs of all platforms do alike on the host.
+// Host code that the CUDA and OpenCL programs of a job share.
 #pragma once
 
 #include <octad/detail/device/items.hpp>
@@ -25,7 +25,7 @@ std::vector<std::span<const std::byte>> side_data_of(Job job) {
   return all;
 }
 
-/// Calls `visit` with the `Access` of that feed.
+/// Calls `visit` with the `Access` of the feed that has this index.
 template <class... Access>
 void with_feed(std::size_t feed, auto visit) {
   std::size_t index = 0;

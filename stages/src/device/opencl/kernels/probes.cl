@@ -1,7 +1,7 @@
-// The kernel that measures a device's profile: every thread takes `steps` steps of one kind. There is one for them
-// all, since each kernel is slow to compile.
+// The kernel that measures a device's profile, in which every thread takes `steps` steps of one kind. One kernel serves
+// all the kinds, since each kernel is slow to compile.
 
-// As in profile.cpp.
+// This list must match `Probe` in profile.cpp.
 enum {
   int_add,
   int_mul,
@@ -24,7 +24,7 @@ static uint scattered(uint step) { return (uint)((get_global_id(0) << 32 | step)
     for (uint i = 0; i < steps; ++i) step; \
     break
 
-/// The memory is all zeros, and stays so. With a new `salt`, it is other parts that are reached.
+/// `memory` is all zeros, and stays so. A new `salt` makes the threads reach other parts of it.
 kernel void probe(global uint* memory, uint mask, uint probed, uint steps, uint one, uint salt) {
   local uint table[GROUP_THREADS];
   table[get_local_id(0)] = 0;
@@ -32,7 +32,8 @@ kernel void probe(global uint* memory, uint mask, uint probed, uint steps, uint 
   uint whole = 0;
   float real = (float)get_global_id(0) + 2;
   const float other = (float)one;
-  // As in a map, the compiler cannot know that the threads go the same way.
+  // The case seems to depend on the thread, so that the compiler cannot assume that all threads go the same way. It
+  // cannot assume that in a job's map either.
   switch (probed + get_local_id(0) * (one - 1)) {
     // Each step on integers has one more cheap operation, which keeps a compiler from folding the chain.
     STEPS(int_add, whole = (whole + one) ^ i);
