@@ -1,4 +1,12 @@
-// Jobs across processes. <octad/mpi.hpp> makes a cluster of more than one.
+// Jobs that run across several processes. This header needs no MPI; <octad/mpi.hpp> makes a cluster of several ranks.
+//
+//     octad::Cluster cluster;  // This process alone.
+//     const auto job = octad::map_reduce<std::size_t, int>(
+//         [](std::size_t index, auto& emit) { emit(index % 10, 1); }, std::plus<>{});
+//     const auto counts = octad::run(cluster, job, octad::share_of(octad::indices(1000)));
+//     octad::gather(cluster, counts, [](const auto& piece) {  // This is called on rank 0 only.
+//       for (const auto& [digit, count] : piece) std::cout << digit << ' ' << count << '\n';
+//     });
 #pragma once
 
 #include <limits>

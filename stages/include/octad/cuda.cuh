@@ -1,4 +1,15 @@
-// The same jobs on GPU streams. Link octad::cuda.
+// Jobs on NVIDIA GPUs. Compile the file with nvcc, and link the CMake target octad::cuda.
+//
+//     struct LastDigits {
+//       using Key = std::size_t;
+//       using Value = int;
+//       OCTAD_FN static void map(std::size_t index, auto& emit) { emit(index % 10, 1); }
+//       OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
+//     };
+//
+//     octad::Runtime runtime;
+//     const auto job = octad::with_cuda(LastDigits{});
+//     const auto counts = octad::run(runtime, job, octad::indices(1000), {.backend = octad::Backend::cuda});
 #pragma once
 
 #if defined(__CUDA_ARCH__) && !defined(OCTAD_DEVICE_BUILTINS)

@@ -1,4 +1,16 @@
-// Portable jobs on OpenCL devices. Link octad::opencl.
+// Portable jobs on OpenCL devices. Link the CMake target octad::opencl.
+//
+//     OCTAD_PORTABLE_JOB(LastDigits,
+//       typedef ulong Item;
+//       typedef ulong Key;
+//       typedef uint Value;
+//       OCTAD_MAP(Item index) { emit(index % 10, 1); }
+//       OCTAD_COMBINE(Value a, Value b) { return a + b; }
+//     );
+//
+//     octad::Runtime runtime;
+//     const auto job = octad::with_opencl(LastDigits{});
+//     const auto counts = octad::run(runtime, job, octad::indices(1000), {.backend = octad::Backend::opencl});
 #pragma once
 
 #include <octad/detail/device/opencl_program.hpp>

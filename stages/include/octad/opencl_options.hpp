@@ -1,3 +1,7 @@
+// The options of a portable job's OpenCL kernels, for `with_opencl` and `opencl_source` in <octad/opencl.hpp>.
+//
+//     const octad::OpenClOptions options{.local_memory = false, .unroll = 4};
+//     const auto tuned = octad::with_opencl(portable_job, options);
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,16 @@
-// Jobs written once, in the subset of C that C++, CUDA and OpenCL share.
+// Portable jobs, which are written once in the subset of C that C++, CUDA and OpenCL share. Such a job runs on the CPU
+// as it is, and on devices through `with_cuda` or `with_opencl`.
+//
+//     OCTAD_PORTABLE_JOB(LineLengths,
+//       typedef Bytes Item;
+//       typedef ulong Key;
+//       typedef uint Value;
+//       OCTAD_MAP(Item line) { emit(size_of(line), 1); }
+//       OCTAD_COMBINE(Value a, Value b) { return a + b; }
+//     );
+//
+//     octad::Runtime runtime;
+//     const auto counts = octad::run(runtime, LineLengths{}, octad::file_lines("log.txt"));
 #pragma once
 
 #include <cstdint>
