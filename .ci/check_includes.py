@@ -12,7 +12,8 @@ LAYOUT = {
     "backends/src": "os cpu jit device cuda opencl mpi runtime",
     "stages/src": "records algorithms job input result reduce merge_sort quick_sort partition map grouping"
     " spill device device/opencl device/opencl/kernels cluster plan range_sort graph api api/mpi",
-    "apps": "formats/text formats/csv formats/image io jobs cli"
+    "apps": "formats/text formats/csv formats/image io/filters io"
+    " jobs/runner jobs/input jobs/groupby jobs jobs/numeric cli"
     " script/parse script/interpret script/compile script serve commands examples .",
     "microbench": "timing synthetic workload study measure output predict graph/examples graph suite subcommands tune"
     " apps cluster gpu peers .",

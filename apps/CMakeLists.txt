@@ -11,58 +11,19 @@ if(octad_MISSING)
   message(FATAL_ERROR "The octad command needs ${octad_MISSING}. On Debian or Ubuntu, `./run deps` installs them.")
 endif()
 
-# All but the commands themselves, so that tests can reach it.
-add_library(
-  octad_apps STATIC
-  cli/options.cpp
-  cli/program.cpp
-  cli/progress_bar.cpp
-  cli/report.cpp
-  cli/settings.cpp
-  cli/subcommand.cpp
-  commands/sort_keys.cpp
-  groupby/measures.cpp
-  groupby/pairs.cpp
-  groupby/query.cpp
-  groupby/report.cpp
-  image/bmp.cpp
-  image/image.cpp
-  image/jpeg.cpp
-  image/png.cpp
-  image/pnm.cpp
-  io/compression.cpp
-  io/encoding.cpp
-  io/filter.cpp
-  io/findings.cpp
-  io/input_files.cpp
-  io/output_file.cpp
-  io/temporary_name.cpp
-  jobs/in_vectors.cpp
-  jobs/linreg.cpp
-  numeric/clustering.cpp
-  numeric/matrix.cpp
-  numeric/products.cpp
-  numeric/regression.cpp
-  numeric/similarity.cpp
-  table/cell_scan.cpp
-  table/layout.cpp
-  table/load.cpp
-  table/number.cpp
-  table/row.cpp
-  table/sample.cpp
-  table/short_numbers.cpp
-  table/tables.cpp
-  text/automaton.cpp
-  text/decoder.cpp
-  text/html.cpp
-  text/unicode.cpp
-  text/utf8.cpp
-  text/vector_scan.cpp
-  text/words.cpp)
-octad_vector_sources(jobs/in_vectors.cpp table/cell_scan.cpp table/short_numbers.cpp text/vector_scan.cpp)
-# It defines a function that <cassert> declares otherwise.
-set_source_files_properties(text/html.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# So that it rounds alike on every CPU and device.
+# This library holds everything but the commands themselves, so that tests can reach it.
+add_library(octad_apps STATIC)
+# These two unity groups are hot: they run for every record. Folders that call each other in their inner loops share a
+# group, so that those calls can be inlined.
+octad_add_folders(octad_apps formats/text formats/image io/filters jobs/groupby)
+octad_add_folders(octad_apps formats/csv jobs/input jobs jobs/numeric)
+# This group is cold: options, help, reports, the progress bar, and opening and writing files.
+octad_add_folders(octad_apps cli io jobs/runner)
+octad_vector_sources(formats/csv/cell_scan.cpp formats/csv/short_numbers.cpp formats/text/vector_scan.cpp
+                     jobs/in_vectors.cpp)
+# html.cpp defines __assert_fail, which <cassert> declares differently, so it cannot share a translation unit.
+set_source_files_properties(formats/text/html.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Without fused multiply-adds, the numeric jobs round alike on every CPU and device.
 set_source_files_properties(jobs/in_vectors.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(octad_apps PUBLIC .)
 target_include_directories(octad_apps SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
@@ -82,27 +43,32 @@ if(octad_OPENCL)
   target_compile_definitions(octad_apps PUBLIC OCTAD_APPS_HAVE_OPENCL)
 endif()
 
-add_library(
-  octad_commands OBJECT
-  skip_highway_timer.cpp
-  session.cpp
-  commands/command.cpp
+# Adds the sources that follow to the unity group `group` of octad_commands.
+function(octad_add_commands group)
+  target_sources(octad_commands PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
+add_library(octad_commands OBJECT)
+set_target_properties(octad_commands PROPERTIES UNITY_BUILD_MODE GROUP)
+# These two groups are hot: a job's loops are compiled into the command that runs it.
+octad_add_commands(
+  jobs
   commands/count.cpp
   commands/ep.cpp
   commands/groupby.cpp
   commands/histogram.cpp
   commands/index.cpp
-  commands/info.cpp
-  commands/kmeans.cpp
-  commands/linreg.cpp
   commands/match.cpp
   commands/matmul.cpp
   commands/nbody.cpp
   commands/pageviews.cpp
   commands/ranking.cpp
-  commands/similarity.cpp
-  commands/sort.cpp
-  commands/wordcount.cpp)
+  commands/similarity.cpp)
+octad_add_commands(sort_and_wordcount commands/sort.cpp commands/wordcount.cpp)
+# This group is cold. The loops of kmeans and linreg are in jobs/numeric.
+octad_add_commands(cold skip_highway_timer.cpp commands/command.cpp commands/info.cpp commands/kmeans.cpp
+                   commands/linreg.cpp commands/session.cpp)
 target_link_libraries(octad_commands PUBLIC octad_apps)
 octad_configure(octad_commands)
 

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "io/encoding.hpp"
+#include "io/filters/encoding.hpp"
 
 namespace octad::apps {
 namespace {

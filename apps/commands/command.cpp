@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "session.hpp"
+#include "commands/session.hpp"
 
 namespace octad::apps {
 

@@ -7,8 +7,8 @@
 
 #include "commands/command.hpp"
 #include "commands/ranking.hpp"
-#include "devices.hpp"
-#include "session.hpp"
+#include "commands/session.hpp"
+#include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "commands/command.hpp"
-#include "devices.hpp"
-#include "session.hpp"
+#include "commands/session.hpp"
+#include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
 namespace {

@@ -1,8 +1,8 @@
 #include "jobs/groupby.hpp"
 
 #include "commands/command.hpp"
-#include "groupby/report.hpp"
-#include "session.hpp"
+#include "commands/session.hpp"
+#include "jobs/groupby/report.hpp"
 
 namespace octad::apps {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "commands/command.hpp"
-#include "devices.hpp"
-#include "image/image.hpp"
-#include "session.hpp"
+#include "commands/session.hpp"
+#include "formats/image/image.hpp"
+#include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
 namespace {

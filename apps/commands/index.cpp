@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "commands/command.hpp"
-#include "session.hpp"
-#include "text/unicode.hpp"
-#include "text/utf8.hpp"
+#include "commands/session.hpp"
+#include "formats/text/unicode.hpp"
+#include "formats/text/utf8.hpp"
 
 namespace octad::apps {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "commands/command.hpp"
-#include "session.hpp"
+#include "commands/session.hpp"
 
 namespace octad::apps {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "cli/program.hpp"
 #include "commands/command.hpp"
-#include "numeric/clustering.hpp"
-#include "session.hpp"
-#include "table/load.hpp"
+#include "commands/session.hpp"
+#include "jobs/input/load.hpp"
+#include "jobs/numeric/clustering.hpp"
 
 namespace octad::apps {
 namespace {

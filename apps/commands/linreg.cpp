@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "commands/command.hpp"
-#include "numeric/regression.hpp"
-#include "session.hpp"
-#include "table/load.hpp"
+#include "commands/session.hpp"
+#include "jobs/input/load.hpp"
+#include "jobs/numeric/regression.hpp"
 
 namespace octad::apps {
 namespace {

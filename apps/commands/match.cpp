@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "commands/command.hpp"
-#include "devices.hpp"
-#include "session.hpp"
-#include "text/automaton.hpp"
+#include "commands/session.hpp"
+#include "formats/text/automaton.hpp"
+#include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
 namespace {

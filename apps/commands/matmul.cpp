@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "commands/command.hpp"
-#include "numeric/products.hpp"
-#include "session.hpp"
-#include "table/load.hpp"
+#include "commands/session.hpp"
+#include "jobs/input/load.hpp"
+#include "jobs/numeric/products.hpp"
 
 namespace octad::apps {
 namespace {

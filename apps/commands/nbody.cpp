@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "commands/command.hpp"
-#include "devices.hpp"
-#include "session.hpp"
-#include "table/load.hpp"
+#include "commands/session.hpp"
+#include "jobs/input/load.hpp"
+#include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
 namespace {

@@ -5,8 +5,8 @@
 #include "cli/program.hpp"
 #include "commands/command.hpp"
 #include "commands/ranking.hpp"
-#include "devices.hpp"
-#include "session.hpp"
+#include "commands/session.hpp"
+#include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
 namespace {

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "session.hpp"
+#include "commands/session.hpp"
 
 namespace octad::apps {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "cli/program.hpp"
 #include "commands/command.hpp"
+#include "commands/session.hpp"
+#include "jobs/input/decoder.hpp"
 #include "script/runtime_machine.hpp"
-#include "session.hpp"
-#include "text/decoder.hpp"
 
 namespace octad::apps {
 namespace {

@@ -1,12 +1,12 @@
-#include "numeric/similarity.hpp"
+#include "jobs/numeric/similarity.hpp"
 
 #include <fmt/format.h>
 
 #include <limits>
 
 #include "commands/command.hpp"
-#include "session.hpp"
-#include "table/load.hpp"
+#include "commands/session.hpp"
+#include "jobs/input/load.hpp"
 
 namespace octad::apps {
 namespace {

@@ -12,11 +12,11 @@
 #include <variant>
 
 #include "commands/command.hpp"
-#include "commands/sort_keys.hpp"
-#include "devices.hpp"
+#include "commands/session.hpp"
+#include "formats/text/raw_lines.hpp"
+#include "formats/text/sort_keys.hpp"
+#include "jobs/runner/devices.hpp"
 #include "jobs/sort_integers.hpp"
-#include "session.hpp"
-#include "text/raw_lines.hpp"
 
 namespace octad::apps {
 namespace {

@@ -10,8 +10,8 @@
 #include <system_error>
 #include <utility>
 
-#include "io/compression.hpp"
-#include "io/encoding.hpp"
+#include "io/filters/compression.hpp"
+#include "io/filters/encoding.hpp"
 
 namespace octad::apps {
 InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, Cluster* cluster)

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/findings.hpp"
+#include "jobs/runner/findings.hpp"
 
 namespace octad::apps {
 

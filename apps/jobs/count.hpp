@@ -2,7 +2,7 @@
 
 #include <octad/octad.hpp>
 
-#include "text/decoder.hpp"
+#include "jobs/input/decoder.hpp"
 
 namespace octad::apps {
 

@@ -6,10 +6,10 @@
 #include <optional>
 #include <tuple>
 
-#include "groupby/keys.hpp"
-#include "groupby/pairs.hpp"
-#include "groupby/query.hpp"
-#include "table/tables.hpp"
+#include "jobs/groupby/keys.hpp"
+#include "jobs/groupby/pairs.hpp"
+#include "jobs/groupby/query.hpp"
+#include "jobs/input/tables.hpp"
 
 namespace octad::apps {
 

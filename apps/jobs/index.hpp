@@ -2,9 +2,9 @@
 
 #include <octad/octad.hpp>
 
+#include "formats/text/html.hpp"
 #include "io/input_files.hpp"
-#include "text/decoder.hpp"
-#include "text/html.hpp"
+#include "jobs/input/decoder.hpp"
 
 namespace octad::apps {
 

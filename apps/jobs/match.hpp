@@ -3,7 +3,7 @@
 #include <octad/octad.hpp>
 #include <string>
 
-#include "text/raw_lines.hpp"
+#include "formats/text/raw_lines.hpp"
 
 namespace octad::apps {
 

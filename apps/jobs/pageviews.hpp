@@ -4,7 +4,7 @@
 #include <array>
 #include <octad/octad.hpp>
 
-#include "text/decoder.hpp"
+#include "jobs/input/decoder.hpp"
 
 namespace octad::apps {
 

@@ -2,8 +2,8 @@
 
 #include <octad/octad.hpp>
 
-#include "text/decoder.hpp"
-#include "text/words.hpp"
+#include "formats/text/words.hpp"
+#include "jobs/input/decoder.hpp"
 
 namespace octad::apps {
 

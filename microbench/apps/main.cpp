@@ -12,10 +12,10 @@
 #include "cli/options.hpp"
 #include "cli/program.hpp"
 #include "jobs/ep.hpp"
+#include "jobs/numeric/clustering.hpp"
+#include "jobs/numeric/regression.hpp"
 #include "jobs/sort_integers.hpp"
 #include "jobs/wordcount.hpp"
-#include "numeric/clustering.hpp"
-#include "numeric/regression.hpp"
 #include "timing/stopwatch.hpp"
 
 namespace octad::microbench {

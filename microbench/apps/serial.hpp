@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "image/image.hpp"
-#include "numeric/matrix.hpp"
+#include "formats/csv/matrix.hpp"
+#include "formats/image/image.hpp"
 
 namespace octad::microbench::serial {
 

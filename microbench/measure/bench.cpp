@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <octad/octad.hpp>
 
-#include "devices.hpp"
+#include "jobs/runner/devices.hpp"
 #include "runtime/engine.hpp"
 #include "synthetic/calibration.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "cli/progress_bar.hpp"
+#include "io/progress_bar.hpp"
 #include "study/study.hpp"
 #include "workload/data_set.hpp"
 

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/settings.hpp"
-#include "devices.hpp"
 #include "graph/programs.hpp"
 #include "io/output_file.hpp"
+#include "jobs/runner/devices.hpp"
 #include "output/formats.hpp"
 #include "output/table.hpp"
 #include "runtime/engine.hpp"

@@ -1,4 +1,4 @@
-#include "image/image.hpp"
+#include "formats/image/image.hpp"
 
 #include <doctest/doctest.h>
 #include <png.h>

@@ -1,13 +1,13 @@
-#include "table/number.hpp"
+#include "formats/csv/number.hpp"
 
 #include <doctest/doctest.h>
 
 #include <random>
 
+#include "formats/csv/row.hpp"
+#include "formats/csv/short_numbers.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/setups.hpp"
-#include "table/row.hpp"
-#include "table/short_numbers.hpp"
 
 namespace octad::test {
 namespace {

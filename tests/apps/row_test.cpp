@@ -1,4 +1,4 @@
-#include "table/row.hpp"
+#include "formats/csv/row.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "text/words.hpp"
+#include "formats/text/words.hpp"
 
 #include <random>
 

@@ -1,30 +1,30 @@
 # The parsers alone: the rest of the library would take minutes to instrument.
 set(parsers
     apps/cli/options.cpp
-    apps/groupby/pairs.cpp
-    apps/groupby/query.cpp
-    apps/image/bmp.cpp
-    apps/image/image.cpp
-    apps/image/jpeg.cpp
-    apps/image/png.cpp
-    apps/image/pnm.cpp
-    apps/io/compression.cpp
-    apps/io/encoding.cpp
-    apps/io/filter.cpp
-    apps/table/layout.cpp
-    apps/table/number.cpp
-    apps/table/row.cpp
-    apps/table/sample.cpp
-    apps/text/automaton.cpp
-    apps/text/unicode.cpp
-    apps/text/utf8.cpp
-    apps/text/words.cpp
+    apps/formats/csv/layout.cpp
+    apps/formats/csv/number.cpp
+    apps/formats/csv/row.cpp
+    apps/formats/csv/sample.cpp
+    apps/formats/image/bmp.cpp
+    apps/formats/image/image.cpp
+    apps/formats/image/jpeg.cpp
+    apps/formats/image/png.cpp
+    apps/formats/image/pnm.cpp
+    apps/formats/text/automaton.cpp
+    apps/formats/text/unicode.cpp
+    apps/formats/text/utf8.cpp
+    apps/formats/text/words.cpp
+    apps/io/filters/compression.cpp
+    apps/io/filters/encoding.cpp
+    apps/io/filters/filter.cpp
+    apps/jobs/groupby/pairs.cpp
+    apps/jobs/groupby/query.cpp
     core/src/support/spare_errors.cpp
     microbench/predict/replay.cpp
     microbench/predict/unit_graph.cpp
     stages/src/input/byte_source.cpp)
-set(apart apps/commands/sort_keys.cpp apps/table/cell_scan.cpp apps/table/short_numbers.cpp apps/text/html.cpp
-          apps/text/vector_scan.cpp)
+set(apart apps/formats/csv/cell_scan.cpp apps/formats/csv/short_numbers.cpp apps/formats/text/html.cpp
+          apps/formats/text/sort_keys.cpp apps/formats/text/vector_scan.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 list(TRANSFORM apart PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,12 +5,12 @@
 #include <octad/error.hpp>
 #include <stdexcept>
 
+#include "formats/image/image.hpp"
+#include "formats/text/html.hpp"
 #include "fuzz/targets.hpp"
-#include "image/image.hpp"
-#include "io/compression.hpp"
-#include "io/encoding.hpp"
+#include "io/filters/compression.hpp"
+#include "io/filters/encoding.hpp"
 #include "predict/replay.hpp"
-#include "text/html.hpp"
 
 namespace octad::fuzz {
 namespace {

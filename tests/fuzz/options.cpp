@@ -8,11 +8,11 @@
 #include <tuple>
 #include <vector>
 
-#include "commands/sort_keys.hpp"
+#include "formats/csv/layout.hpp"
+#include "formats/text/sort_keys.hpp"
 #include "fuzz/targets.hpp"
-#include "groupby/pairs.hpp"
-#include "groupby/query.hpp"
-#include "table/layout.hpp"
+#include "jobs/groupby/pairs.hpp"
+#include "jobs/groupby/query.hpp"
 
 namespace octad::fuzz {
 namespace {

@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <vector>
 
+#include "formats/csv/layout.hpp"
+#include "formats/csv/row.hpp"
+#include "formats/csv/short_numbers.hpp"
 #include "fuzz/targets.hpp"
-#include "groupby/pairs.hpp"
-#include "table/layout.hpp"
-#include "table/row.hpp"
-#include "table/short_numbers.hpp"
+#include "jobs/groupby/pairs.hpp"
 
 namespace octad::fuzz {
 namespace {

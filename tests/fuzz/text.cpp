@@ -3,14 +3,14 @@
 
 #include <vector>
 
+#include "formats/text/automaton.hpp"
+#include "formats/text/raw_lines.hpp"
+#include "formats/text/unicode.hpp"
+#include "formats/text/utf8.hpp"
+#include "formats/text/words.hpp"
 #include "fuzz/targets.hpp"
 #include "jobs/pageviews.hpp"
 #include "jobs/wordcount.hpp"
-#include "text/automaton.hpp"
-#include "text/raw_lines.hpp"
-#include "text/unicode.hpp"
-#include "text/utf8.hpp"
-#include "text/words.hpp"
 
 namespace octad::fuzz {
 namespace {

@@ -1,0 +1,113 @@
+#include "formats/text/html.hpp"
+
+#include <gumbo.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <memory_resource>
+#include <span>
+#include <stdexcept>
+
+namespace octad::apps {
+namespace {
+
+class ParserFailure : public std::runtime_error {
+ public:
+  ParserFailure() : std::runtime_error("the HTML parser failed on this page") {}
+};
+
+/// One use of Gumbo. Its tree goes all at once: Gumbo would free it by recursion, which deep nesting overflows.
+class Parse {
+ public:
+  // Tags that are never closed are copied into each later paragraph, which can take quadratic memory.
+  explicit Parse(std::string_view html) : html_(html), bytes_left_((std::size_t{256} << 20) + 256 * html.size()) {
+    running = true;
+  }
+  Parse(const Parse&) = delete;
+  Parse& operator=(const Parse&) = delete;
+  ~Parse() { running = false; }
+
+  const GumboNode* root() {
+    GumboOptions options = kGumboDefaultOptions;
+    options.userdata = this;
+    options.allocator = [](void* parse, std::size_t bytes) { return static_cast<Parse*>(parse)->allocate(bytes); };
+    options.deallocator = [](void* /*parse*/, void* /*bytes*/) {};
+    options.max_errors = 0;
+    return gumbo_parse_with_options(&options, html_.data(), html_.size())->root;
+  }
+
+  static inline thread_local bool running = false;
+
+ private:
+  void* allocate(std::size_t bytes) {
+    if (bytes > bytes_left_) throw std::runtime_error("the page has too many unclosed tags to parse");
+    bytes_left_ -= bytes;
+    return arena_.allocate(bytes);
+  }
+
+  std::string_view html_;
+  std::size_t bytes_left_;
+  std::pmr::monotonic_buffer_resource arena_;
+};
+
+std::string cleaned(std::string link) {
+  std::erase_if(link, [](char byte) { return byte == '\t' || byte == '\n' || byte == '\r'; });
+  link.erase(link.find_last_not_of(' ') + 1);
+  return link.erase(0, link.find_first_not_of(' '));
+}
+
+std::vector<std::string> parse_links(std::string_view html) {
+  Parse parse(html);
+  std::vector<std::string> links;
+  for (std::vector unvisited{parse.root()}; !unvisited.empty();) {
+    const GumboNode& node = *unvisited.back();
+    unvisited.pop_back();
+    if (node.type != GUMBO_NODE_ELEMENT && node.type != GUMBO_NODE_TEMPLATE) continue;
+    const GumboElement& element = node.v.element;
+    for (const void* child : std::span(element.children.data, element.children.length))
+      unvisited.push_back(static_cast<const GumboNode*>(child));
+    for (const void* item :
+         std::span(element.attributes.data, element.tag == GUMBO_TAG_A ? element.attributes.length : 0)) {
+      const auto& attribute = *static_cast<const GumboAttribute*>(item);
+      if (attribute.attr_namespace == GUMBO_ATTR_NAMESPACE_NONE && attribute.name == std::string_view("href"))
+        links.push_back(cleaned(attribute.value));
+    }
+  }
+  std::erase(links, "");
+  return links;
+}
+
+std::string without_foreign_tags(std::string html) {
+  for (std::size_t at = html.find('<'); at != std::string::npos; at = html.find('<', at + 1)) {
+    const auto opens = [&](std::string_view name) {
+      return std::ranges::equal(std::string_view(html).substr(at + 1, name.size()), name, {},
+                                [](char byte) { return byte | ' '; });
+    };
+    if (opens("svg") || opens("math")) html[at + 1] = 'x';
+  }
+  return html;
+}
+
+}  // namespace
+
+// Debian's Gumbo has assertions that fail on some SVG and MathML inside tables. This takes the C library's place, so
+// that they throw, and the page is then read with those tags as unknown ones.
+[[noreturn]] void assertion_failed(const char* condition, const char* file, unsigned line,
+                                   const char* function) asm("__assert_fail");
+
+void assertion_failed(const char* condition, const char* file, unsigned line, const char* function) {
+  if (Parse::running) throw ParserFailure();
+  std::fprintf(stderr, "%s:%u: %s: assertion `%s' failed\n", file, line, function, condition);
+  std::abort();
+}
+
+std::vector<std::string> links_in(std::string_view html) {
+  try {
+    return parse_links(html);
+  } catch (const ParserFailure&) {
+    return parse_links(without_foreign_tags(std::string(html)));
+  }
+}
+
+}  // namespace octad::apps

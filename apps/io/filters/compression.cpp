@@ -1,0 +1,108 @@
+#include "io/filters/compression.hpp"
+
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <array>
+
+#include "io/filters/filter.hpp"
+
+namespace octad::apps {
+namespace {
+
+using namespace std::string_view_literals;
+
+class Gzip final : public Filter {
+ public:
+  Gzip() {
+    constexpr int gzip_header = 16;
+    if (inflateInit2(&stream_, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
+  }
+  ~Gzip() override { inflateEnd(&stream_); }
+
+  void convert(std::span<char>& in, std::span<char>& out) override {
+    // Members follow each other, and a tape archive may pad them with zeros.
+    while (between_members_ && !in.empty() && in.front() == 0) in = in.subspan(1);
+    if (between_members_ && in.empty()) return;
+    if (between_members_) inflateReset(&stream_);
+    stream_.next_in = reinterpret_cast<Bytef*>(in.data());
+    stream_.avail_in = static_cast<uInt>(in.size());
+    stream_.next_out = reinterpret_cast<Bytef*>(out.data());
+    stream_.avail_out = static_cast<uInt>(out.size());
+    const int result = inflate(&stream_, Z_NO_FLUSH);
+    if (result == Z_MEM_ERROR) throw std::bad_alloc();
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) {
+      throw std::runtime_error(std::string("the gzip data is damaged: ") +
+                               (stream_.msg != nullptr ? stream_.msg : zError(result)));
+    }
+    between_members_ = result == Z_STREAM_END;
+    in = in.last(stream_.avail_in);
+    out = out.last(stream_.avail_out);
+  }
+
+  void check_end(std::size_t /*unused*/) const override {
+    if (!between_members_) throw std::runtime_error("the gzip data is cut short");
+  }
+
+ private:
+  z_stream stream_{};
+  bool between_members_ = false;
+};
+
+class Zstd final : public Filter {
+ public:
+  Zstd() {
+    if (!context_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31);  // As `zstd --long` may write.
+  }
+
+  void convert(std::span<char>& in, std::span<char>& out) override {
+    if (between_frames_ && in.empty()) return;
+    ZSTD_inBuffer from{in.data(), in.size(), 0};
+    ZSTD_outBuffer to{out.data(), out.size(), 0};
+    const std::size_t result = ZSTD_decompressStream(context_.get(), &to, &from);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_isError(result) != 0)
+      throw std::runtime_error(std::string("the zstd data is damaged: ") + ZSTD_getErrorName(result));
+    between_frames_ = result == 0;
+    in = in.subspan(from.pos);
+    out = out.subspan(to.pos);
+  }
+
+  void check_end(std::size_t /*unused*/) const override {
+    if (!between_frames_) throw std::runtime_error("the zstd data is cut short");
+  }
+
+ private:
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  bool between_frames_ = false;
+};
+
+}  // namespace
+
+void refuse_other_archives(Reader& reader) {
+  struct Format {
+    std::string_view start;
+    std::string_view advice;
+  };
+  constexpr std::array formats{Format{"\3757zXZ\0"sv, "xz data; pipe it through `xzcat`"},
+                               Format{"PK\3\4"sv, "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+                               Format{"\xD0\xCF\x11\xE0"sv, "an Office document; save it as CSV or text"}};
+  const std::string_view head = reader.peek(10);
+  for (const Format& format : formats) {
+    if (head.starts_with(format.start)) throw Error(reader.name() + ": this is " + std::string(format.advice));
+  }
+  if (head.starts_with("BZh") && head.ends_with("1AY&SY"))
+    throw Error(reader.name() + ": this is bzip2 data; pipe it through `bzcat`");
+}
+
+Reader unpacked(Reader reader) {
+  const std::string_view head = reader.peek(4);
+  if (head.starts_with("\x1F\x8B\x08")) return filtered(std::move(reader), std::make_unique<Gzip>());
+  const bool skippable_frame = head.ends_with("\x2A\x4D\x18") && (head.front() & 0xF0) == 0x50;  // From pzstd.
+  if (head == "\x28\xB5\x2F\xFD" || skippable_frame) return filtered(std::move(reader), std::make_unique<Zstd>());
+  return reader;
+}
+
+}  // namespace octad::apps

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/groupby/pairs.hpp"
+#include "jobs/groupby/query.hpp"
+
+namespace octad::apps {
+
+/// One numeric column of one group, gathered from its pairs. Each aggregate is rounded once, at the end.
+class Measures {
+ public:
+  void clear();
+  /// In the order of their keys. `rows` is the pair's.
+  void add(const Detail& detail, const Summary& summary, std::uint64_t rows);
+  /// Uses up to `max_number_bytes`, and returns the end; `out` if there were too few numbers. Null if it takes more
+  /// than machine arithmetic.
+  char* write_quickly(char* out, Function function) const;
+  /// For that case.
+  void append_slowly(std::string& text, Function function) const;
+
+  struct Part {
+    std::uint16_t scale = 0;
+    Summary numbers{};
+    __int128_t low_squares = 0;
+    __int128_t high_squares = 0;
+  };
+
+ private:
+  Part& part(std::uint16_t scale);
+  [[nodiscard]] bool is_whole() const;
+
+  std::vector<Part> parts_;
+  std::uint64_t count_ = 0;
+  std::uint64_t values_seen_ = 0;
+  std::array<Number, 2> middles_{};
+};
+
+}  // namespace octad::apps

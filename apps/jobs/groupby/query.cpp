@@ -1,0 +1,54 @@
+#include "jobs/groupby/query.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/options.hpp"
+
+namespace octad::apps {
+namespace {
+
+constexpr std::array<std::string_view, 8> function_names{"count", "sum",    "mean",   "min",
+                                                         "max",   "stddev", "median", "distinct"};
+constexpr std::size_t max_measures = 0xFFFF;
+
+/// Appends `item` if no element projects to `wanted`.
+template <class T>
+std::size_t place_of(std::vector<T>& all, const auto& wanted, auto projection, T item) {
+  const auto place = static_cast<std::size_t>(std::ranges::find(all, wanted, projection) - all.begin());
+  if (place == max_measures) throw std::invalid_argument("that is too many columns");
+  if (place == all.size()) all.push_back(std::move(item));
+  return place;
+}
+
+}  // namespace
+
+void Query::add_key(const std::string& name) { keys.push_back(place_of(names, name, std::identity{}, name)); }
+
+std::vector<std::string> Query::only_text() const {
+  std::vector<std::string> texts = names;
+  for (const Measure& measure : numeric) std::erase(texts, names[measure.column]);
+  return texts;
+}
+
+void Query::add_aggregate(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const auto function = static_cast<Function>(parse_choice(text.substr(0, colon), function_names));
+  if ((function == Function::count) != (colon == std::string_view::npos)) {
+    throw std::invalid_argument(function == Function::count ? "count counts rows, and takes no column"
+                                                            : fmt::format("expected {}:COL", text));
+  }
+  if (function == Function::count) return aggregates.push_back({function, 0, "count"});
+
+  const std::string name(text.substr(colon + 1));
+  const std::size_t column = place_of(names, name, std::identity{}, name);
+  std::vector<Measure>& measures = function == Function::distinct ? counted : numeric;
+  const std::size_t measure = place_of(measures, column, &Measure::column, Measure{column});
+  measures[measure].needs_squares |= function == Function::stddev;
+  measures[measure].needs_values |= function == Function::median;
+  aggregates.push_back({function, measure, fmt::format("{}({})", text.substr(0, colon), name)});
+}
+
+}  // namespace octad::apps

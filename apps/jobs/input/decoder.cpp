@@ -1,0 +1,33 @@
+#include "jobs/input/decoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/program.hpp"
+#include "formats/text/utf8.hpp"
+
+namespace octad::apps {
+
+std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
+  const std::string_view rest = chunk.bytes;
+  const std::size_t valid = valid_utf8_prefix(rest);
+  if (valid == rest.size()) return rest;
+  {
+    const auto lines = static_cast<std::uint64_t>(std::ranges::count(rest.substr(0, valid), '\n'));
+    const std::pair place(chunk.source, chunk.line + lines);
+    const std::lock_guard lock(mutex_);
+    first_invalid_ = std::min(place, first_invalid_.value_or(place));
+  }
+  return storage = to_utf8(rest);
+}
+
+void Decoder::warn(const InputFiles& files) const {
+  const Findings found =
+      files.all_gather(first_invalid_ ? Findings{{first_invalid_->first, first_invalid_->second}} : Findings{});
+  if (found.empty()) return;
+  complain(fmt::format("warning: {}: line {}: bytes that are not valid UTF-8 were read as Windows-1252",
+                       files.name(found[0].file), found[0].line));
+}
+
+}  // namespace octad::apps

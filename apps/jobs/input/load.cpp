@@ -1,0 +1,85 @@
+#include "jobs/input/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "jobs/input/tables.hpp"
+
+namespace octad::apps {
+
+namespace {
+
+/// Small enough for the least local store.
+struct Cells {
+  std::size_t size = 0;
+  std::array<double, 127> numbers;
+};
+
+// Where the columns were not named, each file has its own say.
+std::size_t common_columns(const InputFiles& files, const std::vector<Layout>& layouts, const Selection& selection) {
+  if (!selection.names.empty()) return selection.names.size();
+  Findings headers;
+  for (std::size_t file = 0; file < layouts.size(); ++file) {
+    std::string names;
+    for (const Layout::Column& column : layouts[file].columns)
+      names += fmt::format("{}:{}", column.name.size(), column.name);
+    if (!names.empty())
+      headers.push_back({file, layouts[file].columns.size(), std::to_string(std::hash<std::string>{}(names))});
+  }
+  headers = files.all_gather(std::move(headers));
+  for (const auto& [file, columns, digest] : headers) {
+    if (digest == headers.front().text) continue;
+    throw Error(fmt::format("{}: its columns of numbers are not those of {}", files.name(file),
+                            files.name(headers.front().file)));
+  }
+  return headers.empty() ? 0 : headers.front().line;
+}
+
+}  // namespace
+
+Matrix load_matrix(Cluster& cluster, const InputFiles& files, const Dialect& dialect, const Selection& selection,
+                   Missing missing) {
+  Tables tables(files, dialect, selection);
+  const auto job = map_only<std::size_t, Cells>([&](const Chunk& chunk, auto& emit) {
+    Cells cells{};
+    tables.for_each_record(chunk, [&](const Record& record) {
+      for (std::size_t column = 0; column < record.columns(); ++column) {
+        const std::optional<double> number = record.real(column);
+        if (!number && missing == Missing::refused) record.refuse(column, "the value is missing");
+        if (cells.size == cells.numbers.size()) emit(chunk.source, std::exchange(cells, {}));
+        cells.numbers[cells.size++] = number.value_or(NAN);
+      }
+    });
+    emit(chunk.source, cells);
+  });
+  const auto pieces = tables.read([&](auto chunks) { return run(cluster, job, chunks, {.stable = true}); });
+
+  Matrix matrix{common_columns(files, tables.layouts(), selection)};
+  matrix.cells.reserve(pieces.stats().pairs * Cells{}.numbers.size());
+  // Each rank has a part of each file, so with several, only the first file's rows come in their final order.
+  std::vector<std::vector<double>> later(files.size());
+  const auto add = [&](const auto& some) {
+    for (const auto& [file, cells] : some) {
+      std::vector<double>& to = file == 0 || cluster.ranks() == 1 ? matrix.cells : later[file];
+      to.insert(to.end(), cells.numbers.data(), cells.numbers.data() + cells.size);
+    }
+  };
+  gather(cluster, pieces, add, Cluster::everyone);
+  for (const std::vector<double>& cells : later) matrix.cells.insert(matrix.cells.end(), cells.begin(), cells.end());
+  return matrix;
+}
+
+void drop_incomplete_rows(Matrix& matrix) {
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < matrix.rows(); ++index) {
+    const std::span<const double> row = matrix.row(index);
+    if (std::ranges::any_of(row, [](double cell) { return std::isnan(cell); })) continue;
+    if (kept++ != index) std::ranges::copy(row, matrix.row(kept - 1).begin());
+  }
+  matrix.cells.resize(kept * matrix.columns);
+}
+
+}  // namespace octad::apps

@@ -1,0 +1,61 @@
+#include "jobs/numeric/regression.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "jobs/linreg.hpp"
+#include "jobs/runner/devices.hpp"
+
+namespace octad::apps {
+
+namespace {
+
+double typical(const Matrix& points, std::size_t column) {
+  constexpr std::size_t sample_size = 255;
+  std::vector<double> sample(std::min(points.rows(), sample_size));
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = points.row(i * points.rows() / sample.size())[column];
+  std::ranges::sort(sample);
+  return sample[sample.size() / 2];
+}
+
+/// The power of two to divide a column by, if its squares might leave a double's range; else 0.
+int excess_of(const Matrix& points, std::size_t column) {
+  constexpr int safe_exponent = 300;
+  int exponent = 0;
+  std::frexp(typical(points, column), &exponent);
+  return std::abs(exponent) > safe_exponent ? exponent : 0;
+}
+
+Line fit_rescaled(Runner& runner, Matrix points, std::array<int, 2> excess) {
+  for (std::size_t cell = 0; cell < points.cells.size(); ++cell)
+    points.cells[cell] = finite(std::ldexp(points.cells[cell], -excess[cell % 2]));
+  const Line line = fit_line(runner, points);
+  return {finite(std::ldexp(line.slope, excess[1] - excess[0])), finite(std::ldexp(line.intercept, excess[1])),
+          line.r2};
+}
+
+}  // namespace
+
+Line fit_line(Runner& runner, const Matrix& points) {
+  if (points.rows() == 0) throw Error("no row has both x and y");
+  if (const std::array excess{excess_of(points, 0), excess_of(points, 1)}; excess != std::array{0, 0})
+    return fit_rescaled(runner, points, excess);
+  const Moments job{{typical(points, 0), typical(points, 1)}};
+  std::array<long double, Moments::keys> sums{};
+  for (const auto& [key, sum] : runner.run(on_devices(job), blocks(points.cells, Moments::block_cells)))
+    sums.at(key) = finite(sum.value());
+
+  const auto count = static_cast<long double>(points.rows());
+  const long double x = sums[Moments::x] / count;
+  const long double y = sums[Moments::y] / count;
+  const long double xx = sums[Moments::xx] - count * x * x;
+  const long double xy = sums[Moments::xy] - count * x * y;
+  const long double yy = sums[Moments::yy] - count * y * y;
+  if (xx <= 0) throw Error("x is constant, so no line fits");
+  const long double slope = xy / xx;
+  return {.slope = finite(static_cast<double>(slope)),
+          .intercept = finite(static_cast<double>(job.origin[1] - slope * job.origin[0] + (y - slope * x))),
+          .r2 = yy <= 0 ? 1 : std::min(static_cast<double>(slope * xy / yy), 1.0)};
+}
+
+}  // namespace octad::apps

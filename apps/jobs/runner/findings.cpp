@@ -1,0 +1,25 @@
+#include "jobs/runner/findings.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+namespace octad::apps {
+
+Findings all_gather(Cluster& cluster, Findings own) {
+  if (cluster.ranks() != 1) {
+    const auto job =
+        map_only<std::pair<std::size_t, std::uint64_t>, std::string_view>([](const Finding& finding, auto& emit) {
+          emit({finding.file, finding.line}, finding.text);
+        });
+    const auto add = [&](const auto& piece) {
+      for (const auto& [place, text] : piece) own.push_back({place.first, place.second, std::string(text)});
+    };
+    gather(cluster, run(cluster, job, own), add, Cluster::everyone);
+  }
+  std::ranges::sort(own);
+  own.erase(std::unique(own.begin(), own.end()), own.end());
+  return own;
+}
+
+}  // namespace octad::apps
