@@ -5,6 +5,7 @@
 
 #include "cli/program.hpp"
 #include "commands/command.hpp"
+#include "io/messages.hpp"
 
 namespace {
 
@@ -35,7 +36,7 @@ int main(int argc, char** argv) {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (rank != 0) {
-    keep_quiet();
+    set_quiet(true);
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
   }
   const int status = run_subcommand(

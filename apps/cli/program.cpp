@@ -4,18 +4,16 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <new>
 #include <stdexcept>
 
+#include "io/messages.hpp"
 #include "io/temporary_name.hpp"
 
 namespace octad::apps {
 namespace {
-
-bool quiet = false;
 
 // A file that is opened later must not take the number of a closed standard stream. These stand-ins fail when used.
 void reserve_standard_descriptors() {
@@ -42,19 +40,13 @@ void complain_of_exception() {
 // Even a destructor may allocate, as that of a JSON value does, and then nothing can catch its failure.
 [[noreturn]] void end_without_unwinding() {
   TemporaryName::remove_all();
-  quiet = false;
+  set_quiet(false);
   if (!std::current_exception()) std::abort();
   complain_of_exception();
   _exit(2);
 }
 
 }  // namespace
-
-void complain(std::string_view message) {
-  if (!quiet) std::fprintf(stderr, "octad: %.*s\n", static_cast<int>(message.size()), message.data());
-}
-
-void keep_quiet() { quiet = true; }
 
 void prepare_process() noexcept {
   reserve_standard_descriptors();

@@ -1,15 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 
 namespace octad::apps {
-
-/// Prints "octad: `message`" on standard error.
-void complain(std::string_view message);
-
-/// From now on, `complain` prints nothing.
-void keep_quiet();
 
 /// While there is one thread. Calling it again changes nothing.
 void prepare_process() noexcept;

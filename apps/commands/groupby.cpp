@@ -1,5 +1,6 @@
 #include "jobs/groupby.hpp"
 
+#include "cli/data_options.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
 #include "jobs/groupby/report.hpp"
@@ -19,12 +20,12 @@ class GroupByCommand final : public Command {
       for (const std::string& name : split_list(text)) query_.add_key(name);
     };
     const auto add_aggregates = [this](std::string_view text) {
-      for (const std::string& aggregate : split_list(text)) query_.add_aggregate(aggregate);
+      for (const std::string& aggregate : split_list(text)) parse_aggregate(aggregate, query_);
     };
     return Options{{"keys", 'k', "COL,...", "the columns to group by", add_keys},
                    {"aggregates", 'a', "AGG,...", "count, or sum mean min max stddev median distinct, then :COL",
                     add_aggregates}} +
-           dialect_.options();
+           table_options(dialect_);
   }
 
  private:

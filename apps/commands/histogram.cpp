@@ -34,7 +34,8 @@ class HistogramCommand final : public Command {
       }
     }
     std::array<std::uint64_t, Histogram::key_range()> counts{};
-    for (const auto& [key, count] : session.run(on_devices(Histogram{}), std::move(pixels))) counts.at(key) = count;
+    for (const auto& [key, count] : session.run(on_devices(Histogram{}), Histogram::items_in(pixels)))
+      counts.at(key) = count;
     std::string text;
     for (std::size_t key = 0; key < counts.size(); ++key)
       text += fmt::format("{}\t{}\t{}\n", "rgb"[key / 256], key % 256, counts[key]);

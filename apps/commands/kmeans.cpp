@@ -3,9 +3,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "cli/program.hpp"
+#include "cli/data_options.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
+#include "io/messages.hpp"
 #include "jobs/input/load.hpp"
 #include "jobs/numeric/clustering.hpp"
 
@@ -45,7 +46,7 @@ class KmeansCommand final : public Command {
                     [this](std::string_view text) { seed_ = parse_number(text, 0); }},
                    {"max-iterations", 0, "N", "stop even if points still move (default: 10000)",
                     [this](std::string_view text) { max_iterations_ = parse_number(text, 1); }}} +
-           dialect_.options();
+           table_options(dialect_);
   }
 
  private:

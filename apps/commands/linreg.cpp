@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cli/data_options.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
 #include "jobs/input/load.hpp"
@@ -19,7 +20,7 @@ class LinregCommand final : public Command {
     return Options{
                {"x-column", 'x', "COL", "the column that explains", [this](std::string_view name) { x_ = name; }},
                {"y-column", 'y', "COL", "the column to be explained", [this](std::string_view name) { y_ = name; }}} +
-           dialect_.options();
+           table_options(dialect_);
   }
 
  private:

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/data_options.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
 #include "jobs/input/load.hpp"
@@ -15,7 +16,7 @@ class MatmulCommand final : public Command {
             "A B"};
   }
 
-  Options options() override { return dialect_.options(false); }
+  Options options() override { return table_options(dialect_, false); }
 
  private:
   std::vector<std::string> files_among(std::vector<std::string> operands) override {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "cli/data_options.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
 #include "jobs/input/load.hpp"
@@ -61,7 +62,7 @@ class NbodyCommand final : public Command {
                    {"softening", 0, "X", "a length that is added to each distance, in quadrature (default: 0)",
                     [this](std::string_view text) { softening_ = parse_real(text, 0, most); }},
                    file_option("bodies", 0, "save the last state", last_state_)} +
-           dialect_.options();
+           table_options(dialect_);
   }
 
  private:

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "cli/program.hpp"
 #include "commands/command.hpp"
 #include "commands/ranking.hpp"
 #include "commands/session.hpp"
+#include "io/messages.hpp"
 #include "jobs/runner/devices.hpp"
 
 namespace octad::apps {

@@ -5,9 +5,9 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "cli/program.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
+#include "io/messages.hpp"
 #include "jobs/input/decoder.hpp"
 #include "script/runtime_machine.hpp"
 

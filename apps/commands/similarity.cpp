@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "cli/data_options.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
 #include "jobs/input/load.hpp"
@@ -21,7 +22,7 @@ class SimilarityCommand final : public Command {
   Options options() override {
     return Options{{"top", 0, "N", "print only the N most similar",
                     [this](std::string_view text) { top_ = parse_number(text, 0); }}} +
-           dialect_.options(false);
+           table_options(dialect_, false);
   }
 
  private:

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <variant>
 
+#include "cli/data_options.hpp"
 #include "commands/command.hpp"
 #include "commands/session.hpp"
 #include "formats/text/raw_lines.hpp"
@@ -65,7 +66,7 @@ class Sort final : public Command {
         {"field-separator", 't', "SEP", "the byte between fields (default: blanks start a field)",
          [this](std::string_view text) { set_separator(text); }},
         {"key", 'k', "F[,F][nr]", "by these fields, counted from 1; may be repeated",
-         [this](std::string_view text) { order_.keys.push_back(SortKey::parse(text)); }},
+         [this](std::string_view text) { order_.keys.push_back(parse_sort_key(text)); }},
         {"binary", 0, "u64", "the input is little-endian 64-bit integers",
          [this](std::string_view text) { binary_ = parse_choice(text, std::array<std::string_view, 1>{"u64"}) == 0; }},
     };

@@ -2,6 +2,9 @@
 
 #include <array>
 #include <octad/octad.hpp>
+#include <span>
+
+#include "formats/image/image.hpp"
 
 namespace octad::apps {
 
@@ -28,6 +31,12 @@ OCTAD_PORTABLE_JOB(PortableHistogram,
 
 struct Histogram : PortableHistogram {
   static constexpr std::size_t key_range() { return 768; }
+
+  /// Views decoded pixels as the job's input. `Item` repeats `Pixel`, because OpenCL needs the type in the job's text.
+  static std::span<const Item> items_in(const Pixels& pixels) {
+    static_assert(sizeof(Item) == sizeof(Pixel) && alignof(Item) == alignof(Pixel));
+    return {reinterpret_cast<const Item*>(pixels.data()), pixels.size()};
+  }
 
   /// Neighbours tend to have the same values, so they count in two arrays, and neither waits for the other's store.
   void map_on_cpu(std::span<const Item> pixels, auto& emit) const {

@@ -12,6 +12,7 @@
 #include "cli/options.hpp"
 #include "cli/program.hpp"
 #include "jobs/ep.hpp"
+#include "jobs/histogram.hpp"
 #include "jobs/numeric/clustering.hpp"
 #include "jobs/numeric/regression.hpp"
 #include "jobs/sort_integers.hpp"
@@ -77,7 +78,7 @@ void time_histogram(Contest& contest, std::size_t size, std::mt19937_64& random)
       "histogram", [&] { return serial::histogram(pixels); },
       [&](Runner& runner) {
         double answer = 0;
-        for (const auto& [key, count] : runner.run(apps::Histogram{}, std::span(pixels)))
+        for (const auto& [key, count] : runner.run(apps::Histogram{}, apps::Histogram::items_in(pixels)))
           answer += static_cast<double>(key * count);
         return answer;
       });

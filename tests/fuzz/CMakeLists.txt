@@ -1,5 +1,6 @@
 # The parsers alone: the rest of the library would take minutes to instrument.
 set(parsers
+    apps/cli/data_options.cpp
     apps/cli/options.cpp
     apps/formats/csv/layout.cpp
     apps/formats/csv/number.cpp

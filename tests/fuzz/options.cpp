@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "cli/data_options.hpp"
 #include "formats/csv/layout.hpp"
 #include "formats/text/sort_keys.hpp"
 #include "fuzz/targets.hpp"
@@ -98,7 +99,7 @@ void fuzz_options(std::string_view input) {
       {"size", 's', "SIZE", "", check_size}, {"count", 'c', "N", "", check_count}, {"real", 'r', "X", "", check_real}};
   using apps::operator+;
   const auto operands = unless_refused<Error>(
-      [&] { return apps::parse(values + dialect.options(), std::span(arguments).first(words.size())); });
+      [&] { return apps::parse(values + apps::table_options(dialect), std::span(arguments).first(words.size())); });
   require(!operands || operands->size() < words.size(), "operands are among the arguments");
   require(dialect.separator != '"' && dialect.separator != '\n', "a separator has no other meaning");
 }
@@ -120,7 +121,7 @@ void fuzz_query(std::string_view input) {
   }
   for (const std::string& text : apps::split_list(input)) {
     const auto added = unless_refused<std::invalid_argument>([&] {
-      query.add_aggregate(text);
+      apps::parse_aggregate(text, query);
       return query.aggregates.back();
     });
     if (!added || added->function == apps::Function::count) continue;
@@ -137,7 +138,7 @@ void fuzz_sort_keys(std::string_view input) {
   if ((flags & 8) != 0) order.separator = (flags & 16) != 0 ? ',' : '\0';
   for (std::string_view keys = take_until('\n', input); !keys.empty();) {
     const std::string_view text = take_until(' ', keys);
-    if (const auto key = unless_refused<std::invalid_argument>([&] { return apps::SortKey::parse(text); }))
+    if (const auto key = unless_refused<std::invalid_argument>([&] { return apps::parse_sort_key(text); }))
       order.keys.push_back(*key);
   }
   const std::string_view a = take_until('\n', input);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "cli/options.hpp"
 #include "formats/csv/layout.hpp"
 #include "formats/csv/row.hpp"
 #include "formats/csv/short_numbers.hpp"

@@ -187,30 +187,6 @@ class ColumnFinder {
 
 }  // namespace
 
-Options Dialect::options(bool may_have_header) {
-  const auto set_separator = [this](std::string_view text) {
-    if (text == "\\t" || text == "tab") text = "\t";
-    if (text.size() != 1 || text.find_first_of("\"\r\n") == 0 || (text[0] & 0x80) != 0)
-      throw std::invalid_argument("expected one ASCII character, or tab");
-    separator = text.front();
-  };
-  const auto setter = [this](Commas for_comma, Commas for_point) {
-    return [=, this](std::string_view text) {
-      const Commas meant = parse_choice(text, std::array<std::string_view, 2>{",", "."}) == 0 ? for_comma : for_point;
-      if (commas != Commas::unsettled && commas != meant) throw std::invalid_argument("one mark cannot be both");
-      commas = meant;
-    };
-  };
-  Options all{
-      {"delimiter", 'd', "SEP", "between cells (default: whichever of , ; tab | fits)", set_separator},
-      {"decimal", 0, ",", "commas are decimal marks, as in 1.234,5", setter(Commas::decimal, Commas::thousands)},
-      {"thousands", 0, ",", "commas separate thousands, as in 1,234.5", setter(Commas::thousands, Commas::decimal)}};
-  if (may_have_header)
-    all.push_back(
-        {"no-header", 0, "", "the columns are named 1, 2, 3...", [this](std::string_view) { has_header = false; }});
-  return all;
-}
-
 Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection) {
   const std::optional<Reading> reading = best_reading(reader, dialect, selection);
   if (!reading) return {};

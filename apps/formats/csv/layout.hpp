@@ -6,15 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "cli/options.hpp"
 #include "formats/csv/number.hpp"
 
 namespace octad::apps {
 
 /// What the user has said of a table.
 struct Dialect {
-  Options options(bool may_have_header = true);
-
   std::optional<char> separator{};
   bool has_header = true;
   Commas commas = Commas::unsettled;

@@ -4,11 +4,14 @@
 #include <string_view>
 #include <vector>
 
-#include "jobs/histogram.hpp"
-
 namespace octad::apps {
 
-using Pixel = Histogram::Item;
+struct Pixel {
+  std::uint8_t red;
+  std::uint8_t green;
+  std::uint8_t blue;
+};
+
 /// In no particular order. Transparency, gamma and colour profiles are ignored.
 using Pixels = std::vector<Pixel>;
 

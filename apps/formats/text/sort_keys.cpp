@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <span>
-#include <stdexcept>
-
-#include "cli/options.hpp"
 
 namespace octad::apps {
 namespace {
@@ -82,25 +79,6 @@ void encode_field(std::string_view field, bool numeric, bool reverse, std::strin
 }
 
 }  // namespace
-
-SortKey SortKey::parse(std::string_view text) {
-  const auto refuse = [] {
-    throw std::invalid_argument("expected a key such as 2, 2,2 or 3,3nr; fields count from 1");
-  };
-  SortKey key;
-  const auto take_field = [&] {
-    const std::string_view digits = take_while(text, is_digit);
-    if (digits.find_first_not_of('0') == std::string_view::npos) refuse();
-    const std::string_view flags = take_while(text, [](char flag) { return flag == 'n' || flag == 'r'; });
-    key.numeric |= flags.find('n') != std::string_view::npos;
-    key.reverse |= flags.find('r') != std::string_view::npos;
-    return parse_number(digits, 1);
-  };
-  key.first_field = take_field();
-  if (take(text, ',')) key.last_field = take_field();
-  if (!text.empty()) refuse();
-  return key;
-}
 
 void LineOrder::encode(std::string_view line, std::string& bytes) const {
   bytes.clear();

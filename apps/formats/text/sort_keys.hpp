@@ -11,9 +11,6 @@ namespace octad::apps {
 
 /// One `-k` of sort.
 struct SortKey {
-  /// "F[,F]", where n or r may follow either field.
-  static SortKey parse(std::string_view text);
-
   static constexpr std::size_t line_end = std::numeric_limits<std::size_t>::max();
 
   std::size_t first_field = 1;

@@ -3,15 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-
-#include "cli/options.hpp"
+#include <stdexcept>
 
 namespace octad::apps {
 namespace {
 
-constexpr std::array<std::string_view, 8> function_names{"count", "sum",    "mean",   "min",
-                                                         "max",   "stddev", "median", "distinct"};
 constexpr std::size_t max_measures = 0xFFFF;
 
 /// Appends `item` if no element projects to `wanted`.
@@ -33,22 +29,16 @@ std::vector<std::string> Query::only_text() const {
   return texts;
 }
 
-void Query::add_aggregate(std::string_view text) {
-  const std::size_t colon = text.find(':');
-  const auto function = static_cast<Function>(parse_choice(text.substr(0, colon), function_names));
-  if ((function == Function::count) != (colon == std::string_view::npos)) {
-    throw std::invalid_argument(function == Function::count ? "count counts rows, and takes no column"
-                                                            : fmt::format("expected {}:COL", text));
-  }
+void Query::add_aggregate(Function function, const std::string& name) {
   if (function == Function::count) return aggregates.push_back({function, 0, "count"});
 
-  const std::string name(text.substr(colon + 1));
   const std::size_t column = place_of(names, name, std::identity{}, name);
   std::vector<Measure>& measures = function == Function::distinct ? counted : numeric;
   const std::size_t measure = place_of(measures, column, &Measure::column, Measure{column});
   measures[measure].needs_squares |= function == Function::stddev;
   measures[measure].needs_values |= function == Function::median;
-  aggregates.push_back({function, measure, fmt::format("{}({})", text.substr(0, colon), name)});
+  aggregates.push_back(
+      {function, measure, fmt::format("{}({})", function_names.at(static_cast<std::size_t>(function)), name)});
 }
 
 }  // namespace octad::apps

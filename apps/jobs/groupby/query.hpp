@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -8,6 +9,8 @@
 namespace octad::apps {
 
 enum class Function { count, sum, mean, min, max, stddev, median, distinct };
+inline constexpr std::array<std::string_view, 8> function_names{"count", "sum",    "mean",   "min",
+                                                                "max",   "stddev", "median", "distinct"};
 
 /// What `groupby` was asked for. Columns are numbered by their place in `names`.
 struct Query {
@@ -25,9 +28,9 @@ struct Query {
     bool needs_values = false;
   };
 
-  // These throw `std::invalid_argument`.
+  // Both of these throw `std::invalid_argument` if the query has too many columns. `count` ignores the name.
   void add_key(const std::string& name);
-  void add_aggregate(std::string_view text);
+  void add_aggregate(Function function, const std::string& name);
 
   /// The names of the columns that are not read as numbers.
   [[nodiscard]] std::vector<std::string> only_text() const;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "cli/program.hpp"
 #include "formats/text/utf8.hpp"
+#include "io/messages.hpp"
 
 namespace octad::apps {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/program.hpp"
+#include "io/messages.hpp"
 
 namespace octad::apps {
 namespace {
