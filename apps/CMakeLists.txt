@@ -68,7 +68,7 @@ octad_add_commands(
 octad_add_commands(sort_and_wordcount commands/sort.cpp commands/wordcount.cpp)
 # This group is cold. The loops of kmeans and linreg are in jobs/numeric.
 octad_add_commands(cold skip_highway_timer.cpp commands/command.cpp commands/info.cpp commands/kmeans.cpp
-                   commands/linreg.cpp commands/session.cpp)
+                   commands/linreg.cpp)
 target_link_libraries(octad_commands PUBLIC octad_apps)
 octad_configure(octad_commands)
 

@@ -1,20 +1,65 @@
 #include "commands/command.hpp"
 
+#include <cstdio>
+#include <nlohmann/json.hpp>
 #include <optional>
+#include <sstream>
 
-#include "commands/session.hpp"
+#include "cli/report.hpp"
 
 namespace octad::apps {
+namespace {
+
+/// The files that the common options name. They are opened before the work, so that a bad path fails early.
+struct Outputs {
+  explicit Outputs(const Settings& settings) : result(settings.output) {
+    if (settings.stats_json) stats.emplace(settings.stats_json);
+    if (settings.trace) trace.emplace(settings.trace);
+  }
+
+  /// Writes the reports, and only then replaces any file.
+  void commit(const Runner& runner) {
+    if (stats) stats->write(stats_json(runner.stats()) + "\n");
+    if (trace) {
+      std::ostringstream json;
+      runner.trace().write(json);
+      trace->write(json.view());
+    }
+    result.commit();
+    if (stats) stats->commit();
+    if (trace) trace->commit();
+  }
+
+  OutputFile result;
+  std::optional<OutputFile> stats;
+  std::optional<OutputFile> trace;
+};
+
+}  // namespace
 
 int Command::run(std::vector<std::string> operands) {
-  std::vector<std::string> files = files_among(std::move(operands));
-  if (help().operands.empty()) files = {"/dev/null"};  // Nobody is typing its input.
+  std::vector<std::string> paths = files_among(std::move(operands));
+  // A command without operands reads nothing, so a terminal on standard input must not hide its progress bar.
+  if (help().operands.empty()) paths = {"/dev/null"};
   Cluster cluster = make_cluster(settings_.runtime);
   if (cluster.rank() != 0) settings_.discard_outputs();
-  std::optional<Session> session;
-  cluster.together([&] { execute(session.emplace(cluster, std::string(help().name), settings_, std::move(files))); });
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): else that has thrown.
-  return session->finish();
+  settings_.run.trace = settings_.trace.has_value();
+
+  // Whatever may fail on one rank happens inside `together`, so that all ranks fail, and no file is replaced.
+  std::optional<Outputs> outputs;
+  std::optional<Runner> runner;
+  cluster.together([&] {
+    const InputFiles files(std::move(paths), settings_.encoding, cluster.ranks());
+    OutputFile& output = outputs.emplace(settings_).result;
+    execute(files, runner.emplace(cluster, settings_.run, std::string(help().name), !files.interactive()), output);
+  });
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): `together` throws unless both were made.
+  outputs->commit(*runner);
+  if (settings_.stats) std::fputs(stats_table(runner->stats()).c_str(), stderr);
+  // NOLINTEND(bugprone-unchecked-optional-access)
+  return exit_status();
 }
+
+void print_json(OutputFile& output, const nlohmann::ordered_json& json) { output.write(json.dump() + '\n'); }
 
 }  // namespace octad::apps

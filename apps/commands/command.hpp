@@ -1,19 +1,22 @@
 #pragma once
 
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <octad/cluster.hpp>
 
 #include "cli/settings.hpp"
 #include "cli/subcommand.hpp"
+#include "io/input_files.hpp"
+#include "io/output_file.hpp"
+#include "jobs/runner/runner.hpp"
 
 namespace octad::apps {
-
-class Session;
 
 /// Each program defines it: `octad` is one rank, and `octad-mpi` has those of its launcher.
 Cluster make_cluster(const RuntimeOptions& options);
 
-/// A command of `octad`: it has the common options, and works in a session.
+/// A command of `octad` that has the common options. It sets up the workers and the files that they ask for, calls
+/// `execute`, and replaces the output files only if that succeeds.
 class Command : public Subcommand {
  public:
   Options common_options() final { return settings_.options(reads_text()); }
@@ -24,10 +27,16 @@ class Command : public Subcommand {
   [[nodiscard]] virtual bool reads_text() const { return true; }
   /// Checks its options as a whole, and returns the files to read.
   virtual std::vector<std::string> files_among(std::vector<std::string> operands) { return operands; }
-  virtual void execute(Session& session) = 0;
+  /// Does the command's own work. Under MPI every rank calls it, but only the first rank's `output` is kept.
+  virtual void execute(const InputFiles& files, Runner& runner, OutputFile& output) = 0;
+  /// The exit status after `execute` has succeeded.
+  [[nodiscard]] virtual int exit_status() const { return 0; }
 
   Settings settings_;
 };
+
+/// Writes `json` on one line.
+void print_json(OutputFile& output, const nlohmann::ordered_json& json);
 
 std::unique_ptr<Subcommand> wordcount_command();
 std::unique_ptr<Subcommand> count_command();

@@ -7,7 +7,6 @@
 
 #include "commands/command.hpp"
 #include "commands/ranking.hpp"
-#include "commands/session.hpp"
 #include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
@@ -22,12 +21,12 @@ class Count final : public Command {
 
   Options options() override { return {ranking_.top_option()}; }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     Decoder decoder;
     const auto job = on_devices(LineCount{{}, &decoder});
-    Counts counts = session.run(job, session.files().chunks(Content::text));
-    decoder.warn(session.files());
-    ranking_.print(session, std::move(counts));
+    Counts counts = runner.run(job, files.chunks(Content::text));
+    decoder.warn(files, runner);
+    ranking_.print(runner, output, std::move(counts));
   }
 
  private:

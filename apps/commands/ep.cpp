@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
@@ -39,16 +38,16 @@ class EpCommand final : public Command {
  private:
   [[nodiscard]] bool reads_text() const override { return false; }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& /*files*/, Runner& runner, OutputFile& output) override {
     const auto [log_pairs, published_x, published_y] = ep_classes.at(class_);
     const auto batches = indices((std::size_t{1} << log_pairs) / GaussianPairs::batch_pairs);
     GaussianPairs::Value tally{};
-    gather(session.cluster(), session.run(on_devices(GaussianPairs{}), share_of(batches)),
+    gather(runner.cluster(), runner.run(on_devices(GaussianPairs{}), share_of(batches)),
            [&](const auto& only) { tally = only.begin()->value; });
     const auto is_near = [](const ExactSum& sum, double published) {
       return std::abs(sum.value() / published - 1) <= 1e-8;
     };
-    session.print_json({{"sx", tally.x.value()},
+    print_json(output, {{"sx", tally.x.value()},
                         {"sy", tally.y.value()},
                         {"pairs", std::reduce(tally.rings.begin(), tally.rings.end())},
                         {"counts", tally.rings},

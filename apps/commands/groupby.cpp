@@ -2,7 +2,8 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
-#include "commands/session.hpp"
+#include "io/parallel_printer.hpp"
+#include "io/printer.hpp"
 #include "jobs/groupby/report.hpp"
 
 namespace octad::apps {
@@ -34,25 +35,28 @@ class GroupByCommand final : public Command {
     return operands;
   }
 
-  void execute(Session& session) override { execute_from<0>(session); }
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
+    execute_from<0>(files, runner, output);
+  }
 
   // The job whose values are just wide enough.
   template <std::size_t width>
-  void execute_from(Session& session) const {
+  void execute_from(const InputFiles& files, Runner& runner, OutputFile& output) const {
     if constexpr (width < max_totals_width) {
-      if (width < query_.numeric.size()) return execute_from<width + 1>(session);
+      if (width < query_.numeric.size()) return execute_from<width + 1>(files, runner, output);
     }
-    Tables tables(session.files(), dialect_, {.names = query_.names, .only_text = query_.only_text()});
-    print(session, tables.read([&](auto chunks) {
-      return session.run(GroupBy<width>{&query_, &tables}, chunks, {.sorted = true});
+    Tables tables(files, runner, dialect_, {.names = query_.names, .only_text = query_.only_text()});
+    print(runner, output, tables.read([&](auto chunks) {
+      return runner.run(GroupBy<width>{&query_, &tables}, chunks, {.sorted = true});
     }));
   }
 
-  void print(Session& session, const auto& pairs) const {
-    session.output().write(Report::header(query_));
-    if (session.cluster().ranks() != 1) return print_gathered(session, pairs);
+  void print(Runner& runner, OutputFile& output, const auto& pairs) const {
+    output.write(Report::header(query_));
+    if (runner.cluster().ranks() != 1) return print_gathered(runner.cluster(), output, pairs);
     const auto starts_group = [&](const auto& pair) { return Report::group_size(query_, pair.key) == pair.key.size(); };
-    session.print_groups(pairs, starts_group, [&](auto first, auto last, std::string& text) {
+    ParallelPrinter printer(output, runner.cluster().runtime(), runner.options().memory);
+    printer.print_groups(pairs, starts_group, [&](auto first, auto last, std::string& text) {
       Report report(query_, text);
       for (; first != last; ++first) report.add(first->key, first->value.rows, first->value.summaries);
       report.end_group();
@@ -60,19 +64,20 @@ class GroupByCommand final : public Command {
   }
 
   // A group's pairs may lie in several pieces, and on several ranks.
-  void print_gathered(Session& session, const auto& pairs) const {
+  void print_gathered(Cluster& cluster, OutputFile& output, const auto& pairs) const {
     std::string text;
     Report report(query_, text);
-    gather(session.cluster(), pairs, [&](const auto& piece) {
+    Printer printer(output);
+    gather(cluster, pairs, [&](const auto& piece) {
       for (const auto& [key, totals] : piece) {
         report.add(key, totals.rows, totals.summaries);
-        if (!text.empty()) session.printer() << text;
+        if (!text.empty()) printer << text;
         text.clear();
       }
       report.copy_group();
     });
     report.end_group();
-    (session.printer() << text).flush();
+    (printer << text).flush();
   }
 
   Query query_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "formats/image/image.hpp"
 #include "jobs/runner/devices.hpp"
 
@@ -22,24 +21,24 @@ class HistogramCommand final : public Command {
  private:
   [[nodiscard]] bool reads_text() const override { return false; }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     Pixels pixels;
-    for (std::size_t file = 0; file < session.files().size(); ++file) {
-      const std::string bytes = session.files().read_whole(file, Content::lines);
+    for (std::size_t file = 0; file < files.size(); ++file) {
+      const std::string bytes = files.read_whole(file, Content::lines);
       try {
         Pixels more = decode_image(bytes);
         pixels.empty() ? pixels.swap(more) : void(pixels.insert(pixels.end(), more.begin(), more.end()));
       } catch (const std::runtime_error& error) {
-        throw Error(session.files().name(file) + ": " + error.what());
+        throw Error(files.name(file) + ": " + error.what());
       }
     }
     std::array<std::uint64_t, Histogram::key_range()> counts{};
-    for (const auto& [key, count] : session.run(on_devices(Histogram{}), Histogram::items_in(pixels)))
+    for (const auto& [key, count] : runner.run(on_devices(Histogram{}), Histogram::items_in(pixels)))
       counts.at(key) = count;
     std::string text;
     for (std::size_t key = 0; key < counts.size(); ++key)
       text += fmt::format("{}\t{}\t{}\n", "rgb"[key / 256], key % 256, counts[key]);
-    session.output().write(text);
+    output.write(text);
   }
 };
 

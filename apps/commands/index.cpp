@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "formats/text/unicode.hpp"
 #include "formats/text/utf8.hpp"
+#include "io/printer.hpp"
 
 namespace octad::apps {
 namespace {
@@ -45,13 +45,12 @@ class IndexCommand final : public Command {
     return pages;
   }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     Decoder decoder;
-    const auto links =
-        session.run(LinkIndex{&session.files(), &decoder}, indices(session.files().size()), {.sorted = true});
-    decoder.warn(session.files());
-    session.print(links,
-                  [](const auto& pair, Printer& out) { out << pair.key.first << '\t' << pair.key.second << '\n'; });
+    const auto links = runner.run(LinkIndex{&files, &decoder}, indices(files.size()), {.sorted = true});
+    decoder.warn(files, runner);
+    Printer(output).print_each(
+        links, [](const auto& pair, Printer& out) { out << pair.key.first << '\t' << pair.key.second << '\n'; });
   }
 };
 

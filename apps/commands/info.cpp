@@ -4,7 +4,6 @@
 #include <string>
 
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 
 namespace octad::apps {
 namespace {
@@ -43,9 +42,9 @@ class Info final : public Command {
 
   Options options() override { return {flag("json", 0, "as a JSON object", json_)}; }
 
-  void execute(Session& session) override {
-    const RuntimeInfo info = session.runtime().info();
-    session.output().write(json_ ? as_json(info) : as_text(info));
+  void execute(const InputFiles& /*files*/, Runner& runner, OutputFile& output) override {
+    const RuntimeInfo info = runner.cluster().runtime().info();
+    output.write(json_ ? as_json(info) : as_text(info));
   }
 
  private:

@@ -5,7 +5,6 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "io/messages.hpp"
 #include "jobs/input/load.hpp"
 #include "jobs/numeric/clustering.hpp"
@@ -50,13 +49,12 @@ class KmeansCommand final : public Command {
   }
 
  private:
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     if (count_ == 0) throw Error("kmeans needs -k N");
     if (!first_rows_.empty() && seed_) throw Error("--init-rows and --seed do not go together");
     if (!first_rows_.empty() && first_rows_.size() != count_)
       throw Error(fmt::format("--init-rows names {} rows, but -k is {}", first_rows_.size(), count_));
-    Matrix points = load_matrix(session.cluster(), session.files(), dialect_, {columns_, Selection::Rest::numeric},
-                                Missing::as_nan);
+    Matrix points = load_matrix(files, runner, dialect_, {columns_, Selection::Rest::numeric}, Missing::as_nan);
     Matrix centres = rows_of(points, first_rows_);
 
     const std::size_t all_rows = points.rows();
@@ -64,12 +62,13 @@ class KmeansCommand final : public Command {
     if (points.rows() != all_rows)
       complain(fmt::format("warning: rows with a missing value were left out: {}", all_rows - points.rows()));
     if (count_ > points.rows()) throw Error(fmt::format("-k {} is more than the {} rows", count_, points.rows()));
-    if (first_rows_.empty()) centres = rows_of(points, seed_rows(session.runtime(), points, count_, seed_.value_or(0)));
+    if (first_rows_.empty())
+      centres = rows_of(points, seed_rows(runner.cluster().runtime(), points, count_, seed_.value_or(0)));
 
-    const Clustering found = cluster(session.runner(), points, std::move(centres), max_iterations_);
+    const Clustering found = cluster(runner, points, std::move(centres), max_iterations_);
     nlohmann::ordered_json json{{"inertia", found.inertia}, {"iterations", found.iterations}, {"sizes", found.sizes}};
     for (std::size_t centre = 0; centre < count_; ++centre) json["centers"].push_back(found.centres.row(centre));
-    session.print_json(json);
+    print_json(output, json);
   }
 
   std::size_t count_ = 0;

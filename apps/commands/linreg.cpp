@@ -2,7 +2,6 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "jobs/input/load.hpp"
 #include "jobs/numeric/regression.hpp"
 
@@ -24,12 +23,12 @@ class LinregCommand final : public Command {
   }
 
  private:
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     if (!x_ || !y_) throw Error("linreg needs -x COL and -y COL");
-    Matrix points = load_matrix(session.cluster(), session.files(), dialect_, {{*x_, *y_}}, Missing::as_nan);
+    Matrix points = load_matrix(files, runner, dialect_, {{*x_, *y_}}, Missing::as_nan);
     drop_incomplete_rows(points);
-    const Line line = fit_line(session.runner(), points);
-    session.print_json({{"n", points.rows()}, {"slope", line.slope}, {"intercept", line.intercept}, {"r2", line.r2}});
+    const Line line = fit_line(runner, points);
+    print_json(output, {{"n", points.rows()}, {"slope", line.slope}, {"intercept", line.intercept}, {"r2", line.r2}});
   }
 
   std::optional<std::string> x_;

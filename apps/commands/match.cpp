@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "formats/text/automaton.hpp"
+#include "io/printer.hpp"
 #include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
@@ -48,28 +48,30 @@ class MatchCommand final : public Command {
     return operands;
   }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     const Automaton automaton(patterns_, ignores_case_);
     const bool is_plain_search = patterns_.size() == 1 && !ignores_case_ && !inverts_;
     const Match job{{{}, automaton.classes, automaton.moves, automaton.start, inverts_, only_counts_},
                     is_plain_search ? patterns_[0] : std::string_view()};
-    const auto found = session.run(on_devices(job), session.files().chunks(Content::lines), {.sorted = true});
-    session.exit_status = found.empty() ? 1 : 0;
-    only_counts_ ? print_counts(session, found) : print_lines(session, found);
+    const auto found = runner.run(on_devices(job), files.chunks(Content::lines), {.sorted = true});
+    found_any_ = !found.empty();
+    only_counts_ ? print_counts(output, found) : print_lines(output, found);
   }
 
-  void print_counts(Session& session, const Result<Match::Key, Match::Value>& found) const {
+  [[nodiscard]] int exit_status() const override { return found_any_ ? 0 : 1; }
+
+  void print_counts(OutputFile& output, const Result<Match::Key, Match::Value>& found) const {
     // grep does not count where nothing could be selected.
     if (inverts_ ? !patterns_.empty() && std::ranges::all_of(patterns_, &std::string::empty) : patterns_.empty())
       return;
     std::vector<std::uint64_t> counts(prefixes_.size());
     for (const auto& [file, count] : found) counts.at(Match::number_in(file)) = count;
     for (std::size_t file = 0; file < counts.size(); ++file)
-      session.output().write(fmt::format("{}{}\n", prefixes_[file], counts[file]));
+      output.write(fmt::format("{}{}\n", prefixes_[file], counts[file]));
   }
 
-  void print_lines(Session& session, const Result<Match::Key, Match::Value>& found) const {
-    session.print(found, [&](const auto& pair, Printer& out) {
+  void print_lines(OutputFile& output, const Result<Match::Key, Match::Value>& found) const {
+    Printer(output).print_each(found, [&](const auto& pair, Printer& out) {
       const std::string_view place = pair.key.substr(0, Match::place_bytes);
       out << prefixes_[Match::number_in(place.substr(0, Match::file_bytes))];
       if (numbers_) out << fmt::format_int(Match::number_in(place.substr(Match::file_bytes))).c_str() << ':';
@@ -84,6 +86,7 @@ class MatchCommand final : public Command {
   bool ignores_case_ = false;
   bool numbers_ = false;
   bool inverts_ = false;
+  bool found_any_ = false;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
-#include "commands/session.hpp"
+#include "io/parallel_printer.hpp"
 #include "jobs/input/load.hpp"
 #include "jobs/numeric/products.hpp"
 
@@ -24,11 +24,10 @@ class MatmulCommand final : public Command {
     return operands;
   }
 
-  void execute(Session& session) override {
-    const InputFiles& files = session.files();
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     const auto load = [&](std::size_t file) {
-      Matrix matrix = load_matrix(session.cluster(), files.only(file), dialect_,
-                                  {.without_names = Selection::Rest::all}, Missing::refused);
+      Matrix matrix =
+          load_matrix(files.only(file), runner, dialect_, {.without_names = Selection::Rest::all}, Missing::refused);
       if (matrix.rows() == 0) throw Error(files.name(file) + ": there are no rows");
       return matrix;
     };
@@ -38,9 +37,11 @@ class MatmulCommand final : public Command {
       throw Error(fmt::format("{} has {} columns, but {} has {} rows", files.name(0), left.columns, files.name(1),
                               right.columns));
     }
-    multiply_rows(session.runner(), left, right, Wanted::all, [&](const Band& band) {
+    ParallelPrinter printer(output, runner.cluster().runtime(), runner.options().memory);
+    multiply_rows(runner, left, right, Wanted::all, [&](const Band& band) {
       const std::size_t piece_rows = 4096 / band.cells.columns + 1;
-      session.print_pieces((band.cells.rows() + piece_rows - 1) / piece_rows, [&](std::size_t piece,
+      runner.end_steps();
+      printer.print_pieces((band.cells.rows() + piece_rows - 1) / piece_rows, [&](std::size_t piece,
                                                                                   std::string& text) {
         for (std::size_t row = piece * piece_rows; row < std::min((piece + 1) * piece_rows, band.cells.rows()); ++row)
           append_row(text, band.cells.row(row));

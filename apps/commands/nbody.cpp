@@ -7,7 +7,6 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "jobs/input/load.hpp"
 #include "jobs/runner/devices.hpp"
 
@@ -66,7 +65,7 @@ class NbodyCommand final : public Command {
   }
 
  private:
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     if (!steps_ || !dt_) throw Error("nbody needs --steps N and --dt X");
     const std::uint64_t steps = *steps_;
     const double dt = *dt_;
@@ -74,18 +73,18 @@ class NbodyCommand final : public Command {
     if (last_state_) saved.emplace(last_state_);
     const std::vector<std::string> names{"x", "y", "z", "vx", "vy", "vz", "mass"};
     const std::vector<std::string> numbers{"1", "2", "3", "4", "5", "6", "7"};
-    Matrix bodies = load_matrix(session.cluster(), session.files(), dialect_, {dialect_.has_header ? names : numbers},
-                                Missing::refused);
+    Matrix bodies = load_matrix(files, runner, dialect_, {dialect_.has_header ? names : numbers}, Missing::refused);
 
     const auto pulls_at = [&](std::uint64_t step) {
-      Pulls pulls = session.runner().run_step(on_devices(Gravity{bodies.cells, softening_}), indices(bodies.rows()),
-                                              static_cast<double>(step) / (static_cast<double>(steps) + 1));
+      Pulls pulls = runner.run_step(on_devices(Gravity{bodies.cells, softening_}), indices(bodies.rows()),
+                                    static_cast<double>(step) / (static_cast<double>(steps) + 1));
       check_apart(pulls, step);
       return pulls;
     };
     Pulls pulls = pulls_at(0);
     const double before = energy_of(bodies, pulls);
     for (std::uint64_t step = 0; step < steps; pulls = pulls_at(++step)) advance(bodies, pulls, dt);
+    runner.end_steps();
 
     const double after = energy_of(bodies, pulls);
     if (saved) {
@@ -94,7 +93,7 @@ class NbodyCommand final : public Command {
       saved->write(text);
       saved->commit();
     }
-    session.print_json({{"energy_before", before}, {"energy_after", after}});
+    print_json(output, {{"energy_before", before}, {"energy_after", after}});
   }
 
   std::optional<std::uint64_t> steps_;

@@ -4,7 +4,6 @@
 
 #include "commands/command.hpp"
 #include "commands/ranking.hpp"
-#include "commands/session.hpp"
 #include "io/messages.hpp"
 #include "jobs/runner/devices.hpp"
 
@@ -21,11 +20,11 @@ class PageViewsCommand final : public Command {
   Options options() override { return {ranking_.top_option()}; }
 
  private:
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     Decoder decoder;
-    auto visits = session.run(on_devices(Visits{&decoder}), session.files().chunks(Content::text));
-    decoder.warn(session.files());
-    auto pages = run_second(session, std::move(visits));
+    auto visits = runner.run(on_devices(Visits{&decoder}), files.chunks(Content::text));
+    decoder.warn(files, runner);
+    auto pages = count_pages(runner, std::move(visits));
 
     const auto skipped = std::ranges::find_if(pages, [](const auto& page) { return page.key.starts_with(no_request); });
     Findings warnings;
@@ -34,18 +33,17 @@ class PageViewsCommand final : public Command {
       warnings.push_back({.text = fmt::format("{} line{} without a request {} skipped", lines, lines == 1 ? "" : "s",
                                               lines == 1 ? "was" : "were")});
     }
-    for (const Finding& warning : session.files().all_gather(std::move(warnings))) {
+    for (const Finding& warning : all_gather(runner, std::move(warnings))) {
       if (pages.stats().groups == 1)
-        throw Error(session.files().name(0) + ": no line holds a request in Common or Combined Log Format");
+        throw Error(files.name(0) + ": no line holds a request in Common or Combined Log Format");
       complain("warning: " + warning.text);
     }
-    ranking_.print(session, std::move(pages));
+    ranking_.print(runner, output, std::move(pages));
   }
 
-  static Result<PageViews::Key, PageViews::Value> run_second(Session& session,
-                                                             Result<Visits::Key, Visits::Value> visits) {
-    return session.runner().run_next(on_devices(PageViews{}), std::move(visits),
-                                     {.backend = session.runner().backend()});
+  static Result<PageViews::Key, PageViews::Value> count_pages(Runner& runner,
+                                                              Result<Visits::Key, Visits::Value> visits) {
+    return runner.run_next(on_devices(PageViews{}), std::move(visits), {.backend = runner.options().backend});
   }
 
   Ranking ranking_;

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "commands/session.hpp"
+#include "io/printer.hpp"
 
 namespace octad::apps {
 namespace {
@@ -41,7 +41,7 @@ std::uint64_t least_count_in(const auto& counts, std::uint64_t top) {
 }
 
 template <class Value>
-void print_ranked(Session& session, Result<std::string_view, Value> counts, std::uint64_t top) {
+void print_ranked(Runner& runner, OutputFile& output, Result<std::string_view, Value> counts, std::uint64_t top) {
   using Rank = std::pair<std::uint64_t, std::string_view>;  // The count is inverted, to sort descending.
   const auto by_rank =
       map_only<Rank, decltype(rest_of(Value{}))>([least = least_count_in(counts, top)](const auto& pair, auto& emit) {
@@ -55,8 +55,9 @@ void print_ranked(Session& session, Result<std::string_view, Value> counts, std:
     append_count(out, pair.value);
     out << '\n';
   };
-  const auto print = [&](const auto& piece) { session.print(piece, format); };
-  print(session.runner().run_next(by_rank, std::move(counts), {.sorted = true}, print));
+  Printer printer(output);
+  const auto print = [&](const auto& piece) { printer.print_each(piece, format); };
+  print(runner.run_next(by_rank, std::move(counts), {.sorted = true}, print));
 }
 
 }  // namespace
@@ -66,10 +67,12 @@ Option Ranking::top_option() {
           [this](std::string_view out) { top_ = parse_number(out, 0); }};
 }
 
-void Ranking::print(Session& session, Counts counts) const { print_ranked(session, std::move(counts), top_); }
+void Ranking::print(Runner& runner, OutputFile& output, Counts counts) const {
+  print_ranked(runner, output, std::move(counts), top_);
+}
 
-void Ranking::print(Session& session, Result<std::string_view, TwoCounts> counts) const {
-  print_ranked(session, std::move(counts), top_);
+void Ranking::print(Runner& runner, OutputFile& output, Result<std::string_view, TwoCounts> counts) const {
+  print_ranked(runner, output, std::move(counts), top_);
 }
 
 }  // namespace octad::apps

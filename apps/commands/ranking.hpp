@@ -7,10 +7,10 @@
 #include <string_view>
 
 #include "cli/options.hpp"
+#include "io/output_file.hpp"
+#include "jobs/runner/runner.hpp"
 
 namespace octad::apps {
-
-class Session;
 
 using Counts = Result<std::string_view, std::uint64_t>;
 
@@ -18,9 +18,9 @@ using Counts = Result<std::string_view, std::uint64_t>;
 class Ranking {
  public:
   Option top_option();
-  void print(Session& session, Counts counts) const;
+  void print(Runner& runner, OutputFile& output, Counts counts) const;
   /// With a second count after the one that ranks.
-  void print(Session& session, Result<std::string_view, std::array<std::uint64_t, 2>> counts) const;
+  void print(Runner& runner, OutputFile& output, Result<std::string_view, std::array<std::uint64_t, 2>> counts) const;
 
  private:
   std::uint64_t top_ = std::numeric_limits<std::uint64_t>::max();

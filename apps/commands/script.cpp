@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "io/messages.hpp"
 #include "jobs/input/decoder.hpp"
 #include "script/runtime_machine.hpp"
@@ -36,38 +35,38 @@ class ScriptCommand final : public Command {
     return operands;
   }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     if (plot_path_) plot_file_.emplace(plot_path_);
     if (report_path_) report_file_.emplace(report_path_);
-    const std::string text = read_script(session.files());
-    script::RuntimeMachine machine(session.runtime(), session.runner().options());
+    const std::string text = read_script(files, runner);
+    script::RuntimeMachine machine(runner.cluster().runtime(), runner.options());
     const auto start = std::chrono::steady_clock::now();
     std::optional<std::string> failure;
     try {
-      const auto output = [&](script::Channel channel, std::string_view said) { take(session, channel, said); };
-      script::run_script(text, machine, output, {compiling_}, counts_);
+      const auto take_output = [&](script::Channel channel, std::string_view said) { take(output, channel, said); };
+      script::run_script(text, machine, take_output, {compiling_}, counts_);
     } catch (const Error& error) {
       failure = error.what();
     }
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
     if (report_file_) save(*report_file_, report(seconds.count(), machine.record().compile_seconds));
-    if (failure) throw Error(session.files().path(0) == "-" ? *failure : session.files().name(0) + ": " + *failure);
+    if (failure) throw Error(files.path(0) == "-" ? *failure : files.name(0) + ": " + *failure);
     if (plot_file_ && plots_.empty()) throw Error("--plot: the script plots nothing");
     if (plot_file_) save(*plot_file_, plots_.back());
-    session.runner().record(machine.record().stats, machine.record().trace);
+    runner.record(machine.record().stats, machine.record().trace);
   }
 
-  static std::string read_script(const InputFiles& files) {
+  static std::string read_script(const InputFiles& files, Runner& runner) {
     const std::string bytes = files.read_whole(0, Content::text);
     Decoder decoder;
     std::string storage;
     std::string text(decoder.decode({bytes}, storage));
-    decoder.warn(files);
+    decoder.warn(files, runner);
     return text;
   }
 
-  void take(Session& session, script::Channel channel, std::string_view said) {
-    if (channel == script::Channel::text) return session.output().write(said);
+  void take(OutputFile& output, script::Channel channel, std::string_view said) {
+    if (channel == script::Channel::text) return output.write(said);
     if (channel == script::Channel::warning) return complain(fmt::format("warning: {}", said));
     if (plots_.empty() && !plot_file_ && !report_file_) complain("warning: a plot is drawn only with --plot FILE");
     if (plots_.size() == kept_plots) plots_.erase(plots_.begin());

@@ -6,7 +6,7 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
-#include "commands/session.hpp"
+#include "io/printer.hpp"
 #include "jobs/input/load.hpp"
 
 namespace octad::apps {
@@ -26,10 +26,9 @@ class SimilarityCommand final : public Command {
   }
 
  private:
-  void execute(Session& session) override {
-    Matrix rows = load_matrix(session.cluster(), session.files(), dialect_, {.without_names = Selection::Rest::all},
-                              Missing::refused);
-    session.print(most_similar(session.runner(), std::move(rows), top_), [](const Similarity& pair, Printer& out) {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
+    Matrix rows = load_matrix(files, runner, dialect_, {.without_names = Selection::Rest::all}, Missing::refused);
+    Printer(output).print_each(most_similar(runner, std::move(rows), top_), [](const Similarity& pair, Printer& out) {
       std::array<char, 80> line;
       out << std::string_view(line.data(),
                               fmt::format_to(line.data(), "{}\t{}\t{}\n", pair.first, pair.second, pair.cosine + 0.0));

@@ -13,9 +13,9 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
-#include "commands/session.hpp"
 #include "formats/text/raw_lines.hpp"
 #include "formats/text/sort_keys.hpp"
+#include "io/printer.hpp"
 #include "jobs/runner/devices.hpp"
 #include "jobs/sort_integers.hpp"
 
@@ -48,6 +48,14 @@ struct CountLines {
   static Value combine(Value a, Value b) { return a + b; }
 };
 
+/// Prints a job's result while the job still runs, so that little of the result waits in memory or on disk.
+template <class Job, class Input>
+void run_and_print(Runner& runner, OutputFile& output, const Job& job, Input input, Order order, auto format) {
+  Printer printer(output);
+  const auto print = [&](const auto& piece) { printer.print_each(piece, format); };
+  print(runner.run(job, std::move(input), order, print));
+}
+
 class Sort final : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -72,10 +80,10 @@ class Sort final : public Command {
     };
   }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     order_.keeps_ties = stable_ || unique_;
-    if (binary_) return sort_integers(session);
-    order_.is_plain() ? sort_whole_lines(session) : sort_by_keys(session);
+    if (binary_) return sort_integers(files, runner, output);
+    order_.is_plain() ? sort_whole_lines(files, runner, output) : sort_by_keys(files, runner, output);
   }
 
  private:
@@ -87,37 +95,38 @@ class Sort final : public Command {
   }
 
   template <class Value>
-  void sort_lines(Session& session, auto lines, auto map, bool stable, auto format) const {
+  void sort_lines(Runner& runner, OutputFile& output, auto lines, auto map, bool stable, auto format) const {
     const Order order{.sorted = true, .stable = stable};
-    if (!unique_) return session.run_and_print(map_only<std::string_view, Value>(map), lines, order, format);
+    if (!unique_) return run_and_print(runner, output, map_only<std::string_view, Value>(map), lines, order, format);
     const auto keep_first = [](Value first, Value) { return first; };
-    session.run_and_print(map_reduce<std::string_view, Value>(map, keep_first), lines, order, format);
+    run_and_print(runner, output, map_reduce<std::string_view, Value>(map, keep_first), lines, order, format);
   }
 
-  void sort_whole_lines(Session& session) const {
+  void sort_whole_lines(const InputFiles& files, Runner& runner, OutputFile& output) const {
     // It may be a pipe, so only the rank that is to read it looks.
     std::optional<Reader> first;
-    if (session.cluster().rank() == 0) first = session.files().open(0, Content::lines);
+    if (runner.cluster().rank() == 0) first = files.open(0, Content::lines);
     const bool repeat = first && !unique_ && lines_repeat(first->peek(sample_bytes));
-    const bool counts = !session.files().all_gather(Findings(repeat ? 1 : 0)).empty();
-    const auto lines = session.files().chunks([&](std::size_t index) {
-      return Source{index == 0 && first ? *std::move(first) : session.files().open(index, Content::lines)};
+    const bool counts = !all_gather(runner, Findings(repeat ? 1 : 0)).empty();
+    const auto lines = files.chunks([&](std::size_t index) {
+      return Source{index == 0 && first ? *std::move(first) : files.open(index, Content::lines)};
     });
-    if (counts) return sort_by_counting(session, lines);
+    if (counts) return sort_by_counting(runner, output, lines);
     const auto map = [](const Chunk& chunk, auto& emit) {
       for_each_raw_line(chunk.bytes, [&](std::string_view line) { emit(line, {}); });
     };
-    sort_lines<Nothing>(session, lines, map, false, [](const auto& pair, Printer& out) { out << pair.key << '\n'; });
+    sort_lines<Nothing>(runner, output, lines, map, false,
+                        [](const auto& pair, Printer& out) { out << pair.key << '\n'; });
   }
 
   // It takes a third less time if lines repeat, and a third more if none do.
-  static void sort_by_counting(Session& session, auto lines) {
-    session.run_and_print(CountLines{}, lines, {.sorted = true}, [](const auto& pair, Printer& out) {
+  static void sort_by_counting(Runner& runner, OutputFile& output, auto lines) {
+    run_and_print(runner, output, CountLines{}, lines, {.sorted = true}, [](const auto& pair, Printer& out) {
       for (std::uint64_t copy = 0; copy != pair.value; ++copy) out << pair.key << '\n';
     });
   }
 
-  void sort_by_keys(Session& session) const {
+  void sort_by_keys(const InputFiles& files, Runner& runner, OutputFile& output) const {
     const auto map = [this](const Chunk& chunk, auto& emit) {
       std::string key;
       for_each_raw_line(chunk.bytes, [&](std::string_view line) {
@@ -125,16 +134,16 @@ class Sort final : public Command {
         emit(key, line);
       });
     };
-    sort_lines<std::string_view>(session, session.files().chunks(Content::lines), map, order_.keeps_ties,
+    sort_lines<std::string_view>(runner, output, files.chunks(Content::lines), map, order_.keeps_ties,
                                  [](const auto& pair, Printer& out) { out << pair.value << '\n'; });
   }
 
-  void sort_integers(Session& session) const {
+  void sort_integers(const InputFiles& files, Runner& runner, OutputFile& output) const {
     if (!order_.is_plain() || order_.separator || unique_)
       throw Error("--binary does not go with -r, -u, -n, -t or -k");
-    const auto job = on_devices(Integers{{}, &session.files()});
-    const auto integers = session.files().chunks(Content::binary, Integers::whole_items);
-    session.run_and_print(job, integers, {.sorted = true}, [](const auto& pair, Printer& out) {
+    const auto job = on_devices(Integers{{}, &files});
+    const auto integers = files.chunks(Content::binary, Integers::whole_items);
+    run_and_print(runner, output, job, integers, {.sorted = true}, [](const auto& pair, Printer& out) {
       out << std::string_view(reinterpret_cast<const char*>(&pair.key), sizeof pair.key);
     });
   }

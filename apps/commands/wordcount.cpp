@@ -7,7 +7,6 @@
 
 #include "commands/command.hpp"
 #include "commands/ranking.hpp"
-#include "commands/session.hpp"
 #include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
@@ -21,12 +20,12 @@ class WordCountCommand final : public Command {
 
   Options options() override { return {ranking_.top_option()}; }
 
-  void execute(Session& session) override {
+  void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     Decoder decoder;
     const auto job = on_devices(WordCount{{}, &decoder});
-    Counts counts = session.run(job, session.files().chunks(Content::text, whole_words));
-    decoder.warn(session.files());
-    ranking_.print(session, std::move(counts));
+    Counts counts = runner.run(job, files.chunks(Content::text, whole_words));
+    decoder.warn(files, runner);
+    ranking_.print(runner, output, std::move(counts));
   }
 
  private:

@@ -14,8 +14,9 @@
 #include "io/filters/encoding.hpp"
 
 namespace octad::apps {
-InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, Cluster* cluster)
-    : paths_(std::move(paths)), encoding_(std::move(encoding)), cluster_(cluster) {
+
+InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, unsigned ranks)
+    : paths_(std::move(paths)), encoding_(std::move(encoding)) {
   if (paths_.empty()) paths_.emplace_back("-");
   for (const std::string& path : paths_) {
     std::error_code error;
@@ -24,7 +25,7 @@ InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, Clu
     }
     if (error) throw Error(path + ": " + error.message());
     // Only rank 0 has standard input, and it is the first file that is rank 0's to open.
-    const bool is_shared_out = cluster != nullptr && cluster->ranks() != 1 && &path != paths_.data();
+    const bool is_shared_out = ranks != 1 && &path != paths_.data();
     if (is_shared_out && (path == "-" || std::filesystem::is_fifo(path, error)))
       throw Error(path + ": on several ranks, only the first file can be standard input or a pipe");
   }

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <octad/cluster.hpp>
 #include <octad/source.hpp>
 #include <string>
 #include <vector>
-
-#include "jobs/runner/findings.hpp"
 
 namespace octad::apps {
 
@@ -21,7 +20,7 @@ enum class Content {
 class InputFiles {
  public:
   /// Throws for a file that is missing or a folder, before any work is spent on the others.
-  explicit InputFiles(std::vector<std::string> paths, std::string encoding = "", Cluster* cluster = nullptr);
+  explicit InputFiles(std::vector<std::string> paths, std::string encoding = "", unsigned ranks = 1);
 
   [[nodiscard]] std::size_t size() const { return paths_.size(); }
 
@@ -32,10 +31,6 @@ class InputFiles {
     return chunks([this, content, splitter = std::move(splitter)](std::size_t index) {
       return Source{open(index, content), splitter};
     });
-  }
-  /// Every rank calls it.
-  [[nodiscard]] Findings all_gather(Findings own) const {
-    return cluster_ != nullptr ? apps::all_gather(*cluster_, std::move(own)) : own;
   }
 
   [[nodiscard]] InputFiles only(std::size_t index) const { return InputFiles({paths_[index]}, encoding_); }
@@ -51,7 +46,6 @@ class InputFiles {
  private:
   std::vector<std::string> paths_;
   std::string encoding_;
-  Cluster* cluster_;
 };
 
 }  // namespace octad::apps

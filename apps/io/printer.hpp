@@ -24,6 +24,12 @@ class Printer {
   }
   Printer& operator<<(char byte) { return *this << std::string_view(&byte, 1); }
 
+  /// Calls `format(pair, *this)` for each pair, and flushes.
+  void print_each(const auto& pairs, auto&& format) {
+    for (const auto& pair : pairs) format(pair, *this);
+    flush();
+  }
+
   void flush() { file_.write({buffer_.get(), std::exchange(size_, 0)}); }
 
  private:

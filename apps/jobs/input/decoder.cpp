@@ -22,9 +22,9 @@ std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
   return storage = to_utf8(rest);
 }
 
-void Decoder::warn(const InputFiles& files) const {
+void Decoder::warn(const InputFiles& files, Runner& runner) const {
   const Findings found =
-      files.all_gather(first_invalid_ ? Findings{{first_invalid_->first, first_invalid_->second}} : Findings{});
+      all_gather(runner, first_invalid_ ? Findings{{first_invalid_->first, first_invalid_->second}} : Findings{});
   if (found.empty()) return;
   complain(fmt::format("warning: {}: line {}: bytes that are not valid UTF-8 were read as Windows-1252",
                        files.name(found[0].file), found[0].line));

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/input_files.hpp"
+#include "jobs/runner/findings.hpp"
 
 namespace octad::apps {
 
@@ -20,7 +21,7 @@ class Decoder {
   std::string_view decode(const Chunk& chunk, std::string& storage);
 
   /// After the job, on every rank: prints one warning, for the first such byte.
-  void warn(const InputFiles& files) const;
+  void warn(const InputFiles& files, Runner& runner) const;
 
  private:
   std::mutex mutex_;

@@ -19,7 +19,8 @@ struct Cells {
 };
 
 // Where the columns were not named, each file has its own say.
-std::size_t common_columns(const InputFiles& files, const std::vector<Layout>& layouts, const Selection& selection) {
+std::size_t common_columns(const InputFiles& files, Runner& runner, const std::vector<Layout>& layouts,
+                           const Selection& selection) {
   if (!selection.names.empty()) return selection.names.size();
   Findings headers;
   for (std::size_t file = 0; file < layouts.size(); ++file) {
@@ -29,7 +30,7 @@ std::size_t common_columns(const InputFiles& files, const std::vector<Layout>& l
     if (!names.empty())
       headers.push_back({file, layouts[file].columns.size(), std::to_string(std::hash<std::string>{}(names))});
   }
-  headers = files.all_gather(std::move(headers));
+  headers = all_gather(runner, std::move(headers));
   for (const auto& [file, columns, digest] : headers) {
     if (digest == headers.front().text) continue;
     throw Error(fmt::format("{}: its columns of numbers are not those of {}", files.name(file),
@@ -40,9 +41,10 @@ std::size_t common_columns(const InputFiles& files, const std::vector<Layout>& l
 
 }  // namespace
 
-Matrix load_matrix(Cluster& cluster, const InputFiles& files, const Dialect& dialect, const Selection& selection,
+Matrix load_matrix(const InputFiles& files, Runner& runner, const Dialect& dialect, const Selection& selection,
                    Missing missing) {
-  Tables tables(files, dialect, selection);
+  Cluster& cluster = runner.cluster();
+  Tables tables(files, runner, dialect, selection);
   const auto job = map_only<std::size_t, Cells>([&](const Chunk& chunk, auto& emit) {
     Cells cells{};
     tables.for_each_record(chunk, [&](const Record& record) {
@@ -57,7 +59,7 @@ Matrix load_matrix(Cluster& cluster, const InputFiles& files, const Dialect& dia
   });
   const auto pieces = tables.read([&](auto chunks) { return run(cluster, job, chunks, {.stable = true}); });
 
-  Matrix matrix{common_columns(files, tables.layouts(), selection)};
+  Matrix matrix{common_columns(files, runner, tables.layouts(), selection)};
   matrix.cells.reserve(pieces.stats().pairs * Cells{}.numbers.size());
   // Each rank has a part of each file, so with several, only the first file's rows come in their final order.
   std::vector<std::vector<double>> later(files.size());

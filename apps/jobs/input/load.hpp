@@ -1,17 +1,16 @@
 #pragma once
 
-#include <octad/cluster.hpp>
-
 #include "formats/csv/layout.hpp"
 #include "formats/csv/matrix.hpp"
 #include "io/input_files.hpp"
+#include "jobs/runner/runner.hpp"
 
 namespace octad::apps {
 
 enum class Missing { refused, as_nan };
 
 /// The selected columns of all the files' rows, in order. Each rank reads its share, and gets them all.
-Matrix load_matrix(Cluster& cluster, const InputFiles& files, const Dialect& dialect, const Selection& selection,
+Matrix load_matrix(const InputFiles& files, Runner& runner, const Dialect& dialect, const Selection& selection,
                    Missing missing);
 
 /// Drops the rows that hold a NaN.

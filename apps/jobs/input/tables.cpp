@@ -66,16 +66,16 @@ void Tables::note_bad_row(const Chunk& data, std::size_t start, const char* caus
 }
 
 void Tables::warn() const {
-  decoder_.warn(files_);
+  decoder_.warn(files_, runner_);
   Findings warnings;
   for (std::size_t file = 0; file < layouts_.size(); ++file) {
     if (!layouts_[file].warning.empty()) warnings.push_back({file, 0, layouts_[file].warning});
   }
-  for (const Finding& warning : files_.all_gather(std::move(warnings))) complain("warning: " + warning.text);
+  for (const Finding& warning : all_gather(runner_, std::move(warnings))) complain("warning: " + warning.text);
 }
 
 void Tables::throw_for_bad_row() const {
-  const Findings bad_rows = files_.all_gather(first_bad_row_ ? Findings{*first_bad_row_} : Findings{});
+  const Findings bad_rows = all_gather(runner_, first_bad_row_ ? Findings{*first_bad_row_} : Findings{});
   if (!bad_rows.empty()) throw Error(bad_rows.front().text);
 }
 

@@ -13,6 +13,7 @@
 #include "formats/csv/short_numbers.hpp"
 #include "io/input_files.hpp"
 #include "jobs/input/decoder.hpp"
+#include "jobs/runner/findings.hpp"
 
 namespace octad::apps {
 
@@ -49,8 +50,8 @@ class Record {
 /// Files of CSV, as the input of a job. Any worker may use it.
 class Tables {
  public:
-  Tables(const InputFiles& files, Dialect dialect, Selection selection)
-      : files_(files), dialect_(dialect), selection_(std::move(selection)), layouts_(files.size()) {}
+  Tables(const InputFiles& files, Runner& runner, Dialect dialect, Selection selection)
+      : files_(files), runner_(runner), dialect_(dialect), selection_(std::move(selection)), layouts_(files.size()) {}
 
   /// Calls `run_job` with the chunks, and returns its result. Throws for the first bad row in the files, which need not
   /// be the first that a worker came to.
@@ -138,6 +139,7 @@ class Tables {
   void warn() const;
 
   const InputFiles& files_;
+  Runner& runner_;
   Dialect dialect_;
   Selection selection_;
   std::vector<Layout> layouts_;

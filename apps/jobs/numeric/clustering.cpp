@@ -23,6 +23,7 @@ class Lloyd {
  public:
   Lloyd(Runner& runner, const Matrix& points, Matrix centres)
       : runner_(runner),
+        runtime_(runner.cluster().runtime()),
         points_(points),
         centres_(std::move(centres)),
         clusters_(points.rows(), Transfers::no_cluster),
@@ -47,7 +48,7 @@ class Lloyd {
 
   Clustering finish(std::uint64_t iterations) && {
     const double inertia = parallel_reduce(
-        runner_.runtime(), points_.rows(), 0.0, [&](std::size_t point) { return stray(point); }, std::plus<>{});
+        runtime_, points_.rows(), 0.0, [&](std::size_t point) { return stray(point); }, std::plus<>{});
     return {std::move(centres_), std::move(sizes_), iterations, finite(inertia)};
   }
 
@@ -72,13 +73,13 @@ class Lloyd {
   void transfer(const auto& moves) {
     const std::size_t dimensions = points_.columns;
     for (const auto& [key, change] :
-         run(runner_.runtime(), Transfers{points_.cells, clusters_, dimensions, sizes_.size()}, moves))
+         run(runtime_, Transfers{points_.cells, clusters_, dimensions, sizes_.size()}, moves))
       sums_[key] += change;
   }
 
   void move_centres() {
     const std::size_t dimensions = points_.columns;
-    parallel_for(runner_.runtime(), sizes_.size(), [&](std::size_t cluster) {
+    parallel_for(runtime_, sizes_.size(), [&](std::size_t cluster) {
       const ExactSum* const sums = &sums_[cluster * (dimensions + 1)];
       const double size = sums[dimensions].value();
       sizes_[cluster] = static_cast<std::uint64_t>(size);
@@ -107,6 +108,7 @@ class Lloyd {
   }
 
   Runner& runner_;
+  Runtime& runtime_;
   const Matrix& points_;
   Matrix centres_;
   std::vector<std::uint32_t> clusters_;  // Of each point.
@@ -138,6 +140,7 @@ Clustering cluster(Runner& runner, const Matrix& points, Matrix centres, std::ui
   Lloyd lloyd(runner, points, std::move(centres));
   std::uint64_t iterations = 1;
   while (lloyd.iterate() && iterations < max_iterations) ++iterations;
+  runner.end_steps();
   return std::move(lloyd).finish(iterations);
 }
 

@@ -48,8 +48,9 @@ Matrix transposed(const Matrix& matrix) {
 
 void multiply_rows(Runner& runner, const Matrix& left, const Matrix& right, Wanted wanted,
                    const std::function<void(const Band&)>& take) {
-  const std::vector<double> left_panels = in_panels(runner.runtime(), left, Product::tile_rows);
-  const std::vector<double> right_panels = in_panels(runner.runtime(), right, Product::tile_columns);
+  Runtime& runtime = runner.cluster().runtime();
+  const std::vector<double> left_panels = in_panels(runtime, left, Product::tile_rows);
+  const std::vector<double> right_panels = in_panels(runtime, right, Product::tile_columns);
   const std::size_t depth = left.columns;
   const std::size_t band_rows = pieces_of(band_cells, group_rows * std::max<std::size_t>(right.rows(), 1)) * group_rows;
   Band band;

@@ -58,12 +58,13 @@ class Leaders {
 
 std::vector<Similarity> most_similar(Runner& runner, Matrix rows, std::uint64_t top) {
   if (rows.rows() > UINT32_MAX) throw Error("there are too many rows to compare");
+  Runtime& runtime = runner.cluster().runtime();
   std::vector<double> squares(rows.rows());
-  parallel_for(runner.runtime(), rows.rows(), [&](std::size_t row) { squares[row] = rescale(rows.row(row)); });
+  parallel_for(runtime, rows.rows(), [&](std::size_t row) { squares[row] = rescale(rows.row(row)); });
 
   Leaders leaders(top);
   multiply_rows(runner, rows, rows, Wanted::upper_triangle, [&](const Band& band) {
-    parallel_for(runner.runtime(), band.cells.rows(), [&](std::size_t row) {
+    parallel_for(runtime, band.cells.rows(), [&](std::size_t row) {
       const auto first = static_cast<std::uint32_t>(band.first_row + row);
       const std::span<const double> products = band.cells.row(row);
       const double least = leaders.least();
@@ -77,7 +78,7 @@ std::vector<Similarity> most_similar(Runner& runner, Matrix rows, std::uint64_t 
     });
   });
   runner.end_steps();
-  return std::move(leaders).ranked(runner.runtime());
+  return std::move(leaders).ranked(runtime);
 }
 
 }  // namespace octad::apps

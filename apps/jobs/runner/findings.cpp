@@ -4,9 +4,12 @@
 #include <string_view>
 #include <utility>
 
+#include "jobs/runner/runner.hpp"
+
 namespace octad::apps {
 
-Findings all_gather(Cluster& cluster, Findings own) {
+Findings all_gather(Runner& runner, Findings own) {
+  Cluster& cluster = runner.cluster();
   if (cluster.ranks() != 1) {
     const auto job =
         map_only<std::pair<std::size_t, std::uint64_t>, std::string_view>([](const Finding& finding, auto& emit) {

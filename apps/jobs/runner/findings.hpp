@@ -3,11 +3,12 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <octad/cluster.hpp>
 #include <string>
 #include <vector>
 
 namespace octad::apps {
+
+class Runner;
 
 /// Something that a rank has learnt from its share of the files.
 struct Finding {
@@ -20,6 +21,6 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 /// Those of all ranks, in order and each once. Every rank calls it.
-Findings all_gather(Cluster& cluster, Findings own);
+Findings all_gather(Runner& runner, Findings own);
 
 }  // namespace octad::apps

@@ -25,8 +25,6 @@ class Runner {
         shows_progress_(shows_progress && cluster.ranks() == 1 && bar_.enabled()) {}
 
   Cluster& cluster() { return cluster_; }
-  Runtime& runtime() { return cluster_.runtime(); }
-  [[nodiscard]] Backend backend() const { return options_.backend; }
   [[nodiscard]] const RunOptions& options() const { return options_; }
   [[nodiscard]] const Stats& stats() const { return stats_; }
   [[nodiscard]] const Trace& trace() const { return trace_; }
@@ -36,10 +34,11 @@ class Runner {
   auto run(const Job& job, Input input, Order order = {}, Consume... consume) {
     if (cluster_.ranks() != 1)
       return consumed(recorded(octad::run(cluster_, job, std::move(input), options_for(order))), consume...);
-    auto handle = submit(runtime(), job, std::move(input), options_for(order), [this, consume](auto piece) mutable {
-      bar_.make_way_for_output();
-      consume(std::move(piece));
-    }...);
+    auto handle =
+        submit(cluster_.runtime(), job, std::move(input), options_for(order), [this, consume](auto piece) mutable {
+          bar_.make_way_for_output();
+          consume(std::move(piece));
+        }...);
     if (shows_progress_)
       handle.on_progress(std::chrono::milliseconds(100), [this](double fraction) { bar_.show(fraction); });
     auto result = handle.get();
@@ -52,7 +51,7 @@ class Runner {
   auto run_next(const Job& job, Input input, RunOptions options, auto... consume) {
     options.memory = options_.memory / 2;
     if (cluster_.ranks() != 1) return consumed(octad::run(cluster_, job, std::move(input), options), consume...);
-    return octad::run(runtime(), job, std::move(input), options, consume...);
+    return octad::run(cluster_.runtime(), job, std::move(input), options, consume...);
   }
 
   /// For a job that is run many times, of which the last is reported. The bar shows `done` until `end_steps`.
