@@ -7,6 +7,30 @@
 #include "cli/settings.hpp"
 
 namespace octad::apps {
+namespace {
+
+/// The members of a JSON object, without its braces.
+std::string json_members(const Stats& stats) {
+  const Stats::Units& units = stats.units;
+  const Stats::Breakdown& shares = stats.breakdown;
+  const std::string between_ranks =
+      stats.ranks == 1 ? ""
+                       : fmt::format(
+                             ",\n "
+                             R"("ranks": {}, "sent_bytes": {}, "map_balance": {}, "reduce_balance": {})",
+                             stats.ranks, stats.sent_bytes, stats.map_balance, stats.reduce_balance);
+  return fmt::format(
+      R"("seconds": {}, "workers": {}, "backend": "{}", "grouping": "{}", "partitions": {},
+ "pairs": {}, "groups": {}, "spilled_bytes": {}, "peak_bytes": {},
+ "units": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}}},
+ "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}}{})",
+      stats.seconds, stats.workers, name_of(stats.backend), name_of(stats.grouping), stats.partitions, stats.pairs,
+      stats.groups, stats.spilled_bytes, stats.peak_bytes, units.map, units.partition, units.quick_sort,
+      units.merge_sort, units.reduce, shares.map, shares.partition, shares.quick_sort, shares.merge_sort, shares.reduce,
+      shares.transfer, shares.idle, between_ranks);
+}
+
+}  // namespace
 
 std::string stats_table(const Stats& stats) {
   std::string table = fmt::format(
@@ -34,24 +58,25 @@ std::string stats_table(const Stats& stats) {
   return table;
 }
 
-std::string stats_json(const Stats& stats) {
-  const Stats::Units& units = stats.units;
-  const Stats::Breakdown& shares = stats.breakdown;
-  const std::string between_ranks =
-      stats.ranks == 1 ? ""
-                       : fmt::format(
-                             ",\n "
-                             R"("ranks": {}, "sent_bytes": {}, "map_balance": {}, "reduce_balance": {})",
-                             stats.ranks, stats.sent_bytes, stats.map_balance, stats.reduce_balance);
-  return fmt::format(
-      R"({{"seconds": {}, "workers": {}, "backend": "{}", "grouping": "{}", "partitions": {},
- "pairs": {}, "groups": {}, "spilled_bytes": {}, "peak_bytes": {},
- "units": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}}},
- "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}}{}}})",
-      stats.seconds, stats.workers, name_of(stats.backend), name_of(stats.grouping), stats.partitions, stats.pairs,
-      stats.groups, stats.spilled_bytes, stats.peak_bytes, units.map, units.partition, units.quick_sort,
-      units.merge_sort, units.reduce, shares.map, shares.partition, shares.quick_sort, shares.merge_sort, shares.reduce,
-      shares.transfer, shares.idle, between_ranks);
+std::string stats_json(const Stats& stats) { return fmt::format("{{{}}}", json_members(stats)); }
+
+std::string stats_table(const JobLog& log) {
+  if (log.jobs.empty()) return stats_table(log.main);
+  std::string tables;
+  for (const JobTotals& job : log.jobs) {
+    const std::string runs = job.runs == 1 ? "" : fmt::format(", {} runs", job.runs);
+    tables += fmt::format("{}{}{}: {}", tables.empty() ? "" : "\n", job.name, runs, stats_table(job.stats));
+  }
+  return tables;
+}
+
+std::string stats_json(const JobLog& log) {
+  std::string jobs;
+  for (const JobTotals& job : log.jobs) {
+    jobs += fmt::format("{}\n {{\"name\": \"{}\", \"runs\": {}, {}}}", jobs.empty() ? "" : ",", job.name, job.runs,
+                        json_members(job.stats));
+  }
+  return fmt::format("{{{},\n \"jobs\": [{}]}}", json_members(log.main), jobs);
 }
 
 }  // namespace octad::apps

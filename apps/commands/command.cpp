@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <octad/detail/joined_trace.hpp>
 #include <optional>
 #include <sstream>
 
@@ -18,11 +19,12 @@ struct Outputs {
   }
 
   /// Writes the reports, and only then replaces any file.
-  void commit(const Runner& runner) {
-    if (stats) stats->write(stats_json(runner.stats()) + "\n");
+  void commit(const JobLog& log) {
+    if (stats) stats->write(stats_json(log) + "\n");
     if (trace) {
       std::ostringstream json;
-      runner.trace().write(json);
+      json.exceptions(std::ios::badbit);  // Otherwise a lack of memory would cut the trace short in silence.
+      detail::joined_trace(log.traces).write(json);
       trace->write(json.view());
     }
     result.commit();
@@ -54,8 +56,8 @@ int Command::run(std::vector<std::string> operands) {
     execute(files, runner.emplace(cluster, settings_.run, std::string(help().name), !files.interactive()), output);
   });
   // NOLINTBEGIN(bugprone-unchecked-optional-access): `together` throws unless both were made.
-  outputs->commit(*runner);
-  if (settings_.stats) std::fputs(stats_table(runner->stats()).c_str(), stderr);
+  outputs->commit(runner->log());
+  if (settings_.stats) std::fputs(stats_table(runner->log()).c_str(), stderr);
   // NOLINTEND(bugprone-unchecked-optional-access)
   return exit_status();
 }

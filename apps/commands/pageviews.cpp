@@ -43,7 +43,7 @@ class PageViewsCommand final : public Command {
 
   static Result<PageViews::Key, PageViews::Value> count_pages(Runner& runner,
                                                               Result<Visits::Key, Visits::Value> visits) {
-    return runner.run_next(on_devices(PageViews{}), std::move(visits), {.backend = runner.options().backend});
+    return runner.run_next("pages", on_devices(PageViews{}), std::move(visits), {.backend = runner.options().backend});
   }
 
   Ranking ranking_;

@@ -57,7 +57,7 @@ void print_ranked(Runner& runner, OutputFile& output, Result<std::string_view, V
   };
   Printer printer(output);
   const auto print = [&](const auto& piece) { printer.print_each(piece, format); };
-  print(runner.run_next(by_rank, std::move(counts), {.sorted = true}, print));
+  print(runner.run_next("ranking", by_rank, std::move(counts), {.sorted = true}, print));
 }
 
 }  // namespace

@@ -53,7 +53,8 @@ class ScriptCommand final : public Command {
     if (failure) throw Error(files.path(0) == "-" ? *failure : files.name(0) + ": " + *failure);
     if (plot_file_ && plots_.empty()) throw Error("--plot: the script plots nothing");
     if (plot_file_) save(*plot_file_, plots_.back());
-    runner.record(machine.record().stats, machine.record().trace);
+    runner.log().main = machine.record().stats;
+    if (counts_.compiled != 0) runner.log().add("script", machine.record().stats, machine.record().trace);
   }
 
   static std::string read_script(const InputFiles& files, Runner& runner) {

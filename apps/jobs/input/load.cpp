@@ -57,7 +57,8 @@ Matrix load_matrix(const InputFiles& files, Runner& runner, const Dialect& diale
     });
     emit(chunk.source, cells);
   });
-  const auto pieces = tables.read([&](auto chunks) { return run(cluster, job, chunks, {.stable = true}); });
+  const auto pieces =
+      tables.read([&](auto chunks) { return runner.run_on(cluster, "load", job, chunks, {.stable = true}); });
 
   Matrix matrix{common_columns(files, runner, tables.layouts(), selection)};
   matrix.cells.reserve(pieces.stats().pairs * Cells{}.numbers.size());

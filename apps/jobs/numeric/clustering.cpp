@@ -71,10 +71,8 @@ class Lloyd {
   }
 
   void transfer(const auto& moves) {
-    const std::size_t dimensions = points_.columns;
-    for (const auto& [key, change] :
-         run(runtime_, Transfers{points_.cells, clusters_, dimensions, sizes_.size()}, moves))
-      sums_[key] += change;
+    const Transfers job{points_.cells, clusters_, points_.columns, sizes_.size()};
+    for (const auto& [key, change] : runner_.run_on(runtime_, "update", job, moves)) sums_[key] += change;
   }
 
   void move_centres() {

@@ -18,7 +18,7 @@ Findings all_gather(Runner& runner, Findings own) {
     const auto add = [&](const auto& piece) {
       for (const auto& [place, text] : piece) own.push_back({place.first, place.second, std::string(text)});
     };
-    gather(cluster, run(cluster, job, own), add, Cluster::everyone);
+    gather(cluster, runner.run_on(cluster, "findings", job, own), add, Cluster::everyone);
   }
   std::ranges::sort(own);
   own.erase(std::unique(own.begin(), own.end()), own.end());

@@ -3,37 +3,41 @@
 #include <chrono>
 #include <octad/cluster.hpp>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "io/progress_bar.hpp"
+#include "jobs/runner/job_log.hpp"
 
 namespace octad::apps {
 
-/// What a command needs of its job's order.
+/// The order that a command needs its main job's result to have.
 struct Order {
   bool sorted = false;
   bool stable = false;
 };
 
-/// Runs an app's main job: the one that the options, the statistics and the progress bar are about.
+/// Runs a command's jobs, and logs each run. One of them is the *main job*: it has the command's name, obeys the user's
+/// options, and drives the progress bar. The others bring their own names and options.
 class Runner {
  public:
-  Runner(Cluster& cluster, const RunOptions& options, std::string label, bool shows_progress)
+  Runner(Cluster& cluster, const RunOptions& options, std::string command, bool shows_progress)
       : cluster_(cluster),
         options_(options),
-        bar_(std::move(label)),
+        command_(std::move(command)),
+        bar_(command_),
         shows_progress_(shows_progress && cluster.ranks() == 1 && bar_.enabled()) {}
 
   Cluster& cluster() { return cluster_; }
   [[nodiscard]] const RunOptions& options() const { return options_; }
-  [[nodiscard]] const Stats& stats() const { return stats_; }
-  [[nodiscard]] const Trace& trace() const { return trace_; }
+  JobLog& log() { return log_; }
 
-  /// With a `consume`, which may print, it returns only the rest of the result; rank 0 consumes that of all ranks.
+  /// Runs the main job. If a `consume` is given, which may print, it gets the front of the result in pieces, and only
+  /// the rest is returned. On a cluster, rank 0 consumes the results of all ranks.
   template <class Job, class Input, class... Consume>
   auto run(const Job& job, Input input, Order order = {}, Consume... consume) {
     if (cluster_.ranks() != 1)
-      return consumed(recorded(octad::run(cluster_, job, std::move(input), options_for(order))), consume...);
+      return consumed(logged_as_main(octad::run(cluster_, job, std::move(input), options_for(order))), consume...);
     auto handle =
         submit(cluster_.runtime(), job, std::move(input), options_for(order), [this, consume](auto piece) mutable {
           bar_.make_way_for_output();
@@ -43,27 +47,35 @@ class Runner {
       handle.on_progress(std::chrono::milliseconds(100), [this](double fraction) { bar_.show(fraction); });
     auto result = handle.get();
     bar_.wipe();
-    return recorded(std::move(result));
+    return logged_as_main(std::move(result));
   }
 
-  /// For a job that reads the main one's result, which may keep half of the memory.
+  /// Runs one step of a main job that is repeated. The bar shows the fraction that is `done` until `end_steps`.
   template <class Job, class Input>
-  auto run_next(const Job& job, Input input, RunOptions options, auto... consume) {
-    options.memory = options_.memory / 2;
-    if (cluster_.ranks() != 1) return consumed(octad::run(cluster_, job, std::move(input), options), consume...);
-    return octad::run(cluster_.runtime(), job, std::move(input), options, consume...);
-  }
-
-  /// For a job that is run many times, of which the last is reported. The bar shows `done` until `end_steps`.
-  template <class Job, class Input>
-  auto run_step(const Job& job, Input input, double done, Order order = {}) {
+  auto run_step(const Job& job, Input input, double done) {
     if (shows_progress_) bar_.show(done, "working");
-    return recorded(octad::run(cluster_, job, std::move(input), options_for(order)));
+    return logged_as_main(octad::run(cluster_, job, std::move(input), options_for({})));
   }
   void end_steps() { bar_.wipe(); }
 
-  /// For a main job that was run elsewhere.
-  void record(const Stats& stats, const Trace& trace) { stats_ = stats, trace_ = trace; }
+  /// Runs a job that reads an earlier job's result. It gets half of the memory, since that result may keep the other
+  /// half. A `consume` works as in `run`.
+  template <class Job, class Input>
+  auto run_next(std::string_view name, const Job& job, Input input, RunOptions options, auto... consume) {
+    options.memory = options_.memory / 2;
+    if (cluster_.ranks() != 1) return consumed(run_on(cluster_, name, job, std::move(input), options), consume...);
+    return run_on(cluster_.runtime(), name, job, std::move(input), options, consume...);
+  }
+
+  /// Runs any other job. `place` is the cluster, or its runtime for a job that each rank runs by itself.
+  template <class Job, class Input>
+  auto run_on(auto& place, std::string_view name, const Job& job, Input&& input, RunOptions options = {},
+              auto... consume) {
+    options.trace = options_.trace;
+    auto result = octad::run(place, job, std::forward<Input>(input), options, consume...);
+    log_.add(name, result.stats(), result.trace());
+    return result;
+  }
 
  private:
   [[nodiscard]] RunOptions options_for(Order order) const {
@@ -73,9 +85,9 @@ class Runner {
     return options;
   }
 
-  auto recorded(auto result) {
-    stats_ = result.stats();
-    trace_ = result.trace();
+  auto logged_as_main(auto result) {
+    log_.main = result.stats();
+    log_.add(command_, result.stats(), result.trace());
     return result;
   }
 
@@ -87,10 +99,10 @@ class Runner {
 
   Cluster& cluster_;
   RunOptions options_;
+  std::string command_;
   ProgressBar bar_;
   bool shows_progress_;
-  Stats stats_;
-  Trace trace_;
+  JobLog log_;
 };
 
 }  // namespace octad::apps
