@@ -1,6 +1,7 @@
 #include "jobs/nbody.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 #include <nlohmann/json.hpp>

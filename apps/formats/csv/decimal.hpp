@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cstdint>

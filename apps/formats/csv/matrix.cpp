@@ -1,6 +1,7 @@
 #include "formats/csv/matrix.hpp"
 
 #include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

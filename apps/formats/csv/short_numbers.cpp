@@ -47,7 +47,8 @@ HWY_INLINE Words value_of(Words digits) {
 
 /// What turns the digits into billionths, if `point` has a bit in the byte of the point.
 HWY_INLINE Words unit_of(Words point) {
-  const auto factor = [point](std::uint64_t bytes, std::uint64_t outside, std::uint64_t within) HWY_ATTR {
+  // The lambda captures by reference, because an SVE vector has no fixed size and cannot be a member.
+  const auto factor = [&point](std::uint64_t bytes, std::uint64_t outside, std::uint64_t within) HWY_ATTR {
     return hn::IfThenElse(is_zero(hn::AndNot(all(bytes), point)), all(within), all(outside));
   };
   return times(times(factor(0xFFFFFFFF00000000, 100, 1'000'000), factor(0xFFFF0000FFFF0000, 1, 100)),
