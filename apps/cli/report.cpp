@@ -39,17 +39,17 @@ std::string stats_table(const Stats& stats) {
       stats.seconds, stats.workers, name_of(stats.backend), stats.workers == 1 ? "" : "s", name_of(stats.grouping),
       stats.partitions, stats.partitions == 1 ? "" : "s", stats.pairs, stats.groups,
       static_cast<double>(stats.peak_bytes) / (1 << 20), "stage", "units", "time");
-  const auto row = [&](std::string_view name, const auto& units, double share) {
+  const auto add_line = [&](std::string_view name, const auto& units, double share) {
     const std::string bar(static_cast<std::size_t>(std::lround(40 * share)), '#');
     table += fmt::format("{:<10} {:>8} {:>6.1f}%{}{}\n", name, units, 100 * share, bar.empty() ? "" : " ", bar);
   };
-  row("map", stats.units.map, stats.breakdown.map);
-  row("partition", stats.units.partition, stats.breakdown.partition);
-  row("quick-sort", stats.units.quick_sort, stats.breakdown.quick_sort);
-  row("merge-sort", stats.units.merge_sort, stats.breakdown.merge_sort);
-  row("reduce", stats.units.reduce, stats.breakdown.reduce);
-  row("transfer", "", stats.breakdown.transfer);
-  row("idle", "", stats.breakdown.idle);
+  add_line("map", stats.units.map, stats.breakdown.map);
+  add_line("partition", stats.units.partition, stats.breakdown.partition);
+  add_line("quick-sort", stats.units.quick_sort, stats.breakdown.quick_sort);
+  add_line("merge-sort", stats.units.merge_sort, stats.breakdown.merge_sort);
+  add_line("reduce", stats.units.reduce, stats.breakdown.reduce);
+  add_line("transfer", "", stats.breakdown.transfer);
+  add_line("idle", "", stats.breakdown.idle);
   if (stats.ranks != 1) {
     table += fmt::format(
         "{} ranks sent {:.1f} MiB; the busiest mapped {:.2f} times the mean, and the busiest reduced {:.2f} times\n",

@@ -45,7 +45,7 @@ class NamesLock {
   sigset_t former_ = lock_names();
 };
 
-void end_without_litter(int signal) {
+void remove_names_and_end(int signal) {
   TemporaryName::remove_all();
   std::signal(signal, SIG_DFL);
   sigset_t only;
@@ -61,7 +61,7 @@ void catch_ending_signals() {
   for (const int signal : ending_signals) {
     struct sigaction action {};
     if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
-    action.sa_handler = end_without_litter;
+    action.sa_handler = remove_names_and_end;
     sigaction(signal, &action, nullptr);
   }
 }

@@ -27,47 +27,47 @@ struct GroupBy {
     const bool needs_details = query->numeric.size() > width || !query->counted.empty() ||
                                std::ranges::any_of(query->numeric, &Query::Measure::needs_details);
     const bool is_plain = keys.are_cells() && !needs_details;
-    tables->for_each_record(
-        chunk, columns, [&](const Record& record, const Units& units) { emit_any_record(record, units, keys, emit); },
+    tables->for_each_data_row(
+        chunk, columns, [&](const DataRow& row, const Units& units) { emit_any_row(row, units, keys, emit); },
         is_plain ? std::optional(query->keys.front()) : std::nullopt,
         [&emit](std::string_view key, const Units& units) __attribute__((always_inline)) {
           emit(key, std::apply([](auto... numbers) { return Value{1, {Summary::of(numbers)...}}; }, units));
         });
   }
 
-  void emit_any_record(const Record& record, const Units& units, Keys& keys, auto& emit) const {
+  void emit_any_row(const DataRow& row, const Units& units, Keys& keys, auto& emit) const {
     Value totals;
     for (std::size_t measure = 0; measure != width; ++measure) {
       const Query::Measure& wanted = query->numeric[measure];
       const std::optional<Number> number =
-          units[measure] != not_short ? Number{units[measure]} : record.number(wanted.column);
+          units[measure] != not_short ? Number{units[measure]} : row.number(wanted.column);
       if (!number) continue;
       const bool is_usual = number->scale == Number::usual_scale;
       if (is_usual) totals.summaries[measure] = Summary::of(number->units);
-      if (!is_usual || wanted.needs_details()) emit_details(record, keys, measure, *number, emit);
+      if (!is_usual || wanted.needs_details()) emit_details(row, keys, measure, *number, emit);
     }
-    emit_other_columns(record, keys, emit);
-    emit(keys.group_of(record), totals);
+    emit_other_columns(row, keys, emit);
+    emit(keys.group_of(row), totals);
   }
 
-  void emit_other_columns(const Record& record, Keys& keys, auto& emit) const {
+  void emit_other_columns(const DataRow& row, Keys& keys, auto& emit) const {
     for (std::size_t measure = width; measure < query->numeric.size(); ++measure) {
-      if (const auto number = record.number(query->numeric[measure].column))
-        emit_details(record, keys, measure, *number, emit);
+      if (const auto number = row.number(query->numeric[measure].column))
+        emit_details(row, keys, measure, *number, emit);
     }
     for (std::size_t measure = 0; measure < query->counted.size(); ++measure) {
-      std::string& key = keys.detail_of(record, {Detail::Kind::text, measure});
-      if (const std::string_view cell = record.text(query->counted[measure].column); !cell.empty())
+      std::string& key = keys.detail_of(row, {Detail::Kind::text, measure});
+      if (const std::string_view cell = row.text(query->counted[measure].column); !cell.empty())
         emit(key += cell, Value{});
     }
   }
 
-  [[gnu::noinline]] void emit_details(const Record& record, Keys& keys, std::size_t measure, Number number,
+  [[gnu::noinline]] void emit_details(const DataRow& row, Keys& keys, std::size_t measure, Number number,
                                       auto& emit) const {
     const auto emit_one = [&](Detail::Kind kind, __int128_t units) {
       Value totals;
       if constexpr (width != 0) totals.summaries[0] = Summary::of(static_cast<std::int64_t>(units));
-      emit(keys.detail_of(record, {kind, measure, number}), totals);
+      emit(keys.detail_of(row, {kind, measure, number}), totals);
     };
     if (measure >= width || number.scale != Number::usual_scale) emit_one(Detail::Kind::numbers, number.units);
     if (query->numeric[measure].needs_values) emit_one(Detail::Kind::value, 0);

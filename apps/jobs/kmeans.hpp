@@ -67,7 +67,7 @@ bool Moves::map_in_vectors(std::uint64_t index, Emitted& pair) const;
 
 /// Makes those moves, and sums how they change each cluster's coordinates and, after them, its size. The sums are
 /// exact, so the points that stay need not be added again.
-struct Transfers {
+struct SumUpdates {
   using Key = std::size_t;
   using Value = ExactSum;
 

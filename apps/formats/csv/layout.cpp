@@ -34,8 +34,8 @@ bool may_be_number(std::string_view cell) {
 }
 
 /// One way to read the file: a separator, and the row that gives the columns.
-struct Reading {
-  Reading(Sample cut, const Dialect& dialect, const Selection& selection) : sample(std::move(cut)) {
+struct Candidate {
+  Candidate(Sample cut, const Dialect& dialect, const Selection& selection) : sample(std::move(cut)) {
     if (dialect.has_header) first = find_header(selection);
     const Names& cells = sample.rows[first].cells;
     for (std::size_t cell = 0; cell < cells.size(); ++cell)
@@ -70,7 +70,7 @@ struct Reading {
   }
 
   // Commas that the user has called decimal marks separate numbers only if nothing else gives the named columns.
-  [[nodiscard]] auto merit(const Dialect& dialect) const {
+  [[nodiscard]] auto score(const Dialect& dialect) const {
     const auto has_comma = [](const std::string& cell) { return cell.find(',') != std::string::npos; };
     const bool cuts_numbers = sample.separator == ',' && dialect.commas == Commas::decimal && !dialect.has_header &&
                               std::ranges::none_of(sample.rows[first].cells, has_comma);
@@ -84,13 +84,13 @@ struct Reading {
 };
 
 // Of equals it takes the first, since the later separators are the likelier to stand inside cells.
-std::optional<Reading> best_reading(Reader& reader, const Dialect& dialect, const Selection& selection) {
-  std::optional<Reading> best;
+std::optional<Candidate> best_candidate(Reader& reader, const Dialect& dialect, const Selection& selection) {
+  std::optional<Candidate> best;
   for (const char separator : dialect.separator ? std::string(1, *dialect.separator) : "\t;|,") {
     Sample sample(reader, separator);
     if (sample.rows.empty()) return std::nullopt;
-    Reading reading(std::move(sample), dialect, selection);
-    if (!best || reading.merit(dialect) > best->merit(dialect)) best = std::move(reading);
+    Candidate candidate(std::move(sample), dialect, selection);
+    if (!best || candidate.score(dialect) > best->score(dialect)) best = std::move(candidate);
   }
   return best;
 }
@@ -105,11 +105,11 @@ std::string listed(const Names& names) {
 
 class ColumnFinder {
  public:
-  ColumnFinder(const Reading& reading, const Dialect& dialect, std::string place)
-      : names_(reading.names),
+  ColumnFinder(const Candidate& candidate, const Dialect& dialect, std::string place)
+      : names_(candidate.names),
         dialect_(dialect),
         place_(std::move(place)),
-        data_(std::span(reading.sample.rows).subspan(reading.first + (dialect.has_header ? 1 : 0))) {}
+        data_(std::span(candidate.sample.rows).subspan(candidate.first + (dialect.has_header ? 1 : 0))) {}
 
   [[nodiscard]] Layout::Column named(const std::string& name) const {
     const std::vector<std::size_t> cells = cells_named(name, names_);
@@ -188,9 +188,9 @@ class ColumnFinder {
 }  // namespace
 
 Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection) {
-  const std::optional<Reading> reading = best_reading(reader, dialect, selection);
-  if (!reading) return {};
-  const SampledRow& first = reading->sample.rows[reading->first];
+  const std::optional<Candidate> candidate = best_candidate(reader, dialect, selection);
+  if (!candidate) return {};
+  const SampledRow& first = candidate->sample.rows[candidate->first];
   const std::string place =
       fmt::format("{}: line {}", reader.name(), 1 + std::ranges::count(reader.peek(first.start), '\n'));
   if (first.unclosed) throw Error(place + ": a quote is not closed");
@@ -200,11 +200,11 @@ Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& sele
     throw Error(place + ": if spaces separate the cells, give -d ' '; if they separate thousands, give -d ';'");
   }
 
-  Layout layout{.separator = reading->sample.separator,
+  Layout layout{.separator = candidate->sample.separator,
                 .data_start = dialect.has_header ? first.end : first.start,
                 .fewest_cells = first.width(),
                 .most_cells = dialect.has_header ? first.width() : first.cells.size()};
-  const ColumnFinder finder(*reading, dialect, place);
+  const ColumnFinder finder(*candidate, dialect, place);
   for (const std::string& name : selection.names) layout.columns.push_back(finder.named(name));
   if (selection.names.empty() && selection.without_names == Selection::Rest::numeric) layout.columns = finder.numeric();
   if (selection.without_names == Selection::Rest::all) {

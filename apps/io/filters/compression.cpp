@@ -17,28 +17,28 @@ class Gzip final : public Filter {
  public:
   Gzip() {
     constexpr int gzip_header = 16;
-    if (inflateInit2(&stream_, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
+    if (inflateInit2(&zlib_, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
   }
-  ~Gzip() override { inflateEnd(&stream_); }
+  ~Gzip() override { inflateEnd(&zlib_); }
 
   void convert(std::span<char>& in, std::span<char>& out) override {
     // Members follow each other, and a tape archive may pad them with zeros.
     while (between_members_ && !in.empty() && in.front() == 0) in = in.subspan(1);
     if (between_members_ && in.empty()) return;
-    if (between_members_) inflateReset(&stream_);
-    stream_.next_in = reinterpret_cast<Bytef*>(in.data());
-    stream_.avail_in = static_cast<uInt>(in.size());
-    stream_.next_out = reinterpret_cast<Bytef*>(out.data());
-    stream_.avail_out = static_cast<uInt>(out.size());
-    const int result = inflate(&stream_, Z_NO_FLUSH);
+    if (between_members_) inflateReset(&zlib_);
+    zlib_.next_in = reinterpret_cast<Bytef*>(in.data());
+    zlib_.avail_in = static_cast<uInt>(in.size());
+    zlib_.next_out = reinterpret_cast<Bytef*>(out.data());
+    zlib_.avail_out = static_cast<uInt>(out.size());
+    const int result = inflate(&zlib_, Z_NO_FLUSH);
     if (result == Z_MEM_ERROR) throw std::bad_alloc();
     if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) {
       throw std::runtime_error(std::string("the gzip data is damaged: ") +
-                               (stream_.msg != nullptr ? stream_.msg : zError(result)));
+                               (zlib_.msg != nullptr ? zlib_.msg : zError(result)));
     }
     between_members_ = result == Z_STREAM_END;
-    in = in.last(stream_.avail_in);
-    out = out.last(stream_.avail_out);
+    in = in.last(zlib_.avail_in);
+    out = out.last(zlib_.avail_out);
   }
 
   void check_end(std::size_t /*unused*/) const override {
@@ -46,7 +46,7 @@ class Gzip final : public Filter {
   }
 
  private:
-  z_stream stream_{};
+  z_stream zlib_{};
   bool between_members_ = false;
 };
 

@@ -5,9 +5,9 @@
 namespace octad::apps {
 namespace {
 
-class FilteredStream {
+class FilteredSource {
  public:
-  FilteredStream(Reader from, std::unique_ptr<Filter> filter) : from_(std::move(from)), filter_(std::move(filter)) {}
+  FilteredSource(Reader from, std::unique_ptr<Filter> filter) : from_(std::move(from)), filter_(std::move(filter)) {}
 
   std::size_t read(std::span<char> buffer) {
     if (converted_.empty()) refill();
@@ -63,8 +63,8 @@ class FilteredStream {
 
 Reader filtered(Reader from, std::unique_ptr<Filter> filter) {
   std::string name = from.name();
-  auto stream = std::make_shared<FilteredStream>(std::move(from), std::move(filter));
-  return {std::move(name), [stream](std::span<char> buffer) { return stream->read(buffer); }};
+  auto source = std::make_shared<FilteredSource>(std::move(from), std::move(filter));
+  return {std::move(name), [source](std::span<char> buffer) { return source->read(buffer); }};
 }
 
 }  // namespace octad::apps

@@ -16,18 +16,18 @@ class Keys {
   /// Whether a group's key is just its one cell.
   [[nodiscard]] bool are_cells() const { return columns_.size() == 1 && !escapes_; }
 
-  std::string_view group_of(const Record& record) { return are_cells() ? record.text(columns_[0]) : joined(record); }
+  std::string_view group_of(const DataRow& row) { return are_cells() ? row.text(columns_[0]) : joined(row); }
 
-  std::string& detail_of(const Record& record, const Detail& detail) {
-    detail.append_to(joined(record));
+  std::string& detail_of(const DataRow& row, const Detail& detail) {
+    detail.append_to(joined(row));
     return key_;
   }
 
  private:
-  std::string& joined(const Record& record) {
+  std::string& joined(const DataRow& row) {
     key_.clear();
     for (const std::size_t column : columns_) {
-      escapes_ ? append_escaped(key_, record.text(column)) : void(key_ += record.text(column));
+      escapes_ ? append_escaped(key_, row.text(column)) : void(key_ += row.text(column));
       key_ += '\0';
     }
     key_.pop_back();

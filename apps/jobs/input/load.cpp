@@ -47,10 +47,10 @@ Matrix load_matrix(const InputFiles& files, Runner& runner, const Dialect& diale
   Tables tables(files, runner, dialect, selection);
   const auto job = map_only<std::size_t, Cells>([&](const Chunk& chunk, auto& emit) {
     Cells cells{};
-    tables.for_each_record(chunk, [&](const Record& record) {
-      for (std::size_t column = 0; column < record.columns(); ++column) {
-        const std::optional<double> number = record.real(column);
-        if (!number && missing == Missing::refused) record.refuse(column, "the value is missing");
+    tables.for_each_data_row(chunk, [&](const DataRow& row) {
+      for (std::size_t column = 0; column < row.columns(); ++column) {
+        const std::optional<double> number = row.real(column);
+        if (!number && missing == Missing::refused) row.refuse(column, "the value is missing");
         if (cells.size == cells.numbers.size()) emit(chunk.source, std::exchange(cells, {}));
         cells.numbers[cells.size++] = number.value_or(NAN);
       }

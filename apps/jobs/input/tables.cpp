@@ -13,7 +13,7 @@ std::uint64_t lines_in(std::string_view text) { return static_cast<std::uint64_t
 
 }  // namespace
 
-void Record::refuse(std::size_t column, std::string_view cause) const {
+void DataRow::refuse(std::size_t column, std::string_view cause) const {
   throw BadRow(fmt::format("column {}: {}", shown(layout_.columns[column].name), cause));
 }
 

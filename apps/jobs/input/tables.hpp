@@ -18,9 +18,9 @@
 namespace octad::apps {
 
 /// A row of data, whose cells are those of the selected columns.
-class Record {
+class DataRow {
  public:
-  Record(const Row& row, const Layout& layout, std::string& storage) : row_(row), layout_(layout), storage_(storage) {}
+  DataRow(const Row& row, const Layout& layout, std::string& storage) : row_(row), layout_(layout), storage_(storage) {}
 
   [[nodiscard]] std::size_t columns() const { return layout_.columns.size(); }
   /// It lasts until the next cell is asked for.
@@ -67,11 +67,11 @@ class Tables {
     }
   }
 
-  /// Calls `visit(record, units)`, which may throw `BadRow`. The units are the `numeric` columns' `ShortNumbers`. Given
+  /// Calls `visit(row, units)`, which may throw `BadRow`. The units are the `numeric` columns' `ShortNumbers`. Given
   /// a `key` column, rows of the usual size whose numbers are all short go to `visit_plain(key, units)` instead.
   template <std::size_t width>
-  [[gnu::always_inline]] void for_each_record(const Chunk& chunk, const std::array<std::size_t, width>& numeric,
-                                              auto visit, std::optional<std::size_t> key, auto visit_plain) {
+  [[gnu::always_inline]] void for_each_data_row(const Chunk& chunk, const std::array<std::size_t, width>& numeric,
+                                                auto visit, std::optional<std::size_t> key, auto visit_plain) {
     const Layout& layout = layouts_[chunk.source];
     std::string decoded;
     std::string storage;
@@ -90,7 +90,7 @@ class Tables {
         if (row.is_blank_from(0)) continue;
         try {
           if (row.size() != usual_size) check_shape(row, layout);
-          visit(Record(row, layout, storage), units_at(index, numbers));
+          visit(DataRow(row, layout, storage), units_at(index, numbers));
         } catch (const BadRow& error) {
           return note_bad_row(data, row.start(), error.what());
         }
@@ -98,9 +98,9 @@ class Tables {
     }
   }
 
-  void for_each_record(const Chunk& chunk, auto visit) {
-    for_each_record<0>(
-        chunk, {}, [&](const Record& record, auto /*no_units*/) { visit(record); }, {}, [](auto...) {});
+  void for_each_data_row(const Chunk& chunk, auto visit) {
+    for_each_data_row<0>(
+        chunk, {}, [&](const DataRow& row, auto /*no_units*/) { visit(row); }, {}, [](auto...) {});
   }
 
   /// Of the files that this rank has opened.

@@ -26,7 +26,7 @@ class Lloyd {
         runtime_(runner.cluster().runtime()),
         points_(points),
         centres_(std::move(centres)),
-        clusters_(points.rows(), Transfers::no_cluster),
+        clusters_(points.rows(), SumUpdates::no_cluster),
         sums_(centres_.rows() * (points.columns + 1)),
         sizes_(centres_.rows()) {}
 
@@ -38,7 +38,7 @@ class Lloyd {
     const auto moves = runner_.run_step(on_devices(job), share_of(indices(points_.rows())), 0);
     if (moves.stats().pairs == 0) return false;
     gather(
-        runner_.cluster(), moves, [this](const auto& some) { transfer(some); }, Cluster::everyone);
+        runner_.cluster(), moves, [this](const auto& some) { apply_moves(some); }, Cluster::everyone);
     move_centres();
     for (std::uint32_t cluster = 0; cluster < sizes_.size(); ++cluster) {
       if (sizes_[cluster] == 0 && !refill(cluster)) break;
@@ -48,12 +48,12 @@ class Lloyd {
 
   Clustering finish(std::uint64_t iterations) && {
     const double inertia = parallel_reduce(
-        runtime_, points_.rows(), 0.0, [&](std::size_t point) { return stray(point); }, std::plus<>{});
+        runtime_, points_.rows(), 0.0, [&](std::size_t point) { return squared_error(point); }, std::plus<>{});
     return {std::move(centres_), std::move(sizes_), iterations, finite(inertia)};
   }
 
  private:
-  [[nodiscard]] double stray(std::size_t point) const {
+  [[nodiscard]] double squared_error(std::size_t point) const {
     return squared_distance(points_.row(point), centres_.row(clusters_[point]));
   }
 
@@ -70,8 +70,8 @@ class Lloyd {
     return panels;
   }
 
-  void transfer(const auto& moves) {
-    const Transfers job{points_.cells, clusters_, points_.columns, sizes_.size()};
+  void apply_moves(const auto& moves) {
+    const SumUpdates job{points_.cells, clusters_, points_.columns, sizes_.size()};
     for (const auto& [key, change] : runner_.run_on(runtime_, "update", job, moves)) sums_[key] += change;
   }
 
@@ -97,10 +97,10 @@ class Lloyd {
     }
     std::vector<Pair<std::uint64_t, std::uint32_t>> farthest;
     for (std::size_t point = 0; point < points_.rows(); ++point) {
-      if (mixed[clusters_[point]] && (farthest.empty() || stray(point) > stray(farthest[0].key)))
+      if (mixed[clusters_[point]] && (farthest.empty() || squared_error(point) > squared_error(farthest[0].key)))
         farthest = {{point, empty}};
     }
-    transfer(farthest);
+    apply_moves(farthest);
     move_centres();
     return !farthest.empty();
   }
@@ -110,7 +110,7 @@ class Lloyd {
   const Matrix& points_;
   Matrix centres_;
   std::vector<std::uint32_t> clusters_;  // Of each point.
-  std::vector<ExactSum> sums_;           // As `Transfers` numbers them.
+  std::vector<ExactSum> sums_;           // As `SumUpdates` numbers them.
   std::vector<std::uint64_t> sizes_;
 };
 

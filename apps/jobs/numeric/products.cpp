@@ -12,11 +12,11 @@ namespace {
 constexpr std::size_t band_cells = std::size_t{1} << 22;
 constexpr std::size_t group_rows = std::size_t{Product::group_tiles} * Product::tile_rows;
 
-std::size_t pieces_of(std::size_t size, std::size_t piece) { return (size + piece - 1) / piece; }
+std::size_t divide_up(std::size_t size, std::size_t piece) { return (size + piece - 1) / piece; }
 
 /// Each `width` rows, column by column. The last panel is filled up with zeros.
 std::vector<double> in_panels(Runtime& runtime, const Matrix& matrix, std::size_t width) {
-  const std::size_t panels = pieces_of(matrix.rows(), width);
+  const std::size_t panels = divide_up(matrix.rows(), width);
   std::vector<double> cells(panels * width * matrix.columns);
   parallel_for(runtime, panels, [&](std::size_t panel) {
     for (std::size_t row = panel * width; row < std::min((panel + 1) * width, matrix.rows()); ++row) {
@@ -52,7 +52,7 @@ void multiply_rows(Runner& runner, const Matrix& left, const Matrix& right, Want
   const std::vector<double> left_panels = in_panels(runtime, left, Product::tile_rows);
   const std::vector<double> right_panels = in_panels(runtime, right, Product::tile_columns);
   const std::size_t depth = left.columns;
-  const std::size_t band_rows = pieces_of(band_cells, group_rows * std::max<std::size_t>(right.rows(), 1)) * group_rows;
+  const std::size_t band_rows = divide_up(band_cells, group_rows * std::max<std::size_t>(right.rows(), 1)) * group_rows;
   Band band;
   for (; band.first_row < left.rows(); band.first_row += band_rows) {
     if (wanted == Wanted::upper_triangle) band.first_column = band.first_row;
@@ -60,16 +60,16 @@ void multiply_rows(Runner& runner, const Matrix& left, const Matrix& right, Want
     band.cells.columns = right.rows() - band.first_column;
     band.cells.cells.resize(rows * band.cells.columns);
 
-    const std::size_t column_tiles = pieces_of(band.cells.columns, Product::tile_columns);
+    const std::size_t column_tiles = divide_up(band.cells.columns, Product::tile_columns);
     const Product job{
         {{},
          std::span(left_panels)
-             .subspan(band.first_row * depth, pieces_of(rows, Product::tile_rows) * Product::tile_rows * depth),
+             .subspan(band.first_row * depth, divide_up(rows, Product::tile_rows) * Product::tile_rows * depth),
          std::span(right_panels).subspan(band.first_column * depth),
          rows,
          depth,
          column_tiles}};
-    const auto tiles = indices(pieces_of(rows, group_rows) * Product::group_tiles * column_tiles);
+    const auto tiles = indices(divide_up(rows, group_rows) * Product::group_tiles * column_tiles);
     const double done = static_cast<double>(band.first_row) / static_cast<double>(left.rows());
     place_tiles(runner.run_step(on_devices(job), tiles, done), band.cells);
     take(band);

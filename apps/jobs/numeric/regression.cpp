@@ -10,7 +10,7 @@ namespace octad::apps {
 
 namespace {
 
-double typical(const Matrix& points, std::size_t column) {
+double sampled_median(const Matrix& points, std::size_t column) {
   constexpr std::size_t sample_size = 255;
   std::vector<double> sample(std::min(points.rows(), sample_size));
   for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = points.row(i * points.rows() / sample.size())[column];
@@ -19,18 +19,18 @@ double typical(const Matrix& points, std::size_t column) {
 }
 
 /// The power of two to divide a column by, if its squares might leave a double's range; else 0.
-int excess_of(const Matrix& points, std::size_t column) {
+int rescaling_exponent(const Matrix& points, std::size_t column) {
   constexpr int safe_exponent = 300;
   int exponent = 0;
-  std::frexp(typical(points, column), &exponent);
+  std::frexp(sampled_median(points, column), &exponent);
   return std::abs(exponent) > safe_exponent ? exponent : 0;
 }
 
-Line fit_rescaled(Runner& runner, Matrix points, std::array<int, 2> excess) {
+Line fit_rescaled(Runner& runner, Matrix points, std::array<int, 2> exponents) {
   for (std::size_t cell = 0; cell < points.cells.size(); ++cell)
-    points.cells[cell] = finite(std::ldexp(points.cells[cell], -excess[cell % 2]));
+    points.cells[cell] = finite(std::ldexp(points.cells[cell], -exponents[cell % 2]));
   const Line line = fit_line(runner, points);
-  return {finite(std::ldexp(line.slope, excess[1] - excess[0])), finite(std::ldexp(line.intercept, excess[1])),
+  return {finite(std::ldexp(line.slope, exponents[1] - exponents[0])), finite(std::ldexp(line.intercept, exponents[1])),
           line.r2};
 }
 
@@ -38,9 +38,10 @@ Line fit_rescaled(Runner& runner, Matrix points, std::array<int, 2> excess) {
 
 Line fit_line(Runner& runner, const Matrix& points) {
   if (points.rows() == 0) throw Error("no row has both x and y");
-  if (const std::array excess{excess_of(points, 0), excess_of(points, 1)}; excess != std::array{0, 0})
-    return fit_rescaled(runner, points, excess);
-  const Moments job{{typical(points, 0), typical(points, 1)}};
+  if (const std::array exponents{rescaling_exponent(points, 0), rescaling_exponent(points, 1)};
+      exponents != std::array{0, 0})
+    return fit_rescaled(runner, points, exponents);
+  const Moments job{{sampled_median(points, 0), sampled_median(points, 1)}};
   std::array<long double, Moments::keys> sums{};
   for (const auto& [key, sum] : runner.run(on_devices(job), blocks(points.cells, Moments::block_cells)))
     sums.at(key) = finite(sum.value());

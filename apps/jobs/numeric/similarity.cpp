@@ -24,9 +24,9 @@ double rescale(std::span<double> row) {
 }
 
 /// The best pairs so far. Any worker may add to them.
-class Leaders {
+class TopPairs {
  public:
-  explicit Leaders(std::uint64_t top) : top_(top) {}
+  explicit TopPairs(std::uint64_t top) : top_(top) {}
 
   /// A pair with a lower cosine cannot be among them.
   [[nodiscard]] double least() const { return least_.load(std::memory_order_relaxed); }
@@ -62,23 +62,23 @@ std::vector<Similarity> most_similar(Runner& runner, Matrix rows, std::uint64_t 
   std::vector<double> squares(rows.rows());
   parallel_for(runtime, rows.rows(), [&](std::size_t row) { squares[row] = rescale(rows.row(row)); });
 
-  Leaders leaders(top);
+  TopPairs best(top);
   multiply_rows(runner, rows, rows, Wanted::upper_triangle, [&](const Band& band) {
     parallel_for(runtime, band.cells.rows(), [&](std::size_t row) {
       const auto first = static_cast<std::uint32_t>(band.first_row + row);
       const std::span<const double> products = band.cells.row(row);
-      const double least = leaders.least();
+      const double least = best.least();
       std::vector<Similarity> found;
       for (std::uint32_t second = first + 1; second < squares.size(); ++second) {
         const double lengths = std::sqrt(squares[first] * squares[second]);
         const double cosine = lengths == 0 ? 0 : std::clamp(products[second - band.first_column] / lengths, -1.0, 1.0);
         if (cosine >= least) found.push_back({cosine, first, second});
       }
-      leaders.add(found);
+      best.add(found);
     });
   });
   runner.end_steps();
-  return std::move(leaders).ranked(runtime);
+  return std::move(best).ranked(runtime);
 }
 
 }  // namespace octad::apps
