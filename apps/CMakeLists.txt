@@ -91,7 +91,7 @@ foreach(example join pagerank ratings requests service top_k)
 endforeach()
 target_include_directories(example-service SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  # Asio 1.74 looks for clang's coroutines only where they used to be.
+  # Asio 1.74 looks for clang's coroutines only under <experimental/coroutine>.
   target_compile_definitions(example-service PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
 endif()
 

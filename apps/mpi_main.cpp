@@ -9,7 +9,8 @@
 
 namespace {
 
-/// Whether all ranks were ready when they first asked. Options are read before there is a cluster to share an error.
+/// Returns whether every rank was `ready` at its first call. Options are parsed before a `Cluster` exists to spread an
+/// error, so this is how a rank learns that another one refused them.
 bool all_ready(bool ready) {
   static const bool all = [&] {
     int answer = ready ? 1 : 0;
@@ -26,8 +27,8 @@ octad::Cluster octad::apps::make_cluster(const RuntimeOptions& options) {
   return cluster_of(MPI_COMM_WORLD, options);
 }
 
-// Every rank learns of any error, so rank 0 speaks for all, and only its status says that the run failed: a launcher
-// may kill it as soon as another rank's does.
+// Every rank learns of any error, so only rank 0 prints it. Only rank 0 exits with a failure, too, because a launcher
+// may kill it, before it has printed, as soon as another rank fails.
 int main(int argc, char** argv) {
   using namespace octad::apps;
   prepare_process();

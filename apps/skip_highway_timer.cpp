@@ -1,6 +1,6 @@
-// As Highway 1.0's shared library loads, it measures the clock of its own benchmarks, which octad never runs. That
-// takes 3 to 5 ms, over a third of a short command, so the program answers in its place. The library leaves that to its
-// users.
+// When Highway 1.0's shared library is loaded, it measures the clock for its own benchmarks, which octad never runs.
+// That takes 3 to 5 ms, over a third of a short command, so the program overrides the function that measures. The
+// override is not in the octad library, which leaves that choice to each program.
 #include <cstdint>
 
 namespace hwy::platform {

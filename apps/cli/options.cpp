@@ -14,7 +14,7 @@
 namespace octad::apps {
 namespace {
 
-// What getopt returns for an option: its letter, or else a number above all letters.
+// Returns the code that getopt uses for an option: its letter, or a number above all letters if it has none.
 int code_of(const Options& options, const Option& option) {
   return option.letter != 0 ? option.letter : 256 + static_cast<int>(&option - options.data());
 }

@@ -14,8 +14,8 @@
 namespace octad::apps {
 
 struct Option {
-  std::string name{};      ///< Without its dashes.
-  char letter = 0;         ///< Its short form, if it has one.
+  std::string name{};      ///< The long name, without its dashes.
+  char letter = 0;         ///< The short name, or 0 if it has none.
   std::string argument{};  ///< What the help calls its value; empty for a flag.
   std::string help{};
   /// Throws `std::invalid_argument` to refuse the value.
@@ -40,12 +40,12 @@ std::string describe(const Options& options);
 
 std::uint64_t parse_number(std::string_view text, std::uint64_t least,
                            std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
-/// Bytes, or a number with K, M, G or T, which are powers of 1024.
+/// Reads a number of bytes, which may end in K, M, G or T for a power of 1024.
 std::size_t parse_size(std::string_view text, std::string_view least = "");
 double parse_real(std::string_view text, double least, double most);
-/// The parts between commas; `\,` is a comma inside one.
+/// Splits `text` at its commas. `\,` stands for a comma inside a part.
 std::vector<std::string> split_list(std::string_view text);
-/// The index of `text` among `names`.
+/// Returns the index of `text` among `names`.
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
 
 }  // namespace octad::apps

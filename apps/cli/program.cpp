@@ -15,7 +15,8 @@
 namespace octad::apps {
 namespace {
 
-// A file that is opened later must not take the number of a closed standard stream. These stand-ins fail when used.
+// A file that is opened later must not take the number of a closed standard input, output or error. Each stand-in is
+// opened in the wrong direction, so that using it still fails.
 void reserve_standard_descriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
@@ -37,7 +38,8 @@ void complain_of_exception() {
   }
 }
 
-// Even a destructor may allocate, as that of a JSON value does, and then nothing can catch its failure.
+// This is the terminate handler. Even a destructor may allocate, as a JSON value's does, and nothing can catch its
+// failure.
 [[noreturn]] void end_without_unwinding() {
   TemporaryName::remove_all();
   set_quiet(false);
@@ -52,9 +54,9 @@ void prepare_process() noexcept {
   reserve_standard_descriptors();
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, and can be reported.
   std::set_terminate(end_without_unwinding);
-  // Nothing here needs hwloc's plugins, and the library cannot keep them out once MPI has started threads.
+  // The commands need none of hwloc's plugins, and the library cannot disable them once MPI has started threads.
   setenv("HWLOC_PLUGINS_PATH", "", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far.
-  // Scripts deal the tiles of a product to the workers themselves.
+  // A script shares a matrix product among the workers itself, so OpenBLAS needs no threads.
   setenv("OPENBLAS_NUM_THREADS", "1", 1);  // NOLINT(concurrency-mt-unsafe)
 }
 

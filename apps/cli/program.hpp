@@ -4,7 +4,7 @@
 
 namespace octad::apps {
 
-/// While there is one thread. Calling it again changes nothing.
+/// Sets up signals, descriptors and the environment. Call it before any thread starts; a second call changes nothing.
 void prepare_process() noexcept;
 
 /// Prepares the process, runs `body`, and turns an exception into a message and exit status 2.

@@ -9,29 +9,29 @@
 
 namespace octad::apps {
 
-/// What the first argument of a program names.
+/// One of a program's commands, which its first argument chooses.
 class Subcommand {
  public:
   struct Help {
     std::string_view name;
     std::string_view summary;
     std::string_view example;
-    std::string_view operands = "[FILE...]";  ///< Empty if it takes none.
+    std::string_view operands = "[FILE...]";  ///< Empty if the command takes no operands.
   };
 
   virtual ~Subcommand() = default;
   [[nodiscard]] virtual Help help() const = 0;
-  /// Its own options, which set its members.
+  /// Returns the command's own options, which write to its members.
   virtual Options options() = 0;
-  /// Those that it shares with its siblings, which the help lists apart.
+  /// Returns the options that it shares with other commands, which the help lists separately.
   virtual Options common_options() { return {}; }
   /// Returns the exit status.
   virtual int run(std::vector<std::string> operands) = 0;
-  /// Parses `arguments`, whose first is its name, and runs.
+  /// Parses `arguments`, which start with the command's name, and calls `run`.
   virtual int start(std::string_view program, std::span<char*> arguments);
 
  protected:
-  /// As a shell would take it.
+  /// The command line, quoted so that a shell would read the same arguments.
   [[nodiscard]] const std::string& command_line() const { return command_line_; }
 
  private:
@@ -44,7 +44,7 @@ struct Program {
   std::vector<std::unique_ptr<Subcommand> (*)()> commands;
 };
 
-/// The whole of a `main`.
+/// Runs the command that the arguments name, and returns the exit status for `main`.
 int run_subcommand(const Program& program, int argc, char** argv) noexcept;
 
 }  // namespace octad::apps

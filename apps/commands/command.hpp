@@ -12,7 +12,7 @@
 
 namespace octad::apps {
 
-/// Each program defines it: `octad` is one rank, and `octad-mpi` has those of its launcher.
+/// Each program's main file defines this function. `octad` has one rank, and `octad-mpi` has its launcher's ranks.
 Cluster make_cluster(const RuntimeOptions& options);
 
 /// A command of `octad` that has the common options. It sets up the workers and the files that they ask for, calls
@@ -23,9 +23,9 @@ class Command : public Subcommand {
   int run(std::vector<std::string> operands) final;
 
  private:
-  /// Whether it has `--encoding`.
+  /// Whether the command decodes its input as text, and so has `--encoding`.
   [[nodiscard]] virtual bool reads_text() const { return true; }
-  /// Checks its options as a whole, and returns the files to read.
+  /// Checks the options and operands together, and returns the files to read.
   virtual std::vector<std::string> files_among(std::vector<std::string> operands) { return operands; }
   /// Does the command's own work. Under MPI every rank calls it, but only the first rank's `output` is kept.
   virtual void execute(const InputFiles& files, Runner& runner, OutputFile& output) = 0;

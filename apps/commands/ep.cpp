@@ -9,7 +9,7 @@
 namespace octad::apps {
 namespace {
 
-/// With the sums that NASA publishes, which a run is verified against.
+/// A problem size of the benchmark, with the sums that NASA publishes to verify a run.
 struct EpClass {
   unsigned log_pairs;
   double x;

@@ -39,7 +39,7 @@ class GroupByCommand final : public Command {
     execute_from<0>(files, runner, output);
   }
 
-  // The job whose values are just wide enough.
+  // Runs the `GroupBy` job of the least `width` that has room for the query's numeric columns, or the widest one.
   template <std::size_t width>
   void execute_from(const InputFiles& files, Runner& runner, OutputFile& output) const {
     if constexpr (width < max_totals_width) {
@@ -63,7 +63,7 @@ class GroupByCommand final : public Command {
     });
   }
 
-  // A group's pairs may lie in several pieces, and on several ranks.
+  // On a cluster, one thread formats all rows, because a group's pairs may lie in several pieces and on several ranks.
   void print_gathered(Cluster& cluster, OutputFile& output, const auto& pairs) const {
     std::string text;
     Report report(query_, text);

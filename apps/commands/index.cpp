@@ -15,7 +15,7 @@ void add_pages_under(const std::filesystem::path& folder, std::vector<std::strin
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     const std::string extension = to_lower_nfc(to_utf8(entry->path().extension().native()));
-    std::error_code ignored;  // A broken link is no page.
+    std::error_code ignored;  // A broken link is skipped.
     if (entry->is_directory(ignored) && !entry->is_symlink(ignored)) add_pages_under(entry->path(), pages);
     if (entry->is_regular_file(ignored) && (extension == ".html" || extension == ".htm"))
       pages.push_back(entry->path());
@@ -41,7 +41,7 @@ class IndexCommand final : public Command {
     }
     std::ranges::sort(pages);
     pages.erase(std::unique(pages.begin(), pages.end()), pages.end());
-    if (pages.empty() && !operands.empty()) return {"/dev/null"};  // No files would mean standard input.
+    if (pages.empty() && !operands.empty()) return {"/dev/null"};  // An empty list of files would mean standard input.
     return pages;
   }
 

@@ -61,7 +61,7 @@ class MatchCommand final : public Command {
   [[nodiscard]] int exit_status() const override { return found_any_ ? 0 : 1; }
 
   void print_counts(OutputFile& output, const Result<Match::Key, Match::Value>& found) const {
-    // grep does not count where nothing could be selected.
+    // grep prints no counts if the patterns could not select any line.
     if (inverts_ ? !patterns_.empty() && std::ranges::all_of(patterns_, &std::string::empty) : patterns_.empty())
       return;
     std::vector<std::uint64_t> counts(prefixes_.size());

@@ -29,7 +29,8 @@ class PageViewsCommand final : public Command {
     const auto skipped = std::ranges::find_if(pages, [](const auto& page) { return page.key.starts_with(no_request); });
     Findings warnings;
     if (skipped != pages.end()) {
-      const std::uint64_t lines = std::exchange(skipped->value, {})[0];  // Without views, it is not ranked.
+      // Zeroing the entry for the skipped lines keeps it out of the ranking.
+      const std::uint64_t lines = std::exchange(skipped->value, {})[0];
       warnings.push_back({.text = fmt::format("{} line{} without a request {} skipped", lines, lines == 1 ? "" : "s",
                                               lines == 1 ? "was" : "were")});
     }

@@ -26,9 +26,9 @@ void append_count(Printer& out, std::uint64_t count) {
   out << '\t' << std::string_view(digits.data(), digits.size());
 }
 
-// No key with a lower count can be among the `top`.
+// Returns a count below which no key can be among the `top`.
 std::uint64_t least_count_in(const auto& counts, std::uint64_t top) {
-  constexpr std::uint64_t most_in_heap = 1 << 18;  // It lies outside the bound on memory.
+  constexpr std::uint64_t most_in_heap = 1 << 18;  // The heap is limited, because `--memory` does not count it.
   if (top == 0 || top >= counts.size() || top > most_in_heap) return 1;
   std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> highest;
   for (const auto& pair : counts) {

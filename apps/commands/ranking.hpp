@@ -19,7 +19,7 @@ class Ranking {
  public:
   Option top_option();
   void print(Runner& runner, OutputFile& output, Counts counts) const;
-  /// With a second count after the one that ranks.
+  /// This overload also prints a second count, after the one that ranks.
   void print(Runner& runner, OutputFile& output, Result<std::string_view, std::array<std::uint64_t, 2>> counts) const;
 
  private:

@@ -26,7 +26,8 @@ using Nothing = std::monostate;
 
 constexpr std::size_t sample_bytes = std::size_t{128} << 10;
 
-/// Whether a hundredth of the distinct lines come again, or half of all lines. A few blank ones do not count.
+/// Whether over 1% of the distinct lines repeat, or over half of all lines are repeats. A few blank lines are not
+/// enough.
 bool lines_repeat(std::string_view sample) {
   std::unordered_map<std::string_view, std::size_t> counts;
   std::size_t lines = 0;
@@ -103,7 +104,7 @@ class Sort final : public Command {
   }
 
   void sort_whole_lines(const InputFiles& files, Runner& runner, OutputFile& output) const {
-    // It may be a pipe, so only the rank that is to read it looks.
+    // The first file may be a pipe, so only rank 0, which will read it, takes the sample.
     std::optional<Reader> first;
     if (runner.cluster().rank() == 0) first = files.open(0, Content::lines);
     const bool repeat = first && !unique_ && lines_repeat(first->peek(sample_bytes));
@@ -119,7 +120,7 @@ class Sort final : public Command {
                         [](const auto& pair, Printer& out) { out << pair.key << '\n'; });
   }
 
-  // It takes a third less time if lines repeat, and a third more if none do.
+  // Counting equal lines takes a third less time than moving each if lines repeat, and a third more if none do.
   static void sort_by_counting(Runner& runner, OutputFile& output, auto lines) {
     run_and_print(runner, output, CountLines{}, lines, {.sorted = true}, [](const auto& pair, Printer& out) {
       for (std::uint64_t copy = 0; copy != pair.value; ++copy) out << pair.key << '\n';

@@ -9,14 +9,15 @@
 
 namespace octad::apps {
 
-/// How much the input layer does to the bytes.
+/// How a file's bytes are converted as they are read.
 enum class Content {
-  binary,  ///< Nothing.
-  lines,   ///< It unpacks gzip and zstd.
-  text     ///< It also deals with encodings, byte order marks and CR line ends.
+  binary,  ///< The bytes are kept as they are.
+  lines,   ///< gzip and zstd are unpacked.
+  text     ///< Files are unpacked, and encodings, byte order marks and CR line ends are converted.
 };
 
-/// The files that a command was given. None, or "-", is standard input. The ranks of a cluster share them.
+/// The files that a command was given. An empty list, or "-", means standard input. On a cluster, each rank reads its
+/// share of them.
 class InputFiles {
  public:
   /// Throws for a file that is missing or a folder, before any work is spent on the others.
@@ -35,7 +36,7 @@ class InputFiles {
 
   [[nodiscard]] InputFiles only(std::size_t index) const { return InputFiles({paths_[index]}, encoding_); }
   [[nodiscard]] const std::string& path(std::size_t index) const { return paths_[index]; }
-  /// For a message.
+  /// The name by which a message calls the file.
   [[nodiscard]] std::string name(std::size_t index) const;
   /// Whether someone may be typing the input.
   [[nodiscard]] bool interactive() const;

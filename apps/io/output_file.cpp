@@ -20,8 +20,8 @@ constexpr mode_t new_file_mode = 0666;
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-// Follows links, also to a file that does not exist yet. None for a name like /dev/stdout, which stands for a file
-// that someone has open.
+// Follows links, even to a file that does not exist yet. Returns nothing for a name like /dev/stdout, which stands for
+// an open file and so cannot be replaced.
 std::optional<fs::path> final_target(fs::path path) {
   for (std::error_code error; fs::is_symlink(path, error); path = folder_of(path) / fs::read_symlink(path)) {
     if (fs::canonical(folder_of(path), error).string().starts_with("/proc/")) return std::nullopt;
@@ -33,7 +33,7 @@ int open_file(const char* path, int flags, mode_t mode = 0) {
   return static_cast<int>(TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC, mode)));
 }
 
-// Some file systems have no way to do it.
+// EINVAL means that the file system cannot sync, which is not an error.
 bool synced(int descriptor) { return TEMP_FAILURE_RETRY(fsync(descriptor)) == 0 || errno == EINVAL; }
 
 }  // namespace
@@ -59,11 +59,13 @@ OutputFile::OutputFile(const std::optional<std::string>& path) {
 
 void OutputFile::open_replacement() {
   const fs::path folder = folder_of(target_);
-  if (access("/proc/self/fd", X_OK) == 0) {  // Only through it can an unnamed file get a name.
+  // An unnamed file can only be given a name through /proc/self/fd.
+  if (access("/proc/self/fd", X_OK) == 0) {
     descriptor_ = open_file(folder.c_str(), O_TMPFILE | O_WRONLY, new_file_mode);
     if (descriptor_ >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return;
   }
-  // It has to have a name, then. Until it has the old file's mode, nobody else may open it.
+  // Without unnamed files, the replacement needs a temporary name. Nobody else may open it until it has the old file's
+  // mode.
   const mode_t mode = access(target_.c_str(), F_OK) == 0 ? S_IRUSR | S_IWUSR : new_file_mode;
   temporary_.create(folder, [&](const char* name) {
     descriptor_ = open_file(name, O_CREAT | O_EXCL | O_WRONLY, mode);
@@ -81,12 +83,12 @@ void OutputFile::write(std::string_view bytes) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written > 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (written == 0) {  // A device at its end.
+    } else if (written == 0) {  // A device has reached its end.
       fail(ENOSPC);
     } else if (errno == EAGAIN) {
       pollfd writable{descriptor_, POLLOUT, 0};
       poll(&writable, 1, -1);
-    } else if (errno == EPIPE) {  // The parent had SIGPIPE ignored; end as silently as it would have.
+    } else if (errno == EPIPE) {  // SIGPIPE is ignored, so end as silently as the signal would have.
       TemporaryName::remove_all();
       _exit(128 + SIGPIPE);
     } else if (errno != EINTR) {
@@ -99,7 +101,8 @@ void OutputFile::commit() {
   if (target_.empty()) return check_delayed_writes();
   keep_owner_and_mode();
   if (!synced(descriptor_)) fail();
-  // Now, while a failure still leaves the old file. A folder that may be written but not read cannot be synced.
+  // The folder is opened first, while a failure still leaves the old file. A folder that may be written but not read
+  // cannot be synced.
   folder_ = open_file(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY);
   if (folder_ < 0 && errno != EACCES) fail();
   put_in_place();
@@ -122,7 +125,7 @@ void OutputFile::keep_owner_and_mode() {
   if (fchmod(descriptor_, old.st_mode & (same_owner ? ALLPERMS : ACCESSPERMS)) != 0 && errno != EPERM) fail();
 }
 
-// A link cannot replace a file. So where there is one, the new file has a name of its own for an instant.
+// linkat cannot replace a file. If the target exists, the new file has a temporary name for an instant, and is renamed.
 void OutputFile::put_in_place() {
   if (!temporary_.exists()) {
     const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);

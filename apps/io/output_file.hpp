@@ -10,10 +10,10 @@
 
 namespace octad::apps {
 
-/// Where output goes. A regular file is written without a name, and takes the old one's place only at `commit`.
+/// A destination for output. A regular file is written without a name, and replaces the old one only at `commit`.
 class OutputFile {
  public:
-  /// With no path, or "-", standard output.
+  /// No path, or "-", means standard output.
   explicit OutputFile(const std::optional<std::string>& path = std::nullopt);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -32,7 +32,7 @@ class OutputFile {
   std::string name_ = "standard output";
   int descriptor_ = 1;
   bool owned_ = false;
-  // Of a replacement.
+  // These three are used only when a regular file is replaced.
   std::filesystem::path target_;
   TemporaryName temporary_;
   int folder_ = -1;

@@ -9,7 +9,7 @@
 
 namespace octad::apps {
 
-/// Gathers short texts for a file, in a buffer that stays in cache.
+/// Buffers short texts on their way to a file. The buffer is small enough to stay in cache.
 class Printer {
  public:
   explicit Printer(OutputFile& file) : file_(file) {}
@@ -36,7 +36,7 @@ class Printer {
   static constexpr std::size_t capacity = std::size_t{256} << 10;
 
   OutputFile& file_;
-  // NOLINTNEXTLINE(*-avoid-c-arrays): a container would touch it all, even for one line.
+  // NOLINTNEXTLINE(*-avoid-c-arrays): a container would zero the whole buffer, even for one line of output.
   std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(capacity);
   std::size_t size_ = 0;
 };

@@ -9,7 +9,7 @@
 namespace octad::apps {
 namespace {
 
-// So may a pipe, through a pager.
+// Only a regular file is sure not to reach the terminal: a pipe may, through a pager.
 bool may_reach_terminal(int descriptor) {
   struct stat status {};
   return fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode);

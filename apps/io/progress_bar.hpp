@@ -16,10 +16,10 @@ class ProgressBar {
   ~ProgressBar() { wipe(); }
 
   [[nodiscard]] bool enabled() const { return enabled_; }
-  /// With no fraction to show, it names the `activity`.
+  /// If `fraction` is 0, the bar names the `activity` in its place.
   void show(double fraction, const char* activity = "reading");
   void wipe();
-  /// Wipes it for good, if the output may go to the same terminal.
+  /// Wipes the bar for good, if the output may go to the same terminal.
   void make_way_for_output();
 
  private:

@@ -19,7 +19,8 @@ constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGALRM, S
 std::atomic_flag names_in_use;  // A signal handler cannot take a mutex.
 TemporaryName* first_name = nullptr;
 
-/// Returns the thread's former mask. With signals blocked, no handler can wait for the thread that it interrupted.
+/// Takes the lock on the list of names, and returns the thread's former signal mask. Signals are blocked first, or a
+/// handler could wait for the very thread that it interrupted.
 sigset_t lock_names() {
   sigset_t blocked;
   sigset_t former;
@@ -30,7 +31,8 @@ sigset_t lock_names() {
   return former;
 }
 
-/// While it lasts, a signal waits, on whichever thread it arrives. So the list always agrees with the folders.
+/// Holds the lock on the list of names. A signal's handler waits for it, on whichever thread the signal arrives, so the
+/// handler always finds a list that agrees with the file system.
 class NamesLock {
  public:
   NamesLock() = default;
@@ -53,10 +55,10 @@ void remove_names_and_end(int signal) {
   sigaddset(&only, signal);
   pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
   raise(signal);
-  _exit(128 + signal);  // A container's first process is deaf to its own signals.
+  _exit(128 + signal);  // The first process of a container is not ended by its own signals.
 }
 
-// One that is ignored, as under nohup, stays so.
+// A signal that is ignored, as under nohup, stays ignored.
 void catch_ending_signals() {
   for (const int signal : ending_signals) {
     struct sigaction action {};

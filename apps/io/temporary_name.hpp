@@ -5,7 +5,7 @@
 
 namespace octad::apps {
 
-/// A name that a file has until it is renamed. It is removed with this object, or by a signal that ends the process.
+/// A file's name until it is renamed. The file is removed with this object, or by a signal that ends the process.
 class TemporaryName {
  public:
   TemporaryName() = default;
@@ -15,12 +15,13 @@ class TemporaryName {
 
   [[nodiscard]] bool exists() const { return !path_.empty(); }
 
-  // These return false, with `errno` set, if they fail.
-  /// `make` gives a file the new name that it is passed.
+  // `create` and `rename_to` return false, with `errno` set, if they fail.
+  /// Chooses a name in `folder`, and passes it to `make`, which creates or links a file under that name.
   bool create(const std::filesystem::path& folder, const std::function<bool(const char*)>& make);
   bool rename_to(const std::filesystem::path& target);
 
-  /// For a process that is about to end without unwinding: from here on, any other use waits for that end.
+  /// Removes every temporary name, for a process that is about to end without unwinding. It keeps the lock, so any
+  /// later use of a `TemporaryName` blocks until that end.
   static void remove_all();
 
  private:

@@ -13,7 +13,7 @@ struct GaussianPairs {
   struct Tally {
     Sum x{};
     Sum y{};
-    std::array<std::uint64_t, 10> rings{};  ///< By the whole part of the larger magnitude.
+    std::array<std::uint64_t, 10> rings{};  ///< The count of pairs, by the whole part of max(|x|, |y|).
   };
 
   using Item = std::size_t;
@@ -22,14 +22,14 @@ struct GaussianPairs {
 
   static constexpr std::size_t batch_pairs = 2048;
 
-  /// The benchmark's generator, from the `skipped`th number on.
+  /// The benchmark's random number generator. It starts after the first `skipped` numbers.
   class Uniform {
    public:
     OCTAD_FN explicit Uniform(std::uint64_t skipped) {
       for (std::uint64_t power = multiplier; skipped != 0; skipped /= 2, power *= power)
         state_ *= skipped % 2 != 0 ? power : 1;
     }
-    /// From -1 to 1.
+    /// Returns the next number, between -1 and 1.
     OCTAD_FN double operator()() {
       return static_cast<double>(static_cast<std::int64_t>((state_ *= multiplier) & mask)) * 0x1p-45 - 1;
     }
@@ -45,7 +45,7 @@ struct GaussianPairs {
     Uniform uniform(2 * batch_pairs * batch);
     Tally<double> tally;
     for (std::size_t round = 0; round < batch_pairs / round_pairs; ++round) {
-      // First the pairs inside the circle are picked, without a branch: which they are cannot be predicted.
+      // The pairs inside the circle are picked first, without a branch, since the CPU cannot predict which they are.
       std::array<std::array<double, 3>, round_pairs> inside;
       std::size_t count = 0;
       for (std::size_t pair = 0; pair < round_pairs; ++pair) {

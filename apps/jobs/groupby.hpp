@@ -13,7 +13,7 @@
 
 namespace octad::apps {
 
-/// Run with `.sorted`.
+/// Maps the rows of tables to the pairs that jobs/groupby/pairs.hpp describes. Run it with `.sorted`.
 template <std::size_t width>
 struct GroupBy {
   using Key = std::string_view;
@@ -83,7 +83,7 @@ struct GroupBy {
     return a;
   }
 
-  // A single row's totals take a fifth of the room as its numbers.
+  // Turns one row's totals back into its numbers, which take a fifth of the room. `widen` is the inverse.
   static std::optional<Units> narrow(const Value& totals) {
     Units units{};
     bool is_plain = totals.rows == 1;
@@ -95,7 +95,7 @@ struct GroupBy {
     return is_plain ? std::optional(units) : std::nullopt;
   }
 
-  // In one expression: g++ builds a named total on the stack, and stalls as it copies that.
+  // The result is one expression, because g++ builds a named total on the stack, and then stalls as it copies it.
   static Value widen(const Units& units) {
     const auto summary_of = [](std::int64_t number) {
       return number == Summary{}.most ? Summary{} : Summary::of(number);

@@ -38,7 +38,7 @@ struct Histogram : PortableHistogram {
     return {reinterpret_cast<const Item*>(pixels.data()), pixels.size()};
   }
 
-  /// Neighbours tend to have the same values, so they count in two arrays, and neither waits for the other's store.
+  /// Neighbouring pixels tend to be equal, so they are counted in two arrays, and neither waits for the other's store.
   void map_on_cpu(std::span<const Item> pixels, auto& emit) const {
     std::array<std::array<std::uint32_t, key_range()>, 2> counts{};
     auto count_even = [&](Key key, Value /*one*/) { ++counts[0][key]; };

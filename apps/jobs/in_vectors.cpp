@@ -1,4 +1,4 @@
-// Highway compiles this once for each instruction set, and picks one at run time.
+// Highway compiles this file once for each instruction set, and picks one at run time.
 #include "jobs/in_vectors.hpp"
 
 #include "jobs/kmeans.hpp"
@@ -7,7 +7,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "jobs/in_vectors.cpp"
 #include <hwy/foreach_target.h>
-// After foreach_target.h.
+// highway.h must come after foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();

@@ -5,8 +5,8 @@
 
 namespace octad::apps {
 
-/// A portable job that emits at most one pair for an index. On the CPU, the same `map` runs as compiled for the
-/// widest vector instructions there are.
+/// Wraps a portable job that emits at most one pair for each index. On the CPU, the job's own `map` runs as compiled
+/// for the widest vector instructions that the machine has.
 template <class Portable>
 struct InVectors : Portable {
   using Emitted = Pair<typename Portable::Key, typename Portable::Value>;

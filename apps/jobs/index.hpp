@@ -8,7 +8,7 @@
 
 namespace octad::apps {
 
-/// Maps the index of a page to its links. Run with `.sorted`.
+/// Maps the index of a page to its links. Run it with `.sorted`.
 struct LinkIndex {
   using Key = std::pair<std::string_view, std::string_view>;
   using Value = std::monostate;

@@ -6,9 +6,9 @@
 
 namespace octad::apps {
 
-// Maps a point's index to its nearest centre, if that is not its cluster already. The centres lie in panels,
-// coordinate by coordinate, so that their distances are found side by side.
-// NOLINTBEGIN(modernize-*): it is C.
+// Maps a point's index to its nearest centre, unless the point is in that cluster already. The centres are stored in
+// panels of 32, coordinate by coordinate, so that a panel's distances are computed in SIMD lanes.
+// NOLINTBEGIN(modernize-*): a portable job is also compiled as C.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableMoves,
   typedef ulong Item;
@@ -65,8 +65,8 @@ using Moves = InVectors<PortableMoves>;
 template <>
 bool Moves::map_in_vectors(std::uint64_t index, Emitted& pair) const;
 
-/// Makes those moves, and sums how they change each cluster's coordinates and, after them, its size. The sums are
-/// exact, so the points that stay need not be added again.
+/// Moves each point that `Moves` emitted to its new cluster, and sums the changes. Each cluster has one key for the sum
+/// of each coordinate, and then one for its size. The sums are exact, so the points that stay need not be added again.
 struct SumUpdates {
   using Key = std::size_t;
   using Value = ExactSum;

@@ -6,8 +6,8 @@
 
 namespace octad::apps {
 
-/// Sums what a least-squares line needs, from blocks of x, y, x, y... A block is summed in doubles and the blocks
-/// exactly, so the result does not depend on who had which.
+/// Sums what a least-squares line needs, from blocks of x, y, x, y... Each block is summed in doubles, and the blocks'
+/// sums are added exactly, so the result does not depend on which worker had which block.
 struct Moments {
   enum Key : std::size_t { x, y, xx, xy, yy, keys };
   using Value = ExactSum;
@@ -25,7 +25,7 @@ struct Moments {
     for (std::size_t key = 0; key < keys; ++key) emit(static_cast<Key>(key), sums[key]);
   }
 
-  /// Two points at a time, in vectors, and so as fast as memory delivers them.
+  /// The CPU sums two points at a time in vectors, which is as fast as memory delivers them.
   void map_on_cpu(Item cells, auto& emit) const {
     std::array<double, keys> sums{};
     const std::size_t paired = cells.size() / 4 * 4;
@@ -40,7 +40,7 @@ struct Moments {
   OCTAD_FN static ExactSum combine(ExactSum a, const ExactSum& b) { return a += b; }
   static std::size_t key_range() { return keys; }
 
-  /// Among the points, so that a large offset cancels before anything is squared.
+  /// This is subtracted from every point. It lies among them, so a large offset cancels before anything is squared.
   std::array<double, 2> origin;
 };
 

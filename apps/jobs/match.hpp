@@ -7,8 +7,9 @@
 
 namespace octad::apps {
 
-// Counts the lines that an `Automaton` selects, under a key that starts with the line's place. An item is a line with
-// its place before it, and a byte after it that keeps a CR from being taken for part of the line's end.
+// Emits the lines that an `Automaton` selects, or counts them for each file. An item is a *framed* line: first its
+// place (its file's index and its line number), by which the keys sort; then the line; then one byte that keeps a final
+// CR from being taken for part of the line end.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableMatch,
   typedef Bytes Item;
@@ -36,9 +37,9 @@ OCTAD_PORTABLE_JOB(PortableMatch,
 );
 // clang-format on
 
-/// Run with `.sorted`.
+/// Frames the lines of a chunk for `PortableMatch`. Run it with `.sorted`.
 struct Match : PortableMatch {
-  /// Seven bits a byte, the most significant first, so that places sort and hold no LF.
+  /// Writes seven bits to a byte, the most significant first, so that places sort as bytes and hold no LF.
   static void append_digits(std::string& text, std::uint64_t number, unsigned digits) {
     while (digits-- != 0) text += static_cast<char>(number >> 7 * digits | 0x80);
   }
@@ -74,7 +75,7 @@ struct Match : PortableMatch {
     });
   }
 
-  std::string_view needed;  ///< By every line that is selected; it may be empty.
+  std::string_view needed;  ///< Text that every selected line holds. It may be empty.
 };
 
 }  // namespace octad::apps

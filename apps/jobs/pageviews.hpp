@@ -8,7 +8,7 @@
 
 namespace octad::apps {
 
-/// No path has an LF, so this one can stand for the lines without a request.
+/// No path holds an LF, so a path of just this byte can stand for the lines without a request.
 inline constexpr char no_request = '\n';
 
 /// Counts each client's requests for each path, in lines such as
@@ -29,7 +29,7 @@ struct Visits {
 
   OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
 
-  /// What stands in quotes after the time; a backslash escapes a quote.
+  /// Returns the quoted text after the time, in which a backslash escapes a quote.
   OCTAD_FN static std::string_view request_in(std::string_view line) {
     const std::size_t time_end = line.find("] \"", line.find(" ["));
     if (time_end == none) return {};
@@ -39,7 +39,7 @@ struct Visits {
     return end < rest.size() ? rest.substr(0, end) : std::string_view();
   }
 
-  /// Empty if it has none.
+  /// Returns the request's path and query, or an empty view if it has none.
   OCTAD_FN static std::string_view target_of(std::string_view request) {
     const std::size_t space = request.find(' ');
     if (space == none || space == 0 || !is_method(request.substr(0, space)) || request.find('\t') != none) return {};
@@ -47,7 +47,7 @@ struct Visits {
     return rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
   }
 
-  /// Apache's vhost_combined has one more field in front: the server's host:port.
+  /// The client is the first field, except in Apache's vhost_combined format, which puts the server's host:port first.
   OCTAD_FN static std::string_view client_in(std::string_view line) {
     const std::string_view fields = line.substr(line.find_first_not_of(' '));
     const std::string_view first = fields.substr(0, fields.find(' '));
@@ -70,7 +70,7 @@ struct Visits {
   Decoder* decoder;
 };
 
-/// Turns those into each path's views and visitors.
+/// Turns the result of `Visits` into each path's views and visitors.
 struct PageViews {
   using Item = Pair<Visits::Key, Visits::Value>;
   using Key = std::string_view;

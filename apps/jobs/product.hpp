@@ -6,9 +6,10 @@
 
 namespace octad::apps {
 
-// Maps an index to one tile of a band of a matrix product. Both factors lie in panels, as wide as a tile, so that a
-// tile's sums stay in registers. The tiles of a group share rows, which stay in the cache as the columns go by.
-// NOLINTBEGIN(modernize-*): it is C.
+// Maps an index to one tile of a band of a matrix product. Both factors are stored in panels as wide as a tile, so that
+// a tile's sums stay in registers. Consecutive indices cover a group of rows, which stays in cache while all the
+// columns go by.
+// NOLINTBEGIN(modernize-*): a portable job is also compiled as C.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableProduct,
   enum { tile_rows = 4, tile_columns = 8, group_tiles = 16 };

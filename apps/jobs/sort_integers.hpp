@@ -16,7 +16,7 @@ OCTAD_PORTABLE_JOB(PortableIntegers,
 );
 // clang-format on
 
-/// Run with `.sorted`.
+/// Emits each 64-bit integer of a file as a key. Run it with `.sorted`.
 struct Integers : PortableIntegers {
   static std::size_t whole_items(std::string_view bytes) { return bytes.size() / sizeof(Item) * sizeof(Item); }
 

@@ -7,7 +7,7 @@
 
 namespace octad::apps {
 
-// Counts the words in lines of `plain_text`.
+// Counts the words in lines that `plain_text` has normalised, so that a device needs no knowledge of Unicode.
 // clang-format off
 OCTAD_PORTABLE_JOB(PortableWordCount,
   typedef Bytes Item;
@@ -37,7 +37,7 @@ struct WordCount : PortableWordCount {
     return storage = plain_text(decoder->decode(chunk, decoded));
   }
 
-  /// Vector code normalises the words as it finds them.
+  /// The CPU skips `prepare`, because its vector code normalises the words as it finds them.
   [[gnu::always_inline]] void map_on_cpu(const Chunk& chunk, auto& emit) const {
     std::string decoded;
     for_each_word(

@@ -1,4 +1,4 @@
-// The `octad` program, as a user runs it.
+// These tests run the `octad` program as a user does.
 #include <doctest/doctest.h>
 
 #include <array>

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::string_literals;
 
-/// The rows after the header.
+/// Runs groupby on a table, and returns the rows of its output that follow the header.
 std::string grouped(const std::string& table, const std::string& options) {
   const Shell shell;
   shell.write("table", table);

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 #include <png.h>
-// After png.h, which brings <stdio.h>.
+// jpeglib.h needs <stdio.h>, which png.h includes.
 #include <jpeglib.h>
 
 #include <map>
@@ -22,7 +22,7 @@ Colours colours_of(std::string_view file) {
   return colours;
 }
 
-/// With a 40-byte header, and a palette of red and blue unless it has masks.
+/// Builds a BMP file with a 40-byte header. It has a palette of red and blue, unless it has masks.
 std::string bitmap(int width, int height, int bits, int method, const std::string& data) {
   const std::string table = method == 3 ? "\0\xF8\0\0\xE0\7\0\0\x1F\0\0\0"s : "\0\0\xFF\0\xFF\0\0\0"s;
   const std::array<int, 13> fields{0,     0, 54 + static_cast<int>(table.size()), 40, width, height, 1 | bits << 16,

@@ -1,4 +1,4 @@
-// Compression and encodings, which every command gets from the input layer.
+// These tests cover compression and encodings, which every command gets from apps/io/filters.
 #include <doctest/doctest.h>
 
 #include "support/refusals.hpp"

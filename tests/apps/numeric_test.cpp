@@ -37,14 +37,14 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-/// What the command prints, which must not depend on the settings.
+/// Returns what the command prints, and checks that it does not depend on the settings.
 std::string steady_output(const Shell& shell, const std::string& command) {
   std::string output = shell.output_of(command + " --workers 1");
   CHECK((shell.output_of(command + " --workers 5 --grouping sort --partitions 3 --local-store 64K") == output));
   return output;
 }
 
-// Lloyd's method with plain loops, from the first points.
+// Runs Lloyd's method with plain loops, starting from the first `count` points.
 Numbers plain_centres(const Numbers& points, std::size_t count) {
   Numbers centres(points.begin(), points.begin() + static_cast<std::ptrdiff_t>(count));
   for (Numbers before; before != centres;) {

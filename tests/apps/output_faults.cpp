@@ -1,10 +1,10 @@
-// Preloaded into a program, this makes its output meet the faults that $FAULTS lists:
+// When this library is preloaded into a program, its output meets the faults that $FAULTS lists:
 //   named            the file system has no unnamed files
 //   stutter          every other call is interrupted, and writes are short
 //   CALL=N           the call fails with errno N
 //   CALL!N           signal N arrives just before it
 //   log              the calls that settle a file are named on standard error
-// where CALL is write, sync_file, link, rename, sync_folder or close. And with
+// where CALL is write, sync_file, link, rename, sync_folder or close. One more fault concerns memory:
 //   new=N            the Nth allocation fails, and all after it
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -106,11 +106,12 @@ int close(int descriptor) {
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-#ifndef OCTAD_SANITIZED  // Sanitizers have their own.
+#ifndef OCTAD_SANITIZED  // Sanitizers replace operator new themselves.
 void* operator new(std::size_t size) {
   static std::atomic<int> count;
   static const int first_failure = number_after("new", '=');
-  // Shared libraries allocate as they load, where no program can report it. Ours begins by setting this handler.
+  // Shared libraries allocate as they load, when no program can report a failure. So allocations count only once octad
+  // has set its terminate handler, which is among the first things that it does.
   const bool counts = first_failure != 0 && std::get_terminate() != __gnu_cxx::__verbose_terminate_handler;
   void* const bytes = counts && ++count >= first_failure ? nullptr : std::malloc(size);
   if (bytes == nullptr) throw std::bad_alloc();

@@ -1,4 +1,4 @@
-// What becomes of the command's output when the disk, the reader, the memory or the process gives out.
+// These tests check the command's output when the disk, the reader, the memory or the process fails.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@ namespace {
 
 using doctest::Contains;
 
-/// `in` holds sorted lines, and `to/out` an old output.
+/// A folder in which `in` holds sorted lines, and `to/out` holds an old output.
 class Replacement : public Shell {
  public:
   Replacement() {
@@ -21,7 +21,8 @@ class Replacement : public Shell {
     write("to/out", "old");
   }
 
-  /// A command line that meets the faults of output_faults.cpp. The tests may have been started with signals ignored.
+  /// Returns a command line that meets the faults of output_faults.cpp. It resets the signals, since the tests may have
+  /// been started with some ignored.
   static std::string faulty(const std::string& faults, const std::string& arguments = "sort in -o to/out") {
     return fmt::format(
         "env --default-signal=HUP,INT,TERM FAULTS='{}' LD_PRELOAD='{}' ASAN_OPTIONS=verify_asan_link_order=0 octad {}",
@@ -43,7 +44,7 @@ class Replacement : public Shell {
     return run(faulty("log", "sort in -o probe")).errors.find("link") != std::string::npos;
   }
 
-  /// As the shell has it, 128 and a signal's number if that ended the command.
+  /// Returns the exit status as a shell reports it: 128 plus the signal's number if a signal ended the command.
   [[nodiscard]] int status_of(const std::string& command) const { return run(command + "; exit $?").status; }
 
  private:
@@ -102,7 +103,7 @@ TEST_CASE("a signal at any step leaves one whole file, old or new, and nothing e
       CAPTURE(faults);
       const int status = shell.status_of(Replacement::faulty(faults));
       const std::string left = shell.left();
-      // Held back for the rename, a signal may come too late to stop the command.
+      // A signal is held back during the rename, so it may come too late to stop the command.
       CHECK((call.ends_with("rename") ? left == "whole" : left == "old" && status == 128 + signal));
     }
   }
@@ -171,7 +172,7 @@ TEST_CASE("whenever memory runs out, the command says so, and leaves no part of 
 
 TEST_CASE("a decoder that runs out of memory does not blame the file") {
   const Shell shell;
-  // Its window is 2 GiB.
+  // This zstd frame asks for a window of 2 GiB.
   CHECK(
       shell.refusal_of(R"(printf '\50\265\57\375\0\250\11\0\0a' >in; ulimit -v 1000000; octad sort --workers 1 in)") ==
       "octad: out of memory\n");

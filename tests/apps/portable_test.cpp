@@ -16,7 +16,7 @@
 namespace octad::test {
 namespace {
 
-// What C makes of the words of <octad/portable.hpp>.
+// These definitions give the macros and types of <octad/portable.hpp> a meaning in plain C.
 constexpr std::string_view c_words = R"(
 #include <stdbool.h>
 typedef unsigned char uchar, Nothing;

@@ -1,4 +1,4 @@
-// Sorts skip long common prefixes, which must hide no difference inside them.
+// Sorts skip long common prefixes. These tests check that no difference inside such a prefix is missed.
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 namespace octad::test {
 namespace {
 
-/// They share `prefix` bytes, but for a few strays that end or differ inside them; some repeat.
+/// Returns lines that share `prefix` bytes, apart from a few that end or differ inside the prefix. Some lines repeat.
 std::vector<std::string> lines_with_prefix(std::size_t prefix, std::size_t one_stray_in) {
   std::mt19937_64 random(prefix);
   std::vector<std::string> lines(20'000, std::string(prefix, 'm'));

@@ -18,7 +18,7 @@ struct Parsed {
   bool unclosed = false;
 };
 
-// A byte at a time.
+// The reference parser, which reads one byte at a time.
 Parsed parse_plainly(std::string_view text) {
   enum class Place { at_start, plain, quoted, after_quote } place = Place::at_start;
   Parsed parsed;

@@ -13,7 +13,7 @@ std::string words_of(std::string_view text) {
   return words;
 }
 
-// A text, and its words.
+// Each sample is a text and its words.
 const std::vector<std::pair<std::string, std::string>> samples{
     {"The QUICK fox, 42nd_street", "the|quick|fox|42nd|street|"},
     {"don't 'tis rock'n'roll dogs' a''b", "don't|tis|rock'n'roll|dogs|a|b|"},
@@ -31,7 +31,7 @@ TEST_CASE("words follow Unicode's categories, NFC and simple lower case") {
 
 TEST_CASE("every instruction set finds the same words, wherever the windows fall") {
   std::mt19937_64 random(1);
-  for (const std::size_t kinds : {std::size_t{2}, samples.size()}) {  // The first two are ASCII.
+  for (const std::size_t kinds : {std::size_t{2}, samples.size()}) {  // The first two samples are ASCII.
     std::string text;
     std::string expected;
     while (text.size() < 100'000) {

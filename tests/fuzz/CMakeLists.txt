@@ -1,4 +1,4 @@
-# The parsers alone: the rest of the library would take minutes to instrument.
+# Only the parsers are built for fuzzing, because the rest of the library would take minutes to instrument.
 set(parsers
     apps/cli/data_options.cpp
     apps/cli/options.cpp
@@ -44,13 +44,13 @@ target_link_libraries(
           ZLIB::ZLIB)
 octad_use_internals(octad_parsers core backends stages)
 octad_configure(octad_parsers)
-# clang-tidy sees these sources where they belong.
+# clang-tidy checks these sources in their own targets.
 set_target_properties(octad_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(octad-fuzz files.cpp main.cpp options.cpp script.cpp tables.cpp text.cpp)
 target_link_libraries(octad-fuzz PRIVATE octad_language octad_parsers)
 target_link_options(octad-fuzz PRIVATE -fsanitize=fuzzer)
 target_include_directories(octad-fuzz PRIVATE ..)
-# The models need no coverage: it would only slow them down.
+# The reference models need no coverage, which would only slow them down.
 target_compile_options(octad-fuzz PRIVATE -fno-sanitize-coverage=trace-cmp)
 octad_configure_program(octad-fuzz)

@@ -1,4 +1,4 @@
-// Whole files: compressed and encoded text, images, pages and traces.
+// These targets fuzz whole files: compressed and encoded text, images, HTML pages and traces.
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -15,7 +15,7 @@
 namespace octad::fuzz {
 namespace {
 
-/// Up to 1 MiB of it: a few bytes may unpack to gigabytes.
+/// Returns only the first 1 MiB of the text, since a few bytes may unpack to gigabytes.
 std::optional<std::string> text_in(Reader reader, const std::string& encoding) {
   return unless_refused<Error>([&] {
     reader = apps::unpacked(std::move(reader));
@@ -28,7 +28,7 @@ std::optional<std::size_t> pixels_in(std::string_view file) {
   return unless_refused<std::runtime_error>([&] { return apps::decode_image(file).size(); });
 }
 
-/// Those that the usual header of a BMP gives.
+/// Returns the number of pixels that a BMP's header claims, or nothing for other files and for OS/2's header.
 std::optional<std::size_t> claimed_pixels(std::string_view file) {
   std::array<std::int32_t, 3> header{};
   if (!file.starts_with("BM") || file.size() < 14 + sizeof header) return std::nullopt;
@@ -37,7 +37,8 @@ std::optional<std::size_t> claimed_pixels(std::string_view file) {
   return static_cast<std::size_t>(std::abs(std::int64_t{header[1]} * header[2]));
 }
 
-/// Random changes seldom leave JSON whole. So any other text gives the numbers of a small trace, between its spaces.
+/// Random changes seldom leave JSON valid. So input that does not start as JSON is split at its spaces, and the parts
+/// fill in the numbers of a small trace.
 std::string trace_from(std::string_view text) {
   if (text.starts_with('{')) return std::string(text);
   const auto filled = [&](std::string_view form) {
@@ -55,7 +56,7 @@ std::string trace_from(std::string_view text) {
 
 }  // namespace
 
-// A byte for the encoding, one for the size of a read, and the file.
+// The input is a byte that chooses the encoding, a byte for the size of a read, and then the file.
 void fuzz_input(std::string_view input) {
   const std::string encoding = std::array{"", "UTF-8", "UTF-16BE", "CP1255", "SHIFT_JIS"}.at(take_byte(input) % 5);
   const std::size_t step = 1 + take_byte(input) % 16;
@@ -68,7 +69,8 @@ void fuzz_input(std::string_view input) {
 
 void fuzz_image(std::string_view input) {
   const auto claimed = claimed_pixels(input);
-  if (claimed > 1U << 16 && claimed < 1U << 27) return;  // It may be a valid blank one, which is only slow.
+  // A large image may be valid and blank, and is skipped because it is slow.
+  if (claimed > 1U << 16 && claimed < 1U << 27) return;
   const auto pixels = pixels_in(input);
   if (!pixels) return;
   require(!claimed || pixels == claimed, "an image has the pixels that its header gives");

@@ -1,4 +1,4 @@
-// libFuzzer's entry points. It leaves arguments with two dashes alone, so --NAME chooses the target.
+// These are libFuzzer's entry points. libFuzzer ignores arguments with two dashes, so --NAME chooses the target.
 #include <array>
 #include <cstdint>
 #include <cstdio>
@@ -32,7 +32,7 @@ void broken(const char* promise) {
 }
 
 // NOLINTBEGIN(readability-identifier-naming,readability-non-const-parameter)
-/// Without a target, it lists them.
+/// If no target is chosen, this lists the targets and exits.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   for (const char* const argument : std::span(*arguments, static_cast<std::size_t>(*count))) {
     for (const Target& target : targets) {

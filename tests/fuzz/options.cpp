@@ -1,4 +1,4 @@
-// What is typed on a command line: options and their values, groupby's query, and sort's keys.
+// These targets fuzz what is typed on a command line: options and their values, groupby's query, and sort's keys.
 #include "cli/options.hpp"
 
 #include <compare>
@@ -40,7 +40,7 @@ void check_real(std::string_view text) {
   require(real == std::strtod(std::string(text).c_str(), nullptr), "a real number is read as strtod reads it");
 }
 
-/// What `sort -k` compares.
+/// Returns the part of a line that `sort -k` compares.
 std::string_view model_field(std::string_view line, const apps::SortKey& key, std::optional<char> separator) {
   const auto is_blank = [&](std::size_t at) { return line[at] == ' ' || line[at] == '\t'; };
   std::size_t begin = key.first_field == 1 ? 0 : line.size();
@@ -53,7 +53,7 @@ std::string_view model_field(std::string_view line, const apps::SortKey& key, st
   return line.substr(begin);
 }
 
-/// Its sign, and its digits padded to `width` on each side of the point.
+/// Returns a number's sign, and its digits padded to `width` on each side of the point.
 std::pair<int, std::string> model_number(std::string_view text, std::size_t width) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   const bool negative = text.starts_with('-');
@@ -86,7 +86,7 @@ std::strong_ordering model_order(const apps::LineOrder& order, std::string_view 
 
 }  // namespace
 
-// An argument on each line.
+// The input has one argument on each line.
 void fuzz_options(std::string_view input) {
   std::vector<std::string> words{"command"};
   while (!input.empty()) words.emplace_back(take_until('\n', input));
@@ -104,7 +104,7 @@ void fuzz_options(std::string_view input) {
   require(dialect.separator != '"' && dialect.separator != '\n', "a separator has no other meaning");
 }
 
-// A line of keys, and one of aggregates.
+// The input is a line of keys, and then a line of aggregates.
 void fuzz_query(std::string_view input) {
   const std::string_view keys = take_until('\n', input);
   std::string first;
@@ -131,7 +131,7 @@ void fuzz_query(std::string_view input) {
   }
 }
 
-// A byte of flags, a line of keys with spaces between them, and two lines to compare.
+// The input is a byte of flags, a line of keys with spaces between them, and two lines to compare.
 void fuzz_sort_keys(std::string_view input) {
   const std::size_t flags = take_byte(input);
   apps::LineOrder order{{}, std::nullopt, (flags & 1) != 0, (flags & 2) != 0, (flags & 4) != 0};

@@ -1,4 +1,4 @@
-// CSV: its rows, its layout and its numbers.
+// These targets fuzz CSV: its rows, its layout and its numbers.
 #include <array>
 #include <cmath>
 #include <cstdlib>
@@ -26,7 +26,7 @@ void append_rows(Table& table, std::string_view text, char separator) {
   });
 }
 
-/// RFC 4180, a byte at a time.
+/// The reference parser, which follows RFC 4180 without vector code.
 Table model_rows(std::string_view text, char separator) {
   Table table;
   for (bool row_ended = true; !text.empty() || !row_ended;) {
@@ -88,7 +88,8 @@ void check_number(std::string_view cell, Commas commas) {
 
 }  // namespace
 
-// A separator, two bytes that place the text within the scan's steps and windows, one for a cut, and the text.
+// The input is a byte that chooses the separator, two bytes that place the text within the scan's steps and windows, a
+// byte that says where to cut, and then the text.
 void fuzz_rows(std::string_view input) {
   const char separator = std::string_view(",;\t| x\0", 7)[take_byte(input) % 7];
   const std::size_t lead = take_byte(input) % 8 == 0 ? apps::cell_window - 128 : 0;
@@ -113,7 +114,7 @@ void fuzz_rows(std::string_view input) {
   require(read_back == Table{{std::string(input)}}, "a cell is read as it was written");
 }
 
-// A byte of options, a line of column names, and the file.
+// The input is a byte of options, a line of column names, and then the file.
 void fuzz_layout(std::string_view input) {
   const std::size_t options = take_byte(input);
   apps::Dialect dialect{.has_header = options % 2 == 0, .commas = static_cast<Commas>(options / 4 % 3)};

@@ -32,7 +32,7 @@ inline void require(bool holds, const char* promise) {
   if (!holds) broken(promise);
 }
 
-/// What `parse` returns, or nothing if it throws a `Refusal`. Any other exception is a fault.
+/// Returns what `parse` returns, or nothing if it throws a `Refusal`. Any other exception is a fault.
 template <class Refusal>
 auto unless_refused(auto parse) -> std::optional<decltype(parse())> {
   try {
@@ -42,7 +42,7 @@ auto unless_refused(auto parse) -> std::optional<decltype(parse())> {
   }
 }
 
-/// 0 if there is none.
+/// Removes and returns the first byte, or returns 0 if the input is empty.
 inline std::size_t take_byte(std::string_view& input) {
   if (input.empty()) return 0;
   const auto byte = static_cast<unsigned char>(input.front());
@@ -50,14 +50,14 @@ inline std::size_t take_byte(std::string_view& input) {
   return byte;
 }
 
-/// Takes `end` too, but does not return it.
+/// Removes and returns the text before the first `end`. It removes `end` too.
 inline std::string_view take_until(char end, std::string_view& input) {
   const std::string_view taken = input.substr(0, input.find(end));
   input.remove_prefix(std::min(taken.size() + 1, input.size()));
   return taken;
 }
 
-/// It hands over at most `step` bytes at a time, as a pipe may.
+/// Returns a reader that hands over at most `step` bytes at a time, as a pipe may.
 inline Reader reader_of(std::string_view bytes, std::size_t step = std::string_view::npos) {
   return {"input", [bytes, step](std::span<char> buffer) mutable {
             const std::size_t size = bytes.copy(buffer.data(), std::min(buffer.size(), step));

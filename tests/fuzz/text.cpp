@@ -1,4 +1,4 @@
-// Characters, words, patterns and log lines.
+// These targets fuzz characters, words, patterns and log lines.
 #include <utf8proc.h>
 
 #include <vector>
@@ -17,7 +17,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// Returns the bytes of the first character; none if it is not valid.
+/// Returns the size in bytes of the first character, or 0 if it is not valid.
 std::size_t first_character(std::string_view text, utf8proc_int32_t& code) {
   const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
   return size > 0 ? static_cast<std::size_t>(size) : 0;
@@ -26,7 +26,7 @@ std::size_t first_character(std::string_view text, utf8proc_int32_t& code) {
 Words model_words(std::string_view valid) {
   const std::string normal = apps::to_nfc(valid);
   Words words;
-  std::size_t gap = 2;  // Since the last letter: 1 for just an apostrophe.
+  std::size_t gap = 2;  // The gap since the last letter is 0 for none, 1 for just an apostrophe, and more otherwise.
   utf8proc_int32_t code = 0;
   for (std::string_view rest = normal; !rest.empty();) {
     rest.remove_prefix(first_character(rest, code));
@@ -67,7 +67,8 @@ void fuzz_utf8(std::string_view input) {
   require(apps::valid_utf8_prefix(mended) == mended.size(), "any bytes become valid text");
 }
 
-// Two bytes that place the text within the scanner's steps and windows, one for a cut, and the text.
+// The input is two bytes that place the text within the scanner's steps and windows, a byte that says where to cut, and
+// then the text.
 void fuzz_words(std::string_view input) {
   const std::size_t placing = take_byte(input);
   const std::size_t lead = placing < 4 ? apps::token_window - 64 : placing < 16 ? 512 - 64 : 0;
@@ -92,7 +93,7 @@ void fuzz_words(std::string_view input) {
   require(plain == whole, "a device finds the same words");
 }
 
-// Whether to ignore case, a line to search, and a pattern on each further line.
+// The input is a byte that says whether to ignore case, a line to search, and a pattern on each further line.
 void fuzz_automaton(std::string_view input) {
   const bool ignore_case = take_byte(input) % 2 != 0;
   const std::string_view line = take_until('\n', input);

@@ -1,4 +1,4 @@
-// Highway compiles this once for each instruction set, and picks one at run time.
+// Highway compiles this file once for each instruction set, and picks one at run time.
 #include "formats/csv/cell_scan.hpp"
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/csv/cell_scan.cpp"
 #include <hwy/foreach_target.h>
-// After foreach_target.h.
+// highway.h must come after foreach_target.h.
 #include <hwy/highway.h>
 
 #include "formats/text/bit_places.hpp"
@@ -21,7 +21,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t step = 64;
 
-/// A bit for each byte of a step.
+/// The places where cells and rows end, as one bit for each byte of a step.
 struct Ends {
   std::uint64_t cells = 0;
   std::uint64_t rows = 0;
@@ -40,7 +40,7 @@ HWY_INLINE std::uint64_t places_of(char wanted, const char* bytes) {
   return places;
 }
 
-/// Set from each odd quote up to the next.
+/// Turns a mask of quotes into a mask that is set from each opening quote up to the next quote.
 HWY_INLINE std::uint64_t running_parity(std::uint64_t bits) {
   for (unsigned shift = 1; shift < step; shift *= 2) bits ^= bits << shift;
   return bits;
@@ -57,7 +57,8 @@ HWY_INLINE Ends scan_step(std::string_view rest, char separator, ScanState& stat
   const std::uint64_t ends = newlines | places_of(separator, bytes);
   std::uint64_t quotes = places_of('"', bytes);
   std::uint64_t quoted = -std::uint64_t{state.in_quotes};
-  // Quotes alternate, but one that would open in the middle of a cell is text, which changes all that follows it.
+  // Quotes open and close in turn, but one that would open in the middle of a cell is text. Dropping such a quote
+  // changes the meaning of all that follow, so the loop drops one at a time.
   for (const std::uint64_t at_start = quoted; quotes != 0; quoted = at_start) {
     quoted ^= running_parity(quotes);
     const std::uint64_t stray = quotes & quoted & ~((ends | quotes) << 1 | std::uint64_t{state.quote_may_open});

@@ -9,10 +9,11 @@ namespace octad::apps {
 
 inline constexpr std::size_t cell_window = 4096;
 
-/// What one stretch of a text hands to the next.
+/// The state that the scan of one window hands on to the next.
 struct ScanState {
   bool in_quotes = false;
-  bool quote_may_open = true;  ///< At the start of a cell, or after a closing quote, which a second one escapes.
+  /// A quote may open at the start of a cell, or just after a closing quote, where the two stand for one quote.
+  bool quote_may_open = true;
 };
 
 struct FoundEnds {
@@ -20,12 +21,13 @@ struct FoundEnds {
   std::size_t rows = 0;
 };
 
-/// Scans up to `cell_window` bytes. Writes the offset of each separator and LF outside quotes, plus `base`, to
-/// `cell_ends`; and for each such LF, how many cells it has found by then, to `row_ends`. Both need room for a window.
+/// Scans up to `cell_window` bytes. For each separator and LF outside quotes, it writes the offset plus `base` to
+/// `cell_ends`. For each such LF, it also writes the number of cells so far to `row_ends`. Both arrays need room for
+/// `cell_window` entries.
 FoundEnds find_cell_ends(std::string_view window, char separator, ScanState& state, std::uint32_t base,
                          std::uint32_t* cell_ends, std::uint32_t* row_ends);
 
-/// A `Splitter`.
+/// Returns the length of the longest prefix that is whole rows, as a `Splitter` must.
 std::size_t whole_rows(std::string_view bytes, char separator);
 
 }  // namespace octad::apps

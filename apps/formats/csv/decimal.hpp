@@ -1,4 +1,5 @@
-// Prints the numbers of a report. How many digits one has cannot be predicted, so little here branches on it.
+// Prints whole numbers and decimals. The CPU cannot predict how many digits a number has, so this code avoids branching
+// on that.
 #pragma once
 
 #include <fmt/compile.h>
@@ -28,7 +29,7 @@ class EightDigits {
     bytes_ = tens | (twos - 10 * tens) << 8;
   }
 
-  // Both write eight bytes, and return the end of those that count.
+  // Both of these write eight bytes, and return the end of the digits that they keep.
   char* write_without_leading_zeros(char* out) const {
     const int zeros = std::countr_zero(bytes_ | std::uint64_t{1} << 56) / 8;
     return write(out, bytes_ >> 8 * zeros) - zeros;
@@ -51,14 +52,15 @@ inline char* write_whole(char* out, std::uint64_t number) {
   return fmt::format_to(out, FMT_COMPILE("{}"), number);
 }
 
-/// Whether so many billionths are printed digit for digit: a whole number is, and a double keeps any 15 digits.
+/// Whether this many billionths, written digit for digit, are what fmt would print for their double. That holds for up
+/// to 15 digits, unless fmt would use an exponent. Whole numbers are always written digit for digit.
 inline bool is_shortest_form(std::int64_t units) {
   constexpr std::int64_t least_without_exponent = billion / 10'000;
   constexpr std::int64_t limit = billion * 1'000'000;
   return (units > -limit && units < limit && std::abs(units) >= least_without_exponent) || units % billion == 0;
 }
 
-/// Of such billionths.
+/// Writes a number of billionths for which `is_shortest_form` holds, and returns the end.
 inline char* write_decimal(char* out, std::int64_t units) {
   *out = '-';
   const auto size = static_cast<std::uint64_t>(std::abs(units));

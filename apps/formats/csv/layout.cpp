@@ -16,7 +16,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// The cells that have this name exactly, or else but for case and outer spaces.
+/// Returns the cells that have exactly this name or, if there are none, that have it apart from case and outer spaces.
 std::vector<std::size_t> cells_named(const std::string& name, const Names& header) {
   const auto loosely = [](std::string_view text) { return to_lower_nfc(trimmed(text)); };
   const std::string exact = to_utf8(name);
@@ -33,7 +33,7 @@ bool may_be_number(std::string_view cell) {
   return is_number(cell, Commas::thousands) || is_number(cell, Commas::decimal);
 }
 
-/// One way to read the file: a separator, and the row that gives the columns.
+/// One way to read a table: a separator, and the row that names the columns.
 struct Candidate {
   Candidate(Sample cut, const Dialect& dialect, const Selection& selection) : sample(std::move(cut)) {
     if (dialect.has_header) first = find_header(selection);
@@ -48,10 +48,10 @@ struct Candidate {
                                 [&](const std::string& name) { return cells_named(name, header).empty(); });
   }
 
-  // Titles have fewer cells than the header, so only a row with more than all before it can be one. If the names do not
-  // settle it, it is the last such row above the numbers.
+  // Titles have fewer cells than the header, so only a row with more filled cells than every row before it can be the
+  // header. If the selected names do not settle which, the header is the last such row above the numbers.
   [[nodiscard]] std::size_t find_header(const Selection& selection) const {
-    std::optional<std::size_t> lone_name;  // It may yet be a title.
+    std::optional<std::size_t> lone_name;  // A matching row of one cell, which may still turn out to be a title.
     std::size_t fullest = 0;
     std::size_t most = 0;
     bool among_numbers = false;
@@ -69,7 +69,8 @@ struct Candidate {
     return lone_name.value_or(fullest);
   }
 
-  // Commas that the user has called decimal marks separate numbers only if nothing else gives the named columns.
+  // Ranks the candidate; higher is better. If the user has said that commas are decimal marks, a comma wins as the
+  // separator only when no other gives the named columns.
   [[nodiscard]] auto score(const Dialect& dialect) const {
     const auto has_comma = [](const std::string& cell) { return cell.find(',') != std::string::npos; };
     const bool cuts_numbers = sample.separator == ',' && dialect.commas == Commas::decimal && !dialect.has_header &&
@@ -83,7 +84,7 @@ struct Candidate {
   bool has_columns = false;
 };
 
-// Of equals it takes the first, since the later separators are the likelier to stand inside cells.
+// A tie goes to the earlier separator, since the later ones are likelier to stand inside cells.
 std::optional<Candidate> best_candidate(Reader& reader, const Dialect& dialect, const Selection& selection) {
   std::optional<Candidate> best;
   for (const char separator : dialect.separator ? std::string(1, *dialect.separator) : "\t;|,") {
@@ -140,7 +141,8 @@ class ColumnFinder {
     return {names_[cell], cell, commas};
   }
 
-  /// Its points are read as decimal ones, though they may separate thousands, as other columns' would.
+  /// Whether a column's points will be read as decimal marks, although they could separate thousands, and another
+  /// column has decimal commas.
   [[nodiscard]] bool is_doubtful(const Layout::Column& column) const {
     bool has_point = false;
     for (const SampledRow& row : data_) {
@@ -155,7 +157,8 @@ class ColumnFinder {
   }
 
  private:
-  // Names may be numbers that rise, such as years beside a label, or a count from 0.
+  // A header's names may be whole numbers that rise, such as years beside a label, or a count from 0. Other numbers
+  // there look like data.
   [[nodiscard]] bool looks_like_data(const std::vector<Layout::Column>& columns) const {
     if (!std::ranges::all_of(columns, may_be_number, &Layout::Column::name)) return false;
     std::string_view last;
@@ -169,7 +172,7 @@ class ColumnFinder {
     return columns.size() == names_.size() && trimmed(names_.front()) != "0";
   }
 
-  // A mistyped cell should be an error, not drop its column.
+  // A majority is enough, because a mistyped cell should be an error, and not drop its whole column.
   [[nodiscard]] bool is_mostly_numeric(std::size_t cell) const {
     std::ptrdiff_t lead = 0;
     for (const SampledRow& row : data_) {

@@ -1,4 +1,4 @@
-// Works out from a file's start how it is laid out: its separator, its header, and what its commas mean.
+// Works out a table's layout from its first bytes: its separator, its header, and what its commas mean.
 #pragma once
 
 #include <octad/octad.hpp>
@@ -10,7 +10,7 @@
 
 namespace octad::apps {
 
-/// What the user has said of a table.
+/// What is known about a table's format before it is read.
 struct Dialect {
   std::optional<char> separator{};
   bool has_header = true;
@@ -34,14 +34,14 @@ struct Layout {
   };
 
   char separator = ',';
-  std::size_t data_start = 0;     ///< In bytes.
-  std::size_t fewest_cells = 0;   ///< In a row.
-  std::size_t most_cells = 0;     ///< But for empty ones.
-  std::vector<Column> columns{};  ///< As selected; none in a file without rows.
+  std::size_t data_start = 0;     ///< The offset in bytes of the first row of data.
+  std::size_t fewest_cells = 0;   ///< The fewest cells that a row may have.
+  std::size_t most_cells = 0;     ///< The most cells that a row may have, not counting empty ones at its end.
+  std::vector<Column> columns{};  ///< The selected columns, in order. Empty if the table has no rows.
   std::string warning{};
 };
 
-/// It only peeks at `reader`. Throws if the columns are not there.
+/// Peeks at `reader` without consuming anything. Throws if the selected columns are not there.
 Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection);
 
 }  // namespace octad::apps

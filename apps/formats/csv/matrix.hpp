@@ -14,17 +14,17 @@ struct Matrix {
   std::span<double> row(std::size_t index) { return std::span(cells).subspan(index * columns, columns); }
 
   std::size_t columns = 0;
-  std::vector<double> cells{};  ///< Row by row.
+  std::vector<double> cells{};  ///< Stored row by row.
 };
 
-/// As fmt's `{}`, with no negative zero.
+/// Appends a number as fmt's `{}` prints it, but never as a negative zero.
 void append_double(std::string& text, double number);
-/// Likewise, with room for `max_number_bytes`. Returns the end.
+/// Writes what `append_double` appends to `out`, which has room for `max_number_bytes`, and returns the end.
 char* write_double(char* out, double number);
 inline constexpr std::size_t max_number_bytes = 32;
-/// As a line of CSV.
+/// Appends a row as a line of CSV.
 void append_row(std::string& text, std::span<const double> row);
-/// Throws if a result has overflowed.
+/// Returns `result`, or throws if it has overflowed.
 double finite(double result);
 
 }  // namespace octad::apps

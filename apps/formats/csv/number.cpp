@@ -12,12 +12,12 @@
 namespace octad::apps {
 namespace {
 
-/// A number without its thousands separators.
+/// The parts of a written number, without its thousands separators.
 struct Spelling {
   bool negative = false;
   std::string whole{};
   std::string_view fraction{};
-  std::string_view exponent{};  ///< With its letter.
+  std::string_view exponent{};  ///< The exponent includes its e or E.
 };
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
@@ -27,7 +27,7 @@ std::string_view take_digits(std::string_view& text) {
   return std::exchange(text, text.substr(size)).substr(0, size);
 }
 
-/// Returns the one that it took, or none.
+/// Removes one of `choices` from the front of `text`, and returns it, or an empty view if none is there.
 std::string_view take_one_of(std::string_view& text, std::initializer_list<std::string_view> choices) {
   for (const std::string_view choice : choices) {
     if (choice.empty() || !text.starts_with(choice)) continue;
@@ -37,7 +37,8 @@ std::string_view take_one_of(std::string_view& text, std::initializer_list<std::
   return {};
 }
 
-// In threes, or as in India in twos before the last three. Spaces and apostrophes can mean nothing else.
+// Takes the groups of digits that follow thousands separators, and returns false if they are malformed. Groups have
+// three digits or, as in India, two before the last three. Spaces and apostrophes always separate thousands.
 bool take_groups(std::string_view& text, std::string& whole, Commas commas) {
   const std::string_view own = std::array{"", ".", ","}.at(static_cast<std::size_t>(commas));
   const std::string_view mark = take_one_of(text, {own, " ", "\u00A0", "\u202F", "\u2009", "'", "\u2019"});
@@ -88,7 +89,7 @@ double double_of(const Spelling& spelling, std::string_view cell) {
   return number;
 }
 
-/// The usual spelling needs no copy.
+/// Parses the usual spelling of a double in place, without building a `Spelling`.
 std::optional<double> plain_double(std::string_view cell, Commas commas) {
   double number = 0;
   const auto [end, error] = fast_float::from_chars(cell.data(), cell.data() + cell.size(), number);
@@ -113,7 +114,7 @@ std::optional<Number> as_written(const Spelling& spelling) {
   return Number{static_cast<std::int64_t>(units - limit), Number::high_scale};
 }
 
-/// Digits with at most one point, of which up to 9 stand on each side, need no `Spelling`.
+/// Reads a decimal with up to 9 digits on each side of its point, without building a `Spelling`.
 std::optional<Number> plain_decimal(std::string_view text, Commas commas) {
   const bool negative = !take_one_of(text, {"-"}).empty();
   const std::string_view whole = take_digits(text);

@@ -1,4 +1,4 @@
-// Numbers as people write them in tables.
+// Reads numbers as people write them in tables.
 #pragma once
 
 #include <array>
@@ -12,30 +12,30 @@ namespace octad::apps {
 /// What a column's commas mean.
 enum class Commas { unsettled, decimal, thousands };
 
-/// What this cell shows of them, if anything.
+/// Returns what this cell shows about the meaning of commas, or `unsettled` if it shows nothing.
 Commas commas_shown_by(std::string_view cell);
 
-/// Exactly what a cell says: a whole number of some unit. Numbers of one scale add and compare as integers.
+/// A cell's exact value, as a whole number of units. Numbers of the same scale add and compare as integers.
 struct Number {
-  /// Scales up to 9 count decimal places. This one holds every decimal that it can, so most columns need no other.
+  /// Scales up to 9 count decimal places. Every decimal that fits gets this scale, so most columns need no other.
   static constexpr std::uint16_t usual_scale = 9;
-  /// Whole numbers from 2^63, less that.
+  /// This scale is for whole numbers from 2^63 up, whose `units` are the number less 2^63.
   static constexpr std::uint16_t high_scale = 10;
   /// The scales from here on are for doubles, in units of 2^(8 × (scale - first_binary_scale) - 1074).
   static constexpr std::uint16_t first_binary_scale = 11;
 
-  /// Close to it, and never out of order.
+  /// Returns a double near the number. A greater number never gives a smaller double.
   [[nodiscard]] double roughly() const;
 
   std::int64_t units = 0;
   std::uint16_t scale = usual_scale;
 };
 
-/// These return nothing for a missing value, and throw `BadRow` for a cell that is no number.
+/// Both readers return nothing for a missing value, and throw `BadRow` for a cell that is not a number.
 std::optional<Number> read_number(std::string_view cell, Commas commas);
 std::optional<double> read_double(std::string_view cell, Commas commas);
 
-/// A missing value is none.
+/// A missing value does not count as a number.
 bool is_number(std::string_view cell, Commas commas);
 bool is_missing(std::string_view cell);
 

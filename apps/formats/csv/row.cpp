@@ -5,7 +5,7 @@
 
 namespace octad::apps {
 
-// What follows the closing quote is text, as most readers have it.
+// Text after the closing quote is kept, as most CSV readers keep it.
 std::string_view Row::unquoted(std::string_view written, std::string& storage) {
   written.remove_prefix(1);
   if (written.find('"') + 1 == written.size()) return written.substr(0, written.size() - 1);
@@ -31,7 +31,7 @@ RowScanner::RowScanner(std::string_view text, char separator)
 RowBatch RowScanner::next() {
   while (taken_ == rows_ && scanned_ != text_.size()) scan_window();
   const bool is_last = taken_ == rows_ && ends_[firsts_[rows_]] + 1U < text_.size();
-  if (is_last) {  // It has no line end.
+  if (is_last) {  // The last row has no line end.
     ends_[end_count_] = static_cast<std::uint32_t>(text_.size());
     firsts_[++rows_] = static_cast<std::uint32_t>(end_count_);
   }
@@ -41,7 +41,7 @@ RowBatch RowScanner::next() {
 }
 
 void RowScanner::scan_window() {
-  // It keeps the end of the last row, and those of the next one's cells so far.
+  // Keep only the end of the last whole row, and the ends of the next row's cells so far.
   const std::size_t finished = firsts_[rows_];
   end_count_ -= finished;
   if (finished != 0) std::copy_n(ends_.data() + finished, end_count_, ends_.data());

@@ -11,7 +11,7 @@
 
 namespace octad::apps {
 
-/// What is wrong with a row. Whoever knows its file and line adds them.
+/// An error in one row. The caller that knows the file and the line adds them to the message.
 class BadRow : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -20,18 +20,18 @@ class BadRow : public std::runtime_error {
 /// A row of CSV.
 class Row {
  public:
-  /// `ends[0]` is where the row before ends, and `size` more follow.
+  /// `ends[0]` is the offset at which the previous row ends. The ends of this row's `size` cells follow it.
   Row(const char* text, const std::uint32_t* ends, std::size_t size, bool unclosed = false)
       : text_(text), ends_(ends), size_(size), unclosed_(unclosed) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  /// Of its first byte in the text, and of the next row's.
+  /// `start` is the offset of the row's first byte in the text, and `end` is that of the next row's.
   [[nodiscard]] std::size_t start() const { return ends_[0] + 1U; }
   [[nodiscard]] std::size_t end() const { return std::size_t{ends_[size_]} + 1; }
-  /// The text ended inside one of its quotes.
+  /// Whether the text ended inside one of this row's quotes.
   [[nodiscard]] bool unclosed() const { return unclosed_; }
 
-  /// Without its quotes, which may take `storage`.
+  /// Returns a cell without its quotes. The result may point into `storage`.
   [[gnu::always_inline]] std::string_view cell(std::size_t index, std::string& storage) const {
     const std::string_view written = as_written(index);
     if (!written.empty() && written.front() == '"') return unquoted(written, storage);
@@ -64,7 +64,7 @@ class Row {
   bool unclosed_;
 };
 
-/// Rows that follow each other.
+/// A batch of consecutive rows.
 struct RowBatch {
   static constexpr std::size_t most = 256;
 
@@ -73,8 +73,8 @@ struct RowBatch {
   }
 
   const char* text = nullptr;
-  const std::uint32_t* ends = nullptr;    ///< Of cells, as in `Row`.
-  const std::uint32_t* firsts = nullptr;  ///< Where each row is among those, and one more.
+  const std::uint32_t* ends = nullptr;    ///< The offsets at which cells end, as in `Row`.
+  const std::uint32_t* firsts = nullptr;  ///< Each row's first index in `ends`, and then the next row's.
   std::size_t size = 0;
   bool unclosed = false;
 };
@@ -84,7 +84,7 @@ class RowScanner {
  public:
   RowScanner(std::string_view text, char separator);
 
-  /// Empty at the end. It lasts until the next call.
+  /// Returns the next batch, which is valid until the next call. It is empty at the end of the text.
   RowBatch next();
 
  private:
@@ -98,7 +98,7 @@ class RowScanner {
   std::size_t end_count_ = 1;
   std::vector<std::uint32_t> firsts_;
   std::size_t rows_ = 0;
-  std::size_t taken_ = 0;  // Of those.
+  std::size_t taken_ = 0;  // How many of `rows_` have been returned.
 };
 
 void for_each_row(std::string_view text, char separator, auto visit) {
@@ -108,11 +108,11 @@ void for_each_row(std::string_view text, char separator, auto visit) {
   }
 }
 
-/// Without outer spaces, tabs and no-break spaces.
+/// Returns the text without outer spaces, tabs and no-break spaces.
 std::string_view trimmed(std::string_view text);
-/// In quotes, and shortened, for a message.
+/// Returns a cell as a message shows it: shortened, and in quotes.
 std::string shown(std::string_view cell);
-/// Quotes it only if it must.
+/// Appends a cell of CSV, in quotes only if it needs them.
 void append_cell(std::string& text, std::string_view cell);
 
 }  // namespace octad::apps

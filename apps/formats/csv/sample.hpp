@@ -8,9 +8,9 @@
 namespace octad::apps {
 
 struct SampledRow {
-  /// Its cells that hold more than spaces.
+  /// The number of cells that hold more than spaces.
   [[nodiscard]] std::size_t filled() const;
-  /// Up to the last of those.
+  /// The number of cells up to the last filled one.
   [[nodiscard]] std::size_t width() const;
 
   std::vector<std::string> cells;  ///< In UTF-8.
@@ -19,11 +19,12 @@ struct SampledRow {
   bool unclosed = false;
 };
 
-/// The rows that are not blank among a file's first 64 KiB, as one separator cuts them; at least one if there is any.
+/// The rows in a table's first 64 KiB, as one separator cuts them, without the blank ones. The sample grows if it takes
+/// more bytes to find a row.
 struct Sample {
   Sample(Reader& reader, char cut_at);
 
-  /// The share of the rows from `first` on that have about its cells.
+  /// The share of the rows from `first` on that have as many cells as that row, apart from empty ones at their ends.
   [[nodiscard]] double regularity(std::size_t first) const;
 
   char separator;

@@ -1,4 +1,4 @@
-// Highway compiles this once for each instruction set, and picks one at run time.
+// Highway compiles this file once for each instruction set, and picks one at run time.
 #include "formats/csv/short_numbers.hpp"
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/csv/short_numbers.cpp"
 #include <hwy/foreach_target.h>
-// After foreach_target.h.
+// highway.h must come after foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -25,7 +25,7 @@ HWY_INLINE Words all(std::uint64_t word) { return hn::Set(Tag{}, word); }
 HWY_INLINE Words each_byte(std::uint8_t byte) { return all(byte * std::uint64_t{0x0101010101010101}); }
 HWY_INLINE hn::Mask<Tag> is_zero(Words words) { return hn::Eq(words, all(0)); }
 
-/// Of the low 32 bits of each.
+/// Multiplies the low 32 bits of each lane.
 HWY_INLINE Words times(Words a, Words b) {
 #if HWY_TARGET == HWY_SCALAR
   return all((hn::GetLane(a) & UINT32_MAX) * (hn::GetLane(b) & UINT32_MAX));
@@ -35,7 +35,7 @@ HWY_INLINE Words times(Words a, Words b) {
 #endif
 }
 
-/// Eight digits, the first in the lowest byte.
+/// Returns the number that each lane's eight digits spell. The first digit is in the lowest byte.
 HWY_INLINE Words value_of(Words digits) {
   const Words twos =
       hn::And(hn::Add(hn::Add(hn::ShiftLeft<3>(digits), hn::ShiftLeft<1>(digits)), hn::ShiftRight<8>(digits)),
@@ -45,7 +45,7 @@ HWY_INLINE Words value_of(Words digits) {
   return hn::Add(times(four(twos), all(10'000)), four(hn::ShiftRight<32>(twos)));
 }
 
-/// What turns the digits into billionths, if `point` has a bit in the byte of the point.
+/// Returns the factor that turns the digits into billionths. `point` has a bit set in the decimal mark's byte, if any.
 HWY_INLINE Words unit_of(Words point) {
   // The lambda captures by reference, because an SVE vector has no fixed size and cannot be a member.
   const auto factor = [&point](std::uint64_t bytes, std::uint64_t outside, std::uint64_t within) HWY_ATTR {
@@ -55,7 +55,8 @@ HWY_INLINE Words unit_of(Words point) {
                factor(0xFF00FF00FF00FF00, 1, 10));
 }
 
-/// `tails` are the words that end with the cells, and `sizes` are without the signs, which are 0 or -1.
+/// Parses one cell in each lane. `tails` holds each cell's last eight bytes, `sizes` its size without a sign, and
+/// `signs` is -1 for a negative number and otherwise 0.
 HWY_INLINE Words parse(Words tails, Words sizes, Words signs, char point) {
   const Words unused_bits = hn::And(hn::ShiftLeft<3>(hn::Sub(all(word_bytes), sizes)), all(63));
   Words digits = hn::And(hn::Xor(tails, each_byte('0')), hn::Shl(all(UINT64_MAX), unused_bits));
@@ -73,7 +74,7 @@ HWY_INLINE Words parse(Words tails, Words sizes, Words signs, char point) {
                         hn::Sub(hn::Xor(units, signs), signs), all(static_cast<std::uint64_t>(not_short)));
 }
 
-/// A cell's first byte, the word that ends with it, and its size; or zeros.
+/// A cell's first byte, the eight bytes that end with it, and its size. All are 0 if the cell cannot be read that way.
 struct Outline {
   std::uint64_t head = 0;
   std::uint64_t tail = 0;
@@ -93,7 +94,7 @@ HWY_INLINE Outline outline_of(const RowBatch& rows, std::size_t row, std::size_t
 }  // namespace
 
 void scan_numbers(const RowBatch& batch, std::size_t cell, char point, ShortNumbers& numbers) {
-  const RowBatch rows = batch;  // In registers.
+  const RowBatch rows = batch;  // A local copy can stay in registers.
   std::array<std::uint64_t, RowBatch::most> heads;
   std::array<std::uint64_t, RowBatch::most> tails;
   std::array<std::uint64_t, RowBatch::most> sizes;

@@ -1,4 +1,4 @@
-// No packaged decoder both reads run lengths and notices that a file is cut short.
+// BMP is decoded here, because no packaged decoder both reads run lengths and notices that a file is cut short.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -83,8 +83,8 @@ class Bitmap {
 
   // Pixels that the runs skip have the palette's first colour.
   [[nodiscard]] Pixels decode_runs() const {
-    // Skipping costs no bytes, so without a limit a damaged size would fill the memory. Two bytes draw up to 255
-    // pixels.
+    // Skipped pixels take no bytes, so without a limit a damaged size would fill the memory. Two bytes draw up to 255
+    // pixels, hence the 128.
     constexpr std::size_t most_skipped = std::size_t{1} << 26;
     if (palette_.empty()) refuse("its header is damaged");
     if (width_ * height_ > most_skipped + 128 * bytes_.size()) refuse("its header gives far more pixels than it holds");
@@ -99,7 +99,7 @@ class Bitmap {
       const std::size_t code = number(at + 1, 1);
       for (std::size_t i = 0; i < length; ++i) put(at + 1, i % (8 / bits_));
       if (length != 0) continue;
-      if (code < 2) {  // The end of a row, or of all.
+      if (code < 2) {  // Code 0 ends a row, and code 1 ends the image.
         column = 0;
         row = code == 0 ? row + 1 : height_;
       } else if (code == 2) {

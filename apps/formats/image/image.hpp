@@ -12,10 +12,10 @@ struct Pixel {
   std::uint8_t blue;
 };
 
-/// In no particular order. Transparency, gamma and colour profiles are ignored.
+/// An image's pixels, in no particular order. Transparency, gamma and colour profiles are ignored.
 using Pixels = std::vector<Pixel>;
 
-/// Knows the format by its first bytes. Throws `std::runtime_error` for a file that is damaged or cut short.
+/// Detects the format from the first bytes. Throws `std::runtime_error` for an image that is damaged or cut short.
 Pixels decode_image(std::string_view bytes);
 
 Pixels decode_bmp(std::string_view bytes);

@@ -1,5 +1,5 @@
 #include <cstdio>
-// jpeglib.h needs it first.
+// jpeglib.h needs <cstdio> first.
 #include <jerror.h>
 #include <jpeglib.h>
 
@@ -21,7 +21,7 @@ namespace {
   throw std::runtime_error(std::string("cannot read the JPEG image: ") + message.data());
 }
 
-// libjpeg only warns where it makes up pixels that are missing.
+// libjpeg only warns when it makes up missing pixels, so every warning but a few harmless ones is an error here.
 void fail_for_lost_pixels(j_common_ptr state, int level) {
   const int code = state->err->msg_code;
   if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM &&

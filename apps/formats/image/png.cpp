@@ -16,7 +16,7 @@ struct PngReader {
   PngReader& operator=(const PngReader&) = delete;
   ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
 
-  // An exception serves libpng as well as the longjmp that it expects.
+  // libpng expects its error handler to longjmp, and an exception serves as well.
   png_structp png = png_create_read_struct(
       PNG_LIBPNG_VER_STRING, nullptr,
       [](png_structp, png_const_charp message) {

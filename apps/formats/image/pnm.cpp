@@ -1,4 +1,4 @@
-// Netpbm's grey and colour images, in text or binary.
+// Decodes Netpbm's grey and colour images, in text or binary.
 #include <algorithm>
 #include <charconv>
 #include <stdexcept>
@@ -33,7 +33,7 @@ Pixels decode_pnm(std::string_view bytes) {
   const std::uint64_t count = width * take_number(bytes);
   const std::uint32_t most = take_number(bytes);
   if (most == 0 || most > 0xFFFF) throw std::runtime_error("the PPM image's greatest value is not from 1 to 65535");
-  const std::size_t sample_bytes = is_text || most > 0xFF ? 2 : 1;  // In text, at least.
+  const std::size_t sample_bytes = is_text || most > 0xFF ? 2 : 1;  // In text, a sample takes at least two bytes.
   if (!is_text) bytes.remove_prefix(std::min<std::size_t>(1, bytes.size()));
   if (bytes.size() / sample_bytes / (is_grey ? 1 : 3) < count) refuse_cut_short();
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint32_t matched = 0;
 constexpr std::uint32_t no_move = std::numeric_limits<std::uint32_t>::max();
 
-/// Bytes that no pattern has share class 0. Returns the number of classes.
+/// Gives each byte of the patterns a class, and returns the number of classes. All other bytes share class 0.
 std::uint32_t classify(std::span<const std::string> patterns, bool ignore_case,
                        std::array<std::uint16_t, 256>& classes) {
   std::uint16_t count = 1;
@@ -48,7 +48,8 @@ Automaton::Automaton(std::span<const std::string> patterns, bool ignore_case) {
     }
   }
 
-  // From the shortest prefix up, each takes the moves that it lacks from its longest suffix that is a prefix too.
+  // Each state stands for a prefix of a pattern. In breadth-first order, it takes the moves that it lacks from the
+  // state of its longest suffix that is also a prefix.
   std::deque<std::pair<std::uint32_t, std::uint32_t>> with_suffix{{start, start}};
   for (; !with_suffix.empty(); with_suffix.pop_front()) {
     const auto [state, suffix] = with_suffix.front();

@@ -1,4 +1,4 @@
-// For sources that Highway compiles once for each instruction set; its guard is open again for each.
+// This header is for sources that Highway compiles once for each instruction set. Its guard reopens for each.
 #if defined(OCTAD_APPS_BIT_PLACES) == defined(HWY_TARGET_TOGGLE)
 #ifdef OCTAD_APPS_BIT_PLACES
 #undef OCTAD_APPS_BIT_PLACES
@@ -15,7 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace octad::apps::HWY_NAMESPACE {
 
-/// Looking each byte up beats a loop over the bits, whose end is mispredicted.
+/// The positions of the set bits of each byte. A table beats a loop over the bits, whose end is mispredicted.
 inline constexpr auto places_in_byte = [] {
   std::array<std::array<std::uint8_t, 8>, 256> places{};
   for (std::size_t byte = 0; byte < places.size(); ++byte) {
@@ -26,8 +26,8 @@ inline constexpr auto places_in_byte = [] {
   return places;
 }();
 
-/// Writes `base` plus the place of each set bit to `places`, which has room for 64, and returns how many there are.
-/// It writes more than that, since their number is unpredictable.
+/// Writes `base` plus the position of each set bit to `places`, which has room for 64, and returns how many there are.
+/// It also writes junk after them, to avoid a branch on their number.
 HWY_INLINE std::size_t write_places(std::uint64_t bits, std::uint32_t base, std::uint32_t* places) {
   namespace hn = hwy::HWY_NAMESPACE;
   const std::size_t count = hwy::PopCount(bits);
@@ -36,7 +36,7 @@ HWY_INLINE std::size_t write_places(std::uint64_t bits, std::uint32_t base, std:
   auto next = hn::Add(hn::Iota(tag, 0), hn::Set(tag, base));
   for (int quarter = 0; quarter < 4; ++quarter, bits >>= 16, next = hn::Add(next, hn::Set(tag, 16))) {
     const std::uint64_t some = bits & 0xFFFF;
-    // Not CompressStore, which is slow on AMD's cores.
+    // CompressStore would do this in one step, but it is slow on AMD's cores.
     hn::StoreU(hn::Compress(next, hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&some))), tag, places);
     places += hwy::PopCount(some);
   }

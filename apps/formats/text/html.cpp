@@ -17,10 +17,11 @@ class ParserFailure : public std::runtime_error {
   ParserFailure() : std::runtime_error("the HTML parser failed on this page") {}
 };
 
-/// One use of Gumbo. Its tree goes all at once: Gumbo would free it by recursion, which deep nesting overflows.
+/// One run of the Gumbo parser. Its tree lies in an arena that is freed at once, because Gumbo would free it by
+/// recursion, and deep nesting would overflow the stack.
 class Parse {
  public:
-  // Tags that are never closed are copied into each later paragraph, which can take quadratic memory.
+  // Memory is limited, because unclosed tags are copied into each later paragraph, which can take quadratic memory.
   explicit Parse(std::string_view html) : html_(html), bytes_left_((std::size_t{256} << 20) + 256 * html.size()) {
     running = true;
   }
@@ -91,8 +92,8 @@ std::string without_foreign_tags(std::string html) {
 
 }  // namespace
 
-// Debian's Gumbo has assertions that fail on some SVG and MathML inside tables. This takes the C library's place, so
-// that they throw, and the page is then read with those tags as unknown ones.
+// Debian's Gumbo has assertions that fail on some SVG and MathML inside tables. This function replaces the C library's
+// handler so that they throw, and the page is then parsed again with those tags renamed to unknown ones.
 [[noreturn]] void assertion_failed(const char* condition, const char* file, unsigned line,
                                    const char* function) asm("__assert_fail");
 

@@ -6,8 +6,8 @@
 
 namespace octad::apps {
 
-/// The `href` of each `<a>` as an HTML5 parser reads it, without tabs, line ends and outer spaces; none is empty.
-/// Throws `std::runtime_error` for a page that the parser cannot read.
+/// Returns the `href` of each `<a>` as an HTML5 parser reads it, without tabs, line ends and outer spaces. Empty links
+/// are left out. Throws `std::runtime_error` for a page that the parser cannot read.
 std::vector<std::string> links_in(std::string_view html);
 
 }  // namespace octad::apps

@@ -7,7 +7,7 @@
 
 namespace octad::apps {
 
-/// Unlike `for_each_line`, it keeps a CR.
+/// Calls `visit` for each line. Unlike `for_each_line`, it keeps a CR at a line's end.
 void for_each_raw_line(std::string_view text, auto visit) {
   while (!text.empty()) {
     const std::size_t size = std::min(text.find('\n'), text.size());
@@ -16,7 +16,7 @@ void for_each_raw_line(std::string_view text, auto visit) {
   }
 }
 
-/// Calls `visit(line, lines_before)` for those that hold `needed`, which has no LF.
+/// Calls `visit(line, lines_before)` for each line that holds `needed`, which must not contain an LF.
 void for_each_line_with(std::string_view needed, std::string_view text, auto visit) {
   for (std::uint64_t before = 0; !text.empty(); ++before) {
     const auto* const found =

@@ -21,7 +21,7 @@ bool take(std::string_view& text, char byte) {
   return there;
 }
 
-// Where the first `fields` fields end. Without a separator, a field is the blanks before it and what follows them.
+// Returns where the first `fields` fields end. Without a separator, a field is a run of blanks and the text after it.
 std::size_t end_of_fields(std::string_view line, std::size_t fields, std::optional<char> separator) {
   std::string_view rest = line;
   for (std::size_t field = 0; field < fields && !rest.empty(); ++field) {
@@ -48,7 +48,8 @@ void invert(std::string& bytes, std::size_t from) {
   for (char& byte : std::span(bytes).subspan(from)) byte = static_cast<char>(~byte);
 }
 
-// No encoding starts another, so they can be joined and inverted: a zero byte is "00 01", and the end "00 00".
+// A zero byte becomes "00 01", and the text ends with "00 00". No encoding is then a prefix of another, so encodings
+// keep their order when they are joined, and reverse it when they are inverted.
 void encode_text(std::string_view text, std::string& bytes) {
   for (std::size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos; text.remove_prefix(zero + 1)) {
     bytes.append(text.substr(0, zero + 1)).push_back('\1');
@@ -56,7 +57,7 @@ void encode_text(std::string_view text, std::string& bytes) {
   bytes.append(text).append(2, '\0');
 }
 
-// The sign, the number of whole digits, and all the digits, so numbers of any length compare exactly.
+// Writes the sign, the count of whole digits, and then all the digits, so that numbers of any length compare exactly.
 void encode_number(std::string_view text, std::string& bytes) {
   take_while(text, is_blank);
   const bool negative = take(text, '-');

@@ -9,7 +9,7 @@
 
 namespace octad::apps {
 
-/// One `-k` of sort.
+/// A range of fields to sort by, and how to compare it.
 struct SortKey {
   static constexpr std::size_t line_end = std::numeric_limits<std::size_t>::max();
 
@@ -19,7 +19,7 @@ struct SortKey {
   bool reverse = false;
 };
 
-/// The order of `LC_ALL=C sort`, as bytes: lines compare as what `encode` makes of them does.
+/// The order of `LC_ALL=C sort`. `encode` turns a line into bytes, which compare as the lines should.
 struct LineOrder {
   /// Whether a line is its own encoding.
   [[nodiscard]] bool is_plain() const { return keys.empty() && !numeric && !reverse; }
@@ -27,9 +27,10 @@ struct LineOrder {
 
   std::vector<SortKey> keys;
   std::optional<char> separator;
-  bool numeric = false;  ///< For the keys with no flag of their own; likewise the next.
+  /// `numeric` and `reverse` apply to the keys that have no flag of their own.
+  bool numeric = false;
   bool reverse = false;
-  bool keeps_ties = false;  ///< Otherwise the whole line settles them.
+  bool keeps_ties = false;  ///< If false, the whole line settles a tie between keys.
 };
 
 }  // namespace octad::apps

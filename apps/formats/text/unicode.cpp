@@ -18,8 +18,9 @@ Character look_up(char32_t code) {
   const auto point = static_cast<utf8proc_int32_t>(code);
   const utf8proc_category_t category = utf8proc_category(point);
   const bool mark = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME;
-  const bool letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;  // L, M and N.
-  const bool hangul_tail = code >= 0x1160 && code <= 0x11FF;  // The only letters that join the one before.
+  // The categories L, M and N.
+  const bool letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
+  const bool hangul_tail = code >= 0x1160 && code <= 0x11FF;  // No other letters join the one before.
   const bool apostrophe = code == U'\'' || code == U'’';
   std::string alone;
   append_utf8(alone, code);
@@ -38,7 +39,8 @@ Character look_up(char32_t code) {
 }  // namespace
 
 Character character_of(char32_t code) {
-  static std::array<std::atomic<std::uint64_t>, 0x110000> known;  // Only the pages of the scripts in use are touched.
+  // The table is large, but only the memory pages of the scripts in use are touched.
+  static std::array<std::atomic<std::uint64_t>, 0x110000> known;
   std::uint64_t bits = known[code].load(std::memory_order_relaxed);
   if (bits == 0) known[code].store(bits = std::bit_cast<std::uint64_t>(look_up(code)), std::memory_order_relaxed);
   return std::bit_cast<Character>(bits);

@@ -14,7 +14,8 @@ void append_utf8(std::string& text, char32_t code) {
   text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
-// It differs from Latin-1 only in these. Its five unassigned bytes stay control characters, as in browsers.
+// Windows-1252 differs from Latin-1 only from 0x80 to 0x9F. Its five unassigned bytes stay control characters, as in
+// browsers.
 char32_t from_windows_1252(char byte) {
   constexpr std::u32string_view from_0x80 = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
   static_assert(from_0x80.size() == 32);
@@ -33,7 +34,8 @@ std::string to_utf8(std::string_view text) {
 }
 
 std::size_t valid_utf8_prefix(std::string_view text) {
-  constexpr std::size_t between_scans = 256;  // Text that is not ASCII tends to go on so.
+  // After one character that is not ASCII, more tend to follow, so this many bytes are decoded before the next scan.
+  constexpr std::size_t between_scans = 256;
   std::size_t at = 0;
   while (at < text.size()) {
     at += ascii_prefix(text.substr(at));

@@ -8,10 +8,11 @@ namespace octad::apps {
 
 struct Decoded {
   char32_t code = 0;
-  std::size_t bytes = 0;  ///< 0: not valid UTF-8.
+  std::size_t bytes = 0;  ///< 0 if the bytes are not valid UTF-8.
 };
 
-/// The first character of `text`, which is not empty. Inline, since it runs for each character of most scripts.
+/// Decodes the first character of `text`, which must not be empty. It is inline, since it runs for each character of
+/// most scripts.
 inline Decoded decode_utf8(std::string_view text) {
   const char32_t lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return {lead, 1};

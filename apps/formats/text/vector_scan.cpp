@@ -1,10 +1,10 @@
-// Highway compiles this once for each instruction set, and picks one at run time.
+// Highway compiles this file once for each instruction set, and picks one at run time.
 #include "formats/text/vector_scan.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/text/vector_scan.cpp"
 #include <hwy/foreach_target.h>
-// After foreach_target.h.
+// highway.h must come after foreach_target.h.
 #include <hwy/highway.h>
 
 #include "formats/text/bit_places.hpp"
@@ -15,10 +15,10 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Signed, so that the bytes above 127 are the negative ones.
+// The bytes are signed, so that those above 127 are the negative ones.
 using Bytes = hn::CappedTag<std::int8_t, token_step>;
 
-/// A bit for each byte of a step.
+/// The bytes that belong to words, and the apostrophes, as one bit for each byte of a step.
 struct Masks {
   std::uint64_t word = 0;
   std::uint64_t apostrophe = 0;
@@ -65,7 +65,8 @@ std::size_t scan_ascii(std::string_view text) {
 
 std::size_t scan_tokens(char* text, std::size_t size, std::uint32_t* edges) {
   std::size_t count = 0;
-  std::uint64_t word_before = 0;  // Of the byte before the step; likewise the next.
+  // These two carry the bits of the previous step's last byte.
+  std::uint64_t word_before = 0;
   std::uint64_t token_before = 0;
   Masks next = lower_and_classify(text);
   for (std::size_t at = 0; at < size; at += token_step) {

@@ -9,7 +9,7 @@ namespace octad::apps {
 /// The length of the longest prefix that is ASCII.
 std::size_t ascii_prefix(std::string_view text);
 
-/// The most that `find_tokens` takes, and the step in which it works.
+/// `find_tokens` takes at most `token_window` bytes, and works in steps of `token_step`.
 inline constexpr std::size_t token_window = 8192;
 inline constexpr std::size_t token_step = 64;
 

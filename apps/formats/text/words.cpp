@@ -14,7 +14,8 @@ using Role = Character::Role;
 
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
-// The role of the character that starts at `at`: none inside one, or where the bytes that settle it are to come.
+// Returns the role of the character that starts at `at`. It is `unknown` inside a character, and near the end, where
+// bytes that are still to come could change it.
 Role role_at(std::string_view bytes, std::size_t at) {
   constexpr std::size_t longest = 4;
   if (const Decoded decoded = decode_utf8(bytes.substr(at)); decoded.bytes != 0) return character_of(decoded.code).role;
@@ -70,7 +71,7 @@ WordScanner::Batch WordScanner::next() {
   word_edges_.clear();
   std::size_t size = rest_.size() < token_window ? rest_.size() : whole_words(rest_.substr(0, token_window));
   if (size != 0) return scan_window(std::exchange(rest_, rest_.substr(size)).substr(0, size));
-  // A word longer than a window.
+  // The next word is longer than a window.
   for (size = token_window; size < rest_.size() && !can_cut(rest_, size);) ++size;
   add_token(std::exchange(rest_, rest_.substr(size)).substr(0, size));
   return decoded();
@@ -89,7 +90,7 @@ WordScanner::Batch WordScanner::scan_window(std::string_view window) {
     if (is_ascii(window.substr(edges[i], edges[i + 1] - edges[i]))) {
       word_edges_.insert(word_edges_.end(), {edges[i], edges[i + 1]});
     } else {
-      // With the separator before it, which a mark may join: "=" and U+0338 are "≠".
+      // The token includes the separator before it, which a mark may join: "=" and U+0338 are "≠".
       const std::size_t start = edges[i] - (edges[i] != 0 ? 1 : 0);
       add_token(window.substr(start, edges[i + 1] - start));
     }
@@ -104,14 +105,14 @@ void WordScanner::add_token(std::string_view token) {
   try_add_words(to_nfc(token), true);
 }
 
-// Gives up if the text is not known to be `normalised`, and may not be.
+// Returns false if the text is not known to be `normalised`, and holds a character that NFC may change.
 bool WordScanner::try_add_words(std::string_view text, bool normalised) {
   // Lower case is at most half as long again.
   const std::size_t room = letter_count_ + 2 * text.size() + sizeof(Character::lower) + PaddedView::min_readable;
   if (letters_.size() < room) letters_.resize(room + token_window);
   char* const letters = letters_.data();
   std::size_t end = letter_count_;
-  Role previous = Role::separator;  // `apostrophe` only for one that follows a letter.
+  Role previous = Role::separator;  // It is `apostrophe` only for one that follows a letter.
   const auto add_edge = [&] { word_edges_.push_back(static_cast<std::uint32_t>(end)); };
   while (!text.empty()) {
     const Decoded decoded = decode_utf8(text);

@@ -1,5 +1,5 @@
-// A word is a run of letters, marks and numbers in the text's NFC form, where one apostrophe may stand between two
-// of them, in lower case.
+// A word is a run of letters, marks and numbers in the text's NFC form, and one apostrophe may stand between two of
+// them. Words are reported in lower case.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ std::size_t whole_words(std::string_view bytes);
 class WordScanner {
  public:
   struct Batch {
-    const char* letters = nullptr;         ///< Padded as for a `PaddedView`.
+    const char* letters = nullptr;         ///< The words' bytes, with the padding that a `PaddedView` needs.
     std::span<const std::uint32_t> edges;  ///< The start and the end of each word.
   };
 
@@ -55,7 +55,7 @@ class WordScanner {
   }
 }
 
-/// Valid UTF-8 with the same words, which need no knowledge of Unicode to be found: they are normalised and in lower
+/// Rewrites valid UTF-8 so that its words can be found without knowledge of Unicode: they are normalised and in lower
 /// case, only ASCII stands between them, and the lines are short.
 std::string plain_text(std::string_view text);
 

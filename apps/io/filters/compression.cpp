@@ -22,7 +22,7 @@ class Gzip final : public Filter {
   ~Gzip() override { inflateEnd(&zlib_); }
 
   void convert(std::span<char>& in, std::span<char>& out) override {
-    // Members follow each other, and a tape archive may pad them with zeros.
+    // A gzip file may hold several members, and a tape archive may pad them with zeros.
     while (between_members_ && !in.empty() && in.front() == 0) in = in.subspan(1);
     if (between_members_ && in.empty()) return;
     if (between_members_) inflateReset(&zlib_);
@@ -54,7 +54,7 @@ class Zstd final : public Filter {
  public:
   Zstd() {
     if (!context_) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31);  // As `zstd --long` may write.
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31);  // `zstd --long` may need a 2 GiB window.
   }
 
   void convert(std::span<char>& in, std::span<char>& out) override {
@@ -100,7 +100,8 @@ void refuse_other_archives(Reader& reader) {
 Reader unpacked(Reader reader) {
   const std::string_view head = reader.peek(4);
   if (head.starts_with("\x1F\x8B\x08")) return filtered(std::move(reader), std::make_unique<Gzip>());
-  const bool skippable_frame = head.ends_with("\x2A\x4D\x18") && (head.front() & 0xF0) == 0x50;  // From pzstd.
+  // pzstd starts its files with a skippable frame.
+  const bool skippable_frame = head.ends_with("\x2A\x4D\x18") && (head.front() & 0xF0) == 0x50;
   if (head == "\x28\xB5\x2F\xFD" || skippable_frame) return filtered(std::move(reader), std::make_unique<Zstd>());
   return reader;
 }

@@ -33,14 +33,14 @@ class Transcoder final : public Filter {
     const bool invalid =
         iconv(converter_, &from, &unread, &to, &room) == static_cast<std::size_t>(-1) && errno == EILSEQ;
     line_ += static_cast<std::uint64_t>(std::count(out.data(), to, '\n'));
-    // What comes before is passed on first, in case it holds an earlier error.
+    // The text before an invalid byte is passed on first, in case it holds an earlier error.
     if (invalid && room == out.size())
       throw std::runtime_error(fmt::format("line {}: this is not valid {}", line_, encoding_));
     in = in.last(unread);
     out = out.last(room);
   }
 
-  // Some converters hold a letter back, in case a mark follows.
+  // Some converters hold a letter back, in case a combining mark follows.
   void flush(std::span<char>& out) override {
     char* to = out.data();
     std::size_t room = out.size();
@@ -59,7 +59,7 @@ class Transcoder final : public Filter {
   std::uint64_t line_ = 1;
 };
 
-/// A later CRLF is still one line end.
+/// Turns each CR into an LF. A CRLF still becomes a single line end.
 class CrAsLf final : public Filter {
  public:
   void convert(std::span<char>& in, std::span<char>& out) override {
@@ -90,7 +90,7 @@ std::string encoding_by_mark(std::string_view head) {
   return "";
 }
 
-// Latin text in UTF-16 has a zero in most bytes of one half, and hardly any in the other.
+// Latin text in UTF-16 has zeros in most of its even bytes and none of its odd ones, or the other way round.
 void refuse_unmarked_utf16(Reader& reader) {
   const std::string_view head = reader.peek(64);
   std::array<std::size_t, 2> zeros{};
@@ -104,7 +104,7 @@ void refuse_unmarked_utf16(Reader& reader) {
 
 bool lines_end_in_cr(Reader& reader) {
   constexpr std::size_t longest_sample = std::size_t{64} * 1024;
-  // Most files settle it at once, and a slow pipe should not be waited for.
+  // The sample starts small: most files show an LF at once, and a slow pipe should not be waited for.
   for (std::size_t sample = 64;; sample *= 4) {
     const std::string_view head = reader.peek(sample);
     if (head.find('\n') != std::string_view::npos) return false;

@@ -9,7 +9,7 @@
 
 namespace octad::apps {
 
-/// Turns one reader's bytes into another's.
+/// Converts bytes as they are read, for example by unpacking them.
 class Filter {
  public:
   Filter() = default;
@@ -17,16 +17,16 @@ class Filter {
   Filter& operator=(const Filter&) = delete;
   virtual ~Filter() = default;
 
-  /// Moves both spans past what it has used. It may need more input to get anywhere, or have output left without any.
-  /// Throws `std::runtime_error` for bad data.
+  /// Converts some of `in` to `out`, and advances both spans past what it has used. It may make no progress until it
+  /// has more input, and it may still have output when `in` is empty. Throws `std::runtime_error` for bad data.
   virtual void convert(std::span<char>& in, std::span<char>& out) = 0;
-  /// The input has ended.
+  /// Writes any output that was held back, once the input has ended.
   virtual void flush(std::span<char>& /*out*/) {}
-  /// Throws likewise if the input cannot end here, with these bytes `unused`.
+  /// Throws `std::runtime_error` if the input cannot end here, with `unused` bytes left over.
   virtual void check_end(std::size_t unused) const = 0;
 };
 
-/// Its errors carry the name of `from`.
+/// Returns a reader of the bytes of `from` as `filter` converts them. Its errors carry the name of `from`.
 Reader filtered(Reader from, std::unique_ptr<Filter> filter);
 
 }  // namespace octad::apps

@@ -8,7 +8,7 @@
 
 namespace octad::apps {
 
-/// Makes the keys of one chunk's records. Each lasts until the next is made.
+/// Makes the keys of one chunk's rows. Each key is valid until the next is made.
 class Keys {
  public:
   Keys(std::span<const std::size_t> columns, bool escapes) : columns_(columns), escapes_(escapes) {}

@@ -13,7 +13,7 @@ using Integer = boost::multiprecision::number<boost::multiprecision::cpp_int_bac
 
 constexpr std::int64_t exact_in_double = std::int64_t{1} << 53;
 
-/// Gives numbers of any scale as integers, in a unit that all of one group's are multiples of.
+/// Turns numbers of any scale into integers, in a unit of which all of one group's numbers are multiples.
 class CommonUnit {
  public:
   explicit CommonUnit(const std::vector<Measures::Part>& parts) {
@@ -47,7 +47,8 @@ class CommonUnit {
   int binary_places_ = 0;
 };
 
-/// To 64 bits, the last of which says whether more would follow: so rounding it to a double rounds correctly.
+/// Divides to 64 bits, and sets the last one if there is a remainder, so that rounding the result to a double is
+/// correct.
 long double quotient(const Integer& numerator, const Integer& denominator) {
   if (numerator <= 0) return numerator == 0 ? 0 : -quotient(-numerator, denominator);
   const int shift = 63 - static_cast<int>(msb(numerator)) + static_cast<int>(msb(denominator));
@@ -89,7 +90,7 @@ bool Measures::is_whole() const {
   });
 }
 
-// Dividing two integers that doubles hold exactly rounds correctly too.
+// Dividing two integers that doubles hold exactly rounds correctly, so most results need no big integers.
 char* Measures::write_quickly(char* out, Function function) const {
   if (count_ <= (function == Function::stddev ? 1 : 0)) return out;
   if (parts_.size() != 1 || parts_[0].scale != Number::usual_scale || function > Function::max) return nullptr;

@@ -14,12 +14,12 @@ namespace octad::apps {
 class Measures {
  public:
   void clear();
-  /// In the order of their keys. `rows` is the pair's.
+  /// Adds one pair, whose value has this `summary` and `rows`. Pairs must come in the order of their keys.
   void add(const Detail& detail, const Summary& summary, std::uint64_t rows);
-  /// Uses up to `max_number_bytes`, and returns the end; `out` if there were too few numbers. Null if it takes more
-  /// than machine arithmetic.
+  /// Writes an aggregate in up to `max_number_bytes`, and returns its end, which is `out` if there were too few
+  /// numbers. Returns null if machine arithmetic is not enough.
   char* write_quickly(char* out, Function function) const;
-  /// For that case.
+  /// Appends an aggregate for which `write_quickly` returned null, using big integers.
   void append_slowly(std::string& text, Function function) const;
 
   struct Part {

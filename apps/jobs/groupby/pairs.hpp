@@ -1,6 +1,6 @@
-// The pairs of `groupby`'s job. Any aggregate is exact, and so the same in any order, because all that is ever added is
-// integers. A row's usual pair has its group as the key. What that cannot hold goes in *details*: pairs whose keys go
-// on after the group, so that in sorted order they follow it.
+// The pairs of `groupby`'s job. Only integers are ever added, so every aggregate is exact, and the same in any order.
+// Each row emits one *usual pair*, whose key is the row's group. Whatever that pair cannot hold goes in *details*:
+// pairs whose keys start with the group and go on, so that in sorted order they follow the usual pair.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 
 namespace octad::apps {
 
-/// Of the units of numbers that have one scale.
+/// The sum, count and extremes of the `units` of numbers that have the same scale.
 struct Summary {
   static Summary of(std::int64_t units) { return {static_cast<std::uint64_t>(units), units >> 63, 1, units, units}; }
 
@@ -29,7 +29,8 @@ struct Summary {
 
   [[nodiscard]] __int128_t sum() const { return __int128_t{high_sum} << 64 | low_sum; }
 
-  // In halves: g++ copies a 128-bit member as a vector, which stalls on the stores to each half.
+  // The sum is kept in halves, because g++ copies a 128-bit member as a vector, which stalls on the stores to each
+  // half.
   std::uint64_t low_sum = 0;
   std::int64_t high_sum = 0;
   std::uint64_t count = 0;
@@ -37,7 +38,8 @@ struct Summary {
   std::int64_t most = std::numeric_limits<std::int64_t>::min();
 };
 
-/// The usual pair has a summary for each of the first `width` numeric columns, and a detail uses only the first.
+/// A pair's value. The usual pair has a summary for each of the first `width` numeric columns. A detail uses only the
+/// first summary.
 template <std::size_t width>
 struct Totals {
   std::uint64_t rows = 1;
@@ -46,28 +48,28 @@ struct Totals {
 
 inline constexpr std::size_t max_totals_width = 3;
 
-/// In a key, it follows the group and a zero.
+/// The part of a detail's key that follows the group and a zero byte.
 struct Detail {
   enum class Kind : char {
-    numbers,       ///< Of one scale.
-    low_squares,   ///< The low 63 bits of their squares.
-    high_squares,  ///< The rest, negated: for the least integer it is 2^63.
-    value,         ///< One number, in order.
-    text           ///< One distinct cell, which follows.
+    numbers,       ///< The summary of the numbers of one scale.
+    low_squares,   ///< The low 63 bits of those numbers' squares.
+    high_squares,  ///< The squares' higher bits, negated, since for the least integer they are 2^63.
+    value,         ///< One number, for a median. Its key sorts in numeric order.
+    text           ///< One distinct cell, whose text follows in the key.
   };
 
   Detail(Kind what, std::size_t which, Number of = {}) : kind(what), measure(which), number(of) {}
-  /// From what follows the zero.
+  /// Decodes the bytes of a key that follow the group's zero.
   explicit Detail(std::string_view bytes);
 
   void append_to(std::string& key) const;
 
   Kind kind;
   std::size_t measure = 0;
-  Number number;  ///< Only a `value` has its units.
+  Number number;  ///< Only a `value` has units; the other kinds use the scale.
 };
 
-/// Zeros separate a key's cells, so zeros and ones inside them are escaped, in a way that keeps their order.
+/// Zero bytes separate a key's cells, so the bytes 0 and 1 inside a cell are escaped, in a way that keeps their order.
 inline bool needs_escapes(std::string_view text) {
   return text.find('\0') != std::string_view::npos || text.find('\1') != std::string_view::npos;
 }

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t max_measures = 0xFFFF;
 
-/// Appends `item` if no element projects to `wanted`.
+/// Returns the index of the element that projects to `wanted`, after appending `item` if there is none.
 template <class T>
 std::size_t place_of(std::vector<T>& all, const auto& wanted, auto projection, T item) {
   const auto place = static_cast<std::size_t>(std::ranges::find(all, wanted, projection) - all.begin());

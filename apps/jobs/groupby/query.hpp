@@ -16,7 +16,7 @@ inline constexpr std::array<std::string_view, 8> function_names{"count", "sum", 
 struct Query {
   struct Aggregate {
     Function function;
-    std::size_t measure;  ///< Among `numeric`; for `distinct`, among `counted`.
+    std::size_t measure;  ///< An index into `numeric`, or into `counted` for `distinct`.
     std::string heading;
   };
 

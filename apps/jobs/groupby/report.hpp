@@ -19,7 +19,7 @@ class Report {
   /// The length of the part of `key` that is its group.
   static std::size_t group_size(const Query& query, std::string_view key);
 
-  /// The key must last until the group ends, or `copy_group`.
+  /// Adds the next pair. Its key must stay valid until the group ends, or until `copy_group` is called.
   void add(std::string_view key, std::uint64_t rows, std::span<const Summary> summaries);
   void copy_group() { group_ = copied_group_ = std::string(rows_ != 0 ? group_ : ""); }
   void end_group();

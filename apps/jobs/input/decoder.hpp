@@ -14,13 +14,13 @@
 
 namespace octad::apps {
 
-/// Makes chunks valid UTF-8, reading each byte that is not as Windows-1252. Any worker may use it.
+/// Makes chunks valid UTF-8, by reading each invalid byte as Windows-1252. Many workers may use one object at once.
 class Decoder {
  public:
-  /// The chunk's own bytes if they are valid; else a copy in `storage`.
+  /// Returns the chunk's own bytes if they are valid, and otherwise a corrected copy in `storage`.
   std::string_view decode(const Chunk& chunk, std::string& storage);
 
-  /// After the job, on every rank: prints one warning, for the first such byte.
+  /// Prints one warning, for the first invalid byte, if there was any. Every rank must call it after the job.
   void warn(const InputFiles& files, Runner& runner) const;
 
  private:

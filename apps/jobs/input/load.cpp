@@ -12,13 +12,14 @@ namespace octad::apps {
 
 namespace {
 
-/// Small enough for the least local store.
+/// A batch of numbers that travels as one record. It is small enough for the smallest local store.
 struct Cells {
   std::size_t size = 0;
   std::array<double, 127> numbers;
 };
 
-// Where the columns were not named, each file has its own say.
+// Returns the number of columns. If none were named, each file chooses its own, so this checks that all agree. A file's
+// finding carries its number of columns as `line`, and a hash of their names as `text`.
 std::size_t common_columns(const InputFiles& files, Runner& runner, const std::vector<Layout>& layouts,
                            const Selection& selection) {
   if (!selection.names.empty()) return selection.names.size();

@@ -9,7 +9,7 @@ namespace octad::apps {
 
 enum class Missing { refused, as_nan };
 
-/// The selected columns of all the files' rows, in order. Each rank reads its share, and gets them all.
+/// Loads the selected columns of all the files' rows, in order. Each rank parses its share, and receives all rows.
 Matrix load_matrix(const InputFiles& files, Runner& runner, const Dialect& dialect, const Selection& selection,
                    Missing missing);
 

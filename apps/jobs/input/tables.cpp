@@ -17,7 +17,8 @@ void DataRow::refuse(std::size_t column, std::string_view cause) const {
   throw BadRow(fmt::format("column {}: {}", shown(layout_.columns[column].name), cause));
 }
 
-// An error here is kept for later like a row's, since an earlier file's rows may still be waiting.
+// An error in a header is kept for later, as a bad row's is, since an earlier file may have a bad row that no worker
+// has reached yet.
 Source Tables::open(std::size_t index) {
   Reader reader = files_.open(index, Content::text);
   try {
@@ -41,7 +42,7 @@ Chunk Tables::data_in(const Chunk& chunk, std::string& storage) {
   Chunk data = chunk;
   if (chunk.offset < layout.data_start) {
     data.bytes = chunk.bytes.substr(0, layout.data_start - chunk.offset);
-    decoder_.decode(data, storage);  // For its warning.
+    decoder_.decode(data, storage);  // The header is decoded only so that an invalid byte in it gets the warning.
     data.line += lines_in(data.bytes);
     data.bytes = chunk.bytes.substr(data.bytes.size());
   }

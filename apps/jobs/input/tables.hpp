@@ -23,7 +23,7 @@ class DataRow {
   DataRow(const Row& row, const Layout& layout, std::string& storage) : row_(row), layout_(layout), storage_(storage) {}
 
   [[nodiscard]] std::size_t columns() const { return layout_.columns.size(); }
-  /// It lasts until the next cell is asked for.
+  /// Returns a cell's text, which is valid until the next cell is asked for.
   [[nodiscard, gnu::always_inline]] std::string_view text(std::size_t column) const {
     return row_.cell(layout_.columns[column].cell, storage_);
   }
@@ -47,7 +47,7 @@ class DataRow {
   std::string& storage_;
 };
 
-/// Files of CSV, as the input of a job. Any worker may use it.
+/// Files of CSV as the input of a job. Many workers may use one object at once.
 class Tables {
  public:
   Tables(const InputFiles& files, Runner& runner, Dialect dialect, Selection selection)
@@ -67,8 +67,9 @@ class Tables {
     }
   }
 
-  /// Calls `visit(row, units)`, which may throw `BadRow`. The units are the `numeric` columns' `ShortNumbers`. Given
-  /// a `key` column, rows of the usual size whose numbers are all short go to `visit_plain(key, units)` instead.
+  /// Calls `visit(row, units)` for each row of data in a chunk; it may throw `BadRow`. `units` holds the `numeric`
+  /// columns as `read_short_numbers` reads them. If a `key` column is given, a row of the usual size whose numbers are
+  /// all short goes to the faster `visit_plain(key, units)`.
   template <std::size_t width>
   [[gnu::always_inline]] void for_each_data_row(const Chunk& chunk, const std::array<std::size_t, width>& numeric,
                                                 auto visit, std::optional<std::size_t> key, auto visit_plain) {
@@ -103,7 +104,7 @@ class Tables {
         chunk, {}, [&](const DataRow& row, auto /*no_units*/) { visit(row); }, {}, [](auto...) {});
   }
 
-  /// Of the files that this rank has opened.
+  /// The layout of each file. It is empty for a file that this rank has not opened.
   [[nodiscard]] const std::vector<Layout>& layouts() const { return layouts_; }
 
  private:
@@ -113,7 +114,8 @@ class Tables {
                       numbers);
   }
 
-  // Returns the first other row. Apart from the rest, its loop keeps all it needs in registers.
+  // Visits plain rows from `index` on, and returns the index of the first row that is not plain. It is a separate
+  // function so that its loop can keep all it needs in registers.
   template <std::size_t width>
   [[gnu::noinline]] static std::size_t visit_plain_rows(const RowBatch rows, std::size_t index, std::size_t usual_size,
                                                         std::size_t key_cell,
@@ -131,7 +133,7 @@ class Tables {
   }
 
   Source open(std::size_t index);
-  /// In UTF-8, and without the header; nothing once an earlier row is known to be bad.
+  /// Returns the chunk in UTF-8 and without the header, or an empty one once an earlier row is known to be bad.
   Chunk data_in(const Chunk& chunk, std::string& storage);
   static void check_shape(const Row& row, const Layout& layout);
   void note_bad_row(const Chunk& data, std::size_t start, const char* cause);

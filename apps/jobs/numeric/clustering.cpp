@@ -30,7 +30,7 @@ class Lloyd {
         sums_(centres_.rows() * (points.columns + 1)),
         sizes_(centres_.rows()) {}
 
-  /// False if no point moved.
+  /// Runs one iteration, and returns false if no point moved.
   bool iterate() {
     const std::vector<double> panels = centres_in_panels();
     const Moves job{
@@ -86,7 +86,8 @@ class Lloyd {
     });
   }
 
-  // Only from a cluster whose points differ, or rounding could pass equal points back and forth for ever.
+  // Moves the point that is farthest from its centre into an empty cluster, and returns false if there is none. It
+  // takes only from a cluster whose points differ, or rounding could pass equal points back and forth for ever.
   bool refill(std::uint32_t empty) {
     std::vector<std::span<const double>> examples(sizes_.size());
     std::vector<bool> mixed(sizes_.size());
@@ -109,14 +110,14 @@ class Lloyd {
   Runtime& runtime_;
   const Matrix& points_;
   Matrix centres_;
-  std::vector<std::uint32_t> clusters_;  // Of each point.
-  std::vector<ExactSum> sums_;           // As `SumUpdates` numbers them.
+  std::vector<std::uint32_t> clusters_;  // The cluster of each point.
+  std::vector<ExactSum> sums_;           // Indexed by the keys of `SumUpdates`.
   std::vector<std::uint64_t> sizes_;
 };
 
 }  // namespace
 
-// It uses no distribution of <random>, which would differ between standard libraries.
+// The distributions of <random> are avoided, because they differ between standard libraries.
 std::vector<std::size_t> seed_rows(Runtime& runtime, const Matrix& points, std::size_t count, std::uint64_t seed) {
   std::mt19937_64 random(seed);
   std::vector<std::size_t> rows{random() % points.rows()};

@@ -14,7 +14,7 @@ constexpr std::size_t group_rows = std::size_t{Product::group_tiles} * Product::
 
 std::size_t divide_up(std::size_t size, std::size_t piece) { return (size + piece - 1) / piece; }
 
-/// Each `width` rows, column by column. The last panel is filled up with zeros.
+/// Copies a matrix into panels of `width` rows, each stored column by column. The last panel is padded with zeros.
 std::vector<double> in_panels(Runtime& runtime, const Matrix& matrix, std::size_t width) {
   const std::size_t panels = divide_up(matrix.rows(), width);
   std::vector<double> cells(panels * width * matrix.columns);

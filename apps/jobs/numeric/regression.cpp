@@ -18,7 +18,7 @@ double sampled_median(const Matrix& points, std::size_t column) {
   return sample[sample.size() / 2];
 }
 
-/// The power of two to divide a column by, if its squares might leave a double's range; else 0.
+/// Returns the exponent of the power of two to divide a column by if its squares might leave a double's range, or 0.
 int rescaling_exponent(const Matrix& points, std::size_t column) {
   constexpr int safe_exponent = 300;
   int exponent = 0;

@@ -11,7 +11,7 @@ struct Line {
   double r2 = 1;
 };
 
-/// By least squares, through rows of x and y. Throws if x is constant.
+/// Fits a line by least squares through rows of x and y. Throws if x is constant.
 Line fit_line(Runner& runner, const Matrix& points);
 
 }  // namespace octad::apps

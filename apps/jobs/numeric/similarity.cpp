@@ -15,7 +15,7 @@ std::tuple<double, std::uint32_t, std::uint32_t> rank_of(const Similarity& pair)
   return {-pair.cosine, pair.first, pair.second};
 }
 
-/// Scales it by a power of two, which rounds nothing and keeps its squares in range. Returns their sum.
+/// Scales a row by a power of two, which rounds nothing and keeps its squares in range. Returns the sum of its squares.
 double rescale(std::span<double> row) {
   int exponent = 0;
   std::frexp(std::ranges::max(row, {}, [](double cell) { return std::abs(cell); }), &exponent);
@@ -28,7 +28,7 @@ class TopPairs {
  public:
   explicit TopPairs(std::uint64_t top) : top_(top) {}
 
-  /// A pair with a lower cosine cannot be among them.
+  /// A pair with a lower cosine than this cannot be among the best.
   [[nodiscard]] double least() const { return least_.load(std::memory_order_relaxed); }
 
   void add(const std::vector<Similarity>& pairs) {

@@ -12,7 +12,7 @@
 
 namespace octad::apps {
 
-/// The job, with the kernels for each kind of device that this build has. Only a portable one runs on OpenCL.
+/// Returns the job with its kernels for each kind of device that this build has. Only a portable job runs on OpenCL.
 template <class Job>
 auto on_devices(const Job& job, [[maybe_unused]] const OpenClOptions& options = {}) {
 #ifdef OCTAD_APPS_HAVE_CUDA

@@ -10,7 +10,7 @@ namespace octad::apps {
 
 class Runner;
 
-/// Something that a rank has learnt from its share of the files.
+/// Something that a rank has found in its share of the files, such as a bad row or the cause for a warning.
 struct Finding {
   auto operator<=>(const Finding&) const = default;
 
@@ -20,7 +20,7 @@ struct Finding {
 };
 using Findings = std::vector<Finding>;
 
-/// Those of all ranks, in order and each once. Every rank calls it.
+/// Returns the findings of all ranks, sorted and without duplicates. Every rank must call it.
 Findings all_gather(Runner& runner, Findings own);
 
 }  // namespace octad::apps
