@@ -6,6 +6,7 @@
 #include "commands/ranking.hpp"
 #include "io/messages.hpp"
 #include "jobs/runner/devices.hpp"
+#include "jobs/runner/findings.hpp"
 
 namespace octad::apps {
 namespace {

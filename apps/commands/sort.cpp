@@ -17,6 +17,7 @@
 #include "formats/text/sort_keys.hpp"
 #include "io/printer.hpp"
 #include "jobs/runner/devices.hpp"
+#include "jobs/runner/findings.hpp"
 #include "jobs/sort_integers.hpp"
 
 namespace octad::apps {
