@@ -39,7 +39,8 @@ class ScriptCommand final : public Command {
     if (plot_path_) plot_file_.emplace(plot_path_);
     if (report_path_) report_file_.emplace(report_path_);
     const std::string text = read_script(files, runner);
-    script::RuntimeMachine machine(runner.cluster().runtime(), runner.options());
+    const auto log_loop = [&](const Stats& stats, const Trace& trace) { runner.log().add("script", stats, trace); };
+    script::RuntimeMachine machine(runner.cluster().runtime(), runner.options(), log_loop);
     const auto start = std::chrono::steady_clock::now();
     std::optional<std::string> failure;
     try {
@@ -54,7 +55,6 @@ class ScriptCommand final : public Command {
     if (plot_file_ && plots_.empty()) throw Error("--plot: the script plots nothing");
     if (plot_file_) save(*plot_file_, plots_.back());
     runner.log().main = machine.record().stats;
-    if (counts_.compiled != 0) runner.log().add("script", machine.record().stats, machine.record().trace);
   }
 
   static std::string read_script(const InputFiles& files, Runner& runner) {

@@ -85,7 +85,8 @@ struct RuntimeMachine::Host {
   bool works = compiler.available();
 };
 
-RuntimeMachine::RuntimeMachine(Runtime& runtime, const RunOptions& options) : runtime_(runtime), options_(options) {
+RuntimeMachine::RuntimeMachine(Runtime& runtime, const RunOptions& options, LoopObserver observer)
+    : runtime_(runtime), options_(options), observer_(std::move(observer)) {
   engine_of(runtime).require(options.backend);
   if (!detail::is_device(options.backend)) options_.backend = Backend::cpu;
   if (is_device()) {
@@ -140,7 +141,7 @@ CompiledKernel RuntimeMachine::compile_for_device(const Kernel& kernel) {
 void RuntimeMachine::save_measurements(const Stats& stats, const Trace& trace) {
   const std::lock_guard lock(measuring_);
   measurements_.stats = stats;
-  measurements_.trace = trace;
+  if (observer_) observer_(stats, trace);
 }
 
 void RuntimeMachine::side_by_side(std::size_t count, const std::function<void(std::size_t)>& body) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <octad/runtime.hpp>
@@ -13,15 +14,17 @@ namespace octad::script {
 /// Runs scripts on the runtime's workers, or on its first device of the kind that the options name.
 class RuntimeMachine final : public Machine {
  public:
+  /// Is called after each run of a compiled loop, by one thread at a time.
+  using LoopObserver = std::function<void(const Stats&, const Trace&)>;
+
   struct Measurements {
     double compile_seconds = 0;  ///< This includes the time to load kernels from the cache.
-    Stats stats{};               ///< The statistics and the trace are those of the last compiled loop.
-    Trace trace{};
+    Stats stats{};               ///< The statistics of the last compiled loop.
   };
 
   /// Throws if there is no such device. Matrices may take the memory that is free, up to `options.memory` if that is
   /// set.
-  RuntimeMachine(Runtime& runtime, const RunOptions& options);
+  RuntimeMachine(Runtime& runtime, const RunOptions& options, LoopObserver observer = {});
   ~RuntimeMachine() override;
 
   [[nodiscard]] bool is_device() const override { return options_.backend != Backend::cpu; }
@@ -41,6 +44,7 @@ class RuntimeMachine final : public Machine {
 
   Runtime& runtime_;
   RunOptions options_;
+  LoopObserver observer_;
   std::mutex compiling_;
   std::unique_ptr<Host> host_;  // The host's compiler is set up on first use.
   std::mutex measuring_;

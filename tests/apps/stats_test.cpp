@@ -27,6 +27,7 @@ class Reports : public Shell {
     write("log", "c - - [t] \"GET / HTTP/1.1\" 200 1\n");
     write("points", "x,y\n0,0\n1,1\n8,9\n9,9\n");
     write("bodies", "x,y,z,vx,vy,vz,mass\n0,0,0,0,0,0,1\n1,0,0,0,1,0,1\n");
+    write("loops.m", "s = 0; for k = 1:3, parfor i = 1:9, s += i; end; end");
     write("matrix", "1,2\n3,4\n");
   }
 
@@ -55,6 +56,7 @@ TEST_CASE("the statistics and the trace cover every job of a command") {
       {"nbody --steps 50 --dt 0.01 bodies", {{"load", 1}, {"nbody", 51}}},
       {"matmul matrix matrix", {{"load", 2}, {"matmul", 1}}},
       {"similarity matrix", {{"load", 1}, {"similarity", 1}}},
+      {"script --compile always loops.m", {{"script", 3}}},
       {"info", {}}};
   for (const auto& command : commands) {
     CAPTURE(command.first);
