@@ -43,32 +43,15 @@ if(octad_OPENCL)
   target_compile_definitions(octad_apps PUBLIC OCTAD_APPS_HAVE_OPENCL)
 endif()
 
-# Adds the sources that follow to the unity group `group` of octad_commands.
-function(octad_add_commands group)
-  target_sources(octad_commands PRIVATE ${ARGN})
-  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
-endfunction()
-
+# A job's loops are compiled into the command that runs it, so the commands are fully optimised.
 add_library(octad_commands OBJECT)
-set_target_properties(octad_commands PROPERTIES UNITY_BUILD_MODE GROUP)
-# These two groups are hot: a job's loops are compiled into the command that runs it.
-octad_add_commands(
-  jobs
-  commands/count.cpp
-  commands/ep.cpp
-  commands/groupby.cpp
-  commands/histogram.cpp
-  commands/index.cpp
-  commands/match.cpp
-  commands/matmul.cpp
-  commands/nbody.cpp
-  commands/pageviews.cpp
-  commands/ranking.cpp
-  commands/similarity.cpp)
-octad_add_commands(sort_and_wordcount commands/sort.cpp commands/wordcount.cpp)
-# This group is cold. The loops of kmeans and linreg are in jobs/numeric.
-octad_add_commands(cold skip_highway_timer.cpp commands/command.cpp commands/info.cpp commands/kmeans.cpp
-                   commands/linreg.cpp)
+set(text count index match pageviews ranking sort wordcount)
+set(numeric command ep groupby histogram info kmeans linreg matmul nbody similarity)
+foreach(group text numeric)
+  list(TRANSFORM ${group} REPLACE "(.+)" "commands/\\1.cpp")
+  octad_add_group(octad_commands ${group} ${${group}})
+endforeach()
+octad_add_group(octad_commands numeric skip_highway_timer.cpp)
 target_link_libraries(octad_commands PUBLIC octad_apps)
 octad_configure(octad_commands)
 
@@ -78,36 +61,9 @@ add_subdirectory(serve)
 add_executable(octad main.cpp commands/script.cpp commands/serve.cpp)
 target_link_libraries(octad PRIVATE octad_commands octad_script octad_serve)
 octad_configure_program(octad INSTALL)
+octad_optimise_lightly(octad)
 if(octad_MPI)
   add_executable(octad-mpi mpi_main.cpp)
   target_link_libraries(octad-mpi PRIVATE octad_commands octad::mpi)
   octad_configure_program(octad-mpi INSTALL)
-endif()
-
-foreach(example join pagerank ratings requests service top_k)
-  add_executable(example-${example} examples/${example}.cpp)
-  target_link_libraries(example-${example} PRIVATE octad::octad)
-  octad_configure_program(example-${example})
-endforeach()
-target_include_directories(example-service SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  # Asio 1.74 looks for clang's coroutines only under <experimental/coroutine>.
-  target_compile_definitions(example-service PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
-endif()
-
-if(octad_CUDA)
-  add_executable(example-nearest)
-  octad_cuda_sources(example-nearest examples/nearest.cu)
-  target_link_libraries(example-nearest PRIVATE octad::cuda)
-  octad_configure_program(example-nearest)
-endif()
-if(octad_OPENCL)
-  add_executable(example-initials examples/initials.cpp)
-  target_link_libraries(example-initials PRIVATE octad::opencl)
-  octad_configure_program(example-initials)
-endif()
-if(octad_MPI)
-  add_executable(example-ranks examples/ranks.cpp)
-  target_link_libraries(example-ranks PRIVATE octad::mpi)
-  octad_configure_program(example-ranks)
 endif()

@@ -40,6 +40,7 @@ if(octad_CUDA AND OCTAD_BUILD_TESTS)
   target_link_libraries(octad-gpu-peers PRIVATE octad::cuda)
   octad_use_internals(octad-gpu-peers backends core)
   octad_configure_program(octad-gpu-peers)
+  octad_needs_gpu(octad-gpu-peers)
 endif()
 
 if(OCTAD_BUILD_TESTS)

@@ -50,11 +50,11 @@ class ScriptCommand final : public Command {
       failure = error.what();
     }
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    if (report_file_) save(*report_file_, report(seconds.count(), machine.record().compile_seconds));
+    if (report_file_) save(*report_file_, report(seconds.count(), machine.measurements().compile_seconds));
     if (failure) throw Error(files.path(0) == "-" ? *failure : files.name(0) + ": " + *failure);
     if (plot_file_ && plots_.empty()) throw Error("--plot: the script plots nothing");
     if (plot_file_) save(*plot_file_, plots_.back());
-    runner.log().main = machine.record().stats;
+    runner.log().main = machine.measurements().stats;
   }
 
   static std::string read_script(const InputFiles& files, Runner& runner) {

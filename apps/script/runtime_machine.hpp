@@ -33,7 +33,7 @@ class RuntimeMachine final : public Machine {
   bool multiply_on_device(const Matrix& left, const Matrix& right, Matrix& product) override;
 
   /// Call this only while no script is running.
-  [[nodiscard]] const Measurements& record() const { return measurements_; }
+  [[nodiscard]] const Measurements& measurements() const { return measurements_; }
 
  private:
   struct Host;

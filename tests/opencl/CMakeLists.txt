@@ -8,11 +8,8 @@ target_link_libraries(octad_opencl_tests PRIVATE octad::opencl)
 octad_add_suite(octad_opencl_tests opencl/jobs)
 
 if(OCTAD_BUILD_APPS)
-  target_sources(octad_opencl_tests PRIVATE commands_test.cpp)
+  target_sources(octad_opencl_tests PRIVATE commands_test.cpp model_test.cpp)
   octad_add_suite(octad_opencl_tests opencl/commands)
-endif()
-if(TARGET octad-microbench)
-  target_sources(octad_opencl_tests PRIVATE model_test.cpp)
   octad_add_suite(octad_opencl_tests opencl/model)
 endif()
 

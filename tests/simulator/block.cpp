@@ -1,12 +1,13 @@
 #include "block.hpp"
 
 #include <cuda_runtime.h>
-#include <sanitizer/asan_interface.h>
 
 #include <algorithm>
 #include <array>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
+
+#include "support/sanitizer.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays): CUDA's names, and the kernels' shared memory.
 dim3 threadIdx;

@@ -1,10 +1,11 @@
 #include "memory.hpp"
 
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
+
+#include "support/sanitizer.hpp"
 
 namespace simulator {
 namespace {

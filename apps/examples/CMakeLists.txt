@@ -1,0 +1,28 @@
+# The examples are built to be checked, not timed.
+function(octad_add_example name library)
+  add_executable(example-${name} ${ARGN})
+  target_link_libraries(example-${name} PRIVATE ${library})
+  target_compile_options(example-${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  octad_configure_program(example-${name})
+endfunction()
+
+foreach(name join pagerank ratings requests service top_k)
+  octad_add_example(${name} octad::octad ${name}.cpp)
+endforeach()
+target_include_directories(example-service SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # Asio 1.74 looks for clang's coroutines only under <experimental/coroutine>.
+  target_compile_definitions(example-service PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
+endif()
+
+if(octad_CUDA)
+  octad_add_example(nearest octad::cuda)
+  octad_cuda_sources(example-nearest nearest.cu)
+  octad_needs_gpu(example-nearest)
+endif()
+if(octad_OPENCL)
+  octad_add_example(initials octad::opencl initials.cpp)
+endif()
+if(octad_MPI)
+  octad_add_example(ranks octad::mpi ranks.cpp)
+endif()
