@@ -7,6 +7,8 @@ project(
 
 option(OCTAD_BUILD_APPS "Build octad, octad-microbench and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(OCTAD_SCRIPT "Build the commands script and serve" ON "NOT OCTAD_BUILD_TESTS" ON)
 option(OCTAD_INSTALL "Provide install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(OCTAD_UNITY_BUILD "Compile sources in batches: most of the time goes on standard headers" ON)
 if(PROJECT_IS_TOP_LEVEL)

@@ -20,11 +20,10 @@ function(octad_configure target)
   endif()
 endfunction()
 
-# For targets whose speed does not matter, such as tests and reports. -O1 takes half as long to compile as -O3, and
-# under a sanitizer -O0 takes a third as long as -O1.
+# For targets whose speed does not matter, such as tests and reports.
 function(octad_optimise_lightly)
   foreach(target ${ARGN})
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:$<$<CONFIG:Release>:-O1>$<$<CONFIG:Sanitize>:-O0>>")
+    target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>)
   endforeach()
 endfunction()
 

@@ -13,12 +13,9 @@ endif()
 
 # This library holds everything but the commands themselves, so that tests can reach it.
 add_library(octad_apps STATIC)
-# These two unity groups are hot: they run for every record. Folders that call each other in their inner loops share a
-# group, so that those calls can be inlined.
-octad_add_folders(octad_apps formats/text formats/image io/filters jobs/groupby)
+# Folders that call each other in their inner loops share a unity group, so that those calls can be inlined.
+octad_add_folders(octad_apps formats/text formats/image io/filters jobs/groupby io jobs/runner cli)
 octad_add_folders(octad_apps formats/csv jobs/input jobs jobs/numeric)
-# This group is cold: options, help, reports, the progress bar, and opening and writing files.
-octad_add_folders(octad_apps cli io jobs/runner)
 octad_vector_sources(formats/csv/cell_scan.cpp formats/csv/short_numbers.cpp formats/text/vector_scan.cpp
                      jobs/in_vectors.cpp)
 # html.cpp defines __assert_fail, which <cassert> declares differently, so it cannot share a translation unit.
@@ -55,13 +52,17 @@ octad_add_group(octad_commands numeric skip_highway_timer.cpp)
 target_link_libraries(octad_commands PUBLIC octad_apps)
 octad_configure(octad_commands)
 
-add_subdirectory(script)
-add_subdirectory(serve)
-
-add_executable(octad main.cpp commands/script.cpp commands/serve.cpp)
-target_link_libraries(octad PRIVATE octad_commands octad_script octad_serve)
+add_executable(octad main.cpp)
+target_link_libraries(octad PRIVATE octad_commands)
 octad_configure_program(octad INSTALL)
 octad_optimise_lightly(octad)
+if(OCTAD_SCRIPT)
+  add_subdirectory(script)
+  add_subdirectory(serve)
+  target_sources(octad PRIVATE commands/script.cpp commands/serve.cpp)
+  target_link_libraries(octad PRIVATE octad_script octad_serve)
+  target_compile_definitions(octad PRIVATE OCTAD_APPS_HAVE_SCRIPT)
+endif()
 if(octad_MPI)
   add_executable(octad-mpi mpi_main.cpp)
   target_link_libraries(octad-mpi PRIVATE octad_commands octad::mpi)

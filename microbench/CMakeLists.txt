@@ -2,36 +2,47 @@ find_package(benchmark REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Each call of octad_add_folders is one unity group. A group marked "Timed" holds code that runs while a clock does, and
-# must be fully optimised. A group marked "Not timed" holds options, input generation, tables, charts and reports.
-
-# The library holds what the tests call directly.
-add_library(octad_microbench STATIC)
-octad_add_folders(octad_microbench timing synthetic measure) # Timed.
-octad_add_folders(octad_microbench workload study output predict) # Not timed.
-target_include_directories(octad_microbench PUBLIC .)
-target_link_libraries(octad_microbench PUBLIC octad_apps)
-octad_use_internals(octad_microbench core backends stages)
-octad_configure(octad_microbench)
+# Code that runs while a clock does is fully optimised.
+add_library(octad_timed OBJECT)
+octad_add_folders(octad_timed timing synthetic measure)
 if(octad_CUDA)
-  octad_cuda_sources(octad_microbench synthetic/kernels.cu) # Timed.
+  octad_cuda_sources(octad_timed synthetic/kernels.cu)
 endif()
 
-add_executable(octad-microbench main.cpp) # Not timed.
-octad_add_folders(octad-microbench suite) # Timed.
-octad_add_folders(octad-microbench graph) # Timed.
-octad_add_folders(octad-microbench subcommands) # Not timed.
+# Options, input generation, tables, charts and reports.
+add_library(octad_reports OBJECT)
+octad_add_folders(octad_reports workload study output predict)
+
+# What the tests call directly.
+add_library(octad_microbench STATIC $<TARGET_OBJECTS:octad_timed> $<TARGET_OBJECTS:octad_reports>)
+
+add_library(octad_subcommands STATIC)
+octad_add_folders(octad_subcommands subcommands)
+if(octad_OPENCL)
+  file(GLOB tune CONFIGURE_DEPENDS tune/*.cpp)
+  octad_add_group(octad_subcommands subcommands ${tune})
+  octad_embed(octad_subcommands tune/stratix-v.json)
+endif()
+
+add_executable(octad-microbench)
+octad_add_folders(octad-microbench suite)
+octad_add_group(octad-microbench suite main.cpp)
+octad_add_folders(octad-microbench graph)
 # The serial baselines are compiled apart from the code that calls them.
 set_source_files_properties(graph/baselines.cpp graph/programs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(octad-microbench PRIVATE octad_microbench benchmark::benchmark)
-octad_use_internals(octad-microbench core backends stages)
+target_link_libraries(octad-microbench PRIVATE octad_subcommands octad_microbench benchmark::benchmark)
 octad_configure_program(octad-microbench INSTALL)
-if(octad_OPENCL)
-  octad_add_folders(octad-microbench tune) # Not timed.
-  octad_embed(octad-microbench tune/stratix-v.json)
-endif()
 
-# Each of the programs below is timed as a whole.
+foreach(target octad_timed octad_reports octad_microbench octad_subcommands octad-microbench)
+  target_include_directories(${target} PUBLIC .)
+  target_link_libraries(${target} PUBLIC octad_apps)
+  octad_use_internals(${target} core backends stages)
+  octad_configure(${target})
+endforeach()
+target_link_libraries(octad_subcommands PUBLIC octad_microbench)
+octad_optimise_lightly(octad_reports octad_subcommands)
+
+# The other programs each make one table of the documentation.
 
 if(octad_CUDA AND OCTAD_BUILD_TESTS)
   add_executable(octad-gpu-peers)

@@ -148,9 +148,9 @@ TEST_CASE("in a joined trace, a job waits for all of the job before it, but not 
   };
   const auto critical_seconds = [](const std::vector<Trace>& traces) {
     const Folder folder;
-    std::ostringstream json;
-    detail::joined_trace(traces).write(json);
-    const auto graph = microbench::UnitGraph::read(Reader(folder.write("trace", json.str())));
+    std::ostringstream text;
+    detail::joined_trace(traces).write(text);
+    const auto graph = microbench::UnitGraph::read(Reader(folder.write("trace", text.str())));
     return microbench::CriticalPath(graph).seconds - graph.serial_seconds;
   };
   CHECK(critical_seconds({job(1, 2, 3), job(2, 3, 2)}) == doctest::Approx(2));
