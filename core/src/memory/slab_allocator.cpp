@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "memory/tuning.hpp"
-
 #include "support/sanitizer.hpp"
 
 namespace octad::detail {

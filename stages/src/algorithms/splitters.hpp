@@ -33,11 +33,11 @@ class Splitters {
     std::uint32_t end = 0;
   };
   struct Edge {
-    std::uint32_t rank = 0;                  ///< The number of splitters below it.
+    std::uint32_t rank = 0;  ///< The number of splitters below it.
     /// The bucket of the records between it and the edge before, and that of the records on it.
     std::array<std::uint32_t, 2> buckets{};
-    bool settles = true;                     ///< Whether the keys on it have no further digit.
-    Node child{};                            ///< The node for their next digit. It is empty where the trie ends.
+    bool settles = true;  ///< Whether the keys on it have no further digit.
+    Node child{};         ///< The node for their next digit. It is empty where the trie ends.
   };
   static constexpr std::size_t batch = 256;
   /// The range of the root's digits, cut into cells that are equal on some scale. Keys that are evenly spread on it are

@@ -111,7 +111,8 @@ void BlockDistributor::permute(unsigned worker, std::size_t first_slot, std::siz
     carrying = false;
     for (Carrier& carrier : open.carriers) {
       if (carrier.destination != none) exchange_at_destination(carrier, open.spare);
-      while (carrier.destination == none && first_slot != last_slot) carrier.destination = take(first_slot++, carrier.block);
+      while (carrier.destination == none && first_slot != last_slot)
+        carrier.destination = take(first_slot++, carrier.block);
       if (carrier.destination == none) continue;
       carrying = true;
       prefetch(&slots_[carrier.destination]);
