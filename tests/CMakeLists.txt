@@ -21,8 +21,9 @@ function(octad_add_test_program target)
   octad_optimise_lightly(${target})
 endfunction()
 
+# PoCL would otherwise compile each kernel again for every size of work-group.
 set(test_environment "TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/tsan.supp"
-                     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+                     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache" POCL_WORK_GROUP_SPECIALIZATION=0)
 
 # Has ctest run the cases of the file SUITE_test.cpp.
 function(octad_add_suite program suite)

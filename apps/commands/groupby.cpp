@@ -47,7 +47,7 @@ class GroupByCommand final : public Command {
     }
     Tables tables(files, runner, dialect_, {.names = query_.names, .only_text = query_.only_text()});
     print(runner, output, tables.read([&](auto chunks) {
-      return runner.run(GroupBy<width>{&query_, &tables}, chunks, {.sorted = true});
+      return runner.run(GroupBy<width>{&query_, &tables}, std::move(chunks), {.sorted = true});
     }));
   }
 

@@ -97,7 +97,7 @@ class Sort final : public Command {
   }
 
   template <class Value>
-  void sort_lines(Runner& runner, OutputFile& output, auto lines, auto map, bool stable, auto format) const {
+  void sort_lines(Runner& runner, OutputFile& output, const auto& lines, auto map, bool stable, auto format) const {
     const Order order{.sorted = true, .stable = stable};
     if (!unique_) return run_and_print(runner, output, map_only<std::string_view, Value>(map), lines, order, format);
     const auto keep_first = [](Value first, Value) { return first; };
@@ -123,7 +123,7 @@ class Sort final : public Command {
 
   // Counting equal lines takes a third less time than moving each if lines repeat, and a third more if none do.
   static void sort_by_counting(Runner& runner, OutputFile& output, auto lines) {
-    run_and_print(runner, output, CountLines{}, lines, {.sorted = true}, [](const auto& pair, Printer& out) {
+    run_and_print(runner, output, CountLines{}, std::move(lines), {.sorted = true}, [](const auto& pair, Printer& out) {
       for (std::uint64_t copy = 0; copy != pair.value; ++copy) out << pair.key << '\n';
     });
   }

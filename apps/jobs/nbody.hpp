@@ -9,7 +9,7 @@ namespace octad::apps {
 /// Maps a body's index to the pull of all the others on it, with G = 1.
 struct Gravity {
   /// The offsets within a body's row.
-  enum Column : std::size_t { position = 0, velocity = 3, mass = 6, columns };
+  enum Column : std::size_t { position = 0, velocity = 3, mass = 6, columns = 7 };
 
   struct Value {
     std::array<double, 3> acceleration;

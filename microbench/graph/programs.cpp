@@ -153,6 +153,7 @@ std::unique_ptr<GraphProgram> make_filter_bank(Runtime& runtime, std::size_t byt
   const baseline::Weights analysis = modulated_window(std::numbers::pi / 4);
   const baseline::Weights synthesis = modulated_window(-std::numbers::pi / 4);
   std::vector<examples::Band> all;
+  all.reserve(bands);
   for (std::size_t band = 0; band < bands; ++band)
     all.push_back({{analysis[band].begin(), analysis[band].end()}, {synthesis[band].begin(), synthesis[band].end()}});
   const auto formula = [&](Floats input, std::size_t at) {

@@ -45,8 +45,8 @@ Scale scale_for(const std::vector<std::string>& ticks) {
   constexpr double least_gap = 0.07;
   if (ticks.size() == 1) return {{0.5}};
   const auto placed = [&](auto position_of) {
-    std::vector<double> places;
-    for (std::size_t i = 0; i < ticks.size(); ++i) places.push_back(position_of(i) - position_of(0));
+    std::vector<double> places(ticks.size());
+    for (std::size_t i = 0; i < ticks.size(); ++i) places[i] = position_of(i) - position_of(0);
     for (double& place : places) place /= position_of(ticks.size() - 1) - position_of(0);
     return places;
   };

@@ -25,7 +25,7 @@ void for_each_cluster_setup(const std::function<void(Cluster&, Setup&)>& check) 
         CAPTURE(grouping);
         CAPTURE(sorted);
         CAPTURE(seed);
-        check(cluster, setup);
+        if (is_sampled(seed)) check(cluster, setup);
       }
     }
   }

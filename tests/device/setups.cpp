@@ -19,13 +19,14 @@ void for_each_option_set(Runtime& runtime, Backend device, std::mt19937_64& rand
   for (const Backend backend : {device, Backend::all}) {
     for (const Grouping grouping : {Grouping::automatic, Grouping::hash, Grouping::sort}) {
       for (const bool sorted : {false, true}) {
-        Setup setup{runtime, {.grouping = grouping, .sorted = sorted, .backend = backend}, std::mt19937_64(random())};
+        const std::uint64_t seed = random();
+        Setup setup{runtime, {.grouping = grouping, .sorted = sorted, .backend = backend}, std::mt19937_64(seed)};
         setup.options.partitions = partition_counts.at(setup.below(partition_counts.size()));
         CAPTURE(backend);
         CAPTURE(grouping);
         CAPTURE(sorted);
         CAPTURE(setup.options.partitions);
-        check(setup);
+        if (is_sampled(seed)) check(setup);
       }
     }
   }

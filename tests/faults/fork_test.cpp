@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Busy, "a forked child can destroy what it inherited") {
 }
 
 // ThreadSanitizer allows no new thread in such a child.
-#if defined(__has_feature)
+#ifdef __has_feature
 #if __has_feature(thread_sanitizer)
 #define OCTAD_THREAD_SANITIZER
 #endif

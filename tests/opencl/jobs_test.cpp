@@ -137,6 +137,11 @@ TEST_CASE("a precompiled binary runs its own job, and no other") {
 
 // NOLINTBEGIN(modernize-*): it is C, or ought to be.
 // clang-format off
+OCTAD_PORTABLE_JOB(Parity,
+  typedef uint Item; typedef uint Key; typedef ulong Value;
+  OCTAD_MAP(Item item) { emit(item % 2, item); }
+  OCTAD_COMBINE(Value a, Value b) { return a + b; }
+);
 OCTAD_PORTABLE_JOB(NotC,
   typedef ulong Item; typedef ulong Key; typedef ulong Value;
   OCTAD_MAP(Item item) { emit(item, static_cast<Value>(1)); }
@@ -159,6 +164,11 @@ OCTAD_PORTABLE_JOB(StringParameter,
 );
 // clang-format on
 // NOLINTEND(modernize-*)
+
+// A binary is known by its map kernel's name, which is a checksum of the kernels' text, comments included.
+TEST_CASE("a binary that was precompiled with release 0.1.0 is still accepted") {
+  CHECK(opencl_source(Parity{}).starts_with("#define MAP_KERNEL map_3650165439\n"));
+}
 
 TEST_CASE("a job that OpenCL cannot run is an error that says why, and the runtime goes on") {
   Runtime runtime;

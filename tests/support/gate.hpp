@@ -14,7 +14,8 @@ class Gate {
 
   void knock() {
     const std::lock_guard lock(mutex_);
-    if (missing_ != 0 && --missing_ == 0) opened_.notify_all();
+    if (missing_ == 0) return;
+    if (--missing_ == 0) opened_.notify_all();
   }
 
   void wait() {

@@ -35,6 +35,12 @@ std::uint64_t first_seed() {
   return chosen != nullptr ? std::stoull(chosen) * 1'000'000 : 0;
 }
 
+bool is_sampled(std::uint64_t seed) {
+  const char* const percent = std::getenv("OCTAD_TEST_PERCENT");  // NOLINT(concurrency-mt-unsafe)
+  // A step of 37 spreads the sample evenly over consecutive seeds.
+  return percent == nullptr || seed % 100 * 37 % 100 < std::stoull(percent);
+}
+
 void shrink(Runtime& runtime) {
   detail::Tuning& sizes = engine_of(runtime).tuning();
   sizes.read_bytes = 1 * KiB;
@@ -68,7 +74,7 @@ void for_each_setup(const std::function<void(Setup&)>& check) {
                          CAPTURE(sorted);
                          CAPTURE(seed);
                          CAPTURE(setup.options.partitions);
-                         check(setup);
+                         if (is_sampled(seed)) check(setup);
                        }
                      }
                    });

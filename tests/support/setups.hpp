@@ -11,6 +11,9 @@ namespace octad::test {
 /// The seed that $OCTAD_TEST_SEED chooses.
 std::uint64_t first_seed();
 
+/// Whether to try the setup that has this seed. $OCTAD_TEST_PERCENT may leave some out, for builds that run slowly.
+bool is_sampled(std::uint64_t seed);
+
 /// Shrinks the runtime's buffers, so that a few thousand records reach every path: full tables, several waves, long
 /// merges.
 void shrink(Runtime& runtime);

@@ -7,7 +7,7 @@
 namespace octad::detail {
 
 OpenClLimits::OpenClLimits(cl_device_id device) {
-  const auto ask = [device]<class T>(cl_device_info what, T /*like*/) {
+  const auto ask = [device]<class T>(cl_device_info what, const T& /*like*/) {
     return query_opencl<T>(opencl().clGetDeviceInfo, device, what);
   };
   const std::string text;

@@ -15,7 +15,7 @@ namespace octad::detail {
 namespace {
 
 void relax() {
-#if defined(__x86_64__)
+#ifdef __x86_64__
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
   asm volatile("yield");
@@ -26,9 +26,7 @@ void relax() {
 
 class Scheduler::Frame {
  public:
-  Frame(const Scheduler& owner, const Worker& place) : scheduler(owner), worker(place), outer(innermost) {
-    innermost = this;
-  }
+  Frame(const Scheduler& owner, const Worker& place) : scheduler(owner), worker(place) { innermost = this; }
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   ~Frame() { innermost = outer; }
@@ -43,7 +41,7 @@ class Scheduler::Frame {
 
   const Scheduler& scheduler;
   const Worker& worker;
-  const Frame* outer;
+  const Frame* outer = innermost;
   Call* call = nullptr;
 };
 

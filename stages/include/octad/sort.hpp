@@ -81,7 +81,7 @@ inline constexpr Movable movable{sizeof(T), Relocation<T>::relocate, Relocation<
 
 /// Puts the element at `order[i]` in place `i`, one cycle of the permutation at a time.
 template <class Iterator>
-void permute(Iterator first, std::vector<std::size_t>& order) {
+void permute(const Iterator& first, std::vector<std::size_t>& order) {
   const auto at = [first](std::size_t index) { return first + static_cast<std::iter_difference_t<Iterator>>(index); };
   for (std::size_t start = 0; start < order.size(); ++start) {
     std::size_t place = start;
@@ -137,7 +137,7 @@ inline constexpr bool is_one_of =
 /// Sorts by `key_of(element)`. Keys without structs in them are radix sorted.
 template <std::ranges::random_access_range Range, class KeyOf>
 void sort_by_key(Runtime& runtime, Range&& range, KeyOf key_of, const SortOptions& options = {}) {
-  const auto make_order = [&]<class Record>(auto element_of) {
+  const auto make_order = [&]<class Record>(const auto& element_of) {
     return detail::order_by_key<Record>([&key_of, element_of](const Record& record) -> decltype(auto) {
       return detail::as_key(std::invoke(key_of, element_of(record)));
     });
@@ -151,7 +151,7 @@ void sort(Runtime& runtime, Range&& range, Less less = {}, const SortOptions& op
   using T = std::ranges::range_value_t<Range>;
   constexpr bool ascending = detail::is_one_of<Less, std::less, std::ranges::less, T>;
   constexpr bool descending = detail::is_one_of<Less, std::greater, std::ranges::greater, T>;
-  const auto make_order = [&]<class Record>(auto element_of) {
+  const auto make_order = [&]<class Record>(const auto& element_of) {
     if constexpr (detail::sorts_by_digits<T> && (ascending || descending) &&
                   std::is_reference_v<std::ranges::range_reference_t<Range>>) {
       auto key_of = [element_of](const Record& record) -> decltype(auto) { return detail::as_key(element_of(record)); };

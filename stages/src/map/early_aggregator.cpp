@@ -44,9 +44,10 @@ void EarlyAggregator::add(std::byte* batch, std::size_t count, std::size_t emitt
 
 void EarlyAggregator::reserve_entry() {
   if (!table_) return;
+  HashTable& table = *table_;
   // A table grows by doubling, so one that is half as large as it may be is drained instead.
-  if (table_->bytes() >= config_.tuning.table_bytes / 2) drain(*table_);
-  table_->reserve(table_->size() + 1);
+  if (table.bytes() >= config_.tuning.table_bytes / 2) drain(table);
+  table.reserve(table.size() + 1);
 }
 
 void EarlyAggregator::drain() {

@@ -32,7 +32,7 @@ class QuickSortStage final : public Stage {
     std::size_t earlier_runs = 0;  ///< The runs that its bucket had in earlier waves.
   };
 
-  Chain sort(const BucketPart& records, Unit& unit);
+  Chain sort(const BucketPart& work, Unit& unit);
 
   const JobConfig& config_;
   Workspaces& workspaces_;

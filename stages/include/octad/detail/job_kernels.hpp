@@ -127,6 +127,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
       append_to(*outlets[(hash_of(job_, record.key, seed) >> 32) * outlets.size() >> 32], record);
   }
 
+  // NOLINTBEGIN(readability-non-const-parameter): only a job without `combine` writes to `groups`.
   void absorb(Table& shared, Records batch, const std::byte* upcoming,
               [[maybe_unused]] std::uint32_t* groups) const final {
     Table table = shared;  // A copy can stay in registers.
@@ -153,6 +154,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
     }
     shared.size = table.size;
   }
+  // NOLINTEND(readability-non-const-parameter)
 
   std::size_t sift([[maybe_unused]] const Table& shared, [[maybe_unused]] std::byte* records,
                    std::size_t count) const final {

@@ -98,6 +98,8 @@ KernelSource::KernelSource(const PortableJob& job, bool has_long_atomics)
       common_(definitions() + std::string(words_source) + "#line 1 \"the job's declarations\"\n" +
               job_text_.declarations + std::string(kernels_source) + "#line 1 \"the job's functions\"\n" +
               job_text_.functions) {
+  // A precompiled binary is recognised by this name. So any change to the kernels' text, even to a comment, makes users
+  // compile theirs again.
   boost::crc_32_type checksum;
   checksum.process_bytes(common_.data(), common_.size());
   map_kernel_ = "map_" + std::to_string(checksum.checksum());
