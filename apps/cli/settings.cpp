@@ -32,7 +32,8 @@ Options Settings::job_options() {
 void Settings::discard_outputs() {
   output = "/dev/null";
   stats = false;
-  stats_json = trace = std::nullopt;
+  stats_json.reset();
+  trace.reset();
 }
 
 Options Settings::options(bool reads_text) {

@@ -65,8 +65,11 @@ TEST_CASE("an error is told once, with the first bad line, and leaves the old ou
                                     "pageviews late -o out", "count late -o no/such", "count missing", "count --top x"})
     check_same(shell, 3, command);
   CHECK(shell.read("out") == "old");
+  // The ranks get different options through a shell, since Open MPI 5.0's launcher crashes on a list of programs.
+  const std::string differing =
+      OCTAD_MPIEXEC " -n 2 sh -c 'exec octad-mpi count late --top $(echo ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} | tr 1 x)'";
   check_refusals(shell, {{on_ranks(2) + "count late -", "only the first file"},
-                         {on_ranks(1) + "count late : -n 1 octad-mpi count --top x", "another rank refused"},
+                         {differing, "another rank refused"},
                          {on_ranks(2) + "match a", "no such command"}});
 }
 

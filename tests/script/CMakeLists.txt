@@ -29,3 +29,5 @@ endif()
 foreach(suite commands language loops serve)
   octad_add_suite(octad_script_tests script/${suite})
 endforeach()
+# With its default method, PoCL 6.0 on LLVM 18 aborts on some of the random loops. PoCL 3.1 ignores this one.
+set_property(TEST script/loops APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_METHOD=cbs)

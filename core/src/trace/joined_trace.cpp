@@ -23,7 +23,7 @@ class TimelineJoiner {
     const UnitId offset = last_id_;
     const std::vector<UnitId> earlier = ended_by(job.start);
     const std::unordered_set<UnitId> awaited = awaited_in(job);
-    std::vector<UnitId> last_events = earlier;  // The earlier job is here too, in case this one has no units.
+    std::vector<UnitId> last_events = ended_by(job.start);  // The earlier job counts, in case this one has no units.
     const auto renumbered = [&](auto event) {
       if (!awaited.contains(event.id)) last_events.push_back(event.id + offset);
       event.id += offset;
