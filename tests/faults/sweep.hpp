@@ -11,8 +11,8 @@ using Scenario = std::function<bool(Runtime&)>;
 /// Runs `scenario` under each fault, with the first call failing, then the second, and so on. It must give the right
 /// answer, or an `Error` that names the fault; and leave the runtime usable and no descriptor open.
 ///
-/// Of very many calls, it fails a sample that $OCTAD_TEST_SEED chooses. $OCTAD_FAULT_TRIALS sets its size, which a
-/// scenario divides by its `cost`.
+/// If the scenario makes very many calls, only a sample of them fail, which $OCTAD_TEST_SEED chooses. The sample's size
+/// is $OCTAD_FAULT_TRIALS divided by `cost`.
 void check_under_every_fault(const Scenario& scenario, const RuntimeOptions& options = {.workers = 2},
                              unsigned cost = 1);
 

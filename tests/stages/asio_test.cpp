@@ -2,7 +2,7 @@
 
 #include <octad/asio.hpp>
 #include <octad/octad.hpp>
-// After <utility>, which Asio 1.74 needs first.
+// Asio 1.74 needs <utility> first.
 #include <boost/asio/bind_executor.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/use_future.hpp>

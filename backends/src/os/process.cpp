@@ -13,7 +13,8 @@ namespace octad::detail {
 namespace {
 
 constexpr std::string_view memory_file = "a file in memory";
-/// So that giving a child one of its first descriptors never closes a file that it has yet to get.
+/// A memory file's descriptor is at least this. A child gets its files as descriptors 0, 1 and so on, and making those
+/// must not close a file that it has yet to get.
 constexpr int lowest_descriptor = 10;
 
 void check_spawn(int result, const std::string& program) {

@@ -21,11 +21,11 @@ class MemoryFile {
   Descriptor descriptor_;
 };
 
-/// None is empty.
+/// Splits `text` at each `separator`, and leaves out the empty pieces.
 std::vector<std::string> words_of(std::string_view text, char separator);
 
-/// Runs the program at the path `command[0]`, with `files` as its descriptors from 0, and waits for it. False if it is
-/// known to have failed.
+/// Runs the program at the path `command[0]`, with `files` as its descriptors from 0, and waits for it. Returns false
+/// if it is known to have failed.
 bool run_process(std::vector<std::string> command, std::span<const MemoryFile* const> files);
 
 }  // namespace octad::detail

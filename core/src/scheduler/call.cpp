@@ -28,7 +28,7 @@ void Call::narrow(std::size_t workers) {
 }
 
 WaitScope::WaitScope(const Call& awaited) : awaited_(awaited) {
-  // What has stopped waits for no prerequisite. So a handle's destructor needs no memory here.
+  // A stopped call waits for no prerequisite, so a handle's destructor, which stops it first, needs no memory here.
   if (awaited.prerequisites_.empty() || awaited.stopped() || awaited.concluding_) return;
   std::set<std::shared_ptr<const Call>> found;
   std::vector<const Call*> unvisited{&awaited};

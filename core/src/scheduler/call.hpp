@@ -33,32 +33,32 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
   Call& operator=(const Call&) = delete;
   virtual ~Call() = default;
 
-  /// Runs the most urgent ready unit. False if there was none, or none will follow.
+  /// Runs the most urgent ready unit. Returns false if there was none, or none will follow.
   virtual bool run_unit(const Worker& worker) = 0;
-  /// Never 0 while a unit is ready; otherwise a guide to how many workers to wake.
+  /// Estimates how many units are ready, and so how many workers to wake. It is never 0 while one is.
   [[nodiscard]] virtual std::size_t ready_units() const = 0;
   [[nodiscard]] virtual double progress() const { return 0; }
-  /// The call was stopped, and should end its holds soon. Runs under the scheduler's lock.
+  /// Tells a stopped call to end its holds soon. It runs under the scheduler's lock.
   virtual void interrupt() noexcept {}
   /// Runs once, after the last unit and before any waiter returns. May throw, and so fail the call.
   virtual void conclude() {}
-  /// Spares a call without one a round trip of the lock.
+  /// Whether `conclude` does anything. If it does not, the scheduler need not drop its lock to call it.
   [[nodiscard]] virtual bool has_conclusion() const { return false; }
 
   [[nodiscard]] Scheduler& scheduler() const { return *scheduler_; }
   [[nodiscard]] int priority() const { return priority_; }
   /// The most workers that can serve it at once.
   [[nodiscard]] unsigned width() const;
-  /// From their next units on, no more than `workers` serve it, though at least one.
+  /// Lowers the number of workers that may serve the call, though not below one. Any others leave after their unit.
   void narrow(std::size_t workers);
   [[nodiscard]] const std::atomic<bool>& stop_flag() const { return stopped_; }
   [[nodiscard]] bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool done() const { return done_.load(std::memory_order_acquire); }
-  /// Once it is done: why it failed, if it did.
+  /// Why the call failed, or null. It may be read once the call is done.
   [[nodiscard]] const std::exception_ptr& error() const { return error_; }
 
  protected:
-  /// Before it starts: workers that have nothing else to do leave it to the first until then.
+  /// Has idle workers leave the call to its first worker until `instant`. It must come before the call starts.
   void share_from(Instant instant) { shared_from_ = instant; }
 
  private:
@@ -71,7 +71,7 @@ class Call : public boost::intrusive::set_base_hook<>, public boost::intrusive::
   Instant shared_from_{};
   std::atomic<std::size_t> narrowed_to_ = SIZE_MAX;
   std::atomic<bool> stopped_ = false;
-  std::atomic<bool> listed_ = false;  // Among the scheduler's ready calls.
+  std::atomic<bool> listed_ = false;  // Whether it is among the scheduler's ready calls.
   std::atomic<bool> done_ = false;
 
   // The rest is guarded by the scheduler's lock.
@@ -100,7 +100,7 @@ class WaitScope {
 
  private:
   const Call& awaited_;
-  std::vector<std::shared_ptr<const Call>> prerequisites_;  // Direct or not, by address.
+  std::vector<std::shared_ptr<const Call>> prerequisites_;  // Both direct and indirect ones, sorted by address.
 };
 
 }  // namespace octad::detail

@@ -200,7 +200,7 @@ Call* Scheduler::most_urgent(const WaitScope* scope) {
 void Scheduler::work_on(Call& call, Frame& frame, Lock& lock) {
   ++call.workers_;
   for (Cap* cap = call.cap_.get(); cap != nullptr && !holds(*cap); cap = cap->outer.get()) ++cap->workers;
-  if (ready_.size() > 1) {  // To the back of its equals.
+  if (ready_.size() > 1) {  // The call moves behind the others of its priority, so that they take turns.
     ready_.erase(ready_.iterator_to(call));
     ready_.insert(call);
   }
@@ -220,7 +220,7 @@ void Scheduler::work_on(Call& call, Frame& frame, Lock& lock) {
     made_room |= cap->workers-- == cap->limit;
   }
   if (!call.stopped() && call.ready_units() != 0) {
-    if (!call.listed_.load(std::memory_order_relaxed)) offer(call);  // It kept a unit for itself.
+    if (!call.listed_.load(std::memory_order_relaxed)) offer(call);  // A unit was left unannounced.
   } else {
     still_ready(call);
   }

@@ -28,12 +28,6 @@ namespace octad::detail {
 ///
 /// A worker is a seat rather than a thread. The back end gives each seat a thread, which `serve`s it, and a thread that
 /// waits for its own call may sit in while that one is idle.
-///
-/// One lock guards the calls, but a worker takes it only to join or leave a call. In between it takes unit after
-/// unit from the call without a lock, for as long as no rival call is waiting.
-///
-/// A worker is a seat rather than a thread. The back end gives each seat a thread, which `serve`s it, and a thread
-/// that waits for its own call may sit in while that one is idle.
 class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps cache lines apart.
  public:
   explicit Scheduler(std::span<const Worker> workers);
@@ -82,13 +76,13 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
   struct Seat {
     Worker worker;
     bool taken = false;
-    bool asleep = false;  // Its own thread.
+    bool asleep = false;  // Whether the seat's own thread is asleep.
     std::condition_variable wake;
   };
 
   struct Waiter : boost::intrusive::list_base_hook<> {
-    const Call* awaited = nullptr;  // None: any.
-    bool helps = false;             // It has a seat, so it wakes for new work too.
+    const Call* awaited = nullptr;  // If this is null, the end of any call wakes the waiter.
+    bool helps = false;             // Whether the waiter has a seat, and so wakes for new work too.
     std::condition_variable wake;
   };
 
@@ -144,11 +138,11 @@ class Scheduler {  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps
   boost::intrusive::multiset<Call, boost::intrusive::compare<MoreUrgent>> ready_;  // Equals in order of arrival.
   boost::intrusive::list<Call> roots_;
   boost::intrusive::list<Waiter> waiters_;
-  Call* settled_ = nullptr;  // Finished, and yet to be retired.
+  Call* settled_ = nullptr;  // The calls that have finished, and are yet to be retired.
   bool closing_ = false;
   bool closed_ = false;
 
-  // Written under the lock, read between units without it.
+  // These are written under the lock. Workers read them between units, without it.
   alignas(cache_line) std::atomic<std::uint64_t> epoch_ = 0;  // Counts the arrivals of new work.
   std::atomic<std::size_t> ready_calls_ = 0;
   std::atomic<int> top_priority_ = 0;

@@ -44,7 +44,7 @@ void Scheduler::submit(const std::shared_ptr<Call>& call, std::span<const std::s
   } catch (...) {
     mark_stopped(*call, std::current_exception());
     retire_settled(lock);
-    throw;  // Or those that come after it would only say that they were cancelled.
+    throw;  // Otherwise the tasks after this one would hide the error, and only say that they were cancelled.
   }
   if (call->blockers_ == 0) offer(*call);
   settle(*call);

@@ -20,8 +20,9 @@ namespace octad::detail {
 /// Feeds files, pipes and the user's own sources through a double-buffered staging area for each mapper.
 ///
 /// As a mapper starts to map one half, it asks the control thread to read into the other. If the control thread has
-/// not begun by the time the mapper needs it, the worker reads for itself: so many workers read a file in parallel,
-/// and none waits for the control thread. Pipes are left to the control thread, and the user's code to the workers.
+/// not begun by the time the mapper needs it, the worker reads for itself, so many workers read a file in parallel.
+/// But blocks are stitched in order, so a slow read on any thread holds up all the later blocks. Only the control
+/// thread reads pipes, and only workers call the user's code.
 class SourceFeed final : public Feed {
  public:
   SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, const FeedPlace& place);
