@@ -13,6 +13,7 @@
 #include <boost/asio/execution/outstanding_work.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/prefer.hpp>
+#include <boost/asio/system_executor.hpp>
 #include <octad/octad.hpp>
 
 namespace octad {
@@ -22,8 +23,9 @@ namespace detail {
 /// A job that a completion handler waits for. It keeps the handler's executor from running out of work.
 template <class Handler, class Value>
 struct Awaited {
+  // The fallback is named, since recent versions of Asio default to an executor that cannot be posted to.
   static auto tracked_executor(const Handler& handler) {
-    return boost::asio::prefer(boost::asio::get_associated_executor(handler),
+    return boost::asio::prefer(boost::asio::get_associated_executor(handler, boost::asio::system_executor()),
                                boost::asio::execution::outstanding_work_t::tracked);
   }
 
