@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <octad/error.hpp>
 
 #include "device/device_module.hpp"
 #include "graph/devices.hpp"
