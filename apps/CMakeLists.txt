@@ -20,8 +20,9 @@ octad_vector_sources(formats/csv/cell_scan.cpp formats/csv/short_numbers.cpp for
                      jobs/in_vectors.cpp)
 # html.cpp defines __assert_fail, which <cassert> declares differently, so it cannot share a translation unit.
 set_source_files_properties(formats/text/html.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Without fused multiply-adds, the numeric jobs round alike on every CPU and device.
-set_source_files_properties(jobs/in_vectors.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# Without fused multiply-adds, the numeric jobs round alike on every CPU and device. Compilers fuse them in vector code,
+# and on aarch64 in all code, so the commands need this too.
+target_compile_options(octad_apps PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 target_include_directories(octad_apps PUBLIC .)
 target_include_directories(octad_apps SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")
 target_link_libraries(

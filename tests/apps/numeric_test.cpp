@@ -184,6 +184,11 @@ TEST_CASE("similarity ranks the pairs as plain loops do, across bands") {
   CHECK(shell.output_of("printf '1e300,0\\n0,0\\n-1e-300,0\\n' | octad similarity") == "0\t1\t0\n1\t2\t0\n0\t2\t-1\n");
 }
 
+TEST_CASE("a product is rounded before it is added, on every CPU") {
+  // With fused multiply-adds, the last digit would be 1.
+  CHECK(Shell().output_of("printf '0.1,0.2,0.3\\n0.4,0.5,0.7\\n' | octad similarity") == "0\t1\t0.9860132971832694\n");
+}
+
 TEST_CASE("the apps' benchmark agrees with its serial programs") {
   CHECK(Shell().run("octad-app-bench 1 2").status == 0);
 }
