@@ -13,7 +13,8 @@ function(octad_configure target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${OCTAD_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 16)
   if(PROJECT_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE
-                           "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wsign-conversion>")
+                           "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wsign-conversion>"
+                           "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>")
   endif()
   if(OCTAD_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>")

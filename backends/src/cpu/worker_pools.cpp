@@ -6,7 +6,7 @@
 #include <string>
 
 #include "os/cgroup.hpp"
-#include "os/thread.hpp"
+#include "support/thread.hpp"
 
 namespace octad::detail {
 namespace {

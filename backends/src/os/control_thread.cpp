@@ -10,7 +10,7 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "os/descriptor.hpp"
-#include "os/thread.hpp"
+#include "support/thread.hpp"
 
 namespace octad::detail {
 

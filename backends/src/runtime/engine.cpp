@@ -45,6 +45,8 @@ Engine::Engine(const RuntimeOptions& options)
       opencl_(Backend::opencl, options.devices),
       streams_(options.streams != 0 ? options.streams : std::min(scheduler()->workers(), tuning::streams_per_device)),
       tmpdir_(tmpdir_for(options)) {
+  for (unsigned id = 0; id < scheduler()->workers(); ++id)
+    task_pools_.push_back(TaskPool::make(allocators_, scheduler()->worker(id).node));
   for (SlabAllocator& allocator : *allocators_) {
     allocator.on_surplus([this, &allocator] {
       control_->after(tuning::trim_delay, [&allocator, owner = allocators_] { allocator.trim(); });
@@ -56,6 +58,7 @@ Engine::~Engine() {
   workers_.stop();
   for (SlabAllocator& allocator : *allocators_) allocator.close();
   control_->stop();
+  scheduler()->handlers().stop();
 }
 
 RunOptions Engine::bounded(RunOptions options) {

@@ -4,10 +4,12 @@
 #include <filesystem>
 #include <memory>
 #include <octad/runtime.hpp>
+#include <vector>
 
 #include "cpu/worker_pools.hpp"
 #include "device/device_set.hpp"
 #include "memory/budget.hpp"
+#include "memory/task_pool.hpp"
 #include "os/control_thread.hpp"
 #include "runtime/buffer_sizes.hpp"
 #include "scheduler/scheduler.hpp"
@@ -25,6 +27,8 @@ class Engine {
   [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return workers_.scheduler(); }
   [[nodiscard]] const std::shared_ptr<NodeAllocators>& allocators() const { return allocators_; }
   [[nodiscard]] const std::shared_ptr<ControlThread>& control() const { return control_; }
+  /// The pool for the tasks that this thread starts.
+  TaskPool& task_pool() { return *task_pools_[scheduler()->home_seat().worker.id]; }
   Tuning& tuning() { return tuning_; }
   [[nodiscard]] const std::filesystem::path& tmpdir() const { return tmpdir_; }
   /// Returns the options with a bound on memory, and with no more workers than that bound has room for.
@@ -44,6 +48,7 @@ class Engine {
   WorkerPools workers_;
   Tuning tuning_;
   std::shared_ptr<NodeAllocators> allocators_;
+  std::vector<TaskPool::Owner> task_pools_;
   std::shared_ptr<ControlThread> control_ = std::make_shared<ControlThread>();
   DeviceSet cuda_;
   DeviceSet opencl_;

@@ -26,5 +26,10 @@ inline constexpr std::size_t heap_fraction = 16;
 inline constexpr std::size_t kept_bytes = 32 * MiB;
 /// Free memory beyond `kept_bytes` goes back to the system once it has lain unused for this long.
 inline constexpr Duration trim_delay = 2s;
+/// A larger task comes from the heap. `./run bench wavefront` shows what the pool saves the smaller ones.
+inline constexpr std::size_t max_pooled_task = 1 * KiB;
+/// A pool of tasks starts with a block of this size, which is from the heap, and doubles its blocks up to the most.
+inline constexpr std::size_t first_task_block = 8 * KiB;
+inline constexpr std::size_t max_task_block = 512 * KiB;
 
 }  // namespace octad::detail::tuning

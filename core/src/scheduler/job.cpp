@@ -1,5 +1,6 @@
 #include "scheduler/job.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "scheduler/scheduler.hpp"
@@ -8,16 +9,25 @@
 namespace octad::detail {
 
 Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<NodeAllocators> allocators, const RunOptions& options)
-    : Call(std::move(scheduler), options.priority, options.max_workers),
+    : Call(*scheduler, options.priority, options.max_workers),
+      owner_(std::move(scheduler)),
       budget_(std::make_shared<Budget>(std::move(allocators), options.memory != 0 ? options.memory : SIZE_MAX)),
       queue_(this->scheduler().pools()),
-      recorder_(this->scheduler().workers(), options.trace) {
-  share_from(Clock::now() + tuning::head_start);
+      recorder_(this->scheduler().workers(), options.trace),
+      shared_from_(Clock::now() + tuning::head_start) {
   if (width() == this->scheduler().workers()) return;
   for (unsigned slot = this->scheduler().workers(); slot != 0; --slot) free_slots_.push_back(slot - 1);
 }
 
+void Job::narrow(std::size_t workers) {
+  const std::size_t wanted = std::max<std::size_t>(workers, 1);
+  std::size_t now = narrowed_to_.load(std::memory_order_relaxed);
+  while (wanted < now && wanted < width() && !narrowed_to_.compare_exchange_weak(now, wanted)) {
+  }
+}
+
 bool Job::run_unit(const Worker& worker) {
+  if (const std::size_t most = most_visitors(); most != SIZE_MAX && visitors() > most) return false;
   if (width() == scheduler().workers()) return run_next(worker, worker.id, Level::map);
   std::unique_lock lock(slots_mutex_);
   const unsigned slot = free_slots_.back();

@@ -22,6 +22,10 @@ class Job : public Call {
 
   bool run_unit(const Worker& worker) final;
   [[nodiscard]] std::size_t ready_units() const final { return queue_.size(); }
+  [[nodiscard]] std::size_t most_visitors() const final { return narrowed_to_.load(std::memory_order_relaxed); }
+  [[nodiscard]] Instant shared_from() const final { return shared_from_; }
+  /// Lowers the number of workers that may serve the job, though not below one. Any others leave after their unit.
+  void narrow(std::size_t workers);
 
   /// Runs a ready unit that is at least as urgent as `least`, from inside `outer`. This is the back-pressure:
   /// a producer that is ahead does its consumers' work instead of waiting for them, so it cannot deadlock.
@@ -40,12 +44,15 @@ class Job : public Call {
  private:
   bool run_next(const Worker& worker, unsigned slot, Level least);
 
+  std::shared_ptr<Scheduler> owner_;  // Threads that are no workers reach the scheduler through the job.
   std::shared_ptr<Budget> budget_;
   PriorityQueue queue_;
   Recorder recorder_;
   // Counts the ready and running units, and one more unless `when_idle` is waiting for them to end.
   std::atomic<std::size_t> unfinished_units_ = 1;
   WorkUnit idle_unit_;
+  Instant shared_from_;
+  std::atomic<std::size_t> narrowed_to_ = SIZE_MAX;
   std::mutex slots_mutex_;
   std::vector<unsigned> free_slots_;  // Used only by a job that is narrower than its runtime.
 };

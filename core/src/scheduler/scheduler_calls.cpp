@@ -1,175 +1,343 @@
 // The life of a call: starting, stopping, finishing, and what that means for the calls around it.
-#include <algorithm>
-#include <octad/error.hpp>
-#include <tuple>
 #include <utility>
 
+#include "scheduler/cap.hpp"
+#include "scheduler/lazy_frame.hpp"
+#include "scheduler/prerequisites.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
 
-void Scheduler::run(Call& call) {
-  {
-    Lock lock = acquire();
-    admit(call);
-    if (!call.stopped()) list(call);
-    // This thread takes the first unit itself if it can, and on joining wakes workers for the others.
-    Seat* seat = take_free_seat();
-    if (seat == nullptr && current_worker() == nullptr) wake_workers(1);
-    signal_new_work();
-    settle(call);
-    retire_settled(lock);
-    await(call, seat, lock);
+// The tree.
+
+// A parent cannot go while a child is locked, since it locks each child to pass it on.
+Call* Scheduler::lock_with_parent(Call& call) OCTAD_HAND_OVER_HAND {
+  for (SpinWait wait;; wait()) {
+    call.lock_.lock();
+    if (call.parent_ == nullptr || call.parent_->lock_.try_lock()) return call.parent_;
+    call.lock_.unlock();
   }
-  if (call.error_) std::rethrow_exception(call.error_);
 }
 
-void Scheduler::submit(const std::shared_ptr<Call>& call, std::span<const std::shared_ptr<Call>> after) {
-  for (const auto& prerequisite : after) {
-    if (prerequisite->scheduler_.get() != this) throw Error("a task can only come after work of its own runtime");
+void Scheduler::unlock_with_parent(Call& call, Call* parent) OCTAD_HAND_OVER_HAND {
+  if (parent != nullptr) parent->lock_.unlock();
+  call.lock_.unlock();
+}
+
+// Visits `root` and the calls nested in it, each with its path locked, until `visit` returns true. It is a loop rather
+// than a recursion, since the tree can be deeper than this thread's stack.
+bool Scheduler::walk(Call& root, bool skip_blocked, FunctionRef<bool(Call&)> visit) OCTAD_HAND_OVER_HAND {
+  bool found = visit(root);
+  Call* call = &root;
+  for (auto next = root.children_.begin();;) {
+    if (!found && next != call->children_.end()) {
+      Call& child = *next;
+      child.lock_.lock();
+      if (skip_blocked && child.blockers_ != 0) {
+        child.lock_.unlock();
+        next = call->children_.end();
+        continue;
+      }
+      found = visit(child);
+      call = &child;
+      next = child.children_.begin();
+    } else if (call != &root) {
+      Call& child = *std::exchange(call, call->parent_);
+      next = std::next(call->children_.iterator_to(child));
+      child.lock_.unlock();
+    } else {
+      return found;
+    }
   }
-  call->prerequisites_.assign(after.begin(), after.end());
-  Lock lock = acquire();
-  admit(*call);
-  call->self_ = call;
-  try {
-    for (const auto& prerequisite : after) {
-      if (!prerequisite->done()) {
-        prerequisite->dependents_.push_back(call);
-        ++call->blockers_;
-      } else if (prerequisite->error_) {
-        mark_stopped(*call, cancelled());
+}
+
+Call& Scheduler::current_parent() {
+  Seat* const seat = Sitting::seat_in(this);
+  return seat != nullptr ? LazyFrame::call_of(*seat->frame, *seat) : home_seat().root;
+}
+
+void Scheduler::nest(Call& call) { nest(call, current_parent()); }
+
+void Scheduler::nest(Call& call, Call& parent) {
+  Deferred deferred;
+  {
+    const SpinGuard guard(call.lock_);
+    adopt(parent, call, deferred);
+    settle(call, deferred);
+  }
+  finish(deferred);
+}
+
+// Nobody who holds the parent's lock can be waiting for that of a call which is not yet its child.
+void Scheduler::adopt(Call& parent, Call& call, Deferred& deferred) {
+  bool stopped = false;
+  {
+    const SpinGuard guard(parent.lock_);
+    call.parent_ = &parent;
+    call.blockers_ != 0 ? parent.children_.push_back(call) : parent.children_.push_front(call);
+    deferred.bells |= parent.helpers_.take();
+    stopped = parent.stopped();
+  }
+  if (stopped) mark_stopped(call, cancelled(), deferred);
+}
+
+// What was started from inside the call, and outlives it, passes to its parent.
+void Scheduler::unlink(Call& call, Call& parent, Deferred& deferred) {
+  parent.lock_.assume_held();
+  parent.children_.erase(parent.children_.iterator_to(call));
+  while (!call.children_.empty()) {
+    Call& child = call.children_.back();
+    call.children_.pop_back();
+    const SpinGuard guard(child.lock_);
+    child.parent_ = &parent;
+    child.blockers_ != 0 ? parent.children_.push_back(child) : parent.children_.push_front(child);
+  }
+  if (closing_.load()) deferred.bells |= parent.waiters_.take();
+}
+
+// Starting.
+
+void Scheduler::submit(const std::shared_ptr<Call>& submitted) noexcept {
+  Call& call = *submitted;
+  Call* parent = Sitting::seat_in(this) != nullptr ? &current_parent() : nullptr;
+  Deferred deferred;
+  {
+    const SpinGuard guard(call.lock_);
+    call.self_ = submitted;
+    std::exception_ptr failure;
+    for (Dependency& dependency : call.dependencies()) {
+      Call& prerequisite = *dependency.prerequisite;
+      const SpinGuard inner(prerequisite.lock_);
+      if (prerequisite.done()) {
+        dependency.prerequisite = nullptr;
+        if (!failure) failure = prerequisite.error_;
+      } else {
+        dependency.next = std::exchange(prerequisite.dependents_, &dependency);
+        ++call.blockers_;
       }
     }
-  } catch (...) {
-    mark_stopped(*call, std::current_exception());
-    retire_settled(lock);
-    throw;  // Otherwise the tasks after this one would hide the error, and only say that they were cancelled.
+    if (failure) mark_stopped(call, call.kind_ == Call::Kind::continuation ? failure : cancelled(), deferred);
+    if (parent == nullptr && call.kind_ == Call::Kind::plain) parent = &home_seat().root;
+    if (parent != nullptr) adopt(*parent, call, deferred);
+    offer(call, deferred);
+    settle(call, deferred);
   }
-  if (call->blockers_ == 0) offer(*call);
-  settle(*call);
-  retire_settled(lock);
-}
-
-void Scheduler::admit(Call& call) {
-  call.parent_ = current_call();
-  children_of(call.parent_).push_back(call);
-  if (closing_ || (call.parent_ != nullptr && call.parent_->stopped())) mark_stopped(call, cancelled());
-}
-
-void Scheduler::wait(Call& call) {
-  if (call.done()) return;
-  Lock lock = acquire();
-  await(call, nullptr, lock);
-}
-
-void Scheduler::stop(Call& call, const std::exception_ptr& error) noexcept {
-  if (call.done()) return;
-  Lock lock = acquire();
-  mark_stopped(call, error);
-  retire_settled(lock);
-}
-
-void Scheduler::mark_stopped(Call& call, const std::exception_ptr& error) {
-  if (call.stopped() || call.concluding_) return;
-  call.error_ = error;
-  call.stopped_.store(true, std::memory_order_relaxed);
-  delist(call);
-  if (call.holds_ != 0) call.interrupt();
-  for (Call& child : call.children_) mark_stopped(child, cancelled());
-  settle(call);
+  finish(deferred);
 }
 
 void Scheduler::when_done(Call& call, std::function<void()> callback) {
-  const Lock lock = acquire();
+  Call::Observers& observers = call.observers();
+  const SpinGuard guard(call.lock_);
   if (call.done()) return callback();
-  call.when_done_ = std::move(callback);
+  observers.when_done = std::move(callback);
 }
 
 void Scheduler::hold(Call& call) {
-  const Lock lock = acquire();
+  const SpinGuard guard(call.lock_);
   ++call.holds_;
   if (call.stopped()) call.interrupt();
 }
 
 void Scheduler::release(Call& call) {
-  Lock lock = acquire();
-  --call.holds_;
-  settle(call);
-  retire_settled(lock);
+  Deferred deferred;
+  {
+    const SpinGuard guard(call.lock_);
+    --call.holds_;
+    settle(call, deferred);
+  }
+  finish(deferred);
 }
 
-// Notes that `call` is finished, if it is. Retiring it drops the lock, which the caller may not be ready for.
-void Scheduler::settle(Call& call) {
-  if (call.concluding_ || call.workers_ != 0 || call.holds_ != 0) return;
-  if (!call.stopped() && (call.blockers_ != 0 || call.ready_units() != 0)) return;
+// Stopping.
+
+void Scheduler::stop(Call& call, const std::exception_ptr& error) noexcept {
+  Deferred deferred;
+  {
+    const SpinGuard guard(call.lock_);
+    if (!call.stopped() && !call.concluding_) mark_stopped(call, error, deferred);
+  }
+  finish(deferred);
+}
+
+void Scheduler::mark_stopped(Call& call, const std::exception_ptr& error, Deferred& deferred) {
+  bool running = false;
+  walk(call, false, [&](Call& each) {
+    each.lock_.assume_held();
+    if (!each.stopped() && !each.concluding_) {
+      each.error_ = &each == &call ? error : cancelled();
+      each.stopped_.store(true, std::memory_order_relaxed);
+      running |= each.visitors() != 0 || each.holds_ != 0;
+      if (each.holds_ != 0) each.interrupt();
+      if (each.kind_ == Call::Kind::continuation && each.blockers_ != 0) {
+        ++each.holds_;
+        each.next_deferred_ = std::exchange(deferred.abandoned, &each);
+      }
+    }
+    settle(each, deferred);
+    return false;
+  });
+  if (running) ++stops_;
+}
+
+void Scheduler::stop_prerequisites(Call& call, Deferred& deferred) {
+  for (Dependency& dependency : call.dependencies()) {
+    const std::shared_ptr<Call> prerequisite = Prerequisites::of(dependency);
+    if (!prerequisite) continue;
+    Call& source = *prerequisite;
+    const SpinGuard guard(source.lock_);
+    if (!source.stopped() && !source.concluding_) mark_stopped(source, cancelled(), deferred);
+  }
+  const SpinGuard guard(call.lock_);
+  --call.holds_;
+  settle(call, deferred);
+}
+
+std::exception_ptr Scheduler::restart(Call& call) {
+  Deferred deferred;
+  Call* const parent = lock_with_parent(call);
+  std::exception_ptr error = call.error_;
+  if (!call.concluding_ && !parent->stopped()) {
+    call.error_ = nullptr;
+    call.stopped_.store(false, std::memory_order_relaxed);
+    offer(call, deferred);
+  }
+  unlock_with_parent(call, parent);
+  finish(deferred);
+  return error;
+}
+
+void Scheduler::dismiss(Call& call) noexcept {
+  Deferred deferred;
+  {
+    const SpinGuard guard(call.lock_);
+    if (!over(call)) mark_stopped(call, cancelled(), deferred);
+    call.kind_ = Call::Kind::plain;
+    settle(call, deferred);
+  }
+  finish(deferred);
+}
+
+// A task that is outside the tree is blocked, or in a queue. It is cancelled by its prerequisite, or here, or when it
+// finds a queue closed or a root stopped.
+void Scheduler::shut_down() OCTAD_HAND_OVER_HAND {
+  const HandlerQueue::Pause pause;
+  closing_ = true;
+  for (const auto& seat : seats_) {
+    Deferred deferred;
+    seat->root.lock_.lock();
+    ++seat->root.holds_;
+    mark_stopped(seat->root, cancelled(), deferred);
+    seat->root.lock_.unlock();
+    seat->ready.close();
+    while (Call* const call = seat->ready.pop()) {
+      mark_stopped(*call, cancelled(), deferred);
+      call->lock_.unlock();
+    }
+    finish(deferred);
+  }
+  Bell& bell = Bell::of_this_thread();
+  for (const auto& seat : seats_) {
+    for (std::uint32_t rings = bell.rings();; rings = bell.rings()) {
+      {
+        const SpinGuard guard(seat->root.lock_);
+        if (seat->root.children_.empty()) break;
+        seat->root.waiters_.add(bell);
+      }
+      bell.sleep(rings);
+    }
+  }
+  idle_.close();
+}
+
+// Finishing.
+
+// Notes that `call` is finished, if it is. Retiring it takes other locks, and may run a user's destructors.
+void Scheduler::settle(Call& call, Deferred& deferred) {
+  if (call.concluding_ || call.visitors() != 0 || call.holds_ != 0) return;
+  if (call.blockers_ != 0 && (!call.stopped() || call.kind_ == Call::Kind::continuation)) return;
+  if (!call.stopped() && call.ready_units() != 0) return;
+  if (call.kind_ == Call::Kind::standing && !(call.stopped() && closing_.load())) {
+    deferred.bells |= call.waiters_.take();
+    return;
+  }
   call.concluding_ = true;
-  delist(call);
-  call.next_to_retire_ = std::exchange(settled_, &call);
+  ReadyQueue::withdraw(call);
+  call.next_deferred_ = std::exchange(deferred.settled, &call);
 }
 
 // A loop rather than recursion, since a cancellation can run down a chain of any length.
-void Scheduler::retire_settled(Lock& lock) {
-  while (settled_ != nullptr) {
-    Call& call = *settled_;
-    settled_ = call.next_to_retire_;
-    if (call.has_conclusion()) conclude(call, lock);
-    retire(call, lock);
-  }
+void Scheduler::finish(Deferred& deferred) noexcept {
+  const auto pop = [](Call*& list) -> Call& { return *std::exchange(list, list->next_deferred_); };
+  for (signal(deferred); deferred.abandoned != nullptr || deferred.settled != nullptr; signal(deferred))
+    deferred.abandoned != nullptr ? stop_prerequisites(pop(deferred.abandoned), deferred)
+                                  : retire(pop(deferred.settled), deferred);
 }
 
-void Scheduler::conclude(Call& call, Lock& lock) {
+void Scheduler::signal(Deferred& deferred) {
+  Bell::ring(std::exchange(deferred.bells, 0));
+  if (deferred.offers <= 0) return;
+  deferred.offers = 0;
+  idle_.work_is_ready();
+}
+
+void Scheduler::retire(Call& call, Deferred& deferred) {
   std::exception_ptr error;
-  lock.unlock();
   try {
     call.conclude();
   } catch (...) {
     error = std::current_exception();
   }
-  relock(lock);
-  if (!call.error_) call.error_ = error;
+  const std::shared_ptr<Cap> cap = call.cap_;
+  std::function<void()> callback;
+
+  Call* const parent = lock_with_parent(call);
+  if (parent != nullptr) unlink(call, *parent, deferred);
+  call.parent_ = nullptr;
+  if (!call.error_) call.error_ = std::move(error);
+  Dependency* newest_first = std::exchange(call.dependents_, nullptr);
+  const bool submitted = call.self_ != nullptr;
+  const bool pointed_at = call.blockers_ != 0;
+  if (pointed_at) ++call.blockers_;  // Otherwise its last prerequisite could free the call during the steps below.
+  deferred.bells |= call.waiters_.take();
+  call.done_.store(true, std::memory_order_release);
+  if (Call::Observers* const observers = call.observers_if_any()) callback = std::exchange(observers->when_done, {});
+  if (callback) callback();
+  unlock_with_parent(call, parent);  // From here on, a waiter may destroy a call that was not submitted.
+
+  Dependency* oldest_first = nullptr;
+  while (Dependency* const dependency = newest_first)
+    newest_first = std::exchange(dependency->next, std::exchange(oldest_first, dependency));
+  while (Dependency* const dependency = oldest_first) {
+    oldest_first = dependency->next;
+    unblock(*dependency->dependent, dependency, call.error_, deferred);
+  }
+  unpark(cap.get(), deferred);
+  signal(deferred);
+  if (pointed_at) {
+    unblock(call, nullptr, nullptr, deferred);
+  } else if (submitted) {
+    call.self_.reset();
+  }
 }
 
-void Scheduler::retire(Call& call, Lock& lock) {
-  unlink(call);
-  for (const auto& dependent : call.dependents_) {
-    if (call.error_) {
-      mark_stopped(*dependent, cancelled());
-    } else if (--dependent->blockers_ == 0) {
-      offer(*dependent);
+// Takes away one of the blockers of `call`: the dependency that is `met`, whose prerequisite ended with `error`.
+void Scheduler::unblock(Call& call, Dependency* met, const std::exception_ptr& error, Deferred& deferred) {
+  std::shared_ptr<Call> last_reference;
+  Call* const parent = lock_with_parent(call);
+  if (met != nullptr) met->prerequisite = nullptr;
+  if (--call.blockers_ == 0 && call.done()) last_reference = std::move(call.self_);
+  if (parent != nullptr) {
+    parent->lock_.assume_held();
+    if (call.blockers_ == 0) {
+      parent->children_.splice(parent->children_.begin(), parent->children_, parent->children_.iterator_to(call));
+      deferred.bells |= parent->helpers_.take();
     }
   }
-  for (Waiter& waiter : waiters_) {
-    if (waiter.awaited == &call || waiter.awaited == nullptr) waiter.wake.notify_one();
-  }
-  const bool submitted = call.self_ != nullptr;
-  {
-    const auto references =
-        std::tuple(std::move(call.self_), std::move(call.prerequisites_), std::move(call.dependents_));
-    const auto callback = std::exchange(call.when_done_, nullptr);
-    call.done_.store(true, std::memory_order_release);  // From here on, a waiter may destroy the call.
-    if (callback) callback();
-    if (submitted) lock.unlock();  // Dropping the references may run a user's destructors.
-  }
-  if (submitted) relock(lock);
-}
-
-// What was submitted from inside the call, and outlives it, passes to its parent.
-void Scheduler::unlink(Call& call) {
-  auto& siblings = children_of(call.parent_);
-  siblings.erase(siblings.iterator_to(call));
-  for (Call& child : call.children_) child.parent_ = call.parent_;
-  siblings.splice(siblings.end(), call.children_);
-}
-
-void Scheduler::shut_down() {
-  Lock lock = acquire();
-  closing_ = true;
-  for (Call& call : roots_) mark_stopped(call, cancelled());
-  retire_settled(lock);
-  while (!roots_.empty()) sleep(nullptr, false, lock);
-  closed_ = true;
-  for (Seat& seat : seats_) seat.wake.notify_one();
+  if (error && !call.stopped())
+    mark_stopped(call, call.kind_ == Call::Kind::continuation ? error : cancelled(), deferred);
+  offer(call, deferred);
+  settle(call, deferred);
+  unlock_with_parent(call, parent);
 }
 
 }  // namespace octad::detail

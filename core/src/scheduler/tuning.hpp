@@ -1,4 +1,4 @@
-// The scheduler's tuning constants. `./run bench units launch small-sum` shows their effect.
+// The scheduler's tuning constants. `./run bench units launch small-sum fib wavefront` shows their effect.
 #pragma once
 
 #include <chrono>
@@ -24,13 +24,21 @@ inline constexpr std::size_t units_per_worker = 8;
 inline constexpr Duration head_start = 40us;
 /// How long a worker stays with a call while another call of the same priority waits.
 inline constexpr Duration time_slice = 1ms;
+/// While units are short, a worker runs up to this many between two looks at the clock.
+inline constexpr unsigned max_untimed_units = 64;
 /// An idle thread watches for work this long before it sleeps: about the cost of a few wake-ups.
 inline constexpr Duration spin_time = 100us;
 /// A spinning thread offers its CPU to other threads after this many turns, which is every few microseconds.
 inline constexpr unsigned spins_per_yield = 128;
-/// A thread tries the scheduler's lock this many times before it sleeps on it.
-inline constexpr int lock_attempts = 200;
-/// Each worker that joins a call wakes this many more, so that no one thread makes all the system calls.
-inline constexpr std::size_t wake_fan_out = 2;
+/// A worker that is woken and finds work to spare wakes this many more, so that all wake in logarithmic time.
+inline constexpr unsigned wake_fan_out = 2;
+/// A nested loop of at most this many indices takes them one by one: timing them would cost more than it could save.
+inline constexpr std::size_t untimed_loop = 16;
+/// A stolen fork of at most this many units makes do with the shares that need no allocation.
+inline constexpr std::size_t short_fork = 256;
+/// A worker has at most this many forks open. A thread's usual stack of 8 MiB has no room for more.
+inline constexpr std::size_t max_forks = 16 * KiB;
+/// A worker that waits for a task runs the most urgent of this many of its prerequisites at a time.
+inline constexpr std::size_t prerequisite_window = 64;
 
 }  // namespace octad::detail::tuning

@@ -22,7 +22,7 @@ std::shared_ptr<const ResultData> run_job(Runtime& runtime, const Kernels& kerne
                                           const RunOptions& options, PieceConsumer consumer);
 
 struct SubmittedJob {
-  std::shared_ptr<Submission> submission;
+  std::shared_ptr<Call> call;
   std::shared_ptr<const ResultData> result;  // Filled in when the job ends.
 };
 
@@ -88,7 +88,7 @@ auto submit_input(Runtime& runtime, Job job, Input<Access...> input, const RunOp
       SubmittedJob submitted = submit_job(runtime, {std::move(owned), kernels}, std::move(input.feeds), options,
                                           piece_consumer<Job>(std::move(consume)));
       outcome->emplace(std::move(submitted.result));
-      return Handle<ResultOf<Job>>(std::move(submitted.submission), std::move(outcome));
+      return Handle<ResultOf<Job>>(std::move(submitted.call), std::move(outcome));
     });
   } else {
     return Handle<NoResult>();

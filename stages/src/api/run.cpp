@@ -2,7 +2,6 @@
 #include <octad/run.hpp>
 #include <utility>
 
-#include "api/submission.hpp"
 #include "plan/map_reduce_job.hpp"
 #include "runtime/engine.hpp"
 
@@ -23,7 +22,7 @@ SubmittedJob submit_job(Runtime& runtime, std::shared_ptr<const Kernels> kernels
   Engine& engine = engine_of(runtime);
   const auto job = std::make_shared<MapReduceJob>(engine, std::move(kernels), std::move(feeds), engine.bounded(options),
                                                   std::move(consumer));
-  SubmittedJob submitted{std::make_shared<Submission>(job, engine.control()), job->result()};
+  SubmittedJob submitted{job, job->result()};
   engine.scheduler()->submit(job);
   return submitted;
 }

@@ -51,7 +51,7 @@ RuntimeOptions Communicator::with_share_of_node(const RuntimeOptions& options) {
 
 void Communicator::together(FunctionRef<void()> work) {
   if (std::this_thread::get_id() != thread_ ||
-      (runtime_ && engine_of(*runtime_).scheduler()->current_call() != nullptr))
+      (runtime_ && engine_of(*runtime_).scheduler()->current_worker() != nullptr))
     throw Error("a cluster is used only by the thread that made it, and not from inside a job");
   if (is_alone_) throw Error("the function that `gather` calls cannot use the cluster");
   if (ranks() == 1) return work();

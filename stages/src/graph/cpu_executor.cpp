@@ -94,7 +94,7 @@ class CpuExecutor final : public Executor {
       run_stage(work, area_data(area, worker), pass, stage);
     };
     const std::shared_ptr<Scheduler>& scheduler = engine_of(runtime_).scheduler();
-    PipelineCall call(scheduler, options_.priority,
+    PipelineCall call(*scheduler, options_.priority,
                       {work.passes.size(), segments_.size() + filter_states_.size(), areas_.size()}, run_unit);
     scheduler->run(call);
   }

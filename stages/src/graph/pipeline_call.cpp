@@ -6,8 +6,8 @@
 
 namespace octad::detail::graph {
 
-PipelineCall::PipelineCall(std::shared_ptr<Scheduler> scheduler, int priority, const Counts& counts, RunStage run_stage)
-    : Call(std::move(scheduler), priority, 0),
+PipelineCall::PipelineCall(Scheduler& scheduler, int priority, const Counts& counts, RunStage run_stage)
+    : Call(scheduler, priority, 0),
       counts_(counts),
       run_stage_(run_stage),
       slots_(counts.areas),

@@ -22,7 +22,7 @@ class PipelineCall final : public Call {
     std::size_t areas;
   };
 
-  PipelineCall(std::shared_ptr<Scheduler> scheduler, int priority, const Counts& counts, RunStage run_stage);
+  PipelineCall(Scheduler& scheduler, int priority, const Counts& counts, RunStage run_stage);
 
   bool run_unit(const Worker& worker) override;
   [[nodiscard]] std::size_t ready_units() const override { return ready_; }

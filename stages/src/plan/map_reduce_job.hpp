@@ -29,7 +29,6 @@ class MapReduceJob final : public Job {
 
   [[nodiscard]] double progress() const override { return counters_.progress.overall(); }
   void interrupt() noexcept override { plan_->interrupt(); }
-  [[nodiscard]] bool has_conclusion() const override { return true; }
 
   // An `Event` may keep the call for long, so everything is freed here.
   void conclude() override {
