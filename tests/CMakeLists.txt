@@ -102,3 +102,24 @@ octad_expect_error(OwningKey "a Key must be")
 octad_expect_error(OwningValue "a Value must be")
 octad_expect_error(MutableCombine "declare it as `Value combine")
 octad_expect_error(WrongItem "declare `void map")
+
+# Code that must get a warning, though the headers are a system's, as those of an installed package are.
+list(TRANSFORM syntax_check REPLACE "^-I" "-isystem")
+set(trap_warnings "dropping a Handle" "the span that reduce is given" "the result has the identity's type")
+foreach(trap 0 1 2 3)
+  add_test(NAME compile/trap${trap} COMMAND ${syntax_check} -DTRAP=${trap} ${CMAKE_CURRENT_SOURCE_DIR}/stages/traps.cpp)
+  if(trap EQUAL 0)
+    set_tests_properties(compile/trap0 PROPERTIES FAIL_REGULAR_EXPRESSION "warning: ")
+  else()
+    list(POP_FRONT trap_warnings warning)
+    set_tests_properties(compile/trap${trap} PROPERTIES PASS_REGULAR_EXPRESSION "warning: .*octad: ${warning}"
+                                                        FAIL_REGULAR_EXPRESSION "error: ")
+  endif()
+endforeach()
+
+# Models of the scheduler's protocols, for the Spin model checker.
+foreach(model steal wake)
+  add_test(NAME model/${model} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/check
+                                       ${CMAKE_CURRENT_SOURCE_DIR}/model/${model}.pml)
+  set_tests_properties(model/${model} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
 #include <numeric>
@@ -54,7 +55,7 @@ TEST_CASE("a runtime starts and ends, or says why it cannot") {
   check_under_every_fault([&](Runtime& /*unused*/) {
     Runtime own({.workers = 3});
     Handle<int> task = spawn(own, [] { return 1; });
-    task.on_progress(std::chrono::hours(1), [](double) {});  // Starts the control thread.
+    task.on_progress(std::chrono::hours(1), [](double) {});  // Starts the handlers' thread.
     return task.get() == 1 && own.info().workers == 3;
   });
 }
@@ -236,6 +237,59 @@ TEST_CASE("tasks that wait for each other survive or name each fault") {
   };
   check_under_every_fault([&](Runtime& runtime) { return spawn(runtime, [&] { return diamond(runtime); }).get(); },
                           {.workers = 1});
+}
+
+TEST_CASE("groups and continuations survive or name each fault") {
+  const auto tasks = [](Runtime& runtime) {
+    std::atomic<int> ran = 0;
+    TaskGroup group(runtime);
+    for (int i = 0; i < 20; ++i)
+      group.run([&, large = std::array<int, 20>{1}] { group.run([&ran, one = large[0]] { ran += one; }); });
+    group.wait();
+    return then(runtime, std::plus<>{}, spawn(runtime, [&] { return ran.load(); }), spawn(runtime, [] { return 1; }))
+               .get() == 21;
+  };
+  check_under_every_fault(
+      [&](Runtime& runtime) { return tasks(runtime) && spawn(runtime, [&] { return tasks(runtime); }).get(); },
+      {.workers = 3});
+}
+
+TEST_CASE("forks and groups of small functions allocate nothing, stolen or not") {
+  Runtime runtime({.workers = 8});
+  const std::function<int(int)> leaves = [&](int depth) {
+    if (depth == 0) return 1;
+    std::array<int, 3> counts{};
+    TaskGroup group(runtime);
+    group.run([&] { counts[0] = leaves(depth - 1); });
+    const auto term = [&](std::size_t) { return leaves(depth - 1); };
+    sections(
+        runtime, [&] { counts[1] = parallel_reduce(runtime, 6, 0, term, std::plus<>{}); }, [&] { counts[2] = 1; });
+    group.wait();
+    return counts[0] + counts[1] * counts[2];
+  };
+  const Injection counting({}, UINT64_MAX);
+  int total = 0;
+  sections(runtime, [&] { total = leaves(7); });
+  const std::uint64_t allocations = Injection::calls();
+  CHECK(allocations == 0);
+  CHECK(total == 823'543);
+}
+
+TEST_CASE("scans, pipelines and stable sorts survive or name each fault") {
+  std::vector<std::size_t> numbers(20'000);
+  const auto algorithms = [&](Runtime& runtime) {
+    std::ranges::fill(numbers, 1);
+    exclusive_scan(runtime, numbers, numbers, 0, std::plus<>{});
+    stable_sort(runtime, numbers, [](std::size_t a, std::size_t b) { return a > b; });
+    stable_sort_by_key(runtime, numbers, [](std::size_t number) { return double(number); });
+    std::size_t next = 0;
+    std::size_t last = 0;
+    ordered_pipeline(
+        runtime, 4, [&] { return next < 100 ? std::optional(next++) : std::nullopt; },
+        [&](std::size_t index) { return numbers[index]; }, [&](std::size_t number) { last = number; });
+    return last == 99;
+  };
+  check_under_every_fault(algorithms, {.workers = 3});
 }
 
 TEST_CASE("loops survive or name each fault") {

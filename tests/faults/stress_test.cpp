@@ -67,8 +67,8 @@ class Trial {
         nested_seed_(random_()) {}
 
   void perform() {
-    constexpr std::array kinds{&Trial::sum,  &Trial::group, &Trial::read, &Trial::loop,
-                               &Trial::fold, &Trial::order, &Trial::chain};
+    constexpr std::array kinds{&Trial::sum,   &Trial::group, &Trial::read,   &Trial::loop,  &Trial::fold, &Trial::order,
+                               &Trial::chain, &Trial::halve, &Trial::gather, &Trial::relay, &Trial::pipe, &Trial::scan};
     try {
       round_.expect((this->*kinds.at(below(kinds.size())))(), "a wrong answer");
       round_.expect(!thrown_, "an exception was lost");
@@ -216,9 +216,15 @@ class Trial {
       return a < b;
     };
     const SortOptions chosen{.priority = priority_, .max_workers = static_cast<unsigned>(below(4))};
-    const bool plain = below(2) == 0;
+    const std::size_t how = below(4);
+    const auto call = [&] {
+      if (how == 0) sort(round_.runtime, items, chosen);
+      if (how == 1) sort(round_.runtime, items, less, chosen);
+      if (how == 2) stable_sort(round_.runtime, items, less, chosen);
+      if (how == 3) stable_sort_by_key(round_.runtime, items, std::identity{}, chosen);
+    };
     try {
-      launch([&] { plain ? sort(round_.runtime, items, chosen) : sort(round_.runtime, items, less, chosen); });
+      launch(call);
     } catch (...) {
       std::ranges::sort(items);
       round_.expect(items == expected, "a sort that stopped lost an element");
@@ -248,6 +254,76 @@ class Trial {
       for (Handle<void>& task : tasks) task.get();  // The first that failed says why.
     }
     return finished == size_;
+  }
+
+  /// Visits the items from `first` up to `last` in a recursion, each of whose levels forks in a way of its own.
+  void split(std::size_t first, std::size_t last, PerWorker<std::size_t>& visited) {
+    if (last - first == 1) return visit(first), void(visited.get() += first + 1);
+    const std::size_t choice = (nested_seed_ + first * 31 + last) * 0x9E3779B97F4A7C15 >> 40;
+    const std::size_t middle = first + 1 + choice % (last - first - 1);
+    const auto left = [&] { split(first, middle, visited); };
+    const auto right = [&] { split(middle, last, visited); };
+    if (choice % 4 < 2) return sections(round_.runtime, left, right);
+    if (choice % 4 == 2) {
+      const LoopOptions chosen{.priority = choice % 64 == 2 ? 1 : -2};
+      return parallel_for(
+          round_.runtime, 2, [&](std::size_t half) { half == 0 ? left() : right(); }, chosen);
+    }
+    TaskGroup group(round_.runtime, {.priority = -2});
+    group.run(left);
+    choice % 8 == 3 ? group.run(right) : right();
+    group.wait();
+  }
+
+  bool halve() {
+    PerWorker<std::size_t> visited(round_.runtime);
+    launch([&] { sections(round_.runtime, [&] { split(0, size_, visited); }); });
+    return std::accumulate(visited.begin(), visited.end(), std::size_t{0}) == size_ * (size_ + 1) / 2;
+  }
+
+  // A group's functions add more, like the nodes of a heap.
+  bool gather() {
+    std::vector<int> visits(size_);
+    std::function<void(std::size_t)> add;
+    TaskGroup group(round_.runtime, {.priority = priority_});
+    add = [&](std::size_t item) {
+      if (item >= size_) return;
+      group.run([&, item] { visit(item), ++visits[item], add(2 * item + 1), add(2 * item + 2); });
+    };
+    add(0);
+    if (cancels_ && below(2) == 0) throw Cancelled();  // Drops the group.
+    if (cancels_) group.cancel();
+    group.wait();
+    return std::ranges::all_of(visits, [](int count) { return count == 1; });
+  }
+
+  bool relay() {
+    size_ = 1 + size_ % 12;
+    const auto source = [this](std::size_t item) {
+      return spawn(round_.runtime, [this, item] { return visit(item), item; }, {.priority = priority_});
+    };
+    auto total = source(0);
+    for (std::size_t item = 1; item < size_; ++item)
+      total = then(round_.runtime, std::plus<>{}, std::move(total), source(item));
+    return finish(std::move(total)) == size_ * (size_ - 1) / 2;
+  }
+
+  bool pipe() {
+    std::size_t produced = 0;
+    std::size_t consumed = 0;
+    const auto produce = [&] { return produced != size_ ? std::optional(produced++) : std::nullopt; };
+    const auto transform = [this](std::size_t item) { return visit(item), item; };
+    const auto consume = [&](std::size_t item) { round_.expect(item == consumed++, "an item came out of turn"); };
+    launch([&, most = 1 + below(20)] { ordered_pipeline(round_.runtime, most, produce, transform, consume); });
+    return consumed == size_;
+  }
+
+  bool scan() {
+    std::vector<std::size_t> totals(size_);
+    const auto terms = std::views::iota(std::size_t{0}, size_) |
+                       std::views::transform([this](std::size_t item) { return visit(item), item; });
+    launch([&] { inclusive_scan(round_.runtime, terms, totals, std::plus<>{}); });
+    return totals.back() == size_ * (size_ - 1) / 2;
   }
 
   Round& round_;

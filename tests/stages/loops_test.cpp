@@ -21,6 +21,13 @@ TEST_CASE("parallel_for visits each index once, whatever the grain") {
   });
 }
 
+TEST_CASE("a negative count is an empty loop") {
+  Runtime runtime({.workers = 1});
+  CHECK_NOTHROW(parallel_for(runtime, -1, [](std::size_t) { throw std::range_error(""); }));
+  CHECK(parallel_reduce(
+            runtime, -5L, 7, [](std::size_t) { return 1; }, std::plus<>{}) == 7);
+}
+
 TEST_CASE("parallel_reduce combines in index order") {
   for_each_runtime([](Setup& setup) {
     const auto digits = [](std::size_t i) { return std::to_string(i); };

@@ -24,6 +24,13 @@ std::vector<unsigned> chosen_cpus(std::vector<unsigned> allowed, std::span<const
   return allowed;
 }
 
+std::vector<unsigned> numbers_of(const std::vector<Cpu>& cpus) {
+  std::vector<unsigned> numbers(cpus.size());
+  std::ranges::transform(cpus, numbers.begin(), &Cpu::number);
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
 std::string model_of(hwloc_topology_t topology) {
   hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
   const char* model = package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
@@ -75,9 +82,11 @@ std::string counted(const std::vector<Cpu>& cpus, unsigned Cpu::*part, const std
 
 }  // namespace
 
-Topology::Topology(const HwlocHandle& hwloc, std::span<const unsigned> wanted) : cpu_model_(model_of(hwloc.get())) {
+Topology::Topology(const HwlocHandle& hwloc, std::span<const unsigned> wanted, const Topology* outer)
+    : cpu_model_(model_of(hwloc.get())) {
   hwloc_topology_t topology = hwloc.get();
-  const std::vector<unsigned> chosen = chosen_cpus(hwloc.allowed_cpus(), wanted);
+  const std::vector<unsigned> chosen =
+      chosen_cpus(outer != nullptr ? numbers_of(outer->cpus()) : hwloc.allowed_cpus(), wanted);
   for (hwloc_obj_t unit = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0); unit != nullptr; unit = unit->next_cousin) {
     if (std::ranges::binary_search(chosen, unit->os_index)) cpus_.push_back(describe(topology, unit));
   }

@@ -22,8 +22,9 @@ class Topology {
     std::size_t shared_cache_bytes = 0;   ///< Its share of L3.
   };
 
-  /// If `wanted` is not empty, it takes only those CPUs, and throws if one of them is not allowed.
-  Topology(const HwlocHandle& hwloc, std::span<const unsigned> wanted);
+  /// If `wanted` is not empty, it takes only those CPUs, and throws if one of them is not allowed. The CPUs of
+  /// `outer` are allowed in place of the thread's own.
+  Topology(const HwlocHandle& hwloc, std::span<const unsigned> wanted, const Topology* outer = nullptr);
 
   /// The CPUs in the order in which workers should take them: every core before a second thread of any, and the pools
   /// in turn.

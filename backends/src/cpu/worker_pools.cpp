@@ -13,6 +13,9 @@ namespace {
 
 constexpr unsigned max_workers = 4096;
 
+// Set in a worker's thread, whose own mask may be one CPU, for the sake of a runtime that is made inside a unit.
+constinit thread_local const Topology* outer_topology = nullptr;
+
 template <class Key>
 unsigned index_of(std::map<Key, unsigned>& seen, const Key& key) {
   return seen.emplace(key, static_cast<unsigned>(seen.size())).first->second;
@@ -20,7 +23,8 @@ unsigned index_of(std::map<Key, unsigned>& seen, const Key& key) {
 
 }  // namespace
 
-WorkerPools::WorkerPools(const RuntimeOptions& options, const HwlocHandle& hwloc) : topology_(hwloc, options.cpus) {
+WorkerPools::WorkerPools(const RuntimeOptions& options, const HwlocHandle& hwloc)
+    : topology_(hwloc, options.cpus, outer_topology) {
   if (options.workers > max_workers) throw Error("a runtime has at most " + std::to_string(max_workers) + " workers");
   const auto cpus = static_cast<unsigned>(topology_.cpus().size());
   const unsigned count = options.workers != 0 ? options.workers : std::min(cpus, cgroup_cpu_quota().value_or(cpus));
@@ -57,8 +61,11 @@ std::vector<Worker> WorkerPools::place(unsigned count) {
 }
 
 void WorkerPools::start(const Worker& worker, const HwlocHandle& hwloc) {
-  std::thread& thread = threads_.emplace_back(
-      start_thread("octad-" + std::to_string(worker.id), [this, id = worker.id] { scheduler_->serve(id); }));
+  std::thread& thread =
+      threads_.emplace_back(start_thread("octad-" + std::to_string(worker.id), [this, id = worker.id] {
+        outer_topology = &topology_;
+        scheduler_->serve(id);
+      }));
   std::vector<unsigned> numbers;
   for (const Topology::Cpu& cpu : worker.cpu >= 0 ? std::span(&cpu_of(worker.id), 1) : topology_.cpus())
     numbers.push_back(cpu.number);

@@ -97,11 +97,7 @@ void ControlThread::stop() {
   }
   if (!loop) return;
   loop->running.cancel();
-  if (thread_.get_id() == std::this_thread::get_id()) {
-    thread_.detach();  // A completion handler is destroying the runtime.
-  } else {
-    thread_.join();
-  }
+  thread_.join();
 }
 
 void ControlThread::post(Handler handler) {

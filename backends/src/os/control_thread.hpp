@@ -9,9 +9,9 @@
 
 namespace octad::detail {
 
-/// The one event-driven thread of a runtime, for reads, timers, progress reports and completion handlers. It starts on
-/// first use. Only this thread reads pipes, and a block of a file that it is reading holds up the later ones, so a slow
-/// handler stalls the jobs that read. Handlers must not throw.
+/// The one event-driven thread of a runtime, for reads and timers. It starts on first use. Only this thread reads
+/// pipes, and a block of a file that it is reading holds up the later ones, so a handler must not wait. Nor may it
+/// throw.
 class ControlThread {
  public:
   using Handler = std::function<void()>;

@@ -41,7 +41,7 @@ class alignas(cache_line) TaskPool {
     FreeObject* next;
   };
 
-  static constexpr std::size_t step = 32;  // Sizes are rounded up to a multiple of this.
+  static constexpr std::size_t step = 16;  // Sizes are rounded up to a multiple of this.
 
   TaskPool(std::shared_ptr<NodeAllocators> allocators, unsigned node)
       : allocators_(std::move(allocators)), slabs_((*allocators_)[node]) {}

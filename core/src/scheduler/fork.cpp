@@ -25,32 +25,35 @@ inline Fork::Fork(Seat& owner, const LoopWork& work, int least_priority)
 
 // Returns when no index is left, or a thief has taken the rest.
 [[gnu::always_inline]] inline void Fork::run_alone(auto next_grain) {
-  Scheduler& scheduler = owner_.scheduler;
+  Seat& seat = owner_;
   const auto check = [&] {
-    if (scheduler.stopped(owner_)) [[unlikely]]
+    if (seat.scheduler.stopped(seat)) [[unlikely]]
       checkpoint();
   };
   const std::size_t count = work_.count;
-  IndexRange unit{0, std::min(next_grain(0), count)};
-  first_fork = owner_.forks.size();
+  std::size_t next = std::min(next_grain(0), count);
+  first_fork = seat.forks.size();
   check();
-  if (unit.last != count) {
-    owner_.forks.push(*this, unclaimed_ = unit.last, priority);
+  if (next != count) {
+    seat.forks.push(*this, unclaimed_ = next, priority);
     ++first_fork;
-    scheduler.announce_fork(owner_, priority);
+    seat.scheduler.announce_fork(seat, priority);
   }
-  for (;;) {
-    work_.body(unit.first, unit.last);
-    after_unit(owner_);
+  for (std::size_t first = 0;;) {
+    work_.body(first, next);
+    after_unit(seat);
     check();
-    if (unit.last == count) return;
-    unit = {unit.last, unit.last + std::min(next_grain(unit.last - unit.first), count - unit.last)};
-    const std::size_t rest = unit.last != count ? unit.last : 0;
-    if (!owner_.forks.claim(unit.first, rest)) return;
+    if (next == count) return;
+    const std::size_t items = next_grain(next - first);
+    first = next;
+    next += std::min(items, count - first);
+    // The last unit takes the fork off the deque. Arithmetic does that, since a branch would often be mispredicted.
+    const auto is_last = std::size_t{next == count};
+    const std::size_t rest = next & (is_last - 1);
+    if (!seat.forks.claim(first, rest)) [[unlikely]]
+      return;
     unclaimed_ = rest;
-    if (rest != 0) continue;
-    owner_.forks.pop();
-    --first_fork;
+    seat.forks.shrink_to(first_fork -= is_last);
   }
 }
 

@@ -50,8 +50,9 @@ class alignas(cache_line) ForkDeque {
   bool claim(std::size_t first, std::size_t next) {
     return std::atomic_ref(slots_[size() - 1].next).compare_exchange_strong(first, next, std::memory_order_acq_rel);
   }
-  /// The newest fork must have nothing left to claim.
-  void pop() { size_.store(size() - 1, std::memory_order_release); }
+  /// The forks that go must have nothing left to claim.
+  void shrink_to(std::size_t size) { size_.store(size, std::memory_order_release); }
+  void pop() { shrink_to(size() - 1); }
 
   // A group's side.
 

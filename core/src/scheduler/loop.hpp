@@ -4,15 +4,13 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
-#include <octad/detail/function_ref.hpp>
+#include <octad/detail/loop_body.hpp>
 #include <span>
 
 #include "scheduler/call.hpp"
 #include "scheduler/grain.hpp"
 
 namespace octad::detail {
-
-using LoopBody = FunctionRef<void(std::size_t, std::size_t)>;
 
 /// What a loop is to do: call `body(first, last)` for ranges that cover the indices below `count`.
 struct LoopWork {

@@ -7,37 +7,35 @@
 
 #include "scheduler/checkpoint.hpp"
 #include "scheduler/lazy_frame.hpp"
-#include "scheduler/tuning.hpp"
+#include "scheduler/time_slice.hpp"
 
 namespace octad::detail {
 
 /// A free worker's way round the sources of work: the queue of each seat, and then the forks of each seat, both from
-/// its own pool first. It stays with a source for as long as that has work. Once in each time slice it moves on
+/// its own pool first. It stays with a source for as long as that has work, and returns to its own queue
+/// when it has put work there. Once in each time slice it moves on
 /// regardless, so that work of equal priority takes turns.
 class Scheduler::Search {
  public:
-  Search(Scheduler& scheduler, const Seat& own) : scheduler_(scheduler), own_(own), seats_(scheduler.workers()) {}
+  Search(Scheduler& scheduler, Seat& own) : scheduler_(scheduler), own_(own), seats_(scheduler.workers()) {}
 
-  bool join_most_urgent(Visit& visit) {
-    const Instant now = Clock::now();
-    const bool new_turn = now >= turn_ends_;
-    if (new_turn) {
-      source_ = turn_ + 1;
-      turn_ends_ = now + tuning::time_slice;
-    }
+  bool join_most_urgent(Visit& visit, const Departure& last) {
+    const bool new_turn = last.cut_short || slice_.ends_with_this_unit();
+    if (new_turn) source_ = turn_ + 1;
+    if (!new_turn && last.released_work) source_ = 0;
     for (;;) {
       const int top = scheduler_.top();
       const Urgency found = go_round(top, visit);
       if (visit.call.load(std::memory_order_relaxed) != nullptr) break;
-      if (found == no_work) return false;
+      if (found == no_work) {
+        source_ = 0;
+        return false;
+      }
       if (found < top) scheduler_.lower_top(top, static_cast<int>(found));
     }
     if (new_turn) turn_ = source_;
     return true;
   }
-
-  /// Makes the worker's own queue the next source.
-  void go_home() { source_ = 0; }
 
  private:
   // Returns the priority of the most urgent work that it saw.
@@ -45,7 +43,7 @@ class Scheduler::Search {
     Urgency most = no_work;
     const unsigned sources = 2 * seats_;
     for (unsigned step = 0; step < sources; ++step, ++source_) {
-      source_ %= sources;
+      if (source_ >= sources) source_ = 0;
       const bool is_queue = source_ < seats_;
       Seat& seat = neighbour(is_queue ? source_ : source_ - seats_);
       const Urgency urgency = is_queue ? seat.ready.urgency() : seat.forks.urgency(least);
@@ -64,6 +62,7 @@ class Scheduler::Search {
 
   // The seats in order of distance: this one, the others of its pool, and the rest.
   [[nodiscard]] Seat& neighbour(unsigned distance) const {
+    if (distance == 0) return own_;
     const auto [first, size] = own_.pool_places;
     const unsigned place =
         distance < size ? first + (own_.place - first + distance) % size : (first + distance) % seats_;
@@ -71,11 +70,11 @@ class Scheduler::Search {
   }
 
   Scheduler& scheduler_;
-  const Seat& own_;
+  Seat& own_;
   unsigned seats_;
   unsigned source_ = 0;
   unsigned turn_ = 0;  // The source with which the last time slice began.
-  Instant turn_ends_{};
+  TimeSlice slice_;
 };
 
 Scheduler::Scheduler(std::span<const Worker> workers)
@@ -100,16 +99,14 @@ void Scheduler::serve(unsigned worker) {
   const Sitting sitting(seat);
   Search search(*this, seat);
   while (idle_.await_work(worker, look())) {
-    for (bool released_work = false;;) {
+    for (Departure last;;) {
       Visit visit(seat);
-      if (!search.join_most_urgent(visit)) break;
+      if (!search.join_most_urgent(visit, last)) break;
       idle_.found_work(worker, look());
       // The worker woke nobody for the first call that it released, and may have chosen another after all.
-      if (released_work && !seat.ready.empty()) idle_.work_is_ready();
-      released_work = work(visit, {.outranked_above = visit.priority, .picks_next = true}).released_work;
-      if (released_work) search.go_home();
+      if (last.released_work && !seat.ready.empty()) idle_.work_is_ready();
+      last = work(visit, {.outranked_above = visit.priority, .picks_next = true});
     }
-    search.go_home();
     idle_.found_nothing(worker);
   }
 }
@@ -146,7 +143,7 @@ Seat& Scheduler::home_seat() {
 }
 
 // A stop reaches the calls of the tree, and a fork that has no call is stopped with the nearest one around it.
-bool Scheduler::look_for_stop(Seat& seat) const {
+[[gnu::noinline]] bool Scheduler::look_for_stop(Seat& seat) const {
   const std::uint64_t stops = stops_.load();
   const Frame* frame = seat.frame;
   while (frame->call.load(std::memory_order_acquire) == nullptr) frame = frame->outer;

@@ -156,7 +156,7 @@ class Scheduler  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps c
   [[nodiscard]] auto look() const {
     return [this] { return look_for_work(); };
   }
-  bool look_for_stop(Seat& seat) const;
+  [[gnu::cold]] bool look_for_stop(Seat& seat) const;
 
   // scheduler_visits.cpp
   static bool runnable(const Call& call) OCTAD_REQUIRES(call.lock_);

@@ -1,36 +1,11 @@
 // Offering a call to the workers, joining it, running its units, and leaving it.
-#include <algorithm>
-#include <utility>
-
 #include "scheduler/cap.hpp"
 #include "scheduler/lazy_frame.hpp"
 #include "scheduler/scheduler.hpp"
-#include "scheduler/tuning.hpp"
+#include "scheduler/time_slice.hpp"
 
 namespace octad::detail {
 namespace {
-
-/// Times a visit, and reads the clock less and less often while the units are short.
-class TimeSlice {
- public:
-  explicit TimeSlice(unsigned untimed_units) : countdown_(untimed_units) {}
-
-  bool ends_with_this_unit() { return --countdown_ == 0 && read_clock(); }
-
- private:
-  bool read_clock() {
-    const Instant now = Clock::now();
-    if (end_ == Instant{}) end_ = now + tuning::time_slice;
-    const bool short_units = now - std::exchange(last_, now) < tuning::unit_time / 4;
-    countdown_ = stride_ = short_units ? std::min(4 * stride_, tuning::max_untimed_units) : 1;
-    return now >= end_;
-  }
-
-  unsigned countdown_;
-  unsigned stride_ = 1;
-  Instant last_{};
-  Instant end_{};
-};
 
 /// The innermost of `cap` and those around it that counts the worker in `frame` already.
 const Cap* held_cap(const Cap* cap, const Frame* frame, auto cap_of) {

@@ -30,6 +30,8 @@ inline constexpr unsigned max_untimed_units = 64;
 inline constexpr Duration spin_time = 100us;
 /// A spinning thread offers its CPU to other threads after this many turns, which is every few microseconds.
 inline constexpr unsigned spins_per_yield = 128;
+/// A worker that finds no stage of a pipeline ready spins this many turns, a few microseconds, before it leaves.
+inline constexpr unsigned pipeline_patience = 128;
 /// A worker that is woken and finds work to spare wakes this many more, so that all wake in logarithmic time.
 inline constexpr unsigned wake_fan_out = 2;
 /// A nested loop of at most this many indices takes them one by one: timing them would cost more than it could save.

@@ -63,6 +63,12 @@ class OCTAD_LOCKING(scoped_lockable) SpinGuard {
   explicit SpinGuard(SpinLock& lock) OCTAD_ACQUIRES(lock) : lock_(lock) { lock_.lock(); }
   SpinGuard(const SpinGuard&) = delete;
   SpinGuard& operator=(const SpinGuard&) = delete;
+  /// If the lock is taken, it first stays away for so many turns, which lets the holder keep the data in its cache.
+  SpinGuard(SpinLock& lock, unsigned back_off) OCTAD_ACQUIRES(lock) OCTAD_HAND_OVER_HAND : lock_(lock) {
+    if (lock_.try_lock()) return;
+    for (unsigned turn = 0; turn < back_off; ++turn) relax();
+    lock_.lock();
+  }
   ~SpinGuard() OCTAD_RELEASES() { lock_.unlock(); }
 
  private:

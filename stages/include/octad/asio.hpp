@@ -72,7 +72,7 @@ struct StartJob {
 }  // namespace detail
 
 /// Runs a copy of `job`, and completes with `void(std::exception_ptr, Result)` on the handler's executor. A handler
-/// without one runs on the runtime's control thread, which it should not block.
+/// without one runs on a thread of the runtime, one handler at a time.
 template <class Job, class Input, class Token>
 auto async_run(Runtime& runtime, Job job, Input&& input, RunOptions options, Token&& token) {
   auto feeds = detail::checked_input(std::forward<Input>(input));

@@ -6,15 +6,19 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <octad/detail/fields.hpp>
 #include <octad/detail/function_ref.hpp>
+#include <octad/detail/loop_body.hpp>
 #include <octad/detail/out_of_memory.hpp>
 #include <octad/inputs.hpp>
 #include <octad/options.hpp>
 #include <octad/runtime.hpp>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -22,9 +26,19 @@ namespace octad {
 
 namespace detail {
 
+/// The number of a loop's indices, from any type of number. A negative one is 0.
+struct Count {
+  Count() = default;
+  template <std::convertible_to<std::size_t> Number>
+  Count(const Number& number) : value(static_cast<std::size_t>(number)) {  // NOLINT(google-explicit-constructor)
+    if constexpr (std::is_signed_v<Number>) value = number > 0 ? value : 0;
+  }
+
+  std::size_t value = 0;
+};
+
 /// Calls `body(begin, end)` for ranges that cover the indices below `count`.
-void run_loop(Runtime& runtime, std::size_t count, FunctionRef<void(std::size_t, std::size_t)> body,
-              const LoopOptions& options, unsigned max_workers = 0);
+void run_loop(Runtime& runtime, std::size_t count, LoopBody body, const LoopOptions& options, unsigned max_workers = 0);
 
 struct BlockTransform {
   const std::byte* input = nullptr;
@@ -47,41 +61,79 @@ struct ReductionTree {
   std::size_t leaf;
 };
 
-}  // namespace detail
+/// The values of a round's leaves. Those of a short reduction are on the stack, so that its fork allocates nothing.
+template <class T>
+class LeafValues {
+ public:
+  explicit LeafValues(std::size_t count) {
+    if (count > few_.size()) many_ = as_library([count] { return std::vector<std::optional<T>>(count); });
+    all = {many_.empty() ? few_.data() : many_.data(), count};
+  }
 
-/// Calls `body(i)` for each `i` below `count`.
-template <class Body>
-void parallel_for(Runtime& runtime, std::size_t count, Body&& body, const LoopOptions& options = {}) {
-  const auto range = [&body](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) body(i);
-  };
-  detail::run_loop(runtime, count, range, options);
-}
+  std::span<std::optional<T>> all;
 
-/// Combines `term(i)` for each `i` below `count` in index order, over a tree that depends on `count` alone.
+ private:
+  std::array<std::optional<T>, std::min<std::size_t>(16, 1024 / sizeof(T))> few_;
+  std::vector<std::optional<T>> many_;
+};
+
 template <class T, class Term, class Combine>
-T parallel_reduce(Runtime& runtime, std::size_t count, T identity, Term&& term, Combine&& combine,
-                  const LoopOptions& options = {}) {
-  const detail::ReductionTree tree(count);
+T reduce(Runtime& runtime, std::size_t count, const T& identity, Term& term, Combine& combine,
+         const LoopOptions& options) {
+  const ReductionTree tree(count);
   T total = identity;
   for (std::size_t first = 0; first < count;) {
-    const std::size_t last = first + std::min(count - first, tree.leaf * detail::ReductionTree::leaves_in_round);
-    auto leaves = detail::as_library([&] { return std::vector<std::optional<T>>((last - first - 1) / tree.leaf + 1); });
-    const auto fold_leaf = [&](std::size_t leaf) {
-      const std::size_t begin = first + leaf * tree.leaf;
-      const std::size_t end = begin + std::min(tree.leaf, last - begin);
-      T sum = identity;
-      for (std::size_t i = begin; i < end; ++i) sum = combine(std::move(sum), term(i));
-      leaves[leaf].emplace(std::move(sum));
+    const std::size_t last = first + std::min(count - first, tree.leaf * ReductionTree::leaves_in_round);
+    LeafValues<T> leaves((last - first - 1) / tree.leaf + 1);
+    const auto fold_leaves = [&](std::size_t first_leaf, std::size_t last_leaf) {
+      for (std::size_t leaf = first_leaf; leaf < last_leaf; ++leaf) {
+        const std::size_t begin = first + leaf * tree.leaf;
+        const std::size_t end = begin + std::min(tree.leaf, last - begin);
+        T sum = identity;
+        for (std::size_t i = begin; i < end; ++i) sum = combine(std::move(sum), term(i));
+        leaves.all[leaf].emplace(std::move(sum));
+      }
     };
     const std::size_t grain = options.grain == 0 ? 0 : (options.grain - 1) / tree.leaf + 1;
-    parallel_for(runtime, leaves.size(), fold_leaf, {.grain = grain, .priority = options.priority});
-    for (std::optional<T>& leaf : leaves) {
+    run_loop(runtime, leaves.all.size(), fold_leaves, {.grain = grain, .priority = options.priority});
+    for (std::optional<T>& leaf : leaves.all) {
       if (leaf) total = combine(std::move(total), *std::move(leaf));
     }
     first = last;
   }
   return total;
+}
+
+/// Whether a sum of type `T` would cut terms short.
+template <class T, class Term>
+concept Narrower =
+    std::is_arithmetic_v<T> && std::is_arithmetic_v<Term> &&
+    (std::is_integral_v<T> == std::is_integral_v<Term> ? sizeof(T) < sizeof(Term) : std::is_integral_v<T>);
+
+}  // namespace detail
+
+/// Calls `body(i)` for each `i` below `count`.
+template <class Body>
+void parallel_for(Runtime& runtime, detail::Count count, Body&& body, const LoopOptions& options = {}) {
+  const auto range = [&body](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) body(i);
+  };
+  if (count.value != 0) detail::run_loop(runtime, count.value, range, options);
+}
+
+/// Combines `term(i)` for each `i` below `count` in index order, over a tree that depends on `count` alone.
+template <class T, class Term, class Combine>
+T parallel_reduce(Runtime& runtime, detail::Count count, T identity, Term&& term, Combine&& combine,
+                  const LoopOptions& options = {}) {
+  return detail::reduce(runtime, count.value, identity, term, combine, options);
+}
+
+template <class T, class Term, class Combine>
+  requires detail::Narrower<T, std::remove_cvref_t<std::invoke_result_t<Term&, std::size_t&>>>
+[[deprecated("octad: the result has the identity's type, which is narrower than the terms': write 0.0, say, for 0")]] T
+parallel_reduce(Runtime& runtime, detail::Count count, T identity, Term&& term, Combine&& combine,
+                const LoopOptions& options = {}) {
+  return detail::reduce(runtime, count.value, identity, term, combine, options);
 }
 
 /// Calls each function once, side by side where workers are free.

@@ -14,12 +14,16 @@
 #include <octad/lines.hpp>
 #include <octad/loops.hpp>
 #include <octad/options.hpp>
+#include <octad/per_worker.hpp>
+#include <octad/pipeline.hpp>
 #include <octad/portable.hpp>
 #include <octad/result.hpp>
 #include <octad/run.hpp>
 #include <octad/runtime.hpp>
+#include <octad/scan.hpp>
 #include <octad/sort.hpp>
 #include <octad/source.hpp>
+#include <octad/stable_sort.hpp>
 #include <octad/stats.hpp>
 #include <octad/tasks.hpp>
 #include <octad/trace.hpp>

@@ -95,6 +95,9 @@ auto submit_input(Runtime& runtime, Job job, Input<Access...> input, const RunOp
   }
 }
 
+template <class Job>
+concept ReturnsItsSpan = ReducesToOne<Job> && std::is_same_v<Reduced<Job>, std::span<const ValueOfJob<Job>>>;
+
 }  // namespace detail
 
 /// Runs `job` over `input`, and returns its `Result`. The calling thread may take part.
@@ -124,5 +127,38 @@ template <class Job, class Input, class Consume>
   return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,
                               std::move(consume));
 }
+
+// A warning from inside an installed header is not shown, so these are chosen by overloading, in the caller's code.
+#define OCTAD_SPAN_WARNING \
+  deprecated("octad: the span that reduce is given lasts only for that call: return a std::vector of its values")
+
+template <detail::ReturnsItsSpan Job, class Input>
+[[OCTAD_SPAN_WARNING]] auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options = {}) {
+  return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,
+                           detail::NoConsumer{});
+}
+
+template <detail::ReturnsItsSpan Job, class Input>
+[[OCTAD_SPAN_WARNING, nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input,
+                                              const RunOptions& options = {}) {
+  return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,
+                              detail::NoConsumer{});
+}
+
+template <detail::ReturnsItsSpan Job, class Input, class Consume>
+[[OCTAD_SPAN_WARNING]] auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options,
+                                Consume consume) {
+  return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,
+                           std::move(consume));
+}
+
+template <detail::ReturnsItsSpan Job, class Input, class Consume>
+[[OCTAD_SPAN_WARNING, nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input, const RunOptions& options,
+                                              Consume consume) {
+  return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,
+                              std::move(consume));
+}
+
+#undef OCTAD_SPAN_WARNING
 
 }  // namespace octad

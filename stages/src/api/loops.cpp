@@ -3,11 +3,14 @@
 #include <octad/detail/out_of_memory.hpp>
 #include <octad/error.hpp>
 #include <octad/loops.hpp>
+#include <octad/per_worker.hpp>
+#include <octad/scan.hpp>
 #include <string>
 
 #include "memory/staging_area.hpp"
 #include "runtime/engine.hpp"
 #include "scheduler/grain.hpp"
+#include "scheduler/pipeline_call.hpp"
 
 namespace octad::detail {
 namespace {
@@ -31,17 +34,31 @@ void run_staged(const BlockTransform& transform, FunctionRef<void(const std::byt
 
 }  // namespace
 
-void run_loop(Runtime& runtime, std::size_t count, FunctionRef<void(std::size_t, std::size_t)> body,
-              const LoopOptions& options, unsigned max_workers) {
+void run_loop(Runtime& runtime, std::size_t count, LoopBody body, const LoopOptions& options, unsigned max_workers) {
   if (count != 0) engine_of(runtime).scheduler()->run_loop(count, body, options, max_workers);
+}
+
+void run_pipeline(Runtime& runtime, const PipelineShape& shape, PipelineStage run_stage) {
+  Scheduler& scheduler = *engine_of(runtime).scheduler();
+  PipelineCall call = as_library([&] { return PipelineCall(scheduler, 0, shape, run_stage); });
+  scheduler.run(call);
+}
+
+unsigned worker_number(Runtime& runtime) {
+  const Worker* const worker = engine_of(runtime).scheduler()->current_worker();
+  if (worker == nullptr) throw Error("PerWorker::get() is for code that its runtime is running");
+  return worker->id;
+}
+
+void require_same_length(std::string_view call, std::size_t input, std::size_t output) {
+  if (input == output) return;
+  throw Error(std::string(call) + " needs ranges of one length, not " + std::to_string(input) + " and " +
+              std::to_string(output));
 }
 
 void run_blocks(Runtime& runtime, const BlockTransform& transform,
                 FunctionRef<void(const std::byte*, std::byte*, std::size_t)> kernel, const LoopOptions& options) {
-  if (transform.input_count != transform.output_count) {
-    throw Error("transform_blocks needs ranges of one length, not " + std::to_string(transform.input_count) + " and " +
-                std::to_string(transform.output_count));
-  }
+  require_same_length("transform_blocks", transform.input_count, transform.output_count);
   Engine& engine = engine_of(runtime);
   const std::size_t local_store = engine.tuning().local_store;
   if (local_store == 0 || !transform.stageable) {

@@ -18,7 +18,8 @@ class Task final : public Call {
   ~Task() override { destroy_body(); }
 
   void fill(std::span<Dependency> dependencies, TaskBody* body) {
-    dependencies_ = dependencies;
+    dependencies_ = dependencies.data();
+    dependency_count_ = static_cast<unsigned>(dependencies.size());
     body_ = body;
   }
 
@@ -31,15 +32,16 @@ class Task final : public Call {
 
   [[nodiscard]] std::size_t ready_units() const override { return taken_.load(std::memory_order_relaxed) ? 0 : 1; }
   [[nodiscard]] std::size_t most_visitors() const override { return 1; }
-  [[nodiscard]] std::span<Dependency> dependencies() override { return dependencies_; }
+  [[nodiscard]] std::span<Dependency> dependencies() override { return {dependencies_, dependency_count_}; }
 
  private:
   void destroy_body() {
     if (body_ != nullptr) std::destroy_at(std::exchange(body_, nullptr));
   }
 
-  std::span<Dependency> dependencies_;
   TaskBody* body_ = nullptr;
+  Dependency* dependencies_ = nullptr;
+  unsigned dependency_count_ = 0;
   std::atomic<bool> taken_ = false;
 };
 

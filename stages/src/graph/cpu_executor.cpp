@@ -2,11 +2,11 @@
 
 #include "graph/executor.hpp"
 #include "graph/filter_state.hpp"
-#include "graph/pipeline_call.hpp"
 #include "graph/segment.hpp"
 #include "graph/tuning.hpp"
 #include "memory/staging_area.hpp"
 #include "runtime/engine.hpp"
+#include "scheduler/pipeline_call.hpp"
 
 namespace octad::detail::graph {
 namespace {
@@ -90,13 +90,14 @@ class CpuExecutor final : public Executor {
   }
 
   void run_pipelined(const Work& work) {
-    const auto run_unit = [&](std::size_t area, std::size_t pass, std::size_t stage, const Worker& worker) {
-      run_stage(work, area_data(area, worker), pass, stage);
+    Scheduler& scheduler = *engine_of(runtime_).scheduler();
+    const auto run_step = [&](const PipelineStep& step) {
+      run_stage(work, area_data(step.area, *scheduler.current_worker()), step.pass, step.stage);
+      return true;
     };
-    const std::shared_ptr<Scheduler>& scheduler = engine_of(runtime_).scheduler();
-    PipelineCall call(*scheduler, options_.priority,
-                      {work.passes.size(), segments_.size() + filter_states_.size(), areas_.size()}, run_unit);
-    scheduler->run(call);
+    PipelineCall call(scheduler, options_.priority,
+                      {work.passes.size(), segments_.size() + filter_states_.size(), areas_.size()}, run_step);
+    scheduler.run(call);
   }
 
   std::byte* area_data(std::size_t area, const Worker& worker) {

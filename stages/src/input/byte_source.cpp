@@ -12,9 +12,14 @@
 #include <octad/error.hpp>
 #include <utility>
 
+#include "scheduler/checkpoint.hpp"
+
 namespace octad {
 namespace detail {
 namespace {
+
+/// A unit that waits for a stalled pipe looks this often whether it has been cancelled.
+constexpr int stall_milliseconds = 20;
 
 template <class... Arguments>
 std::unique_ptr<ByteSource> make_source(Arguments&&... arguments) {
@@ -89,7 +94,7 @@ std::size_t ByteSource::read_next(std::span<char> buffer) {
   } else {
     ssize_t got = -1;
     while (got < 0) {
-      if (kind_ == Kind::polled && !poll(-1)) continue;
+      while (kind_ == Kind::polled && !poll(stall_milliseconds)) checkpoint();
       got = ::read(descriptor_, buffer.data(), buffer.size());
       if (got < 0 && errno != EINTR && errno != EAGAIN) throw_errno(name_);
     }
