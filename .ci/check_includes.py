@@ -15,8 +15,8 @@ LAYOUT = {
     "apps": "formats/text formats/csv formats/image io/filters io"
     " jobs/runner jobs/input jobs/groupby jobs jobs/numeric cli"
     " script/parse script/interpret script/compile script serve commands examples .",
-    "microbench": "timing synthetic workload study measure output predict graph/examples graph suite subcommands tune"
-    " apps cluster gpu peers .",
+    "microbench": "timing synthetic workload study measure tasks output predict graph/examples graph suite subcommands"
+    " tune apps cluster gpu peers .",
 }
 SUFFIXES = {".cl", ".cpp", ".cu", ".cuh", ".h", ".hpp"}
 INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)

@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 
 # Code that runs while a clock does is fully optimised.
 add_library(octad_timed OBJECT)
-octad_add_folders(octad_timed timing synthetic measure)
+octad_add_folders(octad_timed timing synthetic measure tasks)
 if(octad_CUDA)
   octad_cuda_sources(octad_timed synthetic/kernels.cu)
 endif()

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
       {"octad-microbench",
        "Finds what limits a job of a given shape on this machine, and whether it should hash or sort.",
        {run_command, sweep_command, compare_command, paper_command, suite_command, predict_command, stream_command,
+        tasks_command,
 #ifdef OCTAD_APPS_HAVE_OPENCL
         tune_command
 #endif

@@ -166,14 +166,18 @@ std::string description_of(const RuntimeInfo& machine) {
 
 }  // namespace
 
-std::string page_of(std::span<const Study> studies, const RuntimeInfo& machine, std::string_view command) {
-  std::string page = fmt::format(
+std::string page_around(std::string_view sections, const RuntimeInfo& machine, std::string_view command) {
+  return fmt::format(
       "<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n<meta name='viewport' content='width=device-width'>\n"
       "<title>octad micro-benchmarks</title>\n<style>{}</style>\n<h1>octad micro-benchmarks</h1>\n"
-      "<p>Machine: {}<br>Command: <code>{}</code></p>\n",
-      style, escaped(description_of(machine)), escaped(command));
-  for (const Study& study : studies) page += section_of(study);
-  return page + "</html>\n";
+      "<p>Machine: {}<br>Command: <code>{}</code></p>\n{}</html>\n",
+      style, escaped(description_of(machine)), escaped(command), sections);
+}
+
+std::string page_of(std::span<const Study> studies, const RuntimeInfo& machine, std::string_view command) {
+  std::string sections;
+  for (const Study& study : studies) sections += section_of(study);
+  return page_around(sections, machine, command);
 }
 
 }  // namespace octad::microbench

@@ -10,5 +10,7 @@ namespace octad::microbench {
 
 /// Makes one self-contained HTML page of plots and tables. `command` is the command line that repeats the studies.
 std::string page_of(std::span<const Study> studies, const RuntimeInfo& machine, std::string_view command);
+/// Makes such a page of `sections`, which are HTML.
+std::string page_around(std::string_view sections, const RuntimeInfo& machine, std::string_view command);
 
 }  // namespace octad::microbench

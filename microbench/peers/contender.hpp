@@ -20,6 +20,7 @@ struct Record {
 };
 
 inline constexpr auto key_of_record = [](const Record& record) { return record.key; };
+inline constexpr auto by_key = [](const Record& a, const Record& b) { return a.key < b.key; };
 
 template <class T>
 std::vector<T> load(const std::string& path) {
@@ -86,6 +87,15 @@ void time_sort(const std::string& path, auto key, auto sort) {
   sort(items);
   const double seconds = watch.seconds();
   report(seconds, order_checksum(items, key));
+}
+
+/// `scan(numbers)` replaces the numbers with their running totals.
+void time_scan(const std::string& path, auto scan) { time_sort<std::uint64_t>(path, std::identity{}, scan); }
+
+/// The checksum is of the values, so it shows whether equal keys have kept their order.
+void time_stable_sort(const std::string& path, auto sort) {
+  time_sort<Record>(
+      path, [](const Record& record) { return record.value; }, sort);
 }
 
 /// A chain of dependent multiplications: about 100 ns of work that cannot be folded away.

@@ -6,14 +6,17 @@
 #include <tbb/blocked_range.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_scan.h>
 #include <tbb/parallel_sort.h>
 
 #include <array>
+#include <execution>
 #include <ips4o.hpp>
 #include <map>
 #include <string_view>
 
 #include "contender.hpp"
+#include "task_peers.hpp"
 
 namespace contender {
 namespace {
@@ -97,8 +100,6 @@ Contender on_records(auto sort) {
   return [sort](const std::string& path) { time_sort<Record>(path, key_of_record, sort); };
 }
 
-constexpr auto by_key = [](const Record& a, const Record& b) { return a.key < b.key; };
-
 constexpr auto tbb_loop = [](std::size_t width, auto task) {
   const auto run_one = [&](const Range& range) { task(range.begin()); };
   tbb::parallel_for(Range(0, width, 1), run_one, tbb::simple_partitioner{});
@@ -110,6 +111,24 @@ constexpr auto openmp_loop = [](std::size_t width, auto task) {
 constexpr auto serial_loop = [](std::size_t width, auto task) {
   for (std::size_t i = 0; i < width; ++i) task(i);
 };
+
+void tbb_scan(std::vector<std::uint64_t>& numbers) {
+  const auto scan = [&](const Range& range, std::uint64_t total, bool is_final) {
+    const auto first = numbers.begin() + static_cast<std::ptrdiff_t>(range.begin());
+    const auto last = first + static_cast<std::ptrdiff_t>(range.size());
+    if (!is_final) return std::accumulate(first, last, total);
+    return *std::prev(std::inclusive_scan(first, last, first, std::plus<>{}, total));
+  };
+  tbb::parallel_scan(Range(0, numbers.size(), records_per_task), std::uint64_t{0}, scan, std::plus<>{});
+}
+
+void std_scan(std::vector<std::uint64_t>& numbers) {
+  std::inclusive_scan(std::execution::par, numbers.begin(), numbers.end(), numbers.begin());
+}
+
+void std_stable_sort(std::vector<Record>& records) {
+  std::stable_sort(std::execution::par, records.begin(), records.end(), by_key);
+}
 
 std::string_view map_until_exit(const std::string& path) {
   const auto size = std::filesystem::file_size(path);
@@ -176,7 +195,10 @@ Contender on_text(void (*count)(std::string_view, Counts&)) {
   };
 }
 
-void run(const std::string& name, const std::string& input) {
+void run(const std::string& kind, const std::string& peer, const std::string& input) {
+  if (peer == "tbb" && time_tasks(TbbPool(), kind, input)) return;
+  if (peer == "one-thread" && time_tasks(OneThreadPool(), kind, input)) return;
+  const std::string name = kind + ' ' + peer;
   const std::map<std::string, Contender> contenders{
       {"sum tbb+absl", sum_in_local_tables},
       {"sum tbb+absl-partitioned", sum_in_partitions},
@@ -188,6 +210,10 @@ void run(const std::string& name, const std::string& input) {
       {"sort-rows ips4o",
        on_records([](auto& records) { ips4o::parallel::sort(records.begin(), records.end(), by_key); })},
       {"sort-rows tbb", on_records([](auto& records) { tbb::parallel_sort(records, by_key); })},
+      {"scan tbb", [](const auto& path) { time_scan(path, tbb_scan); }},
+      {"scan std-par", [](const auto& path) { time_scan(path, std_scan); }},
+      {"stable-sort std-par", [](const auto& path) { time_stable_sort(path, std_stable_sort); }},
+      {"stable-sort-by-key std-par", [](const auto& path) { time_stable_sort(path, std_stable_sort); }},
       {"units tbb", [](const auto& count) { time_units(count, tbb_loop); }},
       {"units openmp", [](const auto& count) { time_units(count, openmp_loop); }},
       {"units one-thread", [](const auto& count) { time_units(count, serial_loop); }},
@@ -207,7 +233,7 @@ void run(const std::string& name, const std::string& input) {
 
 int main(int argc, char** argv) try {
   if (argc != 4) throw std::invalid_argument("usage: octad-peer-side KIND PEER (FILE | COUNT)");
-  contender::run(std::string(argv[1]) + ' ' + argv[2], argv[3]);
+  contender::run(argv[1], argv[2], argv[3]);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

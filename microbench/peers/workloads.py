@@ -23,6 +23,10 @@ def loops(title: str, kind: str, count: int) -> Workload:
     return Workload(title, kind, count, ("tbb", "openmp"), ("one-thread",))
 
 
+def tasks(title: str, kind: str, count: int) -> Workload:
+    return Workload(title, kind, count, ("tbb",), ("one-thread",))
+
+
 def command(name: str, subject: str, file: str, *peers: str) -> Workload:
     options = ("-k", "k", "-a", "count,min:x,max:x,mean:x,sum:n") if name == "groupby" else ()
     return Workload(f"`{name}`, {subject}", name, file, peers, command=(name, *options))
@@ -40,6 +44,11 @@ DEFAULT = {
     "sort-rows": Workload("sort 16 M rows of 16 bytes", "sort-rows", "rows-distinct.bin", ("ips4o", "tbb")),
     "units": loops("a loop of 4 M small units", "units", 4_000_000),
     "launch": loops("50,000 loops of 64 small units", "launch", 50_000),
+    "fib": tasks("Fibonacci of 32, by `sections`", "fib", 3_500_000),
+    "tree": tasks("a ten-way tree of 10 M leaves", "tree", 10_000_000),
+    "queens": tasks("13 queens", "queens", 4_700_000),
+    "lopsided": tasks("a lopsided tree of 4 M leaves", "lopsided", 4_000_000),
+    "wavefront": tasks("a wavefront of 700 × 700 tasks", "wavefront", 490_000),
     "wordcount": command("wordcount", "320 MB of English", "english.txt", "tbb+absl", "polars"),
     "count": command("count", "10 M Zipf URLs", "urls.txt", "tbb+absl", "duckdb", "polars"),
     "sort-lines": command("sort", "10 M Zipf URLs", "urls.txt", "gnu-sort", "polars"),
@@ -49,6 +58,15 @@ DEFAULT = {
     "start-up": Workload("`count`, one line", "count", "line.txt", command=("count",), runs_per_round=20),
 }
 EXTRA = {
+    "group-fib": tasks("Fibonacci of 32, by `TaskGroup`", "group-fib", 3_500_000),
+    "then": tasks("a chain of 500,000 `then`", "then", 500_000),
+    "per-worker": Workload("100 M additions to a `PerWorker`", "per-worker", 100_000_000, ("tbb",)),
+    "pipeline": tasks("a pipeline of 300,000 items of 1 µs", "pipeline", 300_000),
+    "scan": Workload("scan 32 M integers", "scan", "rows-distinct.bin", ("tbb", "std-par")),
+    "stable-sort": Workload("`stable_sort` 16 M rows", "stable-sort", "rows-distinct.bin", ("std-par",)),
+    "stable-sort-by-key": Workload(
+        "`stable_sort_by_key` 32 M rows, 5,000 keys", "stable-sort-by-key", "rows-5k.bin", ("std-par",)
+    ),
     "sum-5k": sum_by_key("5,000 keys", "rows-5k.bin"),
     "sort-repeated": Workload("sort 32 M rows, 5,000 keys", "sort-rows", "rows-5k.bin", ("ips4o", "tbb")),
     "wordcount-cyrillic": Workload(

@@ -14,5 +14,6 @@ std::unique_ptr<apps::Subcommand> suite_command();
 std::unique_ptr<apps::Subcommand> predict_command();
 std::unique_ptr<apps::Subcommand> tune_command();
 std::unique_ptr<apps::Subcommand> stream_command();
+std::unique_ptr<apps::Subcommand> tasks_command();
 
 }  // namespace octad::microbench

@@ -5,6 +5,7 @@
 
 #include "study/verdicts.hpp"
 #include "support/shell.hpp"
+#include "tasks/efficiency.hpp"
 
 namespace octad::microbench {
 namespace {
@@ -42,6 +43,25 @@ TEST_CASE("the paper's experiments make a page of plots") {
   CHECK(rows_of(shell, "paper --input-size 16K --repeat 1 --report page.html").size() > 100);
   CHECK(std::stoi(shell.output_of("grep -c '<svg' page.html")) >= 8);
   CHECK(shell.run("grep -wE 'nan|inf' page.html").status == 1);
+}
+
+TEST_CASE("the sweep of tasks has a row for each shape and size, and a plot") {
+  const test::Shell shell;
+  const auto rows = rows_of(shell, "tasks --workers 2 --sizes 2000,50 --time 1 --repeat 3 --report page.html");
+  REQUIRE(rows.size() == 6);
+  CHECK(rows[2]["shape"] == "stencil");
+  CHECK(rows[0]["tasks"] > rows[1]["tasks"]);
+  for (const auto& row : rows) CHECK((0 < row["min_efficiency"] && row["efficiency"] <= row["max_efficiency"]));
+  CHECK(shell.read("page.html").find("<svg") != std::string::npos);
+}
+
+TEST_CASE("the smallest efficient task lies where the efficiency last rises through one half") {
+  const auto smallest = [](double first, double second, double third) {
+    return EfficiencyCurve{"", {{1, 10, first}, {1, 100, second}, {1, 400, third}}}.smallest_efficient_task();
+  };
+  CHECK(smallest(0.6, 0.25, 0.75).value_or(0) == doctest::Approx(200));
+  CHECK(smallest(0.5, 0.6, 0.7) == 10);
+  CHECK(smallest(0.1, 0.6, 0.4) == std::nullopt);
 }
 
 TEST_CASE("a recorded trace can be replayed") {
