@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
-#include <numeric>
+#include <memory>
 #include <thread>
 
 #include "scheduler/tuning.hpp"
@@ -84,10 +84,10 @@ TEST_CASE("an owner's exception cancels what a thief is doing, and the tasks tha
 
 TEST_CASE("an endless recursion can be cancelled, and ends with its runtime") {
   for (const unsigned workers : {1U, 2U, 16U}) {
-    std::optional<Runtime> runtime(RuntimeOptions{.workers = workers});
+    auto runtime = std::make_unique<Runtime>(RuntimeOptions{.workers = workers});
     for (const bool destroys : {false, true}) {
       Gate started;
-      auto endless = spawn(*runtime, [&, used = &*runtime] { recurse_for_ever(*used, [&] { started.knock(); }); });
+      auto endless = spawn(*runtime, [&, used = runtime.get()] { recurse_for_ever(*used, [&] { started.knock(); }); });
       started.wait();
       destroys ? runtime.reset() : endless.cancel();
       CHECK_THROWS_AS(endless.get(), Cancelled);

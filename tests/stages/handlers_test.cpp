@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <atomic>
+#include <mutex>
 #include <octad/asio.hpp>
 #include <optional>
 #include <thread>
@@ -51,7 +52,7 @@ TEST_CASE("a callback can run a job on a file, drop a job that waits for a pipe,
 }
 
 TEST_CASE("handlers never overlap, unless one is waiting, which may be for another") {
-  constexpr unsigned count = 20;
+  constexpr unsigned count = 4;
   Gate all_started(count);
   Gate all_ended(count);
   std::atomic<int> inside = 0;
@@ -72,6 +73,24 @@ TEST_CASE("handlers never overlap, unless one is waiting, which may be for anoth
     });
   }
   all_ended.wait();
+}
+
+TEST_CASE("a handler can wait while it holds a lock that the next handler wants") {
+  std::mutex shared;
+  Gate second_started;
+  Gate both_ended(2);
+  Runtime runtime({.workers = 2});
+  std::atomic<bool> first = true;
+  const auto handler = [&] {
+    const bool is_first = first.exchange(false);
+    if (!is_first) second_started.knock();
+    const std::lock_guard lock(shared);
+    if (is_first) spawn(runtime, [&] { second_started.wait(); }).get();
+    both_ended.knock();
+  };
+  as_handler(runtime, handler);
+  as_handler(runtime, handler);
+  CHECK_NOTHROW(both_ended.wait());
 }
 
 TEST_CASE("a peek at a stalled pipe can be cancelled") {

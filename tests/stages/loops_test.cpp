@@ -28,6 +28,15 @@ TEST_CASE("a negative count is an empty loop") {
             runtime, -5L, 7, [](std::size_t) { return 1; }, std::plus<>{}) == 7);
 }
 
+TEST_CASE("a count may be a constant that is not captured, or an object that converts") {
+  Runtime runtime({.workers = 1});
+  constexpr std::size_t constant = 3;
+  std::atomic<std::size_t> visits = 0;
+  [&runtime, &visits] { parallel_for(runtime, constant, [&](std::size_t) { ++visits; }); }();
+  parallel_for(runtime, visits, [&](std::size_t) { ++visits; });
+  CHECK(visits == 6);
+}
+
 TEST_CASE("parallel_reduce combines in index order") {
   for_each_runtime([](Setup& setup) {
     const auto digits = [](std::size_t i) { return std::to_string(i); };

@@ -159,6 +159,13 @@ TEST_CASE("then has the error of a source, and cancels the others") {
                       runtime, [] {}, spawn(runtime, failing), spawn(runtime, endless))
                       .get(),
                   std::range_error);
+  auto cause = spawn(runtime, failing);
+  auto effect = spawn(runtime, [] {}, {.after = {cause}});
+  while (!effect.done()) std::this_thread::yield();
+  CHECK_THROWS_AS(then(
+                      runtime, [] {}, std::move(effect), std::move(cause))
+                      .get(),
+                  std::range_error);
   auto spent = spawn(runtime, [] { return 1; });
   spent.get();
   CHECK_THROWS_AS(std::ignore = then(

@@ -61,6 +61,7 @@ void* TaskPool::take_from_new_block(std::size_t size) {
 
 void TaskPool::release(void* object, std::size_t bytes) noexcept {
   if (bytes > tuning::max_pooled_task) return ::operator delete(object);
+  if (fork_guard_.in_child()) return;  // Another thread may have held the lock at the fork.
   const std::size_t size = round_up(bytes, step);
   bool last = false;
   {

@@ -11,6 +11,7 @@
 #include "memory/slab_allocator.hpp"
 #include "memory/tuning.hpp"
 #include "support/arithmetic.hpp"
+#include "support/fork_guard.hpp"
 #include "support/spin_lock.hpp"
 
 namespace octad::detail {
@@ -51,6 +52,7 @@ class alignas(cache_line) TaskPool {
   void* take_from_new_block(std::size_t size);
   void release_blocks() noexcept OCTAD_REQUIRES(lock_);
 
+  ForkGuard fork_guard_;
   SpinLock lock_;
   bool dropped_ OCTAD_GUARDED_BY(lock_) = false;
   std::size_t live_ OCTAD_GUARDED_BY(lock_) = 0;

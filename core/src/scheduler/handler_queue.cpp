@@ -1,5 +1,6 @@
 #include "scheduler/handler_queue.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -7,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "scheduler/tuning.hpp"
 #include "support/thread.hpp"
 
 namespace octad::detail {
@@ -38,15 +40,18 @@ class HandlerQueue::State : public std::enable_shared_from_this<State> {
     } catch (const std::exception&) {
       // Without another thread, the other handlers wait for this one.
     }
+    quiet_until_ = Clock::now() + tuning::handler_pause;
     pass_turn();
   }
 
+  // The handler that has the turn may be blocked on a lock that this one holds, so this does not wait for ever.
   void take_turn_back() {
     std::unique_lock lock(mutex_);
     ++resuming_;
-    for_resuming_.wait(lock, [this] { return !turn_taken_; });
+    for_resuming_.wait_for(lock, tuning::handler_patience, [this] { return turns_ == 0; });
     --resuming_;
-    turn_taken_ = true;
+    ++turns_;
+    quiet_until_ = {};
   }
 
   void stop() {
@@ -74,9 +79,10 @@ class HandlerQueue::State : public std::enable_shared_from_this<State> {
   void serve() {
     std::unique_lock lock(mutex_);
     while (!stopped_ || !agenda_.empty()) {
-      if (turn_taken_ || resuming_ != 0 || agenda_.empty()) {
+      if (turns_ != 0 || resuming_ != 0 || agenda_.empty()) {
         for_idle_.wait(lock);
-      } else if (const Instant due = agenda_.begin()->first; due > Clock::now()) {
+      } else if (const Instant due = std::max(agenda_.begin()->first, stopped_ ? Instant{} : quiet_until_);
+                 due > Clock::now()) {
         for_idle_.wait_until(lock, due);
       } else {
         run_first(lock);
@@ -88,7 +94,7 @@ class HandlerQueue::State : public std::enable_shared_from_this<State> {
 
   void run_first(std::unique_lock<std::mutex>& lock) {
     Agenda::node_type entry = agenda_.extract(agenda_.begin());
-    turn_taken_ = true;
+    ++turns_;
     --idle_;
     lock.unlock();
     running = this;
@@ -102,7 +108,7 @@ class HandlerQueue::State : public std::enable_shared_from_this<State> {
 
   // A handler whose wait is over comes before a new one.
   void pass_turn() {
-    turn_taken_ = false;
+    --turns_;
     (resuming_ != 0 ? for_resuming_ : for_idle_).notify_one();
   }
 
@@ -113,7 +119,8 @@ class HandlerQueue::State : public std::enable_shared_from_this<State> {
   std::vector<std::thread> threads_;
   unsigned idle_ = 0;      // Threads that are in no handler.
   unsigned resuming_ = 0;  // Handlers that want the turn back.
-  bool turn_taken_ = false;
+  unsigned turns_ = 0;     // Handlers that are running.
+  Instant quiet_until_{};  // No handler starts before this, since one has only just begun to wait.
   bool stopped_ = false;
 };
 

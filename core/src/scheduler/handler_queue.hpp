@@ -8,8 +8,8 @@
 namespace octad::detail {
 
 /// Runs users' completion handlers and progress reports, one at a time, on a thread that starts on first use. A handler
-/// that waits for the library gives up its turn meanwhile, and another thread goes on with the queue. Handlers must not
-/// throw.
+/// that waits long for the library gives up its turn meanwhile, and another thread goes on with the queue. Handlers
+/// must not throw.
 class HandlerQueue {
   class State;
 
@@ -19,7 +19,7 @@ class HandlerQueue {
   /// If this thread is running a handler, others may run for as long as the pause lasts.
   class Pause {
    public:
-    Pause() : paused_(running) {
+    Pause() {
       if (paused_ != nullptr) begin();
     }
     Pause(const Pause&) = delete;
@@ -32,7 +32,7 @@ class HandlerQueue {
     void begin() noexcept;
     void end() noexcept;
 
-    State* paused_;
+    State* paused_ = running;
   };
 
   HandlerQueue();

@@ -1,7 +1,6 @@
 #include "scheduler/pipeline_call.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "scheduler/scheduler.hpp"
 #include "scheduler/tuning.hpp"
@@ -60,7 +59,10 @@ bool PipelineCall::advance(PipelineStep& step, bool exists) {
   if (!exists) passes_ = started_;
   if (exists && is_serial(step.stage)) {
     std::optional<PipelineStep>& next = waiting_[++turns_[step.stage] % shape_.areas];
-    if (next && next->stage == step.stage) resumable_.push_back(*std::exchange(next, std::nullopt));
+    if (next && next->stage == step.stage) {
+      resumable_.push_back(*next);
+      next.reset();
+    }
   }
   ++step.stage;
   const bool finished = !exists || step.stage == shape_.stages;

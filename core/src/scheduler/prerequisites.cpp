@@ -49,8 +49,8 @@ bool Prerequisites::offer_to(FunctionRef<bool(Call&)> take) {
       std::erase_if(calls_, [](const auto& call) { return call->done(); });
       next_ = 0;
     }
-    while (next_ < calls_.size()) {
-      if (Call& call = *calls_[next_++]; !call.done() && take(call)) return true;
+    for (; next_ < calls_.size(); ++next_) {
+      if (Call& call = *calls_[next_]; !call.done() && take(call)) return true;
     }
   }
   return false;

@@ -58,9 +58,9 @@ class Scheduler  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps c
 
   // The life of a call: scheduler_calls.cpp.
 
-  /// Starts `call` once the prerequisites of its dependencies have succeeded, and cancels it if one does not. The
+  /// Starts a call once the prerequisites of its dependencies have succeeded, and cancels it if one does not. The
   /// caller keeps those alive until this returns.
-  void submit(const std::shared_ptr<Call>& call) noexcept;
+  void submit(const std::shared_ptr<Call>& submitted) noexcept;
   /// Makes `call` a child of this thread's frame, but offers none of its units.
   void nest(Call& call);
   void nest(Call& call, Call& parent);
@@ -160,6 +160,7 @@ class Scheduler  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps c
 
   // scheduler_visits.cpp
   static bool runnable(const Call& call) OCTAD_REQUIRES(call.lock_);
+  static const Cap* held_cap(const Call& call, const Seat& seat);
   void offer(Call& call, Deferred& deferred) OCTAD_REQUIRES(call.lock_);
   void unpark(Cap* innermost, Deferred& deferred);
   bool join(Call& call, Visit& visit, Deferred& deferred) OCTAD_REQUIRES(call.lock_);
@@ -170,7 +171,8 @@ class Scheduler  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps c
   // scheduler_calls.cpp
   static Call* lock_with_parent(Call& call) OCTAD_ACQUIRES(call.lock_);
   static void unlock_with_parent(Call& call, Call* parent) OCTAD_RELEASES(call.lock_);
-  static bool walk(Call& root, bool skip_blocked, FunctionRef<bool(Call&)> visit) OCTAD_REQUIRES(root.lock_);
+  enum class Step { descend, skip_children, stop };
+  static bool walk(Call& root, bool skip_blocked, FunctionRef<Step(Call&)> visit) OCTAD_REQUIRES(root.lock_);
   Call& current_parent();
   void adopt(Call& parent, Call& call, Deferred& deferred) OCTAD_REQUIRES(call.lock_);
   void mark_stopped(Call& call, const std::exception_ptr& error, Deferred& deferred) OCTAD_REQUIRES(call.lock_);

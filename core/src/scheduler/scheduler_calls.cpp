@@ -24,23 +24,24 @@ void Scheduler::unlock_with_parent(Call& call, Call* parent) OCTAD_HAND_OVER_HAN
   call.lock_.unlock();
 }
 
-// Visits `root` and the calls nested in it, each with its path locked, until `visit` returns true. It is a loop rather
-// than a recursion, since the tree can be deeper than this thread's stack.
-bool Scheduler::walk(Call& root, bool skip_blocked, FunctionRef<bool(Call&)> visit) OCTAD_HAND_OVER_HAND {
-  bool found = visit(root);
-  Call* call = &root;
-  for (auto next = root.children_.begin();;) {
+// Visits `root` and the calls nested in it, each with its path locked, and returns whether `visit` has stopped that. It
+// is a loop rather than a recursion, since the tree can be deeper than this thread's stack.
+bool Scheduler::walk(Call& root, bool skip_blocked, FunctionRef<Step(Call&)> visit) OCTAD_HAND_OVER_HAND {
+  bool found = false;
+  Call* call = nullptr;
+  const auto enter = [&](Call& entered) OCTAD_HAND_OVER_HAND {
+    const Step step = visit(entered);
+    found = step == Step::stop;
+    call = &entered;
+    return step == Step::descend ? entered.children_.begin() : entered.children_.end();
+  };
+  for (auto next = enter(root);;) {
     if (!found && next != call->children_.end()) {
       Call& child = *next;
       child.lock_.lock();
-      if (skip_blocked && child.blockers_ != 0) {
-        child.lock_.unlock();
-        next = call->children_.end();
-        continue;
-      }
-      found = visit(child);
-      call = &child;
-      next = child.children_.begin();
+      const bool only_blocked_left = skip_blocked && child.blockers_ != 0;
+      if (only_blocked_left) child.lock_.unlock();
+      next = only_blocked_left ? call->children_.end() : enter(child);
     } else if (call != &root) {
       Call& child = *std::exchange(call, call->parent_);
       next = std::next(call->children_.iterator_to(child));
@@ -110,7 +111,7 @@ void Scheduler::submit(const std::shared_ptr<Call>& submitted) noexcept {
       const SpinGuard inner(prerequisite.lock_);
       if (prerequisite.done()) {
         dependency.prerequisite = nullptr;
-        if (!failure) failure = prerequisite.error_;
+        if (prerequisite.error_ && (!failure || is_cancellation(failure))) failure = prerequisite.error_;
       } else {
         dependency.next = std::exchange(prerequisite.dependents_, &dependency);
         ++call.blockers_;
@@ -174,7 +175,7 @@ void Scheduler::mark_stopped(Call& call, const std::exception_ptr& error, Deferr
       }
     }
     settle(each, deferred);
-    return false;
+    return Step::descend;
   });
   if (running) ++stops_;
 }

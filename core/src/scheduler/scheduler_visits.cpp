@@ -5,21 +5,18 @@
 #include "scheduler/time_slice.hpp"
 
 namespace octad::detail {
-namespace {
 
-/// The innermost of `cap` and those around it that counts the worker in `frame` already.
-const Cap* held_cap(const Cap* cap, const Frame* frame, auto cap_of) {
-  for (; cap != nullptr; cap = cap->outer()) {
-    for (const Frame* each = frame; each != nullptr; each = each->outer) {
-      for (const Cap* held = each->capped ? cap_of(*each) : nullptr; held != nullptr; held = held->outer()) {
-        if (held == cap) return cap;
-      }
+// The innermost of the call's caps that counts the worker in `seat` already.
+const Cap* Scheduler::held_cap(const Call& call, const Seat& seat) {
+  for (const Cap* cap = call.cap_.get(); cap != nullptr; cap = cap->outer()) {
+    for (const Frame* frame = seat.frame; frame != nullptr; frame = frame->outer) {
+      const Cap* held = frame->capped ? frame->call.load(std::memory_order_relaxed)->cap_.get() : nullptr;
+      while (held != nullptr && held != cap) held = held->outer();
+      if (held != nullptr) return cap;
     }
   }
   return nullptr;
 }
-
-}  // namespace
 
 bool Scheduler::runnable(const Call& call) {
   return !call.stopped() && !call.concluding_ && call.blockers_ == 0 && call.visitors() < call.most_visitors() &&
@@ -75,8 +72,7 @@ bool Scheduler::join(Call& call, Visit& visit, Deferred& deferred) {
     if (call.stopped()) return false;
   }
   if (call.cap_) {
-    const auto cap_of = [](const Frame& frame) { return frame.call.load(std::memory_order_relaxed)->cap_.get(); };
-    visit.held = held_cap(call.cap_.get(), seat.frame, cap_of);
+    visit.held = held_cap(call, seat);
     if (!call.cap_->enter(visit.held)) return false;
   }
   visit.outer = seat.frame;

@@ -28,23 +28,28 @@ class Scheduler::Wait {
       Visit visit(seat_);
       const int top = scheduler_.top();
       urgent_first = urgent_first && top > awaited_.priority() && search(top, visit);
-      if (!urgent_first && !join_awaited(visit)) {
-        if (over_) return true;
-        Bell& bell = Bell::of_this_thread();
-        const std::uint32_t rings = bell.rings();
-        if (!search(no_work, visit)) {
-          if (over_) return true;
-          if (bell.spin(rings)) continue;
-          if (guest_) return false;
-          bell.sleep(rings);
-          continue;
-        }
+      if (urgent_first || join_awaited(visit) || (!over_ && search_or_listen(visit))) {
+        urgent_first |= scheduler_.work(visit, terms(visit, top)).cut_short;
+      } else if (over_ || !await_news()) {
+        return over_;
       }
-      urgent_first |= scheduler_.work(visit, terms(visit, top)).cut_short;
     }
   }
 
  private:
+  bool search_or_listen(Visit& visit) {
+    rings_seen_ = Bell::of_this_thread().rings();
+    return search(no_work, visit);
+  }
+
+  // A guest does not sleep in its seat, and returns false instead.
+  [[nodiscard]] bool await_news() const {
+    Bell& bell = Bell::of_this_thread();
+    if (bell.spin(rings_seen_)) return true;
+    if (!guest_) bell.sleep(rings_seen_);
+    return !guest_;
+  }
+
   // A helper leaves only for work that is more urgent than what it has already passed over.
   [[nodiscard]] Terms terms(const Visit& visit, int top) const {
     const bool in_awaited = visit.call.load(std::memory_order_relaxed) == &awaited_;
@@ -101,10 +106,11 @@ class Scheduler::Wait {
       const SpinGuard guard(root.lock_);
       joined = walk(root, true, [&](Call& call) {
         call.lock_.assume_held();
-        if (call.priority() >= least && scheduler_.join(call, visit, deferred)) return true;
+        if (call.priority() >= least && scheduler_.join(call, visit, deferred)) return Step::stop;
         call.helpers_.add(bell);
         for (Cap* cap = call.cap_.get(); cap != nullptr; cap = cap->outer()) cap->helpers.add(bell);
-        return call.priority() >= least && scheduler_.join(call, visit, deferred);
+        if (call.cap_ && call.cap_->first_full(held_cap(call, seat_)) != nullptr) return Step::skip_children;
+        return call.priority() >= least && scheduler_.join(call, visit, deferred) ? Step::stop : Step::descend;
       });
     }
     scheduler_.finish(deferred);
@@ -119,8 +125,9 @@ class Scheduler::Wait {
       root.lock_.lock();
       const bool found = walk(root, true, [&](Call& call) {
         call.lock_.assume_held();
-        return std::ranges::any_of(call.visits_,
-                                   [&](const Visit& each) { return theft.try_on(each, visit.seat, least); });
+        if (call.cap_) return Step::skip_children;  // There are no forks under a cap.
+        const auto try_on = [&](const Visit& each) { return theft.try_on(each, visit.seat, least); };
+        return std::ranges::any_of(call.visits_, try_on) ? Step::stop : Step::descend;
       });
       root.lock_.unlock();
       if (!found) return false;
@@ -155,6 +162,7 @@ class Scheduler::Wait {
   Call& awaited_;
   bool guest_;
   bool over_ = false;
+  std::uint32_t rings_seen_ = 0;
   Sitting sitting_;
   std::optional<Prerequisites> prerequisites_;
 };

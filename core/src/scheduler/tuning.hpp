@@ -42,5 +42,10 @@ inline constexpr std::size_t short_fork = 256;
 inline constexpr std::size_t max_forks = 16 * KiB;
 /// A worker that waits for a task runs the most urgent of this many of its prerequisites at a time.
 inline constexpr std::size_t prerequisite_window = 64;
+/// Other handlers start once one has waited this long, so that a short loop or job inside a handler interleaves
+/// nothing.
+inline constexpr Duration handler_pause = 100ms;
+/// A handler whose wait is over goes on after this long, even if another is still running.
+inline constexpr Duration handler_patience = 1s;
 
 }  // namespace octad::detail::tuning

@@ -26,4 +26,14 @@ void throw_out_of_memory() { throw Error(spare_errors().out_of_memory); }
 
 std::exception_ptr cancelled() noexcept { return std::make_exception_ptr(spare_errors().cancelled); }
 
+bool is_cancellation(const std::exception_ptr& error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Cancelled&) {
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
 }  // namespace octad::detail

@@ -6,5 +6,6 @@
 namespace octad::detail {
 
 std::exception_ptr cancelled() noexcept;
+bool is_cancellation(const std::exception_ptr& error) noexcept;
 
 }  // namespace octad::detail

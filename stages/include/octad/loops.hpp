@@ -29,10 +29,17 @@ namespace detail {
 /// The number of a loop's indices, from any type of number. A negative one is 0.
 struct Count {
   Count() = default;
+  // NOLINTBEGIN(google-explicit-constructor)
+  /// A number is taken by value, so that a constant needs no capture and no definition.
   template <std::convertible_to<std::size_t> Number>
-  Count(const Number& number) : value(static_cast<std::size_t>(number)) {  // NOLINT(google-explicit-constructor)
+    requires std::is_scalar_v<Number>
+  Count(Number number) : value(static_cast<std::size_t>(number)) {
     if constexpr (std::is_signed_v<Number>) value = number > 0 ? value : 0;
   }
+  template <std::convertible_to<std::size_t> Object>
+    requires(!std::is_scalar_v<std::remove_cvref_t<Object>>)
+  Count(Object&& object) : value(static_cast<std::size_t>(std::forward<Object>(object))) {}
+  // NOLINTEND(google-explicit-constructor)
 
   std::size_t value = 0;
 };
@@ -78,8 +85,8 @@ class LeafValues {
 };
 
 template <class T, class Term, class Combine>
-T reduce(Runtime& runtime, std::size_t count, const T& identity, Term& term, Combine& combine,
-         const LoopOptions& options) {
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the public function has moved it here.
+T reduce(Runtime& runtime, std::size_t count, T identity, Term& term, Combine& combine, const LoopOptions& options) {
   const ReductionTree tree(count);
   T total = identity;
   for (std::size_t first = 0; first < count;) {
@@ -125,7 +132,7 @@ void parallel_for(Runtime& runtime, detail::Count count, Body&& body, const Loop
 template <class T, class Term, class Combine>
 T parallel_reduce(Runtime& runtime, detail::Count count, T identity, Term&& term, Combine&& combine,
                   const LoopOptions& options = {}) {
-  return detail::reduce(runtime, count.value, identity, term, combine, options);
+  return detail::reduce(runtime, count.value, std::move(identity), term, combine, options);
 }
 
 template <class T, class Term, class Combine>
@@ -133,7 +140,7 @@ template <class T, class Term, class Combine>
 [[deprecated("octad: the result has the identity's type, which is narrower than the terms': write 0.0, say, for 0")]] T
 parallel_reduce(Runtime& runtime, detail::Count count, T identity, Term&& term, Combine&& combine,
                 const LoopOptions& options = {}) {
-  return detail::reduce(runtime, count.value, identity, term, combine, options);
+  return detail::reduce(runtime, count.value, std::move(identity), term, combine, options);
 }
 
 /// Calls each function once, side by side where workers are free.

@@ -31,7 +31,7 @@ void require_same_length(std::string_view call, std::size_t input, std::size_t o
 
 /// Scans a block by itself, and returns its total. An exclusive scan leaves the first output for later.
 template <bool Exclusive, class T>
-T scan_block(auto in, auto out, std::ptrdiff_t size, auto& combine) {
+T scan_block(const auto& in, const auto& out, std::ptrdiff_t size, auto& combine) {
   auto total = static_cast<T>(in[0]);
   if constexpr (!Exclusive) out[0] = total;
   for (std::ptrdiff_t i = 1; i < size; ++i) {

@@ -53,7 +53,7 @@ RunOptions options_on_rank(Communicator& communicator, const JobShape& shape, Ru
 std::uint64_t run_on_rank(Communicator& communicator, const std::shared_ptr<MapReduceJob>& job) {
   Scheduler& scheduler = job->scheduler();
   NetworkLoop network_loop(communicator.network(), *job, job->plan().exchange());
-  scheduler.hold(*job);
+  Scheduler::hold(*job);
   try {
     scheduler.submit(job);
   } catch (...) {
@@ -61,7 +61,7 @@ std::uint64_t run_on_rank(Communicator& communicator, const std::shared_ptr<MapR
   }
   network_loop.run();
   scheduler.release(*job);
-  scheduler.wait(*job);
+  Scheduler::wait(*job);
   if (job->error() && !network_loop.stopped_by_peer()) std::rethrow_exception(job->error());
   return network_loop.sent_bytes();
 }

@@ -59,7 +59,7 @@ bool DeviceStream::advance(MapOutput& output, Unit& unit) {
 
 void DeviceStream::on_event(std::function<void()> ready) {
   ready_ = std::move(ready);
-  job_.scheduler().hold(job_);
+  Scheduler::hold(job_);
   try {
     control_.post([this] { poll(Clock::now()); });
   } catch (...) {

@@ -210,7 +210,7 @@ void SourceFeed::ask_control_thread(Mapper& mapper) {
 
 void SourceFeed::start_pump() {
   control_->post([this] { pump(); });
-  job().scheduler().hold(job());  // This is early enough, since the pump starts by taking the mutex.
+  Scheduler::hold(job());  // This is early enough, since the pump starts by taking the mutex.
   pumping_ = true;
 }
 

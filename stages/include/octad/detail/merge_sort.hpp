@@ -43,7 +43,7 @@ struct Merging {
   }
 
   /// How many of the first `count` merged elements come from the left run.
-  std::size_t split(Run left, Run right, std::size_t count) const {
+  [[nodiscard]] std::size_t split(Run left, Run right, std::size_t count) const {
     std::size_t low = count - std::min(count, right.size());
     for (std::size_t high = std::min(count, left.size()); low < high;) {
       const std::size_t middle = (low + high) / 2;
