@@ -1,5 +1,6 @@
 #include "commands/command.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <octad/detail/joined_trace.hpp>
@@ -13,9 +14,18 @@ namespace {
 
 /// The files that the common options name. They are opened before the work, so that a bad path fails early.
 struct Outputs {
-  explicit Outputs(const Settings& settings) : result(settings.output) {
-    if (settings.stats_json) stats.emplace(settings.stats_json);
-    if (settings.trace) trace.emplace(settings.trace);
+  /// `data` are the files that the command reads.
+  Outputs(const Settings& settings, std::vector<std::string> data) : result(settings.output) {
+    std::ranges::replace(data, std::string("-"), std::string("/dev/stdin"));
+    data.push_back(settings.output.value_or("-") != "-" ? settings.output.value_or("") : "/dev/stdout");
+    const auto open_report = [&](std::optional<OutputFile>& file, const std::string& option, const std::string& path) {
+      const OutputFile& report = file.emplace(path);
+      if (std::ranges::any_of(data, [&](const std::string& other) { return report.replaces(other); }))
+        throw Error(option + " would replace " + path + ", which the command also reads or writes");
+      data.push_back(path);
+    };
+    if (settings.stats_json) open_report(stats, "--stats-json", *settings.stats_json);
+    if (settings.trace) open_report(trace, "--trace", *settings.trace);
   }
 
   /// Writes the reports, and only then replaces any file.
@@ -52,7 +62,9 @@ int Command::run(std::vector<std::string> operands) {
   std::optional<Runner> runner;
   cluster.together([&] {
     const InputFiles files(std::move(paths), settings_.encoding, cluster.ranks());
-    OutputFile& output = outputs.emplace(settings_).result;
+    std::vector<std::string> data = other_inputs();
+    for (std::size_t file = 0; file < files.size(); ++file) data.push_back(files.path(file));
+    OutputFile& output = outputs.emplace(settings_, std::move(data)).result;
     execute(files, runner.emplace(cluster, settings_.run, std::string(help().name), !files.interactive()), output);
   });
   // NOLINTBEGIN(bugprone-unchecked-optional-access): `together` throws unless both were made.

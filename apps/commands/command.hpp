@@ -27,6 +27,8 @@ class Command : public Subcommand {
   [[nodiscard]] virtual bool reads_text() const { return true; }
   /// Checks the options and operands together, and returns the files to read.
   virtual std::vector<std::string> files_among(std::vector<std::string> operands) { return operands; }
+  /// The files that the command's own options name for it to read.
+  [[nodiscard]] virtual std::vector<std::string> other_inputs() const { return {}; }
   /// Does the command's own work. Under MPI every rank calls it, but only the first rank's `output` is kept.
   virtual void execute(const InputFiles& files, Runner& runner, OutputFile& output) = 0;
   /// The exit status after `execute` has succeeded.

@@ -25,12 +25,14 @@ class MatchCommand final : public Command {
             {"regexp", 'e', "PATTERN", "a string to find, instead of the first operand; may be repeated",
              [this](std::string_view text) { add_patterns(std::string(text) + '\n'); }},
             {"file", 'f', "FILE", "the same for each line of FILE", [this](std::string_view path) {
-               add_patterns(InputFiles({std::string(path)}).read_whole(0, Content::lines));
+               add_patterns(InputFiles({pattern_files_.emplace_back(path)}).read_whole(0, Content::lines));
              }}};
   }
 
  private:
   [[nodiscard]] bool reads_text() const override { return false; }
+
+  [[nodiscard]] std::vector<std::string> other_inputs() const override { return pattern_files_; }
 
   void add_patterns(std::string_view lines) {
     has_patterns_ = true;
@@ -80,6 +82,7 @@ class MatchCommand final : public Command {
   }
 
   std::vector<std::string> patterns_;
+  std::vector<std::string> pattern_files_;
   std::vector<std::string> prefixes_;
   bool has_patterns_ = false;
   bool only_counts_ = false;

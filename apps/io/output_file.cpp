@@ -109,6 +109,14 @@ void OutputFile::commit() {
   if (folder_ >= 0 && !synced(folder_)) fail(errno, "it was written, but may not survive a crash: ");
 }
 
+bool OutputFile::replaces(const fs::path& path) const {
+  std::error_code error;
+  if (target_.empty() || fs::equivalent(target_, path, error)) return !target_.empty();
+  const std::optional<fs::path> other = fs::exists(path, error) || error ? std::nullopt : final_target(path);
+  return other && other->filename() == target_.filename() &&
+         fs::equivalent(folder_of(*other), folder_of(target_), error);
+}
+
 // NFS reports a full disk only when a descriptor of the file is closed.
 void OutputFile::check_delayed_writes() const {
   const int copy = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);

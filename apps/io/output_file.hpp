@@ -21,6 +21,8 @@ class OutputFile {
 
   void write(std::string_view bytes);
   void commit();
+  /// Whether `commit` would replace the file that `path` names, or make it.
+  [[nodiscard]] bool replaces(const std::filesystem::path& path) const;
 
  private:
   void open_replacement();
