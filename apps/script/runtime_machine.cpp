@@ -55,6 +55,17 @@ class HostLoop {
     if (Kernel::has_failed(totals_[unit])) failed_unit_ = unit;
   }
 
+  /// A call for one iteration uses the first lane.
+  [[nodiscard]] std::vector<double> run_in_order(std::span<const double> start) const {
+    std::vector<double> accumulators(limits::host_lanes * start.size());
+    std::vector<double> totals(start.size());
+    for (std::size_t i = 0; i < start.size(); ++i) accumulators[i * limits::host_lanes] = start[i];
+    for (long k = 0; k < static_cast<long>(kernel_.iterations); ++k)
+      function_(k, k + 1, kernel_.parameters.data(), accumulators.data(), arrays_.data());
+    for (std::size_t i = 0; i < start.size(); ++i) totals[i] = accumulators[i * limits::host_lanes];
+    return totals;
+  }
+
   [[nodiscard]] std::vector<double> totals() const {
     std::vector<double> all = kernel_.empty_totals();
     for (const std::vector<double>& part : totals_) kernel_.fold(all, part);
@@ -113,8 +124,9 @@ CompiledKernel RuntimeMachine::compile_for_host(const Kernel& kernel) {
   const auto module = host_->jit.build(host_->code.preamble + kernel.source, host_->code.options_for(kernel));
   auto* const function = static_cast<detail::HostModule&>(*module).find<HostFunction>("parfor");
   host_->works = true;
-  return [this, &kernel, function](std::span<const KernelArray> arrays) {
+  return [this, &kernel, function](std::span<const KernelArray> arrays, std::span<const double> start) {
     HostLoop loop(kernel, function, arrays);
+    if (!start.empty()) return loop.run_in_order(start);
     const auto job = map_only<int, int>([&](std::size_t unit, auto&) { loop.run_unit(unit); });
     const auto result = run(runtime_, job, indices(loop.units()), options_);
     save_measurements(result.stats(), result.trace());
@@ -124,8 +136,9 @@ CompiledKernel RuntimeMachine::compile_for_host(const Kernel& kernel) {
 
 CompiledKernel RuntimeMachine::compile_for_device(const Kernel& kernel) {
   detail::DeviceMemory& memory = first_device(runtime_, options_.backend);
-  return [this, &kernel, &memory,
-          module = memory.device().build_generated(kernel.source)](std::span<const KernelArray> arrays) {
+  return [this, &kernel, &memory, module = memory.device().build_generated(kernel.source)](
+             std::span<const KernelArray> arrays, std::span<const double> in_order_from) {
+    if (!in_order_from.empty()) return std::vector<double>();  // One thread of a device is slower than the interpreter.
     const detail::Instant start = detail::Clock::now();
     std::vector<double> totals = run_on_device(memory, *module, kernel, arrays);
     save_measurements({.seconds = seconds_since(start),

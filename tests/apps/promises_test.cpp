@@ -23,6 +23,20 @@ TEST_CASE("a report replaces neither an input, nor the output, nor another repor
   CHECK(shell.run("octad sort data -o data --trace /dev/null --stats-json /dev/null").status == 0);
 }
 
+TEST_CASE("a compiled reduction overflows and underflows only where the loop does") {
+  const Shell shell;
+  const auto result_of = [&](const std::string& script) {
+    shell.write("script", script + "\nprintf('%.4e', s)");
+    return shell.output_of("octad script --compile always script");
+  };
+  CHECK(result_of("s = 1e-300; parfor i = 1:400\ns = s * 10;\nend") == "1.0000e+100");
+  CHECK(result_of("s = 1e300; parfor i = 1:400\ns = s / 10;\nend") == "1.0000e-100");
+  CHECK(result_of("s = 1; parfor i = 1:400\ns = s * 10;\nend") == "Inf");
+  CHECK(result_of(
+            "s = 0; a = ones(1, 999); parfor i = 1:999\na(i) += 1;\ns = s + (-1)^i * 1e308;\nend\ns = s / sum(a);") ==
+        "-5.0050e+304");
+}
+
 // MORE
 }  // namespace
 }  // namespace octad::test

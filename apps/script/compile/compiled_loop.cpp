@@ -1,8 +1,11 @@
 #include "script/compile/compiled_loop.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 #include "script/interpret/indexing.hpp"
+#include "script/interpret/scalar.hpp"
 
 namespace octad::script {
 namespace {
@@ -14,7 +17,8 @@ class CompiledRun {
 
   bool run(const CompiledKernel& compiled) {
     if (!allocate_results()) return false;
-    totals_ = compiled(arrays_);
+    totals_ = compiled(arrays_, {});
+    if (!Kernel::has_failed(totals_) && !fold_in_start() && !run_in_order(compiled)) return false;
     if (Kernel::has_failed(totals_)) {
       if (plan_.is_speculative) return false;
       report_failure();
@@ -30,9 +34,50 @@ class CompiledRun {
  private:
   [[nodiscard]] Slot counter() const { return plan_.loop.targets.front().slot; }
 
+  /// The totals before the loop: each reduction's variable, and the identity for the other accumulators.
+  [[nodiscard]] std::vector<double> start() const {
+    std::vector<double> totals = loop_.kernel.empty_totals();
+    for (const Slot slot : plan_.scalars) {
+      if (plan_.loop.info.reductions.contains(slot)) totals[loop_.accumulators.at(slot)] = workspace_[slot][0];
+    }
+    return totals;
+  }
+
+  /// Adds the variables' values to the lanes' totals. Returns false if a sum or product has left the range of doubles,
+  /// which in the loop's own order it might not.
+  bool fold_in_start() {
+    const std::vector<double> lanes = totals_;
+    const std::vector<double> before = start();
+    for (std::size_t i = 0; i < lanes.size(); ++i) {
+      const Fold fold = loop_.kernel.folds[i];
+      if (fold == Fold::min) totals_[i] = smaller(before[i], lanes[i]);
+      if (fold == Fold::max) totals_[i] = larger(before[i], lanes[i]);
+      if (fold == Fold::sum && !std::isfinite(totals_[i] += before[i])) return false;
+      if (fold == Fold::product && !(std::isnormal(totals_[i] *= before[i]) && std::isnormal(lanes[i]))) return false;
+    }
+    return true;
+  }
+
+  bool run_in_order(const CompiledKernel& compiled) {
+    if (!allocate_results()) return false;
+    totals_ = compiled(arrays_, start());
+    return !totals_.empty();
+  }
+
+  /// Whether a second run would find the array changed by the first.
+  [[nodiscard]] bool may_be_read_again(const LoopArray& array) const {
+    const auto may_overflow = [](Fold fold) { return fold == Fold::sum || fold == Fold::product; };
+    const auto reads_it = [&](const Access& access) {
+      return access.reads && !access.follows_write && &plan_.arrays[access.array] == &array;
+    };
+    return std::ranges::any_of(loop_.kernel.folds, may_overflow) &&
+           std::ranges::any_of(plan_.accesses | std::views::values, reads_it);
+  }
+
   /// Gives the kernel its arrays, or returns false if there is too little memory. It writes to a matrix in place,
-  /// unless the matrix must grow or the run is speculative: then it writes to a copy.
+  /// unless the matrix must grow or the run may have to be undone: then it writes to a copy.
   bool allocate_results() try {
+    arrays_.clear();
     for (const LoopArray& array : plan_.arrays) {
       Matrix& variable = workspace_[array.slot];
       if (!array.is_written) {
@@ -40,7 +85,7 @@ class CompiledRun {
         arrays_.push_back({source.data(), nullptr, source.size()});
         continue;
       }
-      const bool is_in_place = array.allocated == array.original && !plan_.is_speculative;
+      const bool is_in_place = array.allocated == array.original && !plan_.is_speculative && !may_be_read_again(array);
       Matrix& matrix = is_in_place ? variable : copies_[array.slot] = variable;
       matrix.resize(array.allocated);
       double* const elements = matrix.mutable_elements().data();
@@ -78,10 +123,7 @@ class CompiledRun {
     const std::size_t accumulator = loop_.accumulators.at(slot);
     Matrix& variable = workspace_[slot];
     if (plan_.loop.info.reductions.contains(slot)) {
-      std::vector<double> totals = loop_.kernel.empty_totals();
-      totals[accumulator] = variable[0];
-      loop_.kernel.fold(totals, totals_);
-      variable = Matrix(totals[accumulator]);
+      variable = Matrix(totals_[accumulator]);
       return;
     }
     const std::size_t state = static_cast<std::size_t>(totals_[accumulator]) % GeneratedLoop::states;

@@ -17,8 +17,9 @@ struct KernelArray {
   std::size_t size;
 };
 
-/// Runs all of a kernel's iterations, and returns the totals of its accumulators.
-using CompiledKernel = std::function<std::vector<double>(std::span<const KernelArray>)>;
+/// Runs all of a kernel's iterations, and returns the totals of its accumulators. If `start` is not empty, one lane
+/// runs them in order, from those totals. A machine that cannot do that returns nothing.
+using CompiledKernel = std::function<std::vector<double>(std::span<const KernelArray>, std::span<const double> start)>;
 
 /// All that the language needs of the computer: an executor that can also compile kernels. The sections of a parsec
 /// call it from many threads at once.
