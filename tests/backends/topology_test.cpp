@@ -132,6 +132,21 @@ TEST_CASE("available memory is the least that the system or a cgroup has left, w
     root.write("sys/fs/cgroup/memory/memory.usage_in_bytes", "90000\n");
     root.write("sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 30000\n");
   }
+  SUBCASE("version 2, with a soft limit") {
+    root.write("proc/self/cgroup", "0::/\n");
+    root.write("sys/fs/cgroup/memory.max", "200000\n");
+    root.write("sys/fs/cgroup/memory.high", "40000\n");
+  }
+  SUBCASE("version 1, limited by an ancestor that the container cannot see") {
+    root.write("proc/self/cgroup", "4:memory:/pod/abc\n");
+    root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+    root.write("sys/fs/cgroup/memory/memory.stat", "cache 0\nhierarchical_memory_limit 40000\n");
+  }
+  SUBCASE("version 1, in a subgroup of a container") {
+    root.write("proc/self/cgroup", "4:memory:/docker/abc/jobs/one\n");
+    root.write("sys/fs/cgroup/memory/jobs/one/memory.limit_in_bytes", "9223372036854771712\n");
+    root.write("sys/fs/cgroup/memory/jobs/memory.limit_in_bytes", "40000\n");
+  }
   CHECK(detail::available_memory(root.path()) == 40'000);
 }
 

@@ -66,6 +66,8 @@ class Runtime {
   /// The most threads that run user code at one time.
   [[nodiscard]] unsigned workers() const;
   [[nodiscard]] RuntimeInfo info() const;
+  /// The bound on memory that a job which names none would get now.
+  [[nodiscard]] std::size_t default_memory() const;
 
  private:
   friend detail::Engine& engine_of(Runtime& runtime) { return *runtime.engine_; }

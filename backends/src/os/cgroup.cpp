@@ -1,11 +1,15 @@
 #include "os/cgroup.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <fstream>
 #include <limits>
 #include <locale>
 #include <string>
+#include <string_view>
 
 namespace octad::detail {
 namespace {
@@ -31,20 +35,46 @@ std::optional<unsigned> quota_of(const std::string& group, bool version_2) {
   return static_cast<unsigned>(std::min<std::int64_t>((quota - 1) / period + 1, std::numeric_limits<int>::max()));
 }
 
-std::optional<std::size_t> memory_left_in(const std::string& group, bool version_2) {
-  std::size_t limit = 0;
-  if (!(open_numbers(group + (version_2 ? "/memory.max" : "/memory.limit_in_bytes")) >> limit)) return std::nullopt;
-  // This is version 1's way to say "max".
-  if (limit > std::numeric_limits<std::size_t>::max() / 4) return std::nullopt;
-  std::size_t used = 0;
-  open_numbers(group + (version_2 ? "/memory.current" : "/memory.usage_in_bytes")) >> used;
-  const std::string prefix = version_2 ? "" : "total_";
-  std::ifstream details = open_numbers(group + "/memory.stat");
-  std::string name;
-  for (std::size_t bytes = 0; details >> name >> bytes;) {
-    if (name == prefix + "active_file" || name == prefix + "inactive_file") used -= std::min(used, bytes);
+std::optional<std::size_t> number_in(const std::string& path) {
+  std::size_t number = 0;
+  return open_numbers(path) >> number ? std::optional(number) : std::nullopt;
+}
+
+/// Calls `visit(name, number)` for each line of a file that starts with those.
+void for_each_entry(const std::string& path, auto visit) {
+  std::ifstream file = open_numbers(path);
+  for (std::string name; file >> name; file.clear(), file.ignore(std::numeric_limits<std::streamsize>::max(), '\n')) {
+    if (std::size_t number = 0; file >> number) visit(name, number);
   }
-  return limit - std::min(limit, used);
+}
+
+// Past `memory.high` a process is not killed, but all but stopped. Version 1's hierarchical limit includes those of
+// ancestors that a container cannot see.
+std::optional<std::size_t> memory_left_in(const std::string& group, bool version_2) {
+  constexpr std::size_t none = std::numeric_limits<std::size_t>::max() / 4;  // Version 1's "max" is above this.
+  const auto limit_in = [&](const char* file) { return number_in(group + file).value_or(none); };
+  std::size_t limit =
+      version_2 ? std::min(limit_in("/memory.max"), limit_in("/memory.high")) : limit_in("/memory.limit_in_bytes");
+  if (version_2 && limit >= none) return std::nullopt;
+  std::size_t used = number_in(group + (version_2 ? "/memory.current" : "/memory.usage_in_bytes")).value_or(0);
+  const std::string prefix = version_2 ? "" : "total_";
+  for_each_entry(group + "/memory.stat", [&](const std::string& name, std::size_t bytes) {
+    if (name == prefix + "active_file" || name == prefix + "inactive_file") used -= std::min(used, bytes);
+    if (name == "hierarchical_memory_limit") limit = std::min(limit, bytes);
+  });
+  return limit < none ? std::optional(limit - std::min(limit, used)) : std::nullopt;
+}
+
+// Only half of what an rlimit leaves counts, since the C library's arenas and a result's file take addresses too.
+std::size_t memory_left_by(int resource, const std::string& root, std::string_view usage) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return std::numeric_limits<std::size_t>::max();
+  std::size_t used = 0;
+  for_each_entry(root + "/proc/self/status", [&](const std::string& name, std::size_t kib) {
+    if (name == usage) used = kib * 1024;
+  });
+  return (limit.rlim_cur - std::min<std::size_t>(limit.rlim_cur, used)) / 2;
 }
 
 /// Calls `visit(folder, version_2)` for this process's groups of a `controller`, and their ancestors.
@@ -56,7 +86,8 @@ void for_each_group(const std::string& root, const std::string& controller, auto
     const bool version_2 = controllers.empty();
     if (!version_2 && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
     const std::string mount = root + "/sys/fs/cgroup/" + (version_2 ? "" : controller);
-    // The walk ends at the mount, which is where a container without a cgroup namespace sees its own group.
+    // A container without a cgroup namespace sees its own group at the mount, and so only the end of the path.
+    while (path.size() > 1 && access((mount + path).c_str(), F_OK) != 0) path.erase(0, path.find('/', 1));
     for (; path.starts_with('/') && path != "/"; path.resize(path.rfind('/'))) visit(mount + path, version_2);
     visit(mount, version_2);
   }
@@ -73,11 +104,11 @@ std::optional<unsigned> cgroup_cpu_quota(const std::string& root) {
 }
 
 std::size_t available_memory(const std::string& root) {
-  std::size_t least = std::numeric_limits<std::size_t>::max();
-  std::ifstream summary = open_numbers(root + "/proc/meminfo");
-  for (std::string word; summary >> word;) {
-    if (std::size_t kib = 0; word == "MemAvailable:" && summary >> kib) least = kib * 1024;
-  }
+  std::size_t least =
+      std::min(memory_left_by(RLIMIT_AS, root, "VmSize:"), memory_left_by(RLIMIT_DATA, root, "VmData:"));
+  for_each_entry(root + "/proc/meminfo", [&](const std::string& name, std::size_t kib) {
+    if (name == "MemAvailable:") least = std::min(least, kib * 1024);
+  });
   for_each_group(root, "memory", [&](const std::string& group, bool version_2) {
     least = std::min(least, memory_left_in(group, version_2).value_or(least));
   });

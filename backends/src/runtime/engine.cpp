@@ -1,6 +1,9 @@
 #include "runtime/engine.hpp"
 
 #include <hwy/targets.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -29,10 +32,17 @@ Tuning tuning_for(const Topology& topology, std::size_t local_store) {
   return Tuning::for_machine(cpu.private_cache_bytes, cpu.shared_cache_bytes, local_store);
 }
 
+bool is_in_memory(const char* folder) {
+  struct statfs system {};
+  return statfs(folder, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
 std::filesystem::path tmpdir_for(const RuntimeOptions& options) {
   if (!options.tmpdir.empty()) return options.tmpdir;
   const char* const usual = secure_getenv("TMPDIR");
-  return usual != nullptr && *usual != '\0' ? usual : "/tmp";
+  if (usual != nullptr && *usual != '\0') return usual;
+  // Spilling to tmpfs would take the very memory that it is meant to save.
+  return is_in_memory("/tmp") && !is_in_memory("/var/tmp") && access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
 }  // namespace
@@ -64,7 +74,9 @@ Engine::~Engine() {
 RunOptions Engine::bounded(RunOptions options) {
   if (options.memory == 0) options.memory = default_memory();
   const unsigned asked = options.max_workers != 0 ? options.max_workers : scheduler()->workers();
-  options.max_workers = static_cast<unsigned>(std::clamp<std::size_t>(options.memory / tuning_.worker_bytes, 1, asked));
+  // A worker has one local store for map and one for the later stages, and the job needs as much again for its data.
+  const std::size_t each = std::max(tuning_.worker_bytes, tuning_.local_store > MiB ? 4 * tuning_.local_store : 0);
+  options.max_workers = static_cast<unsigned>(std::clamp<std::size_t>(options.memory / each, 1, asked));
   return options;
 }
 
@@ -72,10 +84,11 @@ RunOptions Engine::bounded(RunOptions options) {
 std::size_t Engine::default_memory() {
   const Instant now = Clock::now();
   if (default_memory_ != 0 && now < memory_polled_.load() + tuning::memory_poll_time) return default_memory_;
-  std::size_t quarter = available_memory() / 4;
-  for (const SlabAllocator& allocator : *allocators_) quarter += allocator.idle_bytes() / 4;
+  std::size_t available = std::min(available_memory(), SIZE_MAX / 2);
+  for (const SlabAllocator& allocator : *allocators_) available += allocator.idle_bytes();
   memory_polled_ = now;
-  return default_memory_ = std::max(3 * quarter, tuning::min_default_memory);
+  const std::size_t left_alone = std::min(available, std::max(available / 4, tuning::memory_beside_bound));
+  return default_memory_ = std::max(available - left_alone, tuning::min_default_memory);
 }
 
 RuntimeInfo Engine::info() {

@@ -31,6 +31,7 @@ class Engine {
   TaskPool& task_pool() { return *task_pools_[scheduler()->home_seat().worker.id]; }
   Tuning& tuning() { return tuning_; }
   [[nodiscard]] const std::filesystem::path& tmpdir() const { return tmpdir_; }
+  std::size_t default_memory();
   /// Returns the options with a bound on memory, and with no more workers than that bound has room for.
   RunOptions bounded(RunOptions options);
 
@@ -43,8 +44,6 @@ class Engine {
   void require(Backend backend);
 
  private:
-  std::size_t default_memory();
-
   WorkerPools workers_;
   Tuning tuning_;
   std::shared_ptr<NodeAllocators> allocators_;

@@ -15,6 +15,11 @@ Runtime::~Runtime() {
 
 unsigned Runtime::workers() const { return engine_->scheduler()->workers(); }
 
+std::size_t Runtime::default_memory() const {
+  engine_->scheduler()->fork_guard().require_parent();
+  return detail::as_library([this] { return engine_->default_memory(); });
+}
+
 RuntimeInfo Runtime::info() const {
   engine_->scheduler()->fork_guard().require_parent();
   return detail::as_library([this] { return engine_->info(); });
