@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "cli/report.hpp"
+#include "formats/text/memory_bound.hpp"
 
 namespace octad::apps {
 namespace {
@@ -61,7 +62,11 @@ int Command::run(std::vector<std::string> operands) {
   std::optional<Outputs> outputs;
   std::optional<Runner> runner;
   cluster.together([&] {
-    const InputFiles files(std::move(paths), settings_.encoding, cluster.ranks());
+    const std::size_t memory = settings_.run.memory != 0 ? settings_.run.memory : cluster.runtime().default_memory();
+    // One worker has two stores, and reads into a quarter of a third.
+    if (settings_.runtime.local_store > memory / 3)
+      throw Error("a local store would take " + beyond_memory(memory / 3));
+    const InputFiles files(std::move(paths), settings_.encoding, cluster.ranks(), memory);
     std::vector<std::string> data = other_inputs();
     for (std::size_t file = 0; file < files.size(); ++file) data.push_back(files.path(file));
     OutputFile& output = outputs.emplace(settings_, std::move(data)).result;

@@ -23,10 +23,9 @@ class MatchCommand final : public Command {
             flag("line-number", 'n', "put its number before each line", numbers_),
             flag("invert-match", 'v', "select the other lines", inverts_),
             {"regexp", 'e', "PATTERN", "a string to find, instead of the first operand; may be repeated",
-             [this](std::string_view text) { add_patterns(std::string(text) + '\n'); }},
-            {"file", 'f', "FILE", "the same for each line of FILE", [this](std::string_view path) {
-               add_patterns(InputFiles({pattern_files_.emplace_back(path)}).read_whole(0, Content::lines));
-             }}};
+             [this](std::string_view text) { pattern_texts_.push_back(std::string(text) + '\n'); }},
+            {"file", 'f', "FILE", "the same for each line of FILE",
+             [this](std::string_view path) { pattern_files_.emplace_back(path); }}};
   }
 
  private:
@@ -34,15 +33,17 @@ class MatchCommand final : public Command {
 
   [[nodiscard]] std::vector<std::string> other_inputs() const override { return pattern_files_; }
 
-  void add_patterns(std::string_view lines) {
-    has_patterns_ = true;
-    for_each_raw_line(lines, [&](std::string_view line) { patterns_.emplace_back(line); });
+  void read_patterns(std::size_t memory) {
+    for (const std::string& path : pattern_files_)
+      pattern_texts_.push_back(InputFiles({path}, "", 1, memory).read_whole(0, Content::lines));
+    for (const std::string& lines : pattern_texts_)
+      for_each_raw_line(lines, [&](std::string_view line) { patterns_.push_back(line); });
   }
 
   std::vector<std::string> files_among(std::vector<std::string> operands) override {
-    if (!has_patterns_) {
+    if (pattern_texts_.empty() && pattern_files_.empty()) {
       if (operands.empty()) throw Error("match needs a PATTERN, -e or -f");
-      add_patterns(operands.front() + '\n');
+      pattern_texts_.push_back(operands.front() + '\n');
       operands.erase(operands.begin());
     }
     for (const std::string& path : operands) prefixes_.push_back((path == "-" ? "(standard input)" : path) + ':');
@@ -51,9 +52,18 @@ class MatchCommand final : public Command {
   }
 
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
-    const Automaton automaton(patterns_, ignores_case_);
+    read_patterns(files.memory());
+    const Automaton automaton(patterns_, ignores_case_, files.memory());
+    runner.set_aside(automaton.bytes(), files.memory());
     const bool is_plain_search = patterns_.size() == 1 && !ignores_case_ && !inverts_;
-    const Match job{{{}, automaton.classes, automaton.moves, automaton.start, inverts_, only_counts_},
+    const Match job{{{},
+                     automaton.classes,
+                     automaton.moves,
+                     automaton.nodes,
+                     static_cast<std::uint32_t>(automaton.moves.size()),
+                     automaton.start,
+                     inverts_,
+                     only_counts_},
                     is_plain_search ? patterns_[0] : std::string_view()};
     const auto found = runner.run(on_devices(job), files.chunks(Content::lines), {.sorted = true});
     found_any_ = !found.empty();
@@ -64,7 +74,7 @@ class MatchCommand final : public Command {
 
   void print_counts(OutputFile& output, const Result<Match::Key, Match::Value>& found) const {
     // grep prints no counts if the patterns could not select any line.
-    if (inverts_ ? !patterns_.empty() && std::ranges::all_of(patterns_, &std::string::empty) : patterns_.empty())
+    if (inverts_ ? !patterns_.empty() && std::ranges::all_of(patterns_, &std::string_view::empty) : patterns_.empty())
       return;
     std::vector<std::uint64_t> counts(prefixes_.size());
     for (const auto& [file, count] : found) counts.at(Match::number_in(file)) = count;
@@ -81,10 +91,10 @@ class MatchCommand final : public Command {
     });
   }
 
-  std::vector<std::string> patterns_;
+  std::vector<std::string> pattern_texts_;  // Each has a pattern on each line.
+  std::vector<std::string_view> patterns_;
   std::vector<std::string> pattern_files_;
   std::vector<std::string> prefixes_;
-  bool has_patterns_ = false;
   bool only_counts_ = false;
   bool ignores_case_ = false;
   bool numbers_ = false;

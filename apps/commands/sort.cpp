@@ -13,6 +13,7 @@
 
 #include "cli/data_options.hpp"
 #include "commands/command.hpp"
+#include "formats/text/memory_bound.hpp"
 #include "formats/text/raw_lines.hpp"
 #include "formats/text/sort_keys.hpp"
 #include "io/printer.hpp"
@@ -129,10 +130,16 @@ class Sort final : public Command {
   }
 
   void sort_by_keys(const InputFiles& files, Runner& runner, OutputFile& output) const {
-    const auto map = [this](const Chunk& chunk, auto& emit) {
+    // The job holds several copies of a record, which here is a line and its key.
+    const std::size_t most = std::max(files.memory() / 4, std::size_t{8} << 20);
+    const auto map = [this, &files, most](const Chunk& chunk, auto& emit) {
       std::string key;
+      std::uint64_t number = chunk.line;
       for_each_raw_line(chunk.bytes, [&](std::string_view line) {
-        order_.encode(line, key);
+        if (!order_.encode(line, key, most - std::min(most, line.size())))
+          throw Error(fmt::format("{}: line {}: with its sort key it would take {}", files.name(chunk.source), number,
+                                  beyond_memory(most)));
+        ++number;
         emit(key, line);
       });
     };

@@ -10,13 +10,14 @@
 #include <system_error>
 #include <utility>
 
+#include "formats/text/memory_bound.hpp"
 #include "io/filters/compression.hpp"
 #include "io/filters/encoding.hpp"
 
 namespace octad::apps {
 
-InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, unsigned ranks)
-    : paths_(std::move(paths)), encoding_(std::move(encoding)) {
+InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, unsigned ranks, std::size_t memory)
+    : paths_(std::move(paths)), encoding_(std::move(encoding)), memory_(memory) {
   if (paths_.empty()) paths_.emplace_back("-");
   for (const std::string& path : paths_) {
     std::error_code error;
@@ -40,7 +41,7 @@ bool InputFiles::interactive() const { return std::ranges::count(paths_, "-") !=
 Reader InputFiles::open(std::size_t index, Content content) const {
   Reader reader = paths_[index] == "-" ? Reader(name(index), STDIN_FILENO) : Reader(paths_[index]);
   if (content == Content::binary) return reader;
-  reader = unpacked(std::move(reader));
+  reader = unpacked(std::move(reader), memory_ / 2);  // A job spills before it takes more than the other half.
   if (content == Content::lines) return reader;
   refuse_other_archives(reader);
   return as_text(std::move(reader), encoding_);
@@ -50,7 +51,13 @@ std::string InputFiles::read_whole(std::size_t index, Content content) const {
   constexpr std::size_t read_step = std::size_t{64} * 1024;
   Reader reader = open(index, content);
   std::string bytes;
+  std::error_code unknown;
+  if (const std::size_t size = std::filesystem::file_size(paths_[index], unknown); !unknown && size <= memory_)
+    bytes.reserve(size + read_step);
   for (std::size_t size = 0, added = 1; added != 0; bytes.resize(size += added)) {
+    // A string that grows holds its bytes twice for a moment.
+    if (size + read_step > bytes.capacity() && size > memory_ / 2)
+      throw Error(name(index) + ": it would take " + beyond_memory(memory_ / 2));
     bytes.resize(size + read_step);
     added = reader.read(std::span(bytes).subspan(size));
   }

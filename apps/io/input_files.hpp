@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <octad/cluster.hpp>
 #include <octad/source.hpp>
@@ -21,7 +22,8 @@ enum class Content {
 class InputFiles {
  public:
   /// Throws for a file that is missing or a folder, before any work is spent on the others.
-  explicit InputFiles(std::vector<std::string> paths, std::string encoding = "", unsigned ranks = 1);
+  explicit InputFiles(std::vector<std::string> paths, std::string encoding = "", unsigned ranks = 1,
+                      std::size_t memory = SIZE_MAX);
 
   [[nodiscard]] std::size_t size() const { return paths_.size(); }
 
@@ -34,19 +36,23 @@ class InputFiles {
     });
   }
 
-  [[nodiscard]] InputFiles only(std::size_t index) const { return InputFiles({paths_[index]}, encoding_); }
+  [[nodiscard]] InputFiles only(std::size_t index) const { return InputFiles({paths_[index]}, encoding_, 1, memory_); }
   [[nodiscard]] const std::string& path(std::size_t index) const { return paths_[index]; }
   /// The name by which a message calls the file.
   [[nodiscard]] std::string name(std::size_t index) const;
+  /// The command's bound on memory.
+  [[nodiscard]] std::size_t memory() const { return memory_; }
   /// Whether someone may be typing the input.
   [[nodiscard]] bool interactive() const;
 
   [[nodiscard]] Reader open(std::size_t index, Content content) const;
+  /// Throws for a file that does not fit the bound.
   [[nodiscard]] std::string read_whole(std::size_t index, Content content) const;
 
  private:
   std::vector<std::string> paths_;
   std::string encoding_;
+  std::size_t memory_;
 };
 
 }  // namespace octad::apps

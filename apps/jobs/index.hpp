@@ -17,7 +17,7 @@ struct LinkIndex {
     const std::string html = files->read_whole(page, Content::text);
     std::string storage;
     try {
-      for (const std::string& link : links_in(decoder->decode({html, page}, storage)))
+      for (const std::string& link : links_in(decoder->decode({html, page}, storage), files->memory()))
         emit({link, files->path(page)}, {});
     } catch (const std::runtime_error& error) {
       throw Error(files->name(page) + ": " + error.what());

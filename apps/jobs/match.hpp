@@ -20,16 +20,30 @@ OCTAD_PORTABLE_JOB(PortableMatch,
   OCTAD_PARAMETERS(
     OCTAD_ARRAY(ushort) classes;
     OCTAD_ARRAY(uint) moves;
+    OCTAD_ARRAY(ulong) nodes;
+    uint first_node;
     uint start;
     bool inverts;
     bool only_counts;
   )
-  OCTAD_SIDE_DATA(classes, moves)
+  OCTAD_SIDE_DATA(classes, moves, nodes)
 
   OCTAD_MAP(Item framed) {
     const ulong end = size_of(framed) - 1;
     uint state = this->start;
-    for (ulong at = place_bytes; at < end && state != 0; ++at) state = this->moves[state + this->classes[byte_at(framed, at)]];
+    for (ulong at = place_bytes; at < end && state != 0; ++at) {
+      const uint byte_class = this->classes[byte_at(framed, at)];
+      uint child = 0;
+      while (state >= this->first_node && child == 0) {
+        const ulong node = this->nodes[state - this->first_node];
+        const uint last = (uint)(this->nodes[state - this->first_node + 1] >> 8) & 0xFFFFFFFU;
+        for (uint each = (uint)(node >> 8) & 0xFFFFFFFU; each < last && child == 0; ++each)
+          child = (this->nodes[each] & 0xFFU) == byte_class ? each : 0;
+        state = (uint)(node >> 36);
+      }
+      if (child == 0) state = this->moves[state + byte_class];
+      else state = this->nodes[child] >> 36 != 0 ? this->first_node + child : 0;
+    }
     if ((state == 0) != this->inverts) emit(slice(framed, 0, this->only_counts ? (ulong)file_bytes : end), 1);
   }
 

@@ -173,9 +173,9 @@ TEST_CASE("whenever memory runs out, the command says so, and leaves no part of 
 TEST_CASE("a decoder that runs out of memory does not blame the file") {
   const Shell shell;
   // This zstd frame asks for a window of 2 GiB.
-  CHECK(
-      shell.refusal_of(R"(printf '\50\265\57\375\0\250\11\0\0a' >in; ulimit -v 1000000; octad sort --workers 1 in)") ==
-      "octad: out of memory\n");
+  CHECK(shell.refusal_of(
+            R"(printf '\50\265\57\375\0\250\11\0\0a' >in; ulimit -v 1000000; octad sort --memory 8G --workers 1 in)") ==
+        "octad: out of memory\n");
 }
 #endif
 

@@ -37,6 +37,44 @@ TEST_CASE("a compiled reduction overflows and underflows only where the loop doe
         "-5.0050e+304");
 }
 
+TEST_CASE("what cannot spill is refused by name before it passes the bound") {
+  const Shell shell;
+  shell.write("window.zst", std::string("\x28\xB5\x2F\xFD\0\x88\x11\0\0a\n", 11));  // Its window is 128 MiB.
+  shell.write("zeros", "a\n" + std::string(3'000'000, '\0'));
+  shell.run("head -c 40000000 /dev/zero | gzip -1 >large.gz");
+  CHECK(shell.output_of("octad count window.zst --memory 256M") == "a\t1\n");
+  for (const auto& [command, subject] : {std::pair{"count window.zst", "window.zst: its zstd window"},
+                                         {"sort -k1,1 zeros", "zeros: line 2"},
+                                         {"count --local-store 16M zeros", "local store"},
+                                         {"index large.gz", "large.gz"},
+                                         {"script large.gz", "large.gz"},
+                                         {"match -f large.gz zeros", "large.gz"}}) {
+    const std::string message = shell.refusal_of(std::string("octad ") + command + " --memory 32M");
+    CHECK(message.c_str() == doctest::Contains(subject));
+    CHECK(message.c_str() == doctest::Contains("--memory"));
+  }
+}
+
+TEST_CASE("match finds what grep does with more patterns than have rows") {
+  const Shell shell;
+  std::mt19937_64 random(1);
+  const auto text_of = [&](std::size_t length) {
+    std::string text(length, 'a');
+    for (char& letter : text) letter = "abAB"[random() % 4];
+    return text;
+  };
+  std::string patterns = "0123456789cdefghijklmnopqrstuvwxyz!#$%&()*+,-./:;<=>?@[]^_{|}~\n";
+  for (int i = 0; i < 8'000; ++i) patterns += text_of(10 + random() % 30) + "\n";
+  std::string lines;
+  for (int i = 0; i < 3'000; ++i) lines += text_of(random() % 2 == 0 ? 12 : 600) + "\n";
+  shell.write("patterns", patterns);
+  shell.write("lines", lines);
+  for (const std::string options : {"-n", "-ci"}) {
+    CHECK((shell.output_of("octad match --memory 32M -f patterns lines " + options) ==
+           shell.output_of("grep -F -f patterns lines " + options)));
+  }
+}
+
 // MORE
 }  // namespace
 }  // namespace octad::test

@@ -97,15 +97,14 @@ void fuzz_words(std::string_view input) {
 void fuzz_automaton(std::string_view input) {
   const bool ignore_case = take_byte(input) % 2 != 0;
   const std::string_view line = take_until('\n', input);
-  std::vector<std::string> patterns;
+  std::vector<std::string_view> patterns;
   apps::for_each_raw_line(input, [&](std::string_view pattern) { patterns.emplace_back(pattern); });
 
   const apps::Automaton automaton(patterns, ignore_case);
   std::uint32_t state = automaton.start;
-  for (const char byte : line)
-    state = automaton.moves.at(state + automaton.classes.at(static_cast<std::uint8_t>(byte)));
+  for (const char byte : line) state = automaton.step(state, automaton.classes.at(static_cast<std::uint8_t>(byte)));
   const std::string searched = folded(line, ignore_case);
-  const auto is_there = [&](const std::string& pattern) {
+  const auto is_there = [&](std::string_view pattern) {
     return searched.find(folded(pattern, ignore_case)) != std::string::npos;
   };
   require((state == 0) == std::ranges::any_of(patterns, is_there), "the automaton agrees with a plain search");

@@ -9,6 +9,8 @@
 #include <span>
 #include <stdexcept>
 
+#include "formats/text/memory_bound.hpp"
+
 namespace octad::apps {
 namespace {
 
@@ -22,9 +24,7 @@ class ParserFailure : public std::runtime_error {
 class Parse {
  public:
   // Memory is limited, because unclosed tags are copied into each later paragraph, which can take quadratic memory.
-  explicit Parse(std::string_view html) : html_(html), bytes_left_((std::size_t{256} << 20) + 256 * html.size()) {
-    running = true;
-  }
+  Parse(std::string_view html, std::size_t memory) : html_(html), memory_(memory) { running = true; }
   Parse(const Parse&) = delete;
   Parse& operator=(const Parse&) = delete;
   ~Parse() { running = false; }
@@ -42,13 +42,16 @@ class Parse {
 
  private:
   void* allocate(std::size_t bytes) {
-    if (bytes > bytes_left_) throw std::runtime_error("the page has too many unclosed tags to parse");
-    bytes_left_ -= bytes;
+    used_ += bytes;
+    if (used_ > (std::size_t{256} << 20) + 256 * html_.size())
+      throw std::runtime_error("the page has too many unclosed tags to parse");
+    if (used_ > memory_) throw std::runtime_error("its tree would take " + beyond_memory(memory_));
     return arena_.allocate(bytes);
   }
 
   std::string_view html_;
-  std::size_t bytes_left_;
+  std::size_t memory_;
+  std::size_t used_ = 0;
   std::pmr::monotonic_buffer_resource arena_;
 };
 
@@ -58,8 +61,8 @@ std::string cleaned(std::string link) {
   return link.erase(0, link.find_first_not_of(' '));
 }
 
-std::vector<std::string> parse_links(std::string_view html) {
-  Parse parse(html);
+std::vector<std::string> parse_links(std::string_view html, std::size_t memory) {
+  Parse parse(html, memory);
   std::vector<std::string> links;
   for (std::vector unvisited{parse.root()}; !unvisited.empty();) {
     const GumboNode& node = *unvisited.back();
@@ -103,11 +106,11 @@ void assertion_failed(const char* condition, const char* file, unsigned line, co
   std::abort();
 }
 
-std::vector<std::string> links_in(std::string_view html) {
+std::vector<std::string> links_in(std::string_view html, std::size_t memory) {
   try {
-    return parse_links(html);
+    return parse_links(html, memory);
   } catch (const ParserFailure&) {
-    return parse_links(without_foreign_tags(std::string(html)));
+    return parse_links(without_foreign_tags(std::string(html)), memory);
   }
 }
 

@@ -81,15 +81,17 @@ void encode_field(std::string_view field, bool numeric, bool reverse, std::strin
 
 }  // namespace
 
-void LineOrder::encode(std::string_view line, std::string& bytes) const {
+bool LineOrder::encode(std::string_view line, std::string& bytes, std::size_t most) const {
   bytes.clear();
   for (const SortKey& key : keys) {
     const bool inherits = !key.numeric && !key.reverse;
     encode_field(field_of(line, key, separator), inherits ? numeric : key.numeric, inherits ? reverse : key.reverse,
                  bytes);
+    if (bytes.size() > most) return false;
   }
   if (keys.empty() && numeric) encode_field(line, true, reverse, bytes);
   if (!keeps_ties || (keys.empty() && !numeric)) encode_field(line, false, reverse, bytes);
+  return bytes.size() <= most;
 }
 
 }  // namespace octad::apps

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
@@ -23,7 +24,8 @@ struct SortKey {
 struct LineOrder {
   /// Whether a line is its own encoding.
   [[nodiscard]] bool is_plain() const { return keys.empty() && !numeric && !reverse; }
-  void encode(std::string_view line, std::string& bytes) const;
+  /// Returns false as soon as the bytes number more than `most`.
+  bool encode(std::string_view line, std::string& bytes, std::size_t most = SIZE_MAX) const;
 
   std::vector<SortKey> keys;
   std::optional<char> separator;

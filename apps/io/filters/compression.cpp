@@ -4,8 +4,11 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
+#include "formats/text/memory_bound.hpp"
 #include "io/filters/filter.hpp"
 
 namespace octad::apps {
@@ -52,9 +55,10 @@ class Gzip final : public Filter {
 
 class Zstd final : public Filter {
  public:
-  Zstd() {
+  // `zstd -19` needs a window of 8 MiB, and `zstd --long` up to 2 GiB.
+  explicit Zstd(std::size_t memory) : window_bits_(std::clamp(static_cast<int>(std::bit_width(memory)) - 1, 23, 31)) {
     if (!context_) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31);  // `zstd --long` may need a 2 GiB window.
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_bits_);
   }
 
   void convert(std::span<char>& in, std::span<char>& out) override {
@@ -63,6 +67,8 @@ class Zstd final : public Filter {
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const std::size_t result = ZSTD_decompressStream(context_.get(), &to, &from);
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge && window_bits_ < 31)
+      throw std::runtime_error("its zstd window would take " + beyond_memory(std::size_t{1} << window_bits_));
     if (ZSTD_isError(result) != 0)
       throw std::runtime_error(std::string("the zstd data is damaged: ") + ZSTD_getErrorName(result));
     between_frames_ = result == 0;
@@ -76,6 +82,7 @@ class Zstd final : public Filter {
 
  private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  int window_bits_;
   bool between_frames_ = false;
 };
 
@@ -97,12 +104,12 @@ void refuse_other_archives(Reader& reader) {
     throw Error(reader.name() + ": this is bzip2 data; pipe it through `bzcat`");
 }
 
-Reader unpacked(Reader reader) {
+Reader unpacked(Reader reader, std::size_t memory) {
   const std::string_view head = reader.peek(4);
   if (head.starts_with("\x1F\x8B\x08")) return filtered(std::move(reader), std::make_unique<Gzip>());
   // pzstd starts its files with a skippable frame.
   const bool skippable_frame = head.ends_with("\x2A\x4D\x18") && (head.front() & 0xF0) == 0x50;
-  if (head == "\x28\xB5\x2F\xFD" || skippable_frame) return filtered(std::move(reader), std::make_unique<Zstd>());
+  if (head == "\x28\xB5\x2F\xFD" || skippable_frame) return filtered(std::move(reader), std::make_unique<Zstd>(memory));
   return reader;
 }
 

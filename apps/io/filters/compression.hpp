@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <octad/octad.hpp>
 
 namespace octad::apps {
 
-/// Unpacks gzip and zstd, which it knows by their first bytes.
-Reader unpacked(Reader reader);
+/// Unpacks gzip and zstd, which it knows by their first bytes. It refuses a zstd window of over `memory` bytes.
+Reader unpacked(Reader reader, std::size_t memory = SIZE_MAX);
 
 /// Throws, with advice, for archives that cannot be unpacked and would be misread as text, such as xz and zip.
 void refuse_other_archives(Reader& reader);

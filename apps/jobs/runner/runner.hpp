@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <octad/cluster.hpp>
 #include <string>
@@ -31,6 +32,10 @@ class Runner {
   Cluster& cluster() { return cluster_; }
   [[nodiscard]] const RunOptions& options() const { return options_; }
   JobLog& log() { return log_; }
+  /// Takes what the command holds itself, if that is large, out of the `bound` that its jobs get.
+  void set_aside(std::size_t bytes, std::size_t bound) {
+    if (bytes > bound / 16) options_.memory = std::max(bound - std::min(bound, bytes), bound / 4);
+  }
 
   /// Runs the main job. If a `consume` is given, which may print, it gets the front of the result in pieces, and only
   /// the rest is returned. On a cluster, rank 0 consumes the results of all ranks.
