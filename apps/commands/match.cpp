@@ -4,6 +4,7 @@
 
 #include "commands/command.hpp"
 #include "formats/text/automaton.hpp"
+#include "io/line_batches.hpp"
 #include "io/printer.hpp"
 #include "jobs/runner/devices.hpp"
 
@@ -65,9 +66,37 @@ class MatchCommand final : public Command {
                      inverts_,
                      only_counts_},
                     is_plain_search ? patterns_[0] : std::string_view()};
+    if (!only_counts_ && runner.cluster().ranks() == 1 && files.has_stream()) {
+      for (std::size_t file = 0; file < files.size(); ++file) follow(job, files, file, runner, output);
+      return runner.total_steps();
+    }
     const auto found = runner.run(on_devices(job), files.chunks(Content::lines), {.sorted = true});
     found_any_ = !found.empty();
-    only_counts_ ? print_counts(output, found) : print_lines(output, found);
+    only_counts_ ? print_counts(output, found) : print_lines(output, found, 0, 0);
+  }
+
+  /// Runs the job on a file's lines as they arrive, since a stream may never end.
+  void follow(const Match& job, const InputFiles& files, std::size_t file, Runner& runner, OutputFile& output) {
+    // The job refuses a line well before it has this length.
+    const std::size_t longest = std::clamp(files.memory() / 4, std::size_t{8} << 20, std::size_t{257} << 20);
+    LineBatches batches([own = files.only(file)] { return own.open(0, Content::lines); }, longest);
+    std::uint64_t lines_before = 0;
+    std::string lines;
+    for (bool first = true; batches.next(lines) || first; first = false) {
+      const std::string name = files.name(file) + (first ? "" : fmt::format(", after line {}", lines_before));
+      const auto found = runner.run(on_devices(job), chunks({reader_of(name, lines)}), {.sorted = true});
+      found_any_ |= !found.empty();
+      print_lines(output, found, file, lines_before);
+      lines_before += static_cast<std::uint64_t>(std::ranges::count(lines, '\n'));
+    }
+  }
+
+  static Reader reader_of(const std::string& name, std::string_view bytes) {
+    return {name, [bytes](std::span<char> buffer) mutable {
+              const std::size_t count = bytes.copy(buffer.data(), buffer.size());
+              bytes.remove_prefix(count);
+              return count;
+            }};
   }
 
   [[nodiscard]] int exit_status() const override { return found_any_ ? 0 : 1; }
@@ -82,11 +111,13 @@ class MatchCommand final : public Command {
       output.write(fmt::format("{}{}\n", prefixes_[file], counts[file]));
   }
 
-  void print_lines(OutputFile& output, const Result<Match::Key, Match::Value>& found) const {
+  void print_lines(OutputFile& output, const Result<Match::Key, Match::Value>& found, std::size_t files_before,
+                   std::uint64_t lines_before) const {
     Printer(output).print_each(found, [&](const auto& pair, Printer& out) {
       const std::string_view place = pair.key.substr(0, Match::place_bytes);
-      out << prefixes_[Match::number_in(place.substr(0, Match::file_bytes))];
-      if (numbers_) out << fmt::format_int(Match::number_in(place.substr(Match::file_bytes))).c_str() << ':';
+      out << prefixes_[files_before + Match::number_in(place.substr(0, Match::file_bytes))];
+      if (numbers_)
+        out << fmt::format_int(lines_before + Match::number_in(place.substr(Match::file_bytes))).c_str() << ':';
       out << pair.key.substr(place.size()) << '\n';
     });
   }

@@ -36,6 +36,13 @@ std::string InputFiles::name(std::size_t index) const {
   return paths_[index] == "-" ? "standard input" : paths_[index];
 }
 
+bool InputFiles::has_stream() const {
+  return std::ranges::any_of(paths_, [](const std::string& path) {
+    std::error_code unknown;
+    return std::filesystem::is_other(path == "-" ? "/dev/stdin" : path, unknown);
+  });
+}
+
 bool InputFiles::interactive() const { return std::ranges::count(paths_, "-") != 0 && isatty(STDIN_FILENO) != 0; }
 
 Reader InputFiles::open(std::size_t index, Content content) const {

@@ -42,6 +42,8 @@ class InputFiles {
   [[nodiscard]] std::string name(std::size_t index) const;
   /// The command's bound on memory.
   [[nodiscard]] std::size_t memory() const { return memory_; }
+  /// Whether any of them is a pipe, a terminal or the like, and so may keep a reader waiting.
+  [[nodiscard]] bool has_stream() const;
   /// Whether someone may be typing the input.
   [[nodiscard]] bool interactive() const;
 

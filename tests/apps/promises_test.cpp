@@ -75,6 +75,18 @@ TEST_CASE("match finds what grep does with more patterns than have rows") {
   }
 }
 
+TEST_CASE("match prints a pipe's lines as they arrive, and numbers them across batches") {
+  const Shell shell;
+  shell.write("file", "no\nyes 0\n");
+  CHECK(
+      shell.output_of("mkfifo seen; (printf 'fine\\nyes 1\\nye'; timeout 60 cat seen >&2; printf 's 2\\nno\\nyes 3') | "
+                      "octad match -n yes file - --stats-json stats | "
+                      "(read a; read b; echo \"$a $b\"; timeout 60 sh -c 'echo >seen' && cat)") ==
+      "file:2:yes 0 (standard input):2:yes 1\n(standard input):3:yes 2\n(standard input):5:yes 3\n");
+  CHECK(nlohmann::json::parse(shell.read("stats"))["pairs"] == 4);
+  CHECK(shell.output_of("yes | timeout 60 octad match y | head -2") == "y\ny\n");
+}
+
 // MORE
 }  // namespace
 }  // namespace octad::test

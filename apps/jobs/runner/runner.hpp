@@ -62,6 +62,11 @@ class Runner {
     return logged_as_main(octad::run(cluster_, job, std::move(input), options_for({})));
   }
   void end_steps() { bar_.wipe(); }
+  /// Makes the main job's statistics those of all its runs, for a job whose runs each took a part of the input.
+  void total_steps() {
+    const auto job = std::ranges::find(log_.jobs, command_, &JobTotals::name);
+    if (job != log_.jobs.end()) log_.main = job->stats;
+  }
 
   /// Runs a job that reads an earlier job's result. It gets half of the memory, since that result may keep the other
   /// half. A `consume` works as in `run`.
