@@ -22,19 +22,21 @@ class HistogramCommand final : public Command {
   [[nodiscard]] bool reads_text() const override { return false; }
 
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
-    Pixels pixels;
+    std::array<std::uint64_t, Histogram::key_range()> counts{};
+    PixelSink pixels(files.memory(), [&](const Pixels& batch) {
+      for (const auto& [key, count] : runner.run(on_devices(Histogram{}), Histogram::items_in(batch)))
+        counts.at(key) += count;
+    });
     for (std::size_t file = 0; file < files.size(); ++file) {
       const std::string bytes = files.read_whole(file, Content::lines);
       try {
-        Pixels more = decode_image(bytes);
-        pixels.empty() ? pixels.swap(more) : void(pixels.insert(pixels.end(), more.begin(), more.end()));
+        decode_image(bytes, pixels);
       } catch (const std::runtime_error& error) {
         throw Error(files.name(file) + ": " + error.what());
       }
     }
-    std::array<std::uint64_t, Histogram::key_range()> counts{};
-    for (const auto& [key, count] : runner.run(on_devices(Histogram{}), Histogram::items_in(pixels)))
-      counts.at(key) = count;
+    pixels.flush();
+    runner.total_steps();
     std::string text;
     for (std::size_t key = 0; key < counts.size(); ++key)
       text += fmt::format("{}\t{}\t{}\n", "rgb"[key / 256], key % 256, counts[key]);

@@ -28,10 +28,13 @@ class SimilarityCommand final : public Command {
  private:
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     Matrix rows = load_matrix(files, runner, dialect_, {.without_names = Selection::Rest::all}, Missing::refused);
-    Printer(output).print_each(most_similar(runner, std::move(rows), top_), [](const Similarity& pair, Printer& out) {
-      std::array<char, 80> line;
-      out << std::string_view(line.data(),
-                              fmt::format_to(line.data(), "{}\t{}\t{}\n", pair.first, pair.second, pair.cosine + 0.0));
+    Printer printer(output);
+    most_similar(runner, std::move(rows), top_, [&](std::span<const Similarity> pairs) {
+      printer.print_each(pairs, [](const Similarity& pair, Printer& out) {
+        std::array<char, 80> line;
+        out << std::string_view(
+            line.data(), fmt::format_to(line.data(), "{}\t{}\t{}\n", pair.first, pair.second, pair.cosine + 0.0));
+      });
     });
   }
 

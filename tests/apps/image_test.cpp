@@ -17,8 +17,12 @@ using Colours = std::map<unsigned, int>;
 
 Colours colours_of(std::string_view file) {
   Colours colours;
-  for (const apps::Pixel pixel : apps::decode_image(file))
-    ++colours[unsigned{pixel.red} << 16 | unsigned{pixel.green} << 8 | pixel.blue];
+  apps::PixelSink pixels(SIZE_MAX, [&](const apps::Pixels& batch) {
+    for (const apps::Pixel pixel : batch)
+      ++colours[unsigned{pixel.red} << 16 | unsigned{pixel.green} << 8 | pixel.blue];
+  });
+  apps::decode_image(file, pixels);
+  pixels.flush();
   return colours;
 }
 

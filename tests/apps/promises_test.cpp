@@ -87,6 +87,21 @@ TEST_CASE("match prints a pipe's lines as they arrive, and numbers them across b
   CHECK(shell.output_of("yes | timeout 60 octad match y | head -2") == "y\ny\n");
 }
 
-// MORE
+TEST_CASE("histogram counts an image in batches, and similarity spills its pairs, with the same results") {
+  const Shell shell;
+  std::string image = "P5 2000 2000 255\n";
+  for (std::size_t pixel = 0; pixel < 4'000'000; ++pixel) image += static_cast<char>(pixel % 251);
+  shell.write("image", image);
+  std::string rows;
+  for (int row = 0; row < 1'700; ++row) rows += std::to_string(row % 7 - 3) + "," + std::to_string(row % 13) + "\n";
+  shell.write("rows", rows);
+  for (const std::string command : {"octad histogram image", "octad similarity --top 1000000 rows"}) {
+    CAPTURE(command);
+    CHECK(shell.output_of(command + " --memory 32M --stats-json stats | cksum") ==
+          shell.output_of(command + " | cksum"));
+  }
+  CHECK(nlohmann::json::parse(shell.read("stats"))["jobs"].back()["spilled_bytes"] > 0);
+}
+
 }  // namespace
 }  // namespace octad::test

@@ -25,7 +25,13 @@ std::optional<std::string> text_in(Reader reader, const std::string& encoding) {
 }
 
 std::optional<std::size_t> pixels_in(std::string_view file) {
-  return unless_refused<std::runtime_error>([&] { return apps::decode_image(file).size(); });
+  return unless_refused<std::runtime_error>([&] {
+    std::size_t count = 0;
+    apps::PixelSink pixels(std::size_t{64} << 20, [&](const apps::Pixels& batch) { count += batch.size(); });
+    apps::decode_image(file, pixels);
+    pixels.flush();
+    return count;
+  });
 }
 
 /// Returns the number of pixels that a BMP's header claims, or nothing for other files and for OS/2's header.

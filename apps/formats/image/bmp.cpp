@@ -33,21 +33,19 @@ class Bitmap {
       palette_.push_back(colour_of(number(at, 3)));
   }
 
-  [[nodiscard]] Pixels decode() const {
-    if ((method_ == runs_of_8 && bits_ == 8) || (method_ == runs_of_4 && bits_ == 4)) return decode_runs();
+  void decode(PixelSink& pixels) const {
+    if ((method_ == runs_of_8 && bits_ == 8) || (method_ == runs_of_4 && bits_ == 4)) return decode_runs(pixels);
     const bool known_bits = bits_ == 24 || (std::has_single_bit(bits_) && bits_ <= 32);
     if (!known_bits || (method_ != plain && !has_masks())) {
       refuse(std::to_string(bits_) + " bits a pixel with compression " + std::to_string(method_) + " is not supported");
     }
     const std::size_t stride = (width_ * bits_ + 31) / 32 * 4;
     if (height_ - 1 > bytes_.size() / stride) refuse_cut_short();
-    Pixels pixels;
     for (std::size_t row = start_; row < start_ + height_ * stride; row += stride) {
       for (std::size_t column = 0; column < width_; ++column) {
-        pixels.push_back(bits_ <= 8 ? indexed(row, column) : colour_of(number(row + column * (bits_ / 8), bits_ / 8)));
+        pixels.put(bits_ <= 8 ? indexed(row, column) : colour_of(number(row + column * (bits_ / 8), bits_ / 8)));
       }
     }
-    return pixels;
   }
 
  private:
@@ -82,17 +80,19 @@ class Bitmap {
   }
 
   // Pixels that the runs skip have the palette's first colour.
-  [[nodiscard]] Pixels decode_runs() const {
-    // Skipped pixels take no bytes, so without a limit a damaged size would fill the memory. Two bytes draw up to 255
+  void decode_runs(PixelSink& pixels) const {
+    // Skipped pixels take no bytes, so without a limit a damaged size would take for ever. Two bytes draw up to 255
     // pixels, hence the 128.
     constexpr std::size_t most_skipped = std::size_t{1} << 26;
     if (palette_.empty()) refuse("its header is damaged");
     if (width_ * height_ > most_skipped + 128 * bytes_.size()) refuse("its header gives far more pixels than it holds");
-    Pixels pixels;
     std::size_t column = 0;
     std::size_t row = 0;
+    std::size_t drawn = 0;
     const auto put = [&](std::size_t at, std::size_t index) {
-      if (column++ < width_) pixels.push_back(indexed(at, index));
+      if (column++ >= width_) return;
+      pixels.put(indexed(at, index));
+      ++drawn;
     };
     for (std::size_t at = start_; row < height_; at += 2) {
       const std::size_t length = number(at, 1);
@@ -111,8 +111,7 @@ class Bitmap {
         at += (code * bits_ + 15) / 16 * 2;
       }
     }
-    pixels.resize(width_ * height_, palette_.front());
-    return pixels;
+    for (; drawn < width_ * height_; ++drawn) pixels.put(palette_.front());
   }
 
   std::string_view bytes_;
@@ -127,6 +126,6 @@ class Bitmap {
 
 }  // namespace
 
-Pixels decode_bmp(std::string_view bytes) { return Bitmap(bytes).decode(); }
+void decode_bmp(std::string_view bytes, PixelSink& pixels) { Bitmap(bytes).decode(pixels); }
 
 }  // namespace octad::apps

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "formats/image/image.hpp"
+#include "formats/text/memory_bound.hpp"
 
 namespace octad::apps {
 
@@ -16,6 +17,9 @@ namespace {
 
 [[noreturn]] void fail(j_common_ptr state) {
   if (state->err->msg_code == JWRN_JPEG_EOF) refuse_cut_short();
+  if (state->err->msg_code == JERR_NO_BACKING_STORE)
+    throw std::runtime_error("this progressive JPEG image would take " +
+                             beyond_memory(static_cast<std::size_t>(state->mem->max_memory_to_use)));
   std::array<char, JMSG_LENGTH_MAX> message{};
   state->err->format_message(state, message.data());
   throw std::runtime_error(std::string("cannot read the JPEG image: ") + message.data());
@@ -31,7 +35,7 @@ void fail_for_lost_pixels(j_common_ptr state, int level) {
 
 }  // namespace
 
-Pixels decode_jpeg(std::string_view bytes) {
+void decode_jpeg(std::string_view bytes, PixelSink& pixels) {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct state{};
   state.err = jpeg_std_error(&errors);
@@ -40,13 +44,13 @@ Pixels decode_jpeg(std::string_view bytes) {
   const std::unique_ptr<jpeg_decompress_struct, decltype(&jpeg_destroy_decompress)> owner(&state,
                                                                                           jpeg_destroy_decompress);
   jpeg_create_decompress(&state);
+  state.mem->max_memory_to_use = static_cast<long>(pixels.memory() / 2);  // A progressive image is held whole.
   jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   jpeg_read_header(&state, TRUE);
   const bool has_black = state.num_components == 4;
   state.out_color_space = has_black ? JCS_CMYK : JCS_RGB;
   jpeg_start_decompress(&state);
 
-  Pixels pixels;
   const auto channels = static_cast<std::size_t>(state.output_components);
   std::vector<std::uint8_t> row(state.output_width * channels);
   for (JSAMPROW start = row.data(); state.output_scanline < state.output_height;) {
@@ -56,11 +60,10 @@ Pixels decode_jpeg(std::string_view bytes) {
       const auto channel = [&](std::size_t index) {
         return has_black ? as_byte(std::uint64_t{row[at + index]} * row[at + 3], 255 * 255) : row[at + index];
       };
-      pixels.push_back({channel(0), channel(1), channel(2)});
+      pixels.put(Pixel{channel(0), channel(1), channel(2)});
     }
   }
   jpeg_finish_decompress(&state);
-  return pixels;
 }
 
 }  // namespace octad::apps

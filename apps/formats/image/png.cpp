@@ -28,7 +28,7 @@ struct PngReader {
 
 }  // namespace
 
-Pixels decode_png(std::string_view bytes) {
+void decode_png(std::string_view bytes, PixelSink& pixels) {
   const PngReader reader;
   if (reader.info == nullptr) throw std::bad_alloc();
   png_set_read_fn(reader.png, &bytes, [](png_structp png, png_bytep to, std::size_t size) {
@@ -47,17 +47,15 @@ Pixels decode_png(std::string_view bytes) {
   const bool interlaced = png_get_interlace_type(reader.png, reader.info) != PNG_INTERLACE_NONE;
   const std::int64_t width = png_get_image_width(reader.png, reader.info);
   const std::int64_t height = png_get_image_height(reader.png, reader.info);
-  Pixels pixels;
   Pixels row(static_cast<std::size_t>(width));
   for (int pass = 0; pass < (interlaced ? PNG_INTERLACE_ADAM7_PASSES : 1); ++pass) {
     const std::int64_t columns = interlaced ? PNG_PASS_COLS(width, pass) : width;
     for (std::int64_t left = interlaced ? PNG_PASS_ROWS(height, pass) : height; left != 0 && columns != 0; --left) {
       png_read_row(reader.png, reinterpret_cast<png_bytep>(row.data()), nullptr);
-      pixels.insert(pixels.end(), row.begin(), row.begin() + columns);
+      pixels.put(std::span(row).first(static_cast<std::size_t>(columns)));
     }
   }
   png_read_end(reader.png, nullptr);
-  return pixels;
 }
 
 }  // namespace octad::apps

@@ -25,7 +25,7 @@ std::uint32_t take_number(std::string_view& text) {
 
 }  // namespace
 
-Pixels decode_pnm(std::string_view bytes) {
+void decode_pnm(std::string_view bytes, PixelSink& pixels) {
   const bool is_text = bytes[1] < '5';
   const bool is_grey = bytes[1] == '2' || bytes[1] == '5';
   bytes.remove_prefix(2);
@@ -44,12 +44,10 @@ Pixels decode_pnm(std::string_view bytes) {
     if (sample > most) throw std::runtime_error("the PPM image has a value above its greatest");
     return most == 0xFF ? static_cast<std::uint8_t>(sample) : as_byte(sample, most);
   };
-  Pixels pixels(count);
-  for (Pixel& pixel : pixels) {
+  for (std::uint64_t done = 0; done < count; ++done) {
     const std::uint8_t first = take_sample();
-    pixel = is_grey ? Pixel{first, first, first} : Pixel{first, take_sample(), take_sample()};
+    pixels.put(is_grey ? Pixel{first, first, first} : Pixel{first, take_sample(), take_sample()});
   }
-  return pixels;
 }
 
 }  // namespace octad::apps

@@ -9,7 +9,7 @@ namespace octad::apps {
 
 namespace {
 
-constexpr std::size_t band_cells = std::size_t{1} << 22;
+constexpr std::size_t most_band_cells = std::size_t{1} << 22;
 constexpr std::size_t group_rows = std::size_t{Product::group_tiles} * Product::tile_rows;
 
 std::size_t divide_up(std::size_t size, std::size_t piece) { return (size + piece - 1) / piece; }
@@ -52,6 +52,8 @@ void multiply_rows(Runner& runner, const Matrix& left, const Matrix& right, Want
   const std::vector<double> left_panels = in_panels(runtime, left, Product::tile_rows);
   const std::vector<double> right_panels = in_panels(runtime, right, Product::tile_columns);
   const std::size_t depth = left.columns;
+  // A band is held twice, as tiles and as rows, and what takes it needs room too.
+  const std::size_t band_cells = std::min(runner.memory() / 16 / sizeof(double), most_band_cells);
   const std::size_t band_rows = divide_up(band_cells, group_rows * std::max<std::size_t>(right.rows(), 1)) * group_rows;
   Band band;
   for (; band.first_row < left.rows(); band.first_row += band_rows) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <mutex>
 #include <numeric>
+#include <variant>
 
 #include "jobs/numeric/products.hpp"
 
@@ -11,9 +12,9 @@ namespace octad::apps {
 
 namespace {
 
-std::tuple<double, std::uint32_t, std::uint32_t> rank_of(const Similarity& pair) {
-  return {-pair.cosine, pair.first, pair.second};
-}
+using Rank = std::tuple<double, std::uint32_t, std::uint32_t>;
+
+Rank rank_of(const Similarity& pair) { return {-pair.cosine, pair.first, pair.second}; }
 
 /// Scales a row by a power of two, which rounds nothing and keeps its squares in range. Returns the sum of its squares.
 double rescale(std::span<double> row) {
@@ -54,31 +55,83 @@ class TopPairs {
   std::vector<Similarity> pairs_;
 };
 
-}  // namespace
+/// The rows to compare.
+class Cosines {
+ public:
+  Cosines(Runtime& runtime, Matrix rows) : rows_(std::move(rows)), squares_(rows_.rows()) {
+    parallel_for(runtime, rows_.rows(), [&](std::size_t row) { squares_[row] = rescale(rows_.row(row)); });
+  }
 
-std::vector<Similarity> most_similar(Runner& runner, Matrix rows, std::uint64_t top) {
-  if (rows.rows() > UINT32_MAX) throw Error("there are too many rows to compare");
+  void for_each_band(Runner& runner, const std::function<void(const Band&)>& take) const {
+    multiply_rows(runner, rows_, rows_, Wanted::upper_triangle, take);
+    runner.end_steps();
+  }
+
+  /// Calls `visit` with the pair of a band's row and each later row.
+  void for_each_pair(const Band& band, std::size_t row, auto visit) const {
+    const auto first = static_cast<std::uint32_t>(band.first_row + row);
+    const std::span<const double> products = band.cells.row(row);
+    for (std::uint32_t second = first + 1; second < squares_.size(); ++second) {
+      const double lengths = std::sqrt(squares_[first] * squares_[second]);
+      visit(Similarity{lengths == 0 ? 0 : std::clamp(products[second - band.first_column] / lengths, -1.0, 1.0), first,
+                       second});
+    }
+  }
+
+ private:
+  Matrix rows_;
+  std::vector<double> squares_;
+};
+
+std::vector<Similarity> rank_in_memory(Runner& runner, const Cosines& cosines, std::uint64_t top) {
   Runtime& runtime = runner.cluster().runtime();
-  std::vector<double> squares(rows.rows());
-  parallel_for(runtime, rows.rows(), [&](std::size_t row) { squares[row] = rescale(rows.row(row)); });
-
   TopPairs best(top);
-  multiply_rows(runner, rows, rows, Wanted::upper_triangle, [&](const Band& band) {
+  cosines.for_each_band(runner, [&](const Band& band) {
     parallel_for(runtime, band.cells.rows(), [&](std::size_t row) {
-      const auto first = static_cast<std::uint32_t>(band.first_row + row);
-      const std::span<const double> products = band.cells.row(row);
       const double least = best.least();
       std::vector<Similarity> found;
-      for (std::uint32_t second = first + 1; second < squares.size(); ++second) {
-        const double lengths = std::sqrt(squares[first] * squares[second]);
-        const double cosine = lengths == 0 ? 0 : std::clamp(products[second - band.first_column] / lengths, -1.0, 1.0);
-        if (cosine >= least) found.push_back({cosine, first, second});
-      }
+      cosines.for_each_pair(band, row, [&](const Similarity& pair) {
+        if (pair.cosine >= least) found.push_back(pair);
+      });
       best.add(found);
     });
   });
-  runner.end_steps();
   return std::move(best).ranked(runtime);
+}
+
+// The pairs come from the one item of a sorted job, which spills them.
+void rank_by_job(Runner& runner, const Cosines& cosines, std::uint64_t top,
+                 const std::function<void(std::span<const Similarity>)>& take) {
+  const auto job = map_only<Rank, std::monostate>([&](std::size_t /*only*/, auto& emit) {
+    cosines.for_each_band(runner, [&](const Band& band) {
+      for (std::size_t row = 0; row < band.cells.rows(); ++row)
+        cosines.for_each_pair(band, row, [&](const Similarity& pair) { emit(rank_of(pair), {}); });
+    });
+  });
+  std::vector<Similarity> some;
+  const auto pass_on = [&](const auto& piece) {
+    constexpr std::size_t at_a_time = 1 << 16;
+    for (auto pair = piece.begin(); pair != piece.end() && top != 0;) {
+      for (some.clear(); pair != piece.end() && top != 0 && some.size() < at_a_time; ++pair, --top)
+        some.push_back({-std::get<0>(pair->key), std::get<1>(pair->key), std::get<2>(pair->key)});
+      take(some);
+    }
+  };
+  const RunOptions options{.sorted = true, .memory = runner.memory() / 4 * 3};
+  pass_on(runner.run_on(runner.cluster().runtime(), "rank", job, indices(1), options, std::ref(pass_on)));
+}
+
+}  // namespace
+
+void most_similar(Runner& runner, Matrix rows, std::uint64_t top,
+                  const std::function<void(std::span<const Similarity>)>& take) {
+  const std::uint64_t count = rows.rows();
+  if (count > UINT32_MAX) throw Error("there are too many rows to compare");
+  const Cosines cosines(runner.cluster().runtime(), std::move(rows));
+  // The best pairs are cut back when they are twice too many, and their vector may be growing just then.
+  const std::uint64_t held = std::min(count * (count - 1) / 2, std::min(top, UINT64_MAX / 2) * 2);
+  const bool fits = held <= runner.memory() / 3 / sizeof(Similarity);
+  fits ? take(rank_in_memory(runner, cosines, top)) : rank_by_job(runner, cosines, top, take);
 }
 
 }  // namespace octad::apps

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <functional>
+#include <span>
 
 #include "formats/csv/matrix.hpp"
 #include "jobs/runner/runner.hpp"
@@ -14,7 +15,8 @@ struct Similarity {
   std::uint32_t second = 0;
 };
 
-/// The `top` pairs of rows, by cosine descending and then by their numbers.
-std::vector<Similarity> most_similar(Runner& runner, Matrix rows, std::uint64_t top);
+/// Passes `take` the `top` pairs of rows, some at a time, by cosine descending and then by their numbers.
+void most_similar(Runner& runner, Matrix rows, std::uint64_t top,
+                  const std::function<void(std::span<const Similarity>)>& take);
 
 }  // namespace octad::apps

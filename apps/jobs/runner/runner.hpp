@@ -32,6 +32,10 @@ class Runner {
   Cluster& cluster() { return cluster_; }
   [[nodiscard]] const RunOptions& options() const { return options_; }
   JobLog& log() { return log_; }
+  /// The bound on memory that a job would get now.
+  [[nodiscard]] std::size_t memory() const {
+    return options_.memory != 0 ? options_.memory : cluster_.runtime().default_memory();
+  }
   /// Takes what the command holds itself, if that is large, out of the `bound` that its jobs get.
   void set_aside(std::size_t bytes, std::size_t bound) {
     if (bytes > bound / 16) options_.memory = std::max(bound - std::min(bound, bytes), bound / 4);
@@ -59,6 +63,9 @@ class Runner {
   template <class Job, class Input>
   auto run_step(const Job& job, Input input, double done) {
     if (shows_progress_) bar_.show(done, "working");
+    // A cluster cannot be used from inside a job, but its runtime can.
+    if (cluster_.ranks() == 1)
+      return logged_as_main(octad::run(cluster_.runtime(), job, std::move(input), options_for({})));
     return logged_as_main(octad::run(cluster_, job, std::move(input), options_for({})));
   }
   void end_steps() { bar_.wipe(); }
