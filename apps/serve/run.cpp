@@ -7,7 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <system_error>
@@ -27,12 +29,25 @@ Number checked(Number result) {
 /// Runs in the child, and replaces it with `octad script`. The child is killed when the server ends, however that
 /// happens. It gets `descriptors` as 0 to 3, and no others.
 [[noreturn]] void exec_script(const std::array<int, 4>& descriptors, const ServerOptions& options, pid_t server) {
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != server) _exit(2);
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != server || setsid() < 0) _exit(2);
   for (int number = 0; const int descriptor : descriptors) dup2(descriptor, number++);
   closefrom(static_cast<int>(descriptors.size()));
   execl("/proc/self/exe", "octad", "script", "--report", "/dev/fd/3", "--memory",
         std::to_string(options.memory).c_str(), "--backend", std::string(options.backend).c_str(), nullptr);
   _exit(2);
+}
+
+/// Ends what a killed script has left running. A compiler has a process group of its own, and removes its temporary
+/// files on SIGTERM.
+void terminate_session(pid_t session) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    pid_t process = 0;
+    std::from_chars(name.data(), name.data() + name.size(), process);
+    const pid_t group = process > 0 ? getpgid(process) : -1;
+    if (group > 1 && getsid(process) == session) killpg(group, SIGTERM);
+  }
 }
 
 /// The length of the text, leaving out a last UTF-8 character whose remaining bytes have not come yet.
@@ -124,6 +139,10 @@ void ScriptRun::stop(std::string why) {
 }
 
 int ScriptRun::wait() {
+  // Until the child is reaped, no other session can have its number.
+  siginfo_t end{};
+  while (waitid(P_PID, static_cast<id_t>(child_), &end, WEXITED | WNOWAIT) < 0 && errno == EINTR) continue;
+  if (end.si_code != CLD_EXITED) terminate_session(child_);
   int status = 0;
   while (waitpid(child_, &status, 0) < 0 && errno == EINTR) continue;
   child_ = -1;

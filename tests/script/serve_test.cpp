@@ -45,8 +45,11 @@ class Client {
 
 class Served {
  public:
-  explicit Served(std::string_view options = "")
-      : said_(popen(fmt::format("echo $$; exec '{}/octad' serve --port 0 {}", OCTAD_PROGRAMS, options).c_str(), "r")) {
+  explicit Served(std::string_view options = "", std::string_view environment = "")
+      : said_(
+            popen(fmt::format("echo $$; exec env {} '{}/octad' serve --port 0 {}", environment, OCTAD_PROGRAMS, options)
+                      .c_str(),
+                  "r")) {
     REQUIRE(std::fscanf(said_, "%d Serving http://127.0.0.1:%d/", &process, &port) == 2);
   }
   Served(const Served&) = delete;
@@ -126,6 +129,20 @@ TEST_CASE("a run is limited in time, memory and output") {
   CHECK(flood.find("it printed over 1 MiB") != std::string::npos);
   CHECK(flood.size() < 1'200'000);
   CHECK(flood.find("\uFFFD") == std::string::npos);
+}
+
+TEST_CASE("a run that is stopped leaves no compiler behind") {
+  const Shell shell;
+  const std::string folder = shell.path();
+  shell.write("compiler",
+              fmt::format("#!/bin/sh\ntrap 'echo >{0}/ended' TERM\nsleep 100 &\necho >{0}/started\nwait\n", folder));
+  shell.run("chmod +x compiler; mkfifo started ended");
+  const Served served("--seconds 300", fmt::format("OCTAD_CXX={0}/compiler XDG_CACHE_HOME={0}", folder));
+  {
+    const Client client(served.port, Served::request("s = 0; parfor i = 1:1e7\ns += i;\nend", served.host()));
+    REQUIRE(shell.run("timeout 60 cat started").status == 0);
+  }
+  CHECK(shell.run("timeout 60 cat ended").status == 0);
 }
 
 TEST_CASE("output comes as it is printed, and a run ends with its connection") {
