@@ -22,4 +22,14 @@ else()
   set(includes "-I$<JOIN:$<TARGET_PROPERTY:octad_device_tests,INCLUDE_DIRECTORIES>,;-I>")
   add_test(NAME compile/kernels COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-calls" "${CMAKE_CUDA_COMPILER}" "${includes}"
            COMMAND_EXPAND_LISTS)
+  foreach(plant 0 1 2 3)
+    add_test(NAME compile/layout${plant}
+             COMMAND "${CMAKE_CUDA_COMPILER}" "${includes}" -std=c++20 --expt-relaxed-constexpr -cubin -o /dev/null
+                     -Xcompiler=-include,octad/detail/device/builtins.cuh -DPLANT=${plant}
+                     "${CMAKE_CURRENT_SOURCE_DIR}/layouts.cu"
+             COMMAND_EXPAND_LISTS)
+    if(NOT plant EQUAL 0)
+      set_tests_properties(compile/layout${plant} PROPERTIES PASS_REGULAR_EXPRESSION "layout_differs_on_the_device")
+    endif()
+  endforeach()
 endif()

@@ -10,6 +10,7 @@ template <class Key, class Value>
 struct Pair {
   Key key;
   [[no_unique_address]] Value value;
+  char : 0;  // Without this, nvcc gives a pair whose value is empty twice its size in device code.
 };
 
 }  // namespace octad

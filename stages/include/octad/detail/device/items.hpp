@@ -6,6 +6,7 @@
 #include <cstring>
 #include <octad/detail/access.hpp>
 #include <octad/detail/chunk_items.hpp>
+#include <octad/detail/device/layout.hpp>
 #include <octad/detail/device/program.hpp>
 #include <octad/detail/fields.hpp>
 #include <octad/pair.hpp>
@@ -71,6 +72,7 @@ struct ElementItems {
   }
 
   OCTAD_FN static void visit(const DeviceArguments& batch, std::size_t index, auto map) {
+    require_same_layout<T>(batch.input);
     const T& item = reinterpret_cast<const T*>(batch.input)[index];
     if constexpr (is_plain_item<T>) {
       map(item);
@@ -90,6 +92,7 @@ struct BlockItems {
   OCTAD_FN static void visit(const DeviceArguments& batch, std::size_t index, auto map) {
     const std::size_t first = index * batch.elements_per_item;
     const std::size_t size = std::min<std::size_t>(batch.elements_per_item, batch.input_bytes / sizeof(T) - first);
+    require_same_layout<T>(batch.input);
     map(std::span(reinterpret_cast<const T*>(batch.input) + first, size));
   }
 };

@@ -112,9 +112,28 @@ class Emitter {
   bool arena_is_full_ = false;
 };
 
+template <class... Spans>
+__device__ void require_same_layouts(const std::tuple<Spans&...>* /*side_data*/,
+                                     [[maybe_unused]] const void* somewhere) {
+  (require_same_layout<typename Spans::value_type>(somewhere), ...);
+}
+
+/// Checks each of a job's types that crosses to the device, but for its items, which check themselves.
+template <class Job>
+__device__ void require_same_layouts(const void* somewhere) {
+  require_same_layout<Job>(somewhere);
+  require_same_layout<KeyOfJob<Job>>(somewhere);
+  require_same_layout<ValueOfJob<Job>>(somewhere);
+  require_same_layout<RecordOf<Job>>(somewhere);
+  require_same_layout<Node<Job>>(somewhere);
+  if constexpr (Has_side_data<Job>)
+    require_same_layouts(static_cast<decltype(std::declval<Job&>().side_data())*>(nullptr), somewhere);
+}
+
 template <class Job, class Items>
 __global__ void __launch_bounds__(block_threads)
     map(const __grid_constant__ Job job, const __grid_constant__ DeviceArguments arguments) {
+  require_same_layouts<Job>(arguments.input);
   auto& block = shared<MapShared<Job>>();
   std::uint64_t& cursor = block.warp_cursors[threadIdx.x / warp_threads];
   std::uint64_t& cursor_between_launches = arguments.warp_cursors[thread_in_grid() / warp_threads];
