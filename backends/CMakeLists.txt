@@ -26,7 +26,8 @@ if(octad_CUDA)
         --expt-relaxed-constexpr
         -Xcompiler=-include,octad/detail/device/builtins.cuh
         -Werror=cross-execution-space-call # By default nvcc only warns of a missing OCTAD_FN, and drops the call.
-        --fmad=false) # Rounds as the CPU does.
+        # Rounds as the CPU does, unless the user's target asks for fused multiply-adds.
+        $<$<NOT:$<BOOL:$<TARGET_PROPERTY:OCTAD_CUDA_FMAD>>>:--fmad=false>)
     target_compile_options(octad_cuda INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${for_users}>")
     if(OCTAD_INSTALL)
       install(TARGETS octad_cuda EXPORT octad-cuda)

@@ -60,9 +60,11 @@ TEST_CASE("bad source, a bad binary and a missing compiler are errors that say w
   CHECK_THROWS_WITH_AS(detail::HostCompiler("/no/c++").compile("", ""), Contains("/no/c++: No such file"), Error);
 }
 
-TEST_CASE("NVRTC makes a cubin with no driver" * doctest::skip(!detail::Nvrtc::available())) {
+TEST_CASE("NVRTC makes a cubin with no driver, or PTX for a GPU that it does not know" *
+          doctest::skip(!detail::Nvrtc::available())) {
   detail::Nvrtc nvrtc(75);
   CHECK(nvrtc.compile(detail::as_cuda(reversing_kernel), "")->binary().starts_with("\177ELF"));
+  CHECK(detail::Nvrtc(999).compile(detail::as_cuda(reversing_kernel), "")->binary().c_str() == Contains(".target sm_"));
   CHECK(nvrtc.identity() != detail::Nvrtc(90).identity());
   CHECK_THROWS_WITH_AS(nvrtc.compile(detail::as_cuda("\nunknown x;"), ""), Contains("(2): error"), Error);
 }

@@ -30,6 +30,10 @@ struct NvrtcApi {
     find(log.bytes, "nvrtcGetProgramLog");
     find(cubin.size, "nvrtcGetCUBINSize");
     find(cubin.bytes, "nvrtcGetCUBIN");
+    find(ptx.size, "nvrtcGetPTXSize");
+    find(ptx.bytes, "nvrtcGetPTX");
+    find(count_architectures, "nvrtcGetNumSupportedArchs");
+    find(list_architectures, "nvrtcGetSupportedArchs");
   }
 
   struct Output {
@@ -55,14 +59,27 @@ struct NvrtcApi {
     return bytes;
   }
 
+  /// The newest architecture that this NVRTC knows, up to `wanted`.
+  [[nodiscard]] int known_architecture(int wanted) const {
+    int count = 0;
+    check(count_architectures(&count));
+    std::vector<int> known(static_cast<std::size_t>(count));
+    check(list_architectures(known.data()));
+    std::erase_if(known, [wanted](int each) { return each > wanted; });
+    return known.empty() ? wanted : std::ranges::max(known);
+  }
+
   void* library = nullptr;
   int (*version)(int*, int*) = nullptr;
   const char* (*error_string)(int) = nullptr;
   int (*create)(NvrtcProgram**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
   int (*destroy)(NvrtcProgram**) = nullptr;
   int (*compile)(NvrtcProgram*, int, const char* const*) = nullptr;
+  int (*count_architectures)(int*) = nullptr;
+  int (*list_architectures)(int*) = nullptr;
   Output log{};
   Output cubin{};
+  Output ptx{};
 };
 
 const NvrtcApi& nvrtc() {
@@ -95,8 +112,12 @@ std::string Nvrtc::identity() const {
 
 std::shared_ptr<Module> Nvrtc::compile(const std::string& source, const std::string& options) {
   const NvrtcApi& api = nvrtc();
+  // For a GPU that is newer than NVRTC, the driver compiles the PTX of an older one.
+  const int known = api.known_architecture(architecture_);
+  const bool as_ptx = known != architecture_;
   // Without fused multiply-adds, the device rounds as the CPU does.
-  const auto words = words_of(options + " --fmad=false -arch=sm_" + std::to_string(architecture_), ' ');
+  const auto words =
+      words_of(options + " --fmad=false -arch=" + (as_ptx ? "compute_" : "sm_") + std::to_string(known), ' ');
   std::vector<const char*> arguments(words.size());
   std::ranges::transform(words, arguments.begin(), &std::string::c_str);
 
@@ -104,7 +125,7 @@ std::shared_ptr<Module> Nvrtc::compile(const std::string& source, const std::str
   api.check(api.create(&program, source.c_str(), "generated.cu", 0, nullptr, nullptr));
   const std::unique_ptr<NvrtcProgram*, decltype(api.destroy)> owner(&program, api.destroy);
   if (api.compile(program, static_cast<int>(arguments.size()), arguments.data()) == 0)
-    return load(api.fetch(api.cubin, program));
+    return load(api.fetch(as_ptx ? api.ptx : api.cubin, program));
   const std::string log = api.fetch(api.log, program);
   throw Error(std::string("NVRTC cannot build the kernels:\n").append(log, 0, log.find('\0')));
 }
