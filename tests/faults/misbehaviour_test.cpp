@@ -147,6 +147,46 @@ TEST_CASE("a std::bad_alloc of the user's own is not taken for the library's") {
   CHECK_THROWS_AS(parallel_for(runtime, 1, [](std::size_t) { exhaust(); }), std::bad_alloc);
 }
 
+/// A job whose member number `failing` runs out of memory, once the map stage has passed its pairs on.
+struct Exhausting {
+  struct Key {
+    bool operator==(const Key& other) const { return fail_if(0), number == other.number; }
+    bool operator<(const Key& other) const { return fail_if(1), number < other.number; }
+    std::size_t number;
+  };
+  using Value = int;
+
+  static void map(std::size_t index, auto& emit) { emit(Key{index % 20'000}, 1); }
+  static Value combine(Value a, Value b) { return fail_if(2), a + b; }
+  static std::size_t hash(const Key& key) { return fail_if(3), key.number; }
+  static std::size_t partition(const Key& key, std::size_t count) { return fail_if(4), key.number % count; }
+
+  static void fail_if(int member) { member == failing ? void(exhaust()) : void(); }
+  static inline int failing = 0;
+};
+
+TEST_CASE("a std::bad_alloc from any member of a job, or from a sort's functions, is rethrown as it is") {
+  const auto is_plain_bad_alloc = [](const auto& call) {
+    try {
+      call();
+    } catch (const std::exception& error) {
+      return typeid(error) == typeid(std::bad_alloc);
+    }
+    return false;
+  };
+  Runtime runtime({.workers = 2});
+  for (Exhausting::failing = 0; Exhausting::failing < 5; ++Exhausting::failing) {
+    CAPTURE(Exhausting::failing);
+    const RunOptions options{.grouping = Exhausting::failing == 3 ? Grouping::hash : Grouping::sort, .sorted = true};
+    CHECK(is_plain_bad_alloc([&] { run(runtime, Exhausting{}, indices(40'000), options); }));
+  }
+  Exhausting::failing = 1;
+  std::vector<Exhausting::Key> keys(5'000);
+  CHECK(is_plain_bad_alloc([&] { sort(runtime, keys); }));
+  CHECK(is_plain_bad_alloc([&] { sort_by_key(runtime, keys, [](const auto&) { return exhaust(); }); }));
+  CHECK(is_plain_bad_alloc([&] { stable_sort_by_key(runtime, keys, std::identity{}); }));
+}
+
 TEST_CASE("an exception from any function of a source is rethrown as it is") {
   Runtime runtime;
   const auto job = map_only<int, int>([](const Chunk& /*chunk*/, auto& /*emit*/) {});

@@ -24,6 +24,16 @@ const SpareErrors& spare_errors() {
 
 void throw_out_of_memory() { throw Error(spare_errors().out_of_memory); }
 
+void rethrow_as_users() {
+  try {
+    throw;
+  } catch (const UsersFailure&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw UsersFailure();
+  }
+}
+
 std::exception_ptr cancelled() noexcept { return std::make_exception_ptr(spare_errors().cancelled); }
 
 bool is_cancellation(const std::exception_ptr& error) noexcept {

@@ -139,7 +139,7 @@ template <std::ranges::random_access_range Range, class KeyOf>
 void sort_by_key(Runtime& runtime, Range&& range, KeyOf key_of, const SortOptions& options = {}) {
   const auto make_order = [&]<class Record>(const auto& element_of) {
     return detail::order_by_key<Record>([&key_of, element_of](const Record& record) -> decltype(auto) {
-      return detail::as_key(std::invoke(key_of, element_of(record)));
+      OCTAD_AS_USER(return detail::as_key(std::invoke(key_of, element_of(record))));
     });
   };
   detail::sort_with(runtime, range, make_order, {}, options);
@@ -158,7 +158,7 @@ void sort(Runtime& runtime, Range&& range, Less less = {}, const SortOptions& op
       return detail::DigitOrder<Record, decltype(key_of), descending>(key_of);
     } else {
       auto by_less = [&less, element_of](const Record& a, const Record& b) -> bool {
-        return std::invoke(less, element_of(a), element_of(b));
+        OCTAD_AS_USER(return std::invoke(less, element_of(a), element_of(b)));
       };
       return detail::ComparisonOrder<Record, decltype(by_less)>(by_less);
     }

@@ -127,7 +127,11 @@ void stable_sort_by_key(Runtime& runtime, Range&& range, KeyOf key_of, const Sor
         [&](std::span<Entry> entries) { octad::sort_by_key(runtime, entries, std::identity{}, options); },
         [](const Entry& entry) { return entry.second; }, options);
   } else {
-    detail::stable_sort_by_comparison(runtime, range, detail::KeyLess<decltype(key)>{key}, options);
+    // Keys are compared as a job's are, and so as the user's code inside the library's.
+    const auto sort = [&] {
+      detail::stable_sort_by_comparison(runtime, range, detail::KeyLess<decltype(key)>{key}, options);
+    };
+    detail::as_library([&] { detail::as_user(sort); });
   }
 }
 

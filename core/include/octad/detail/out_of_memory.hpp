@@ -9,20 +9,24 @@ namespace octad::detail {
 /// Throws the library's error for a failed allocation, without allocating.
 [[noreturn]] void throw_out_of_memory();
 
-/// Carries a user's `std::bad_alloc` from `as_user` out to `as_library`.
-struct UsersFailure {
-  std::exception_ptr error;
+/// Carries a user's `std::bad_alloc` from `as_user` out to `as_library`. It is one too, since it may pass through the
+/// user's `map` on its way.
+struct UsersFailure : std::bad_alloc {
+  std::exception_ptr error = std::current_exception();
 };
+
+/// Throws the `std::bad_alloc` that is being handled as a `UsersFailure`.
+[[noreturn]] void rethrow_as_users();
 
 /// Runs the library's part of a user's call, and turns its failed allocations into an `Error`.
 template <class Work>
 decltype(auto) as_library(Work&& work) {
   try {
     return work();
-  } catch (const std::bad_alloc&) {
-    throw_out_of_memory();
   } catch (const UsersFailure& failure) {
     std::rethrow_exception(failure.error);
+  } catch (const std::bad_alloc&) {
+    throw_out_of_memory();
   }
 }
 
@@ -32,8 +36,21 @@ decltype(auto) as_user(Work&& work) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    throw UsersFailure{std::current_exception()};
+    rethrow_as_users();
   }
 }
+
+// `as_user` for a statement of a kernel, where a lambda might not be inlined, and a device has no exceptions.
+#ifdef __CUDA_ARCH__
+#define OCTAD_AS_USER(...) __VA_ARGS__
+#else
+#define OCTAD_AS_USER(...)               \
+  try {                                  \
+    __VA_ARGS__;                         \
+  } catch (const std::bad_alloc&) {      \
+    ::octad::detail::rethrow_as_users(); \
+  }                                      \
+  static_assert(true)
+#endif
 
 }  // namespace octad::detail

@@ -42,10 +42,9 @@ class MapOutlet : public Outlet {
 template <class Job, class Value>
 [[gnu::always_inline]] OCTAD_FN inline void combine_into(const Job& job, Value& total, const Value& value) {
   if constexpr (std::is_move_assignable_v<Value>) {
-    total = static_cast<Value>(job.combine(std::move(total), value));
+    OCTAD_AS_USER(total = static_cast<Value>(job.combine(std::move(total), value)));
   } else {
-    const Value combined = job.combine(std::move(total), value);
-    ::new (&total) Value(combined);
+    OCTAD_AS_USER(const Value combined = job.combine(std::move(total), value); ::new (&total) Value(combined));
   }
 }
 

@@ -68,7 +68,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
   }
 
   [[nodiscard]] std::size_t key_range() const final {
-    if constexpr (Has_key_range<Job>) return static_cast<std::size_t>(job_.key_range());
+    if constexpr (Has_key_range<Job>) return static_cast<std::size_t>(as_user([this] { return job_.key_range(); }));
     return 0;
   }
 
@@ -90,7 +90,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
                  [[maybe_unused]] std::uint64_t* numbers) const final {
     if constexpr (Has_partition<Job>) {
       for (const Record& record : records.as<Record>()) {
-        *numbers++ = static_cast<std::uint64_t>(job_.partition(from_stored(record.key), partitions));
+        OCTAD_AS_USER(*numbers++ = static_cast<std::uint64_t>(job_.partition(from_stored(record.key), partitions)));
       }
     }
   }
@@ -118,7 +118,8 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
   void widen([[maybe_unused]] Records narrow, [[maybe_unused]] std::byte* records) const final {
     if constexpr (Narrows<Job>) {
       for (const auto& [key, value] : narrow.as<Pair<Stored<Key>, NarrowValue<Job>>>())
-        ::new (std::exchange(records, records + sizeof(Record))) Record{key, job_.widen(value)};
+        ::new (std::exchange(records, records + sizeof(Record)))
+            Record{key, as_user([this, &small = value] { return job_.widen(small); })};
     }
   }
 
@@ -263,7 +264,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
     if constexpr (!Narrows<Job>) {
       return try_place(record);
     } else {
-      if (const auto value = job_.narrow(record.value))
+      if (const auto value = as_user([&] { return job_.narrow(record.value); }))
         return try_place(Pair<Stored<Key>, NarrowValue<Job>>{record.key, *value});
       return append_to(missed, record), 0;
     }

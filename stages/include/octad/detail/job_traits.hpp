@@ -13,7 +13,7 @@ namespace octad::detail {
 // A member that is there but cannot be called must be an error, not a job without it. A name is ambiguous in
 // `WithDecoys` exactly if the job has it too, whatever its signature. A final job can only be asked directly.
 struct Decoys {
-  int combine, add, reduce, hash, partition, key_range, prepare, side_data, map_on_cpu;
+  int combine, add, reduce, hash, partition, key_range, prepare, side_data, map_on_cpu, narrow;
 };
 template <class Job>
 struct WithDecoys : Job, Decoys {};
@@ -30,6 +30,7 @@ OCTAD_DETECT_MEMBER(key_range);
 OCTAD_DETECT_MEMBER(prepare);
 OCTAD_DETECT_MEMBER(side_data);
 OCTAD_DETECT_MEMBER(map_on_cpu);
+OCTAD_DETECT_MEMBER(narrow);
 #undef OCTAD_DETECT_MEMBER
 
 template <class Job>
@@ -122,7 +123,7 @@ template <class Job>
 [[gnu::always_inline]] OCTAD_FN inline std::uint64_t hash_of(const Job& job, const Stored<KeyOfJob<Job>>& key,
                                                              std::uint64_t seed) {
   if constexpr (Has_hash<Job>) {
-    return hash_word(job.hash(from_stored(key)), seed);
+    OCTAD_AS_USER(return hash_word(job.hash(from_stored(key)), seed));
   } else {
     return key_hash(key, seed);
   }

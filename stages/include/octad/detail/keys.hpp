@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <octad/detail/fields.hpp>
+#include <octad/detail/out_of_memory.hpp>
 
 namespace octad::detail {
 
@@ -66,8 +67,10 @@ template <class T>
     return !any_leaf([](const auto& x, const auto& y) { return !key_equal(x, y); }, a, b);
   } else if constexpr (std::is_floating_point_v<T>) {
     return a == b || (a != a && b != b);  // NOLINT(misc-redundant-expression)
-  } else {
+  } else if constexpr (Scalar<T> || has_strings<T>) {
     return a == b;
+  } else {
+    OCTAD_AS_USER(return a == b);
   }
 }
 
@@ -79,8 +82,10 @@ OCTAD_FN bool key_less(const T& a, const T& b) {
     return less;
   } else if constexpr (std::is_floating_point_v<T>) {
     return a < b || (a == a && b != b);  // NOLINT(misc-redundant-expression)
-  } else {
+  } else if constexpr (Scalar<T> || has_strings<T>) {
     return a < b;
+  } else {
+    OCTAD_AS_USER(return a < b);
   }
 }
 
