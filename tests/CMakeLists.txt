@@ -105,8 +105,9 @@ octad_expect_error(WrongItem "declare `void map")
 
 # Code that must get a warning, though the headers are a system's, as those of an installed package are.
 list(TRANSFORM syntax_check REPLACE "^-I" "-isystem")
-set(trap_warnings "dropping a Handle" "the span that reduce is given" "the result has the identity's type")
-foreach(trap 0 1 2 3)
+set(trap_warnings "dropping a Handle" "the span that reduce is given" "the result has the identity's type"
+                  "this job's `narrow` is ignored")
+foreach(trap 0 1 2 3 4)
   add_test(NAME compile/trap${trap} COMMAND ${syntax_check} -DTRAP=${trap} ${CMAKE_CURRENT_SOURCE_DIR}/stages/traps.cpp)
   if(trap EQUAL 0)
     set_tests_properties(compile/trap0 PROPERTIES FAIL_REGULAR_EXPRESSION "warning: ")

@@ -3,6 +3,18 @@
 #include <octad/octad.hpp>
 #include <vector>
 
+struct Narrowing {
+  using Key = int;
+  using Value = long;
+
+  static void map(std::size_t /*index*/, auto& emit) { emit(1, 2); }
+  static Value combine(Value a, Value b) { return a + b; }
+  std::optional<short> narrow(const Value& value) { return ++calls, static_cast<short>(value); }
+  static Value widen(short value) { return value; }
+
+  int calls = 0;
+};
+
 int main() {
   octad::Runtime runtime;
   const auto emit_one = [](std::size_t, auto& emit) { emit(1, 2); };
@@ -14,6 +26,8 @@ int main() {
 #elif TRAP == 3
   return octad::parallel_reduce(
       runtime, 9, 0, [](std::size_t index) { return index; }, std::plus<>{});
+#elif TRAP == 4
+  return octad::run(runtime, Narrowing{}, octad::indices(3)).empty();
 #else
   const auto copy = [](int, auto values) { return std::vector(values.begin(), values.end()); };
   const auto first = octad::submit(runtime, octad::map_group<int, int>(emit_one, copy), octad::indices(3));

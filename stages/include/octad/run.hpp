@@ -98,6 +98,11 @@ auto submit_input(Runtime& runtime, Job job, Input<Access...> input, const RunOp
 template <class Job>
 concept ReturnsItsSpan = ReducesToOne<Job> && std::is_same_v<Reduced<Job>, std::span<const ValueOfJob<Job>>>;
 
+template <class Job>
+concept CannotNarrow = Has_combine<Job> && !ReturnsItsSpan<Job> && requires(Job& job, const ValueOfJob<Job>& value) {
+  job.narrow(value);
+} && !requires(const Job& job, const ValueOfJob<Job>& value) { job.narrow(value); };
+
 }  // namespace detail
 
 /// Runs `job` over `input`, and returns its `Result`. The calling thread may take part.
@@ -128,37 +133,36 @@ template <class Job, class Input, class Consume>
                               std::move(consume));
 }
 
-// A warning from inside an installed header is not shown, so these are chosen by overloading, in the caller's code.
-#define OCTAD_SPAN_WARNING \
-  deprecated("octad: the span that reduce is given lasts only for that call: return a std::vector of its values")
+// A warning from inside an installed header is not shown. So a job that deserves one gets overloads of its own, whose
+// warning comes from the caller's line.
+#define OCTAD_WARN_OF(Trap, message)                                                                                  \
+  template <detail::Trap Job, class Input>                                                                            \
+  [[deprecated(message)]] auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options = {}) { \
+    return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,                \
+                             detail::NoConsumer{});                                                                   \
+  }                                                                                                                   \
+  template <detail::Trap Job, class Input, class Consume>                                                             \
+  [[deprecated(message)]] auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options,        \
+                                   Consume consume) {                                                                 \
+    return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,                \
+                             std::move(consume));                                                                     \
+  }                                                                                                                   \
+  template <detail::Trap Job, class Input>                                                                            \
+  [[deprecated(message), nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input,                            \
+                                                 const RunOptions& options = {}) {                                    \
+    return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,  \
+                                detail::NoConsumer{});                                                                \
+  }                                                                                                                   \
+  template <detail::Trap Job, class Input, class Consume>                                                             \
+  [[deprecated(message), nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input, const RunOptions& options, \
+                                                 Consume consume) {                                                   \
+    return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,  \
+                                std::move(consume));                                                                  \
+  }
 
-template <detail::ReturnsItsSpan Job, class Input>
-[[OCTAD_SPAN_WARNING]] auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options = {}) {
-  return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,
-                           detail::NoConsumer{});
-}
-
-template <detail::ReturnsItsSpan Job, class Input>
-[[OCTAD_SPAN_WARNING, nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input,
-                                              const RunOptions& options = {}) {
-  return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,
-                              detail::NoConsumer{});
-}
-
-template <detail::ReturnsItsSpan Job, class Input, class Consume>
-[[OCTAD_SPAN_WARNING]] auto run(Runtime& runtime, const Job& job, Input&& input, const RunOptions& options,
-                                Consume consume) {
-  return detail::run_input(runtime, job, detail::checked_input(std::forward<Input>(input)), options,
-                           std::move(consume));
-}
-
-template <detail::ReturnsItsSpan Job, class Input, class Consume>
-[[OCTAD_SPAN_WARNING, nodiscard]] auto submit(Runtime& runtime, Job job, Input&& input, const RunOptions& options,
-                                              Consume consume) {
-  return detail::submit_input(runtime, std::move(job), detail::checked_input(std::forward<Input>(input)), options,
-                              std::move(consume));
-}
-
-#undef OCTAD_SPAN_WARNING
+OCTAD_WARN_OF(ReturnsItsSpan,
+              "octad: the span that reduce is given lasts only for that call: return a std::vector of its values")
+OCTAD_WARN_OF(CannotNarrow, "octad: this job's `narrow` is ignored: declare it const")
+#undef OCTAD_WARN_OF
 
 }  // namespace octad

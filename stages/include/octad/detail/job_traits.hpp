@@ -13,7 +13,7 @@ namespace octad::detail {
 // A member that is there but cannot be called must be an error, not a job without it. A name is ambiguous in
 // `WithDecoys` exactly if the job has it too, whatever its signature. A final job can only be asked directly.
 struct Decoys {
-  int combine, add, reduce, hash, partition, key_range, prepare, side_data, map_on_cpu, narrow;
+  int combine, add, reduce, hash, partition, key_range, prepare, side_data, map_on_cpu;
 };
 template <class Job>
 struct WithDecoys : Job, Decoys {};
@@ -30,7 +30,6 @@ OCTAD_DETECT_MEMBER(key_range);
 OCTAD_DETECT_MEMBER(prepare);
 OCTAD_DETECT_MEMBER(side_data);
 OCTAD_DETECT_MEMBER(map_on_cpu);
-OCTAD_DETECT_MEMBER(narrow);
 #undef OCTAD_DETECT_MEMBER
 
 template <class Job>
