@@ -22,7 +22,7 @@ class Count final : public Command {
   Options options() override { return {ranking_.top_option()}; }
 
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
-    Decoder decoder;
+    Decoder decoder(files);
     const auto job = on_devices(LineCount{{}, &decoder});
     Counts counts = runner.run(job, files.chunks(Content::text));
     decoder.warn(files, runner);

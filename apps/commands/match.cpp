@@ -78,7 +78,7 @@ class MatchCommand final : public Command {
   /// Runs the job on a file's lines as they arrive, since a stream may never end.
   void follow(const Match& job, const InputFiles& files, std::size_t file, Runner& runner, OutputFile& output) {
     // The job refuses a line well before it has this length.
-    const std::size_t longest = std::clamp(files.memory() / 4, std::size_t{8} << 20, std::size_t{257} << 20);
+    const std::size_t longest = std::min(2 * files.longest_record(), std::size_t{257} << 20);
     LineBatches batches([own = files.only(file)] { return own.open(0, Content::lines); }, longest);
     std::uint64_t lines_before = 0;
     std::string lines;

@@ -22,7 +22,7 @@ class PageViewsCommand final : public Command {
 
  private:
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
-    Decoder decoder;
+    Decoder decoder(files);
     auto visits = runner.run(on_devices(Visits{&decoder}), files.chunks(Content::text));
     decoder.warn(files, runner);
     auto pages = count_pages(runner, std::move(visits));

@@ -130,8 +130,7 @@ class Sort final : public Command {
   }
 
   void sort_by_keys(const InputFiles& files, Runner& runner, OutputFile& output) const {
-    // The job holds several copies of a record, which here is a line and its key.
-    const std::size_t most = std::max(files.memory() / 4, std::size_t{8} << 20);
+    const std::size_t most = files.longest_record();
     const auto map = [this, &files, most](const Chunk& chunk, auto& emit) {
       std::string key;
       std::uint64_t number = chunk.line;

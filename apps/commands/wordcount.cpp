@@ -21,7 +21,7 @@ class WordCountCommand final : public Command {
   Options options() override { return {ranking_.top_option()}; }
 
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
-    Decoder decoder;
+    Decoder decoder(files);
     const auto job = on_devices(WordCount{{}, &decoder});
     Counts counts = runner.run(job, files.chunks(Content::text, whole_words));
     decoder.warn(files, runner);

@@ -31,8 +31,10 @@ OCTAD_PORTABLE_JOB(PortableMatch,
   OCTAD_MAP(Item framed) {
     const ulong end = size_of(framed) - 1;
     uint state = this->start;
-    for (ulong at = place_bytes; at < end && state != 0; ++at) {
-      const uint byte_class = this->classes[byte_at(framed, at)];
+    for (ulong at = place_bytes; at < end && state != 0;) {
+      for (; at < end && state - 1 < this->first_node - 1; ++at) state = this->moves[state + this->classes[byte_at(framed, at)]];
+      if (at == end || state == 0) break;
+      const uint byte_class = this->classes[byte_at(framed, at++)];
       uint child = 0;
       while (state >= this->first_node && child == 0) {
         const ulong node = this->nodes[state - this->first_node];

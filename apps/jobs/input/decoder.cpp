@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/text/memory_bound.hpp"
 #include "formats/text/utf8.hpp"
 #include "io/messages.hpp"
 
@@ -19,7 +20,14 @@ std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
     const std::lock_guard lock(mutex_);
     first_invalid_ = std::min(place, first_invalid_.value_or(place));
   }
-  return storage = to_utf8(rest);
+  storage = to_utf8(rest);
+  // A chunk's first record is the only one that can be long. The others come from one read, and may triple.
+  constexpr std::size_t other_records = std::size_t{3} << 19;
+  if (files_ != nullptr && storage.size() > files_->longest_record() + other_records) {
+    throw Error(fmt::format("{}: line {}: as UTF-8 it would take {}", files_->name(chunk.source), chunk.line,
+                            beyond_memory(files_->longest_record())));
+  }
+  return storage;
 }
 
 void Decoder::warn(const InputFiles& files, Runner& runner) const {

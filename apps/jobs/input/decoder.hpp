@@ -17,6 +17,10 @@ namespace octad::apps {
 /// Makes chunks valid UTF-8, by reading each invalid byte as Windows-1252. Many workers may use one object at once.
 class Decoder {
  public:
+  Decoder() = default;
+  /// This one refuses a record of `files` that decoding makes too long for the bound on memory.
+  explicit Decoder(const InputFiles& files) : files_(&files) {}
+
   /// Returns the chunk's own bytes if they are valid, and otherwise a corrected copy in `storage`.
   std::string_view decode(const Chunk& chunk, std::string& storage);
 
@@ -24,6 +28,7 @@ class Decoder {
   void warn(const InputFiles& files, Runner& runner) const;
 
  private:
+  const InputFiles* files_ = nullptr;
   std::mutex mutex_;
   std::optional<std::pair<std::size_t, std::uint64_t>> first_invalid_;  // The file and line.
 };

@@ -6,6 +6,7 @@
 
 #include "input/newlines.hpp"
 #include "input/tuning.hpp"
+#include "job/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
@@ -102,6 +103,9 @@ void SourceFeed::stitch_in_order(const Unit& unit) {
     half.state = Half::State::reading;  // If this throws, no other worker tries again.
     half.stitched = std::exchange(half.source, nullptr)->stitcher.stitch(half.block, unit.memory());
     half.state = Half::State::stitched;
+    // Each worker may copy a long record, though it emits nothing that long.
+    if (const std::size_t bytes = half.stitched.chunk.bytes.size(); bytes > 2 * config().tuning.read_bytes)
+      job().narrow(config().options.memory / tuning::long_record_copies / bytes);
     wake(mappers_[half.id.area]);
   }
 }
