@@ -4,6 +4,7 @@
 
 #include "commands/command.hpp"
 #include "formats/text/automaton.hpp"
+#include "formats/text/memory_bound.hpp"
 #include "io/line_batches.hpp"
 #include "io/printer.hpp"
 #include "jobs/runner/devices.hpp"
@@ -78,7 +79,7 @@ class MatchCommand final : public Command {
   /// Runs the job on a file's lines as they arrive, since a stream may never end.
   void follow(const Match& job, const InputFiles& files, std::size_t file, Runner& runner, OutputFile& output) {
     // The job refuses a line well before it has this length.
-    const std::size_t longest = std::min(2 * files.longest_record(), std::size_t{257} << 20);
+    const std::size_t longest = std::min(2 * longest_record_in(files.memory()), std::size_t{257} << 20);
     LineBatches batches([own = files.only(file)] { return own.open(0, Content::lines); }, longest);
     std::uint64_t lines_before = 0;
     std::string lines;

@@ -130,7 +130,7 @@ class Sort final : public Command {
   }
 
   void sort_by_keys(const InputFiles& files, Runner& runner, OutputFile& output) const {
-    const std::size_t most = files.longest_record();
+    const std::size_t most = longest_record_in(files.memory());
     const auto map = [this, &files, most](const Chunk& chunk, auto& emit) {
       std::string key;
       std::uint64_t number = chunk.line;

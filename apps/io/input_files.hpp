@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -45,8 +44,6 @@ class InputFiles {
   [[nodiscard]] std::size_t memory() const { return memory_; }
   /// Whether any of them is a pipe, a terminal or the like, and so may keep a reader waiting.
   [[nodiscard]] bool has_stream() const;
-  /// The longest record that a job can keep within that bound, which is also the library's limit on a line.
-  [[nodiscard]] std::size_t longest_record() const { return std::max(memory_ / 8, std::size_t{4} << 20); }
   /// Whether someone may be typing the input.
   [[nodiscard]] bool interactive() const;
 

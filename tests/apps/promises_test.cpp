@@ -42,11 +42,14 @@ TEST_CASE("what cannot spill is refused by name before it passes the bound") {
   shell.write("window.zst", std::string("\x28\xB5\x2F\xFD\0\x88\x11\0\0a\n", 11));  // Its window is 128 MiB.
   shell.write("zeros", "a\n" + std::string(3'000'000, '\0'));
   shell.write("latin", "a\n" + std::string(3'900'000, '\xE9'));
+  shell.write("commas", "k" + std::string(1'000'000, ',') + "\n");
   shell.run("head -c 40000000 /dev/zero | gzip -1 >large.gz");
   CHECK(shell.output_of("octad count window.zst --memory 256M") == "a\t1\n");
   for (const auto& [command, subject] : {std::pair{"count window.zst", "window.zst: its zstd window"},
                                          {"sort -k1,1 zeros", "zeros: line 2"},
                                          {"count latin", "latin: line"},
+                                         {"groupby -k 1 large.gz", "large.gz: its first row"},
+                                         {"groupby -k 1 commas", "commas: its first row"},
                                          {"count --local-store 16M zeros", "local store"},
                                          {"index large.gz", "large.gz"},
                                          {"script large.gz", "large.gz"},

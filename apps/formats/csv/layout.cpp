@@ -85,10 +85,11 @@ struct Candidate {
 };
 
 // A tie goes to the earlier separator, since the later ones are likelier to stand inside cells.
-std::optional<Candidate> best_candidate(Reader& reader, const Dialect& dialect, const Selection& selection) {
+std::optional<Candidate> best_candidate(Reader& reader, const Dialect& dialect, const Selection& selection,
+                                        std::size_t memory) {
   std::optional<Candidate> best;
   for (const char separator : dialect.separator ? std::string(1, *dialect.separator) : "\t;|,") {
-    Sample sample(reader, separator);
+    Sample sample(reader, separator, memory);
     if (sample.rows.empty()) return std::nullopt;
     Candidate candidate(std::move(sample), dialect, selection);
     if (!best || candidate.score(dialect) > best->score(dialect)) best = std::move(candidate);
@@ -190,8 +191,8 @@ class ColumnFinder {
 
 }  // namespace
 
-Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection) {
-  const std::optional<Candidate> candidate = best_candidate(reader, dialect, selection);
+Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection, std::size_t memory) {
+  const std::optional<Candidate> candidate = best_candidate(reader, dialect, selection, memory);
   if (!candidate) return {};
   const SampledRow& first = candidate->sample.rows[candidate->first];
   const std::string place =

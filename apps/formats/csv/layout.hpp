@@ -1,6 +1,8 @@
 // Works out a table's layout from its first bytes: its separator, its header, and what its commas mean.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <octad/octad.hpp>
 #include <optional>
 #include <string>
@@ -42,6 +44,6 @@ struct Layout {
 };
 
 /// Peeks at `reader` without consuming anything. Throws if the selected columns are not there.
-Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection);
+Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection, std::size_t memory = SIZE_MAX);
 
 }  // namespace octad::apps

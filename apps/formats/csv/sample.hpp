@@ -22,7 +22,8 @@ struct SampledRow {
 /// The rows in a table's first 64 KiB, as one separator cuts them, without the blank ones. The sample grows if it takes
 /// more bytes to find a row.
 struct Sample {
-  Sample(Reader& reader, char cut_at);
+  /// Throws for a row that does not fit the bound on `memory`.
+  Sample(Reader& reader, char cut_at, std::size_t memory);
 
   /// The share of the rows from `first` on that have as many cells as that row, apart from empty ones at their ends.
   [[nodiscard]] double regularity(std::size_t first) const;

@@ -23,9 +23,9 @@ std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
   storage = to_utf8(rest);
   // A chunk's first record is the only one that can be long. The others come from one read, and may triple.
   constexpr std::size_t other_records = std::size_t{3} << 19;
-  if (files_ != nullptr && storage.size() > files_->longest_record() + other_records) {
+  if (files_ != nullptr && storage.size() > longest_record_in(files_->memory()) + other_records) {
     throw Error(fmt::format("{}: line {}: as UTF-8 it would take {}", files_->name(chunk.source), chunk.line,
-                            beyond_memory(files_->longest_record())));
+                            beyond_memory(longest_record_in(files_->memory()))));
   }
   return storage;
 }

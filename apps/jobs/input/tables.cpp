@@ -22,7 +22,7 @@ void DataRow::refuse(std::size_t column, std::string_view cause) const {
 Source Tables::open(std::size_t index) {
   Reader reader = files_.open(index, Content::text);
   try {
-    layouts_[index] = find_layout(reader, dialect_, selection_);
+    layouts_[index] = find_layout(reader, dialect_, selection_, files_.memory());
   } catch (const Error& error) {
     const std::lock_guard lock(mutex_);
     if (!first_bad_row_) first_bad_row_ = {index, 0, error.what()};

@@ -145,7 +145,7 @@ class Tables {
   Dialect dialect_;
   Selection selection_;
   std::vector<Layout> layouts_;
-  Decoder decoder_;
+  Decoder decoder_{files_};
   std::mutex mutex_;
   std::optional<Finding> first_bad_row_;
 };
