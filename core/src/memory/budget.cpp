@@ -1,5 +1,7 @@
 #include "memory/budget.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -8,6 +10,7 @@
 namespace octad::detail {
 
 SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
+  if (bytes >= tuning::min_slab_buffer) trim_heap_if_tight();
   const SlabAllocator::Allocation allocation =
       (*allocators_)[node].allocate(bytes, (limit_ - limit_ / tuning::heap_fraction) / allocators_->size());
   const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
@@ -19,11 +22,19 @@ SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
 
 void Budget::release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept {
   used_.fetch_sub(allocation.size, std::memory_order_relaxed);
+  if (allocation.slab == nullptr && tight()) freed_on_heap_.fetch_add(allocation.size, std::memory_order_relaxed);
   (*allocators_)[node].release(allocation);
 }
 
+// The C library keeps what each thread frees for that thread's arena, where no slab can use it.
+void Budget::trim_heap_if_tight() {
+  const std::size_t worthwhile = std::max(limit_ / tuning::heap_fraction, tuning::min_heap_trim);
+  if (freed_on_heap_.load(std::memory_order_relaxed) > worthwhile && freed_on_heap_.exchange(0) > worthwhile)
+    malloc_trim(0);
+}
+
 void Budget::shed_if_tight() {
-  if (peak() <= limit_ / 2) return;
+  if (!tight()) return;
   for (SlabAllocator& allocator : *allocators_) allocator.shed();
 }
 

@@ -31,6 +31,8 @@ class Budget {
  private:
   friend class Buffer;
 
+  [[nodiscard]] bool tight() const { return peak() > limit_ / 2; }
+  void trim_heap_if_tight();
   SlabAllocator::Allocation allocate(unsigned node, std::size_t bytes);
   void release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept;
 
@@ -38,6 +40,7 @@ class Budget {
   std::size_t limit_;
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> peak_ = 0;
+  std::atomic<std::size_t> freed_on_heap_ = 0;  // Since the call became tight, or the heap was last trimmed.
 };
 
 /// Where a worker gets buffers: its call's budget, on its own node.

@@ -22,6 +22,8 @@ inline constexpr unsigned slabs_per_huge_trial = 32;
 inline constexpr std::size_t min_slab_buffer = 64 * KiB;
 /// One part in this many of a job's memory bound is left to the buffers that come from the heap.
 inline constexpr std::size_t heap_fraction = 16;
+/// A job near its bound has the heap trimmed whenever it has freed that part, or this much if that is more.
+inline constexpr std::size_t min_heap_trim = 8 * MiB;
 /// Up to this much free memory is always kept for the next job.
 inline constexpr std::size_t kept_bytes = 32 * MiB;
 /// Free memory beyond `kept_bytes` goes back to the system once it has lain unused for this long.
