@@ -39,7 +39,7 @@ class GroupTask {
 
 /// Room for the state of a `TaskGroup`, which so needs no allocation.
 struct alignas(std::max_align_t) GroupStorage {
-  std::array<std::byte, 768> bytes;
+  std::array<std::byte, 896> bytes;  // With some to spare for other versions of Boost.
 };
 
 }  // namespace octad::detail
