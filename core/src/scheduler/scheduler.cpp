@@ -12,9 +12,8 @@
 namespace octad::detail {
 
 /// A free worker's way round the sources of work: the queue of each seat, and then the forks of each seat, both from
-/// its own pool first. It stays with a source for as long as that has work, and returns to its own queue
-/// when it has put work there. Once in each time slice it moves on
-/// regardless, so that work of equal priority takes turns.
+/// its own pool first. It stays with a source for as long as that has work, and returns to its own queue when it
+/// has put work there. Once in each time slice it moves on regardless, so that work of equal priority takes turns.
 class Scheduler::Search {
  public:
   Search(Scheduler& scheduler, Seat& own) : scheduler_(scheduler), own_(own), seats_(scheduler.workers()) {}
