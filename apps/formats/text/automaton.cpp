@@ -77,8 +77,8 @@ class Builder {
     std::size_t count = 1;
     std::string_view previous;
     for (const std::string_view pattern : patterns_) {
-      const auto differs = std::ranges::mismatch(pattern, previous, {}, by_class, by_class).in1;
-      count += static_cast<std::size_t>(pattern.end() - differs);
+      count += static_cast<std::size_t>(pattern.end() -
+                                        std::ranges::mismatch(pattern, previous, {}, by_class, by_class).in1);
       previous = pattern;
     }
     return count;

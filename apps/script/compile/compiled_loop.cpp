@@ -52,8 +52,10 @@ class CompiledRun {
       const Fold fold = loop_.kernel.folds[i];
       if (fold == Fold::min) totals_[i] = smaller(before[i], lanes[i]);
       if (fold == Fold::max) totals_[i] = larger(before[i], lanes[i]);
-      if (fold == Fold::sum && !std::isfinite(totals_[i] += before[i])) return false;
-      if (fold == Fold::product && !(std::isnormal(totals_[i] *= before[i]) && std::isnormal(lanes[i]))) return false;
+      if (fold == Fold::sum) totals_[i] += before[i];
+      if (fold == Fold::product) totals_[i] *= before[i];
+      if (fold == Fold::sum && !std::isfinite(totals_[i])) return false;
+      if (fold == Fold::product && !(std::isnormal(totals_[i]) && std::isnormal(lanes[i]))) return false;
     }
     return true;
   }
