@@ -1,4 +1,4 @@
-# Only the parsers are built for fuzzing, because the rest of the library would take minutes to instrument.
+# Only the parsers and the core are built for fuzzing, because the rest of the library would take minutes to instrument.
 set(parsers
     apps/cli/data_options.cpp
     apps/cli/options.cpp
@@ -20,7 +20,6 @@ set(parsers
     apps/io/filters/filter.cpp
     apps/jobs/groupby/pairs.cpp
     apps/jobs/groupby/query.cpp
-    core/src/support/spare_errors.cpp
     microbench/predict/replay.cpp
     microbench/predict/unit_graph.cpp
     stages/src/input/byte_source.cpp)
@@ -39,7 +38,7 @@ foreach(folder apps microbench core/include backends/include stages/include)
 endforeach()
 target_link_libraries(
   octad_parsers
-  PUBLIC fmt::fmt octad::utf8proc
+  PUBLIC fmt::fmt octad_core octad::utf8proc
   PRIVATE FastFloat::fast_float JPEG::JPEG nlohmann_json::nlohmann_json octad::gumbo octad::hwy octad::zstd PNG::PNG
           ZLIB::ZLIB)
 octad_use_internals(octad_parsers core backends stages)
