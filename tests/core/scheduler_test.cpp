@@ -169,7 +169,8 @@ TEST_CASE("progress is reported while a job runs, and ends at 1") {
   Gate reported;
   auto handle =
       submit(runtime, calling([&](std::size_t index) { index == 900 ? reported.wait() : void(); }), indices(1'000));
-  handle.on_progress(1ms, [&](double fraction) { fraction > 0.5 && fraction < 1 ? reported.knock() : void(); });
+  // Progress counts whole units, and the one that waits may begin at any index but the first.
+  handle.on_progress(1ms, [&](double fraction) { fraction > 0 && fraction < 1 ? reported.knock() : void(); });
   handle.get();
   CHECK(handle.progress() == 1);
 }
