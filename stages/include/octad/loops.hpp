@@ -125,7 +125,10 @@ void parallel_for(Runtime& runtime, detail::Count count, Body&& body, const Loop
   const auto range = [&body](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) body(i);
   };
-  if (count.value != 0) detail::run_loop(runtime, count.value, range, options);
+  // A recursion passes through one of these at each level, and a range's loop costs it up to a tenth.
+  const auto one = [&body](std::size_t index, std::size_t /*end*/) { body(index); };
+  if (count.value == 0) return;
+  detail::run_loop(runtime, count.value, options.grain == 1 ? detail::LoopBody(one) : detail::LoopBody(range), options);
 }
 
 /// Combines `term(i)` for each `i` below `count` in index order, over a tree that depends on `count` alone.
