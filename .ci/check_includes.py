@@ -16,7 +16,7 @@ LAYOUT = {
     " jobs/runner jobs/input jobs/groupby jobs jobs/numeric cli"
     " script/parse script/interpret script/compile script serve commands examples .",
     "microbench": "timing synthetic workload study measure tasks output predict graph/examples graph suite subcommands"
-    " tune apps cluster gpu peers .",
+    " tune apps cluster gpu peers kit .",
 }
 SUFFIXES = {".cl", ".cpp", ".cu", ".cuh", ".h", ".hpp"}
 INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)

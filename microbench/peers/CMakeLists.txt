@@ -11,7 +11,8 @@ target_link_libraries(octad-peer-side PRIVATE absl::flat_hash_map atomic octad::
 add_executable(octad-own-side own_side.cpp)
 target_link_libraries(octad-own-side PRIVATE octad::octad)
 
+set(OCTAD_PEERS_MARCH native CACHE STRING "The -march of the programs that time octad and its peers")
 foreach(side octad-peer-side octad-own-side)
-  target_compile_options(${side} PRIVATE -O3 -march=native)
+  target_compile_options(${side} PRIVATE -O3 -march=${OCTAD_PEERS_MARCH})
   octad_configure_program(${side})
 endforeach()

@@ -9,7 +9,8 @@
 
 namespace octad::test {
 
-/// Runs commands in a folder of their own, with this build's programs first on the path.
+/// Runs commands in a folder of their own, with this build's programs first on the path, or those in
+/// $OCTAD_TEST_PROGRAMS.
 class Shell : public Folder {
  public:
   struct Outcome {
@@ -21,8 +22,8 @@ class Shell : public Folder {
   // NOLINTNEXTLINE(modernize-use-nodiscard): some are run for what they leave in the folder.
   Outcome run(const std::string& command) const {
     const std::string line = "cd '" + path().string() +
-                             "' && export LC_ALL=C PATH='" OCTAD_PROGRAMS "':\"$PATH\" && (" + command +
-                             ") </dev/null >.out 2>.errors";
+                             "' && export LC_ALL=C PATH=\"${OCTAD_TEST_PROGRAMS:-" OCTAD_PROGRAMS "}:$PATH\" && (" +
+                             command + ") </dev/null >.out 2>.errors";
     const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe)
     return {WEXITSTATUS(status), read(".out"), read(".errors")};
   }
