@@ -68,6 +68,21 @@ TEST_CASE("index reads pages that trip its parser, or names them") {
                           "fonts: the page has too many unclosed tags"}});
 }
 
+TEST_CASE("index refuses the pages that would take quadratic time, and no long page of an ordinary shape") {
+  const Shell shell;
+  const std::string repeat = "repeat() { seq 30000 | sed \"s|.*|$1|\"; }; ";
+  check_refusals(shell,
+                 {{repeat + "repeat '<div></span>' >deep; octad index deep", "deep: its elements nest more than 20000"},
+                  {repeat + "repeat '<ul><li>' >lists; octad index lists", "lists: its elements nest"},
+                  {repeat + "(echo '<a'; repeat 'b&=\\x22>\\x22') >wide; octad index wide",
+                   "wide: a tag has more than 10000 attributes"}});
+  for (const std::string part : {"<tr><td><span>x<td><font>y", "<li><span>x<br><p>y", "<div><i>x</i></div><path/>",
+                                 "<!-- <div> -->", "<script>a<b; \\x22<div>\\x22</script>"}) {
+    const std::string page = "(echo '<a href=u></a><table>'; repeat '" + part + "') >page; octad index page";
+    CHECK(shell.output_of(repeat + page) == "u\tpage\n");
+  }
+}
+
 TEST_CASE("the examples give the answers that are known for them") {
   const Shell shell;
   CHECK(shell.output_of("example-join") == "1 bakery flour\n1 bakery yeast\n3 school chalk\n");

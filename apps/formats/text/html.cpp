@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "formats/text/html_limits.hpp"
 #include "formats/text/memory_bound.hpp"
 
 namespace octad::apps {
@@ -107,6 +108,7 @@ void assertion_failed(const char* condition, const char* file, unsigned line, co
 }
 
 std::vector<std::string> links_in(std::string_view html, std::size_t memory) {
+  check_html_limits(html);
   try {
     return parse_links(html, memory);
   } catch (const ParserFailure&) {
