@@ -136,6 +136,38 @@ TEST_CASE_FIXTURE(Cramped, "a result on disk has the partitions that were asked 
   CHECK(number == many);
 }
 
+struct InMillionPartitions {
+  using Key = std::uint64_t;
+  using Value = std::uint64_t;
+  static void map(std::size_t index, auto& emit) { emit(index % 6000 * 7919, index); }
+  static Value reduce(Key /*key*/, std::span<const Value> values) { return values.size(); }
+  static std::size_t partition(Key key, std::size_t partitions) {
+    return key / 3 * 5 % partitions / 2048 * 1024 + key % 2;
+  }
+};
+
+TEST_CASE("a million partitions of the job's own cost no index in each block") {
+  constexpr std::size_t partitions = std::size_t{1} << 20;
+  Runtime runtime({.workers = 3});
+  for (const std::size_t memory : {std::size_t{4} << 20, std::size_t{256} << 20}) {
+    for (const Grouping grouping : {Grouping::hash, Grouping::sort}) {
+      const auto result = run(runtime, InMillionPartitions{}, indices(600'000),
+                              {.grouping = grouping, .sorted = true, .partitions = partitions, .memory = memory});
+      CHECK(result.stats().peak_bytes < std::min<std::size_t>(2 * memory, 48 << 20));
+      std::size_t right = 0;
+      for (std::size_t number = 0; number < partitions; ++number) {
+        const auto partition = result.partition(number);
+        if (partition.empty()) continue;
+        REQUIRE(std::ranges::is_sorted(partition, {}, &Pair<std::uint64_t, std::uint64_t>::key));
+        for (const auto& [key, count] : partition)
+          right += count == 100 && InMillionPartitions::partition(key, partitions) == number;
+      }
+      CHECK(right == 6000);
+      CHECK(result.size() == 6000);
+    }
+  }
+}
+
 TEST_CASE_FIXTURE(Cramped, "one key may have more pairs than fit, if no reduce needs them all") {
   const auto map = [](std::size_t item, auto& emit) { emit(item % 8 == 0 ? item : 1, item); };
   const RunOptions options{.sorted = true, .stable = true, .memory = memory};

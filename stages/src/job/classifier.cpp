@@ -121,7 +121,7 @@ void Classifier::classify_batch(Records records, std::uint32_t* buckets, Distinc
   }
   if (!layout_.own_partitions) return;
   config_.find_partitions(records, layout_.partitions, words);
-  for (std::size_t i = 0; i < words.size(); ++i) buckets[i] += static_cast<std::uint32_t>(words[i] * splits);
+  for (std::size_t i = 0; i < words.size(); ++i) buckets[i] += static_cast<std::uint32_t>(layout_.bucket_of(words[i]));
 }
 
 }  // namespace octad::detail

@@ -16,7 +16,7 @@ namespace octad::detail {
 /// Says which bucket each record belongs to: by hash, or by sampled ranges if the output is to be sorted.
 class Classifier {
  public:
-  /// A job with its own `partition` is limited to this many, since each of its blocks has an entry for every one.
+  /// A job with its own `partition` is limited to this many, since the result has a page for each.
   static constexpr std::size_t max_own_partitions = std::size_t{1} << 20;
 
   /// The map output that has been seen so far, and an estimate of the whole.

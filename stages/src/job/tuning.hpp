@@ -27,7 +27,8 @@ inline constexpr std::size_t max_buckets = 1024;
 /// With at most this many buckets, the cache line being filled in each one stays in L1. A job that folds its buckets
 /// takes no more until they are twice their usual size, since only their distinct keys need the cache.
 inline constexpr std::size_t quickly_filled_buckets = 256;
-/// A job that asks for more partitions than this still gets only this many buckets. Its other partitions stay empty.
+/// A job that asks for more partitions than this still gets only this many buckets. Its other partitions stay
+/// empty, or share the buckets if they are its own.
 inline constexpr std::size_t max_chosen_buckets = 4096;
 /// Less than this is grouped sooner than another worker can take it over.
 inline constexpr std::size_t min_shared_bytes = 16 * KiB;

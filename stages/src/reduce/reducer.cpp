@@ -68,7 +68,30 @@ void Reducer::reduce(const Slices& records, std::size_t bytes, std::size_t bucke
   if (first == records.end()) return;
   SliceInlet in(records, config_.shape.record.size, unit, workspaces_.of(unit).input());
   if (diverted_ != nullptr) return divert(in, bytes, unit);
+  if (collector_.layout().shares_buckets()) return reduce_each_partition(records, bucket, part, unit);
   reduce(in, count_in(records), bytes, collector_.place_of(first->records, bucket, part), unit);
+}
+
+void Reducer::reduce_each_partition(const Slices& records, std::size_t bucket, std::size_t part, Unit& unit) {
+  const RecordType& type = config_.shape.record;
+  const std::span entries = workspaces_.of(unit).sorter.entries(count_in(records));
+  auto entry = entries.begin();
+  for (const Slice& slice : records) {
+    for (std::size_t i = 0; i < slice.records.count; ++i, ++entry) {
+      entry->record = slice.records.data + i * type.size;
+      config_.find_partitions({entry->record, 1}, collector_.layout().partitions, {&entry->digit, 1});
+    }
+  }
+  std::ranges::stable_sort(entries, {}, &SortEntry::digit);
+  for (auto first = entries.begin(), last = first; first != entries.end() && !unit.job().stopped(); first = last) {
+    last = std::ranges::upper_bound(first, entries.end(), first->digit, {}, &SortEntry::digit);
+    ChainWriter out(unit.memory(), type, static_cast<std::size_t>(last - first) * type.size);
+    config_.kernels.gather({first, last}, out);
+    const Chain partition = out.take();
+    const Slices slices = partition.slices();
+    SliceInlet in(slices, type.size, unit, workspaces_.of(unit).input());
+    reduce(in, partition.count, partition.bytes, collector_.place_of({first->record, 1}, bucket, part), unit);
+  }
 }
 
 void Reducer::reduce(Inlet& records, std::size_t count, std::size_t bytes, const Collector::Place& place, Unit& unit) {

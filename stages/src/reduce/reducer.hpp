@@ -28,6 +28,7 @@ class Reducer {
   void divert_to(RecordSink* sink) { diverted_ = sink; }
 
  private:
+  void reduce_each_partition(const Slices& records, std::size_t bucket, std::size_t part, Unit& unit);
   void divert(Inlet& records, std::size_t bytes, Unit& unit);
 
   const JobConfig& config_;

@@ -134,7 +134,7 @@ std::vector<std::size_t> Collector::partition_of_each_part() const {
   std::vector<std::size_t> numbers;
   if (round_ == 0 || config_.shape.partitions) {
     for (const Part& part : parts_)
-      numbers.push_back(round_ == 0 ? layout_.partition_of(part.place.bucket) : part.place.own_partition);
+      numbers.push_back(config_.shape.partitions ? part.place.own_partition : layout_.partition_of(part.place.bucket));
     return numbers;
   }
   std::size_t first = 0;  // The first part of the bucket.

@@ -44,6 +44,7 @@ class Collector {
   void skip_bucket(std::size_t bucket);
   void finish_bucket(std::size_t bucket, Unit& unit);
 
+  [[nodiscard]] const BucketLayout& layout() const { return layout_; }
   /// The place of a bucket's `part`, whose first record is the first of `records`.
   [[nodiscard]] Place place_of(Records records, std::size_t bucket, std::size_t part) const;
   void add(Chain pairs, std::size_t groups, const Place& place, Unit& unit);
