@@ -4,7 +4,6 @@
 #include <deque>
 
 #include "device/device_memory.hpp"
-#include "device/device_module.hpp"
 #include "script/compile/limits.hpp"
 #include "script/interpret/algebra.hpp"
 #include "script/interpret/shared_library.hpp"
@@ -76,12 +75,22 @@ struct Cublas {
 
 }  // namespace
 
-std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceModule& module, const Kernel& kernel,
+std::string source_for_block(const std::string& source, unsigned threads) {
+  return "#define BLOCK_THREADS " + std::to_string(threads) + '\n' + source;
+}
+
+DeviceCode build_for_device(detail::Device& device, const Kernel& kernel) {
+  return detail::build_to_fit(std::min(limits::block_threads, device.block_limits().threads), [&](unsigned threads) {
+    return device.build_generated(source_for_block(kernel.source, threads));
+  });
+}
+
+std::vector<double> run_on_device(detail::DeviceMemory& memory, const DeviceCode& code, const Kernel& kernel,
                                   std::span<const KernelArray> arrays) {
   const detail::Device& device = memory.device();
-  const std::size_t blocks = std::min(detail::divide_up(kernel.iterations, limits::block_threads),
+  const std::size_t blocks = std::min(detail::divide_up(kernel.iterations, code.threads),
                                       device.multiprocessors() * limits::blocks_per_multiprocessor);
-  const std::size_t lanes = blocks * limits::block_threads;
+  const std::size_t lanes = blocks * code.threads;
   std::vector<double> accumulators(lanes * kernel.folds.size());
   kernel.clear(accumulators);
 
@@ -94,7 +103,7 @@ std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceMo
       staged.upload({kernel.parameters.data(), nullptr, kernel.parameters.size()}),
       staged.upload({accumulators.data(), accumulators.data(), accumulators.size()})};
   for (const KernelArray& array : arrays) arguments.emplace_back(staged.upload(array));
-  module.run(staged.queue(), "parfor", blocks, limits::block_threads, arguments);
+  code.module->run(staged.queue(), "parfor", blocks, code.threads, arguments);
   staged.finish();
 
   std::vector<double> totals = kernel.empty_totals();

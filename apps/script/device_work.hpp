@@ -2,18 +2,24 @@
 // of a parsec can use the device at the same time.
 #pragma once
 
+#include "device/device_module.hpp"
 #include "script/compile/kernel.hpp"
 #include "script/compile/machine.hpp"
 
 namespace octad::detail {
 class DeviceMemory;
-class DeviceModule;
 }  // namespace octad::detail
 
 namespace octad::script {
 
+using DeviceCode = detail::Fitted<detail::DeviceModule>;
+
+/// Completes a loop's source for blocks of so many threads.
+std::string source_for_block(const std::string& source, unsigned threads);
+DeviceCode build_for_device(detail::Device& device, const Kernel& kernel);
+
 /// Returns the totals of the kernel's accumulators.
-std::vector<double> run_on_device(detail::DeviceMemory& memory, detail::DeviceModule& module, const Kernel& kernel,
+std::vector<double> run_on_device(detail::DeviceMemory& memory, const DeviceCode& code, const Kernel& kernel,
                                   std::span<const KernelArray> arrays);
 
 /// Returns false if cuBLAS is not installed, or does not start.

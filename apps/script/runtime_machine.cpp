@@ -136,11 +136,11 @@ CompiledKernel RuntimeMachine::compile_for_host(const Kernel& kernel) {
 
 CompiledKernel RuntimeMachine::compile_for_device(const Kernel& kernel) {
   detail::DeviceMemory& memory = first_device(runtime_, options_.backend);
-  return [this, &kernel, &memory, module = memory.device().build_generated(kernel.source)](
+  return [this, &kernel, &memory, code = build_for_device(memory.device(), kernel)](
              std::span<const KernelArray> arrays, std::span<const double> in_order_from) {
     if (!in_order_from.empty()) return std::vector<double>();  // One thread of a device is slower than the interpreter.
     const detail::Instant start = detail::Clock::now();
-    std::vector<double> totals = run_on_device(memory, *module, kernel, arrays);
+    std::vector<double> totals = run_on_device(memory, code, kernel, arrays);
     save_measurements({.seconds = seconds_since(start),
                        .workers = 1,
                        .backend = options_.backend,

@@ -12,6 +12,12 @@
 
 namespace octad::test {
 
+/// $OCTAD_TEST_SCALE multiplies the commands' inputs, so that they fill a real device.
+inline std::size_t input_scale() {
+  const char* const scale = secure_getenv("OCTAD_TEST_SCALE");
+  return scale != nullptr ? std::stoull(scale) : 1;
+}
+
 inline std::string mixed_text(std::size_t pieces, std::uint64_t seed) {
   constexpr std::array parts{"The",
                              "the",
@@ -45,7 +51,7 @@ inline std::string mixed_text(std::size_t pieces, std::uint64_t seed) {
 
 inline void check_text_commands(const std::string& backend) {
   const Shell shell;
-  const std::string text = mixed_text(30'000, 1);
+  const std::string text = mixed_text(30'000 * input_scale(), 1);
   shell.write("text", text.substr(0, text.size() / 8 * 8));
   for (const std::string command : {"wordcount", "count", "sort --binary u64"}) {
     const std::string expected = shell.output_of("octad " + command + " --backend cpu text text");
@@ -61,10 +67,10 @@ inline void check_text_commands(const std::string& backend) {
 
 inline constexpr std::array portable_apps{"match -n pppp log log", "match -civ -e P -e 3 log",
                                           "histogram image",       "similarity --top 99 table",
-                                          "matmul table square",   "kmeans -k 5 --no-header table"};
+                                          "matmul table square",   "kmeans -k 5 --no-header long"};
 
 /// Compares each command's output on `backend` with its output on the CPU. The commands may read the files `table`,
-/// `square`, `log` and `image`.
+/// `long`, `square`, `log` and `image`.
 inline void check_apps(const std::string& backend, std::span<const char* const> commands) {
   const Shell shell;
   std::string table;
@@ -76,8 +82,15 @@ inline void check_apps(const std::string& backend, std::span<const char* const> 
            " HTTP/1.1\" 200 1\r\n";
   }
   shell.write("table", table);
-  shell.write("log", log + "no request");
-  shell.write("image", "P6 30 30 255\n" + table);
+  const std::size_t copies = 10 * input_scale() - 9;
+  const auto repeated = [copies](const std::string& text) {
+    std::string all;
+    for (std::size_t copy = 0; copy < copies; ++copy) all += text;
+    return all;
+  };
+  shell.write("long", repeated(table));
+  shell.write("log", repeated(log) + "no request");
+  shell.write("image", "P6 30 " + std::to_string(30 * copies) + " 255\n" + repeated(table));
   for (const std::string command : commands) {
     CAPTURE(command);
     const std::string start = "head -7 table >square; octad " + command;

@@ -1,4 +1,5 @@
-// Tests of the programs on the simulator. It runs inside each program's own process, so a case may safely crash it.
+// Tests of the programs on a GPU or on the simulator. That runs inside each program's own process, so a case may safely
+// crash it.
 #include "device/commands.hpp"
 
 #include <doctest/doctest.h>
@@ -14,11 +15,14 @@ TEST_CASE("the commands print the same on a device") { check_text_commands("cuda
 
 TEST_CASE("the papers' apps print the same on a device") {
   check_apps("cuda", portable_apps);
-  check_apps("cuda", std::array{"pageviews log", "linreg -x 1 -y 2 --no-header table",
+  check_apps("cuda", std::array{"pageviews log", "linreg -x 1 -y 2 --no-header long",
                                 "nbody --steps 3 --dt 0.1 --softening 1 --no-header table"});
   CHECK(Shell().output_of("octad ep --backend cuda").c_str() == doctest::Contains(R"("verified":true)"));
 }
 
+TEST_CASE("the micro-benchmark is verified on a device") { check_microbench("cuda"); }
+
+#ifdef OCTAD_SIMULATED
 TEST_CASE("the commands name what keeps them from a device") {
   const Shell shell;
   shell.write("odd", "123456789");
@@ -30,8 +34,6 @@ TEST_CASE("the commands name what keeps them from a device") {
                             {"octad sort --binary u64 --backend cuda odd", "odd: its 9 bytes"},
                         });
 }
-
-TEST_CASE("the micro-benchmark is verified on a device") { check_microbench("cuda"); }
 
 TEST_CASE("the comparison with CUB checks its answers, and gives no time for a simulated device") {
   const std::string report = Shell().output_of("octad-gpu-peers 2000");
@@ -58,6 +60,7 @@ TEST_CASE("the simulator exposes a missing barrier, a missing event wait and a n
     CHECK((caught != 0) == !plant.empty());
   }
 }
+#endif
 
 }  // namespace
 }  // namespace octad::test

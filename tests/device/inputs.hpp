@@ -18,6 +18,21 @@ inline std::vector<std::uint32_t> numbers(Setup& setup, std::size_t most) {
   return drawn;
 }
 
+/// Draws `size` numbers, of which every second one is the same.
+inline std::vector<std::uint32_t> numbers_with_hot_one(Setup& setup, std::size_t size) {
+  std::vector<std::uint32_t> drawn(size);
+  for (std::uint32_t& number : drawn) number = static_cast<std::uint32_t>(setup.below(2) == 0 ? 6 : setup.below(size));
+  return drawn;
+}
+
+/// Makes a line for each number. Most are too long to be stored in place, and a few have kilobytes.
+inline std::string long_lines(const std::vector<std::uint32_t>& numbers) {
+  std::string text;
+  for (const std::uint32_t number : numbers)
+    text.append(number % 997 == 0 ? 5000 : number % 30, 'p').append(string_for(number)).append("\n");
+  return text;
+}
+
 inline std::vector<std::string> strings(Setup& setup, std::size_t most, std::size_t fields) {
   std::vector<std::string> drawn(setup.input_size(most));
   for (std::string& text : drawn) {

@@ -86,6 +86,13 @@ struct Negatives {
   OCTAD_FN static void map(std::uint32_t item, auto& emit) { emit(item % 2 == 0 ? item / -4.0 : item / 4.0, item); }
 };
 
+/// This job has no value, so its record ends in an empty member.
+struct Keys {
+  struct Value {};
+  using Key = std::uint64_t;
+  OCTAD_FN static void map(std::uint32_t item, auto& emit) { emit(item * 0x9E3779B97F4A7C15, Value{}); }
+};
+
 struct Fractions {
   using Key = std::uint32_t;
   using Value = ExactSum;

@@ -114,5 +114,38 @@ TEST_CASE("one key can have many values on a device") {
   });
 }
 
+TEST_SUITE("full device") {
+  TEST_CASE("a full device sums under a hot key") {
+    for_each_full_device(
+        [](Setup& setup, std::size_t size) { check_against_cpu(setup, Sums{}, numbers_with_hot_one(setup, size)); });
+  }
+
+  TEST_CASE("a full device combines large values, and exact sums") {
+    for_each_full_device([](Setup& setup, std::size_t size) {
+      const std::vector<std::uint32_t> items = numbers_with_hot_one(setup, size);
+      check_against_cpu(setup, Spans{}, items);
+      check_against_cpu(setup, Fractions{}, items);
+    });
+  }
+
+  TEST_CASE("a full device counts long strings") {
+    for_each_full_device([](Setup& setup, std::size_t size) {
+      const std::string text = long_lines(numbers_with_hot_one(setup, size));
+      check_against_cpu(setup, Fields{}, text_lines(text));
+    });
+  }
+
+  TEST_CASE("a full device sorts keys with an empty value") {
+    for_each_full_device([](Setup& setup, std::size_t size) {
+      const std::vector<std::uint32_t> items = numbers_with_hot_one(setup, size);
+      const auto found = run(setup.runtime, with_cuda(Keys{}), items, setup.options);
+      const auto expected = run(setup.runtime, Keys{}, items, {.sorted = true});
+      const auto key = [](const auto& pair) { return pair.key; };
+      CHECK(found.size() == size);
+      CHECK(std::ranges::equal(found, expected, {}, key, key));
+    });
+  }
+}
+
 }  // namespace
 }  // namespace octad::test

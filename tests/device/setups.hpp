@@ -15,4 +15,8 @@ void shrink_for_devices(Runtime& runtime);
 /// and the number of devices.
 void for_each_device_setup(const std::function<void(Setup&)>& check, Backend device = Backend::cuda);
 
+/// Calls `check` for each grouping, with a number of items that gives every thread of the device several, and with
+/// batches large enough for that. Under hash grouping it does so again with an arena that those items fill.
+void for_each_full_device(const std::function<void(Setup&, std::size_t items)>& check, Backend device = Backend::cuda);
+
 }  // namespace octad::test

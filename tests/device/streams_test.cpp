@@ -1,4 +1,5 @@
 // Tests of a job's streams that need the simulator's controls and counters. jobs_test.cu compiles their kernels.
+#include <cuda_runtime.h>
 #include <doctest/doctest.h>
 
 #include <nlohmann/json.hpp>
@@ -8,7 +9,9 @@
 #include <sstream>
 
 #include "device/jobs.hpp"
+#include "device/launch_size.hpp"
 #include "device/setups.hpp"
+#include "device/tuning.hpp"
 #include "runtime/engine.hpp"
 #include "support/model.hpp"
 #include "support/pipe.hpp"
@@ -36,12 +39,13 @@ TEST_CASE("the next batch's copy is queued before the last one's kernel has fini
   simulator::restart({});
   Runtime runtime({.streams = 1});
   shrink_for_devices(runtime);
-  const std::vector<std::uint32_t> items(50'000, 1);  // There is one key, so each batch takes one launch.
+  engine_of(runtime).tuning().device_launch_time = std::chrono::hours(1);
+  const std::vector<std::uint32_t> items(50'000, 1);  // There is one key, so the arena never fills.
   const Stats stats = checked_sums(runtime, items, {.backend = Backend::cuda});
   const simulator::Counts counts = simulator::counts();
-  const std::uint64_t batches = counts.launches[0] - 1;  // The last launch packs the result.
-  CHECK(batches >= 8);
-  CHECK(counts.copies_queued_during_kernels == batches - 1);
+  CHECK(counts.copies_queued_during_kernels >= 8);
+  // The last two launches map the last batch and pack the result, and the first batches may take two each.
+  CHECK(counts.copies_queued_during_kernels + 5 >= counts.launches[0]);
   CHECK(stats.backend == Backend::cuda);
 }
 
@@ -85,6 +89,7 @@ TEST_CASE("a trace shows a stream's units on a thread of its own") {
   for (const auto& event : trace.at("traceEvents")) {
     if (event.at("ph") == "X" && event.at("tid") == 2) on_stream.push_back(event.at("name"));
   }
+  on_stream.erase(std::ranges::unique(on_stream).begin(), on_stream.end());
   CHECK(on_stream == std::vector<std::string>{"map", "partition", "reduce"});
 }
 
@@ -110,6 +115,53 @@ TEST_CASE("with no driver, only a job that asks for cuda fails") {
   CHECK_THROWS_WITH_AS(checked_sums(runtime, {}, {.backend = Backend::cuda}), doctest::Contains("no NVIDIA driver"),
                        Error);
   CHECK(checked_sums(runtime, counting(1000), {.backend = Backend::all}).backend == Backend::cpu);
+}
+
+TEST_CASE("a device for which no kernel was built is left out, unless the job asks for cuda") {
+  simulator::restart({.has_kernels = false});
+  Runtime runtime;
+  engine_of(runtime).tuning().device_start_time = {};
+  engine_of(runtime).tuning().device_gain = 0;
+  for (const Grouping grouping : {Grouping::hash, Grouping::sort}) {
+    for (const Backend backend : {Backend::automatic, Backend::all})
+      CHECK(checked_sums(runtime, counting(100'000), {.grouping = grouping, .backend = backend}).backend ==
+            Backend::cpu);
+  }
+  CHECK_THROWS_WITH_AS(checked_sums(runtime, counting(9), {.backend = Backend::cuda}),
+                       doctest::Contains("no kernel image"), Error);
+}
+
+TEST_CASE("an error that other code has left on the thread does not fail a sort") {
+  simulator::restart({});
+  Runtime runtime({.workers = 1});
+  parallel_for(runtime, 1, [&](std::size_t) {
+    REQUIRE(cudaSetDevice(7) != cudaSuccess);
+    checked_sums(runtime, counting(1000), {.grouping = Grouping::sort, .backend = Backend::cuda});
+  });
+}
+
+TEST_CASE("the first launch is one block, and later ones fill the device") {
+  simulator::restart({.multiprocessors = 16});
+  Runtime runtime({.streams = 1});
+  engine_of(runtime).tuning().device_launch_time = std::chrono::hours(1);
+  checked_sums(runtime, std::vector<std::uint32_t>(100'000, 1), {.backend = Backend::cuda});
+  const std::vector<unsigned> grids = simulator::counts().grids;
+  CHECK(grids.front() == 1);
+  CHECK(std::ranges::max(grids) == 16 * detail::tuning::blocks_per_multiprocessor);
+}
+
+TEST_CASE("launches of slow items grow until they fill the device, and no further") {
+  using namespace std::chrono_literals;
+  constexpr std::size_t threads = 132 * 1024;
+  for (const detail::Duration item_time : std::array<detail::Duration, 3>{10us, 100ms, 60s}) {
+    detail::LaunchSize size(32, 4ms);
+    for (int launch = 0; launch < 12; ++launch) {
+      const detail::Duration took = item_time * static_cast<long>(detail::divide_up(size.items(), threads));
+      CHECK(took <= 2 * std::max<detail::Duration>(4ms, 4 * item_time));
+      size.observe(size.items(), took);
+    }
+    CHECK(size.items() >= threads);
+  }
 }
 
 TEST_CASE("a job without kernels is refused by cuda, and left to the CPU by all") {

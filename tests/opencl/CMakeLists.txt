@@ -1,10 +1,11 @@
 # Skipped where there is no OpenCL device. PoCL makes one of the CPU.
-octad_add_test_program(octad_opencl_tests ../device/main.cpp ../device/setups.cpp checks.cpp jobs_test.cpp
-                       oclgrind_test.cpp)
+octad_add_test_program(octad_opencl_tests ../device/main.cpp ../device/setups.cpp checks.cpp drivers_test.cpp
+                       jobs_test.cpp oclgrind_test.cpp)
 target_include_directories(octad_opencl_tests SYSTEM PRIVATE "${OCTAD_OPENCL_INCLUDE_DIR}")
 target_compile_definitions(octad_opencl_tests PRIVATE OCTAD_TESTED_BACKEND=opencl)
 target_link_libraries(octad_opencl_tests PRIVATE octad::opencl)
 
+octad_add_suite(octad_opencl_tests opencl/drivers)
 octad_add_suite(octad_opencl_tests opencl/jobs)
 
 if(OCTAD_BUILD_APPS)

@@ -68,4 +68,15 @@ void check_weights(Setup& setup, std::size_t size) {
   check_against_cpu(setup, Weights(keys, weights), concat(indices(setup.input_size(size)), narrow));
 }
 
+void check_crowded(Setup& setup, std::size_t size) {
+  const std::vector<std::uint32_t> drawn = numbers_with_hot_one(setup, size);
+  check_against_cpu(setup, Sums{{}, 1}, drawn);
+  const std::string text = long_lines(drawn);
+  check_against_cpu(setup, Fields{}, text_lines(text));
+  std::vector<Spans::Item> items;
+  items.reserve(size);
+  for (const std::uint32_t number : drawn) items.emplace_back(number, std::string_view(text).substr(number % 500, 40));
+  check_against_cpu(setup, Spans{}, items);
+}
+
 }  // namespace octad::test::portable

@@ -15,4 +15,7 @@ void check_spans(Setup& setup, std::size_t size);
 void check_lists(Setup& setup, std::size_t size);
 void check_weights(Setup& setup, std::size_t size);
 
+/// Checks a hot key with small and large values, and long strings, on exactly `size` items.
+void check_crowded(Setup& setup, std::size_t size);
+
 }  // namespace octad::test::portable

@@ -56,6 +56,8 @@ TEST_CASE("OpenCL has the job's parameters and side data, and converts its input
   on_each_setup([](Setup& setup) { check_weights(setup, 2000); });
 }
 
+TEST_CASE("a full device gives the CPU's answers") { for_each_full_device(check_crowded, Backend::opencl); }
+
 TEST_CASE("every configuration gives the same answer") {
   for (const OpenClOptions& options : {OpenClOptions{false, 3, 1}, OpenClOptions{true, 4}}) {
     on_each_setup([&](Setup& setup) {
@@ -165,7 +167,7 @@ OCTAD_PORTABLE_JOB(StringParameter,
 // clang-format on
 // NOLINTEND(modernize-*)
 
-// A binary is known by its map kernel's name, which is a checksum of the kernels' text, comments included.
+// A binary is known by its map kernel's name, which is a checksum of the job and of the kernels' version.
 TEST_CASE("a binary that was precompiled with release 0.1.0 is still accepted") {
   CHECK(opencl_source(Parity{}).starts_with("#define MAP_KERNEL map_3650165439\n"));
 }

@@ -25,6 +25,7 @@
 #include "jit/dialect.hpp"
 #include "jit/nvrtc.hpp"
 #include "script/containing.hpp"
+#include "script/device_work.hpp"
 #include "script/outcome.hpp"
 #include "script/random_loop.hpp"
 #include "script/runtime_machine.hpp"
@@ -116,7 +117,8 @@ TEST_CASE("NVRTC compiles the code of random loops" * doctest::skip(!detail::Nvr
     machine.wants_device_code = true;
     const ScriptOutcome outcome(random_loop(seed), machine, {});
     if (machine.source.empty()) continue;
-    CHECK(detail::Nvrtc(75).compile(detail::as_cuda(machine.source), "")->binary().starts_with("\177ELF"));
+    const std::string source = detail::as_cuda(script::source_for_block(machine.source, 256));
+    CHECK(detail::Nvrtc(75).compile(source, "")->binary().starts_with("\177ELF"));
     ++built;
   }
   CHECK(built > 0);

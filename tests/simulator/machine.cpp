@@ -28,6 +28,8 @@ Settings settings_from_environment() {
 
 }  // namespace
 
+int usual_multiprocessors() { return std::stoi(variable("OCTAD_SIM_MULTIPROCESSORS", "1")); }
+
 Machine& Machine::instance() {
   static Machine& machine = *[] {
     auto* const made = new Machine;  // This is never destroyed, since it must outlive a static runtime.

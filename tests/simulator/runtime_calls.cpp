@@ -67,12 +67,19 @@ cudaError_t release(void* memory, bool pinned) {
 
 }  // namespace
 
+cudaError_t simulator::find_kernel() {
+  return call(
+      [](Machine& machine) { return machine.settings.has_kernels ? cudaSuccess : cudaErrorNoKernelImageForDevice; });
+}
+
 cudaError_t simulator::launch(cudaStream_t stream, Launch launch) {
   return call([&](Machine& machine) {
     if (launch.blocks == 0 || launch.threads == 0 || launch.threads > max_block_threads ||
         launch.shared_bytes > max_shared_bytes) {
       return cudaErrorInvalidValue;
     }
+    if (!machine.settings.has_kernels) return cudaErrorNoKernelImageForDevice;
+    machine.counts.grids.push_back(launch.blocks);
     return queue_kernel(machine, stream, [&machine, launch] { machine.run_kernel(launch); });
   });
 }
@@ -80,6 +87,7 @@ cudaError_t simulator::launch(cudaStream_t stream, Launch launch) {
 cudaError_t simulator::launch_library(cudaStream_t stream, void* scratch, std::size_t bytes,
                                       std::function<void()> work) {
   return call([&](Machine& machine) {
+    if (last_error != cudaSuccess) return last_error;
     if (machine.memory.owner_of(scratch, bytes) != stream->device) return cudaErrorInvalidValue;
     return queue_kernel(machine, stream, [scratch, bytes, work] {
       std::memset(scratch, 0xEE, bytes);
@@ -94,6 +102,7 @@ const char* cudaGetErrorString(cudaError_t error) {
   switch (error) {
     case cudaErrorMemoryAllocation: return "out of memory";
     case cudaErrorLaunchFailure: return "a thread ended while its block waited at a barrier";
+    case cudaErrorNoKernelImageForDevice: return "no kernel image is available for execution on the device";
     case cudaErrorUnknown: return "a simulated failure";
     default: return "an invalid call";
   }
@@ -106,8 +115,11 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  constexpr cudaDeviceProp simulated{"simulated", 7, 5, 1, simulator::max_block_threads, simulator::max_shared_bytes};
-  return call([&](Machine&) { return *properties = simulated, cudaSuccess; });
+  return call([&](Machine& machine) {
+    *properties = {
+        "simulated", 7, 5, machine.settings.multiprocessors, simulator::max_block_threads, simulator::max_shared_bytes};
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaGetDevice(int* device) {

@@ -36,10 +36,10 @@ extern "C" void parfor(long first, long end, const double* parameters, double* a
 )";
 
 constexpr std::string_view device_frame = R"(
-KERNEL(parfor, {lanes}, (ulong lane_step, ulong step, ulong end, IN_GLOBAL const double* parameters, IN_GLOBAL double* accumulators{arrays})) {{
+KERNEL(parfor, BLOCK_THREADS, (ulong lane_step, ulong step, ulong end, IN_GLOBAL const double* parameters, IN_GLOBAL double* accumulators{arrays})) {{
 const bool is_dense = false;
-const long lanes = (long)grid_blocks() * {lanes};
-const long lane = (long)block_in_grid() * {lanes} + thread_in_block();
+const long lanes = (long)grid_blocks() * BLOCK_THREADS;
+const long lane = (long)block_in_grid() * BLOCK_THREADS + thread_in_block();
 const long stop = step == 1 && (lane + 1) * lane_step < end ? (lane + 1) * lane_step : end;
 {parameters}for (long k = lane * lane_step; k < stop; k += step) {{
 const double kd = (double)k;
@@ -71,11 +71,10 @@ class CodeGenerator {
     for (std::size_t i = 0; i < plan_.arrays.size(); ++i)
       arrays +=
           fmt::format(fmt::runtime(for_device ? ", IN_GLOBAL double* a{0}" : "double* const a{0} = arrays[{0}];\n"), i);
-    kernel().source =
-        std::string(arithmetic_text) + functions_ +
-        fmt::format(fmt::runtime(for_device ? device_frame : host_frame), fmt::arg("arrays", arrays),
-                    fmt::arg("lanes", for_device ? limits::block_threads : limits::host_lanes),
-                    fmt::arg("parameters", parameters_), fmt::arg("iteration", code_), fmt::arg("is_dense", is_dense));
+    kernel().source = std::string(arithmetic_text) + functions_ +
+                      fmt::format(fmt::runtime(for_device ? device_frame : host_frame), fmt::arg("arrays", arrays),
+                                  fmt::arg("lanes", limits::host_lanes), fmt::arg("parameters", parameters_),
+                                  fmt::arg("iteration", code_), fmt::arg("is_dense", is_dense));
     kernel().iterations = static_cast<std::size_t>(plan_.iterations.count());
     kernel().work = plan_.work;
     return std::move(result_);

@@ -22,6 +22,6 @@ inline constexpr std::size_t compiled_nodes = 3000;
 /// A worker runs this many iterations as one SIMD loop. They fill many vectors, yet their accumulators stay in L1.
 inline constexpr std::size_t host_lanes = 128;
 /// The threads in each block of a device's grid, as in the Matcloud paper.
-inline constexpr std::size_t block_threads = 256;
+inline constexpr unsigned block_threads = 256;
 
 }  // namespace octad::script::limits

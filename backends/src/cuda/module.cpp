@@ -28,6 +28,8 @@ class CudaModule final : public DeviceModule {
   }
 
   [[nodiscard]] std::string binary() const override { return cubin_; }
+  /// The compiler keeps a kernel's registers within its `__launch_bounds__`.
+  [[nodiscard]] bool fits_device(unsigned /*threads*/) override { return true; }
 
   int launch(void* queue, const std::string& kernel, std::size_t blocks, std::size_t threads,
              std::span<const KernelArgument> arguments) override {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -24,6 +25,9 @@ struct KernelArgument {
 /// A set of kernels that has been built for one device. Any thread may launch them.
 class DeviceModule : public Module {
  public:
+  /// Whether the device can run every kernel with the size of block that it was built for, or else with `threads`.
+  [[nodiscard]] virtual bool fits_device(unsigned threads) = 0;
+
   /// Queues a kernel, and throws if it cannot.
   void run(DeviceQueue& queue, const std::string& kernel, std::size_t blocks, std::size_t threads,
            std::span<const KernelArgument> arguments) {
@@ -34,5 +38,20 @@ class DeviceModule : public Module {
   [[nodiscard]] virtual int launch(void* queue, const std::string& kernel, std::size_t blocks, std::size_t threads,
                                    std::span<const KernelArgument> arguments) = 0;
 };
+
+template <class Kernels>
+struct Fitted {
+  std::shared_ptr<Kernels> module;
+  unsigned threads = 0;
+};
+
+/// Calls `build(threads)` with ever fewer threads until its kernels fit the device. One that needs many registers
+/// leaves room for fewer threads than the device's own limit.
+template <class Build, class Kernels = typename std::invoke_result_t<Build, unsigned>::element_type>
+Fitted<Kernels> build_to_fit(unsigned most_threads, Build build) {
+  for (unsigned threads = most_threads;; threads /= 2) {
+    if (auto module = build(threads); threads == 1 || module->fits_device(threads)) return {std::move(module), threads};
+  }
+}
 
 }  // namespace octad::detail

@@ -55,8 +55,8 @@ std::unique_lock<std::mutex> take_opencl_turn() {
   return calls_take_turns ? std::unique_lock(turn) : std::unique_lock<std::mutex>();
 }
 
-const OpenClApi& opencl() {
-  static const OpenClApi api = load_api();
+OpenClApi& opencl() {
+  static OpenClApi api = load_api();
   return api;
 }
 

@@ -46,8 +46,8 @@ struct OpenClApi {
 #undef OCTAD_DECLARE
 };
 
-/// Loads OpenCL's library on the first call. Throws if it is missing.
-const OpenClApi& opencl();
+/// Loads OpenCL's library on the first call. Throws if it is missing. Tests replace functions, to play other drivers.
+OpenClApi& opencl();
 
 void check_opencl(cl_int result, const char* action);
 

@@ -27,8 +27,9 @@ OpenClLimits::OpenClLimits(cl_device_id device) {
   has_compiler = ask(CL_DEVICE_COMPILER_AVAILABLE, cl_bool{}) != 0;
   has_doubles = has("cl_khr_fp64");
   has_long_atomics = has("cl_khr_int64_base_atomics");
-  rounds_float_division =
-      (ask(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config{}) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  const cl_device_fp_config floats = ask(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config{});
+  has_subnormal_floats = (floats & CL_FP_DENORM) != 0;
+  rounds_float_division = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   compute_units = std::max(ask(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{}), 1U);
   megahertz = ask(CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{});
   group_threads = static_cast<unsigned>(

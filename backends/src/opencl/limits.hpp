@@ -19,6 +19,7 @@ struct OpenClLimits {
   bool has_compiler;
   bool has_doubles;
   bool has_long_atomics;
+  bool has_subnormal_floats;  ///< Doubles always have them.
   bool rounds_float_division;
   unsigned compute_units;
   unsigned megahertz;

@@ -84,6 +84,12 @@ std::shared_ptr<OpenClProgram> OpenClDevice::build(const std::string& source) {
   return std::static_pointer_cast<OpenClProgram>(jit_.build(source, options));
 }
 
+Fitted<OpenClProgram> OpenClDevice::build_for_group(unsigned most_threads, const std::string& source) {
+  return build_to_fit(most_threads, [&](unsigned threads) {
+    return build("#define GROUP_THREADS " + std::to_string(threads) + '\n' + source);
+  });
+}
+
 std::shared_ptr<DeviceModule> OpenClDevice::build_generated(const std::string& source) {
   return build(as_opencl(source));
 }

@@ -34,6 +34,8 @@ class OpenClDevice final : public Device, Compiler {
   /// Makes a buffer for brief use outside a job, which `free_bytes` does not count.
   OpenClOwned<cl_mem> scratch_buffer(std::size_t bytes);
   std::shared_ptr<OpenClProgram> build(const std::string& source);
+  /// Builds `source` with `GROUP_THREADS` defined as the largest work-group, up to `most_threads`, that fits.
+  Fitted<OpenClProgram> build_for_group(unsigned most_threads, const std::string& source);
   std::shared_ptr<OpenClProgram> load_precompiled(const std::filesystem::path& binary);
 
  private:

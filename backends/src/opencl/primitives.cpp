@@ -22,20 +22,22 @@ static_assert(divide_up(64, digit_bits) % 2 == 1);
 
 }  // namespace
 
-Primitives::Primitives(OpenClDevice& device, cl_command_queue queue)
+Primitives::Primitives(OpenClDevice& device, DeviceQueue& queue)
     : queue_(queue),
-      threads_(std::min(device.limits().group_threads, tuning::primitive_group_threads)),
       most_groups_(device.multiprocessors() * tuning::blocks_per_multiprocessor),
-      program_(device.build("#define DIGIT_BITS " + std::to_string(digit_bits) + "\n#define GROUP_THREADS " +
-                            std::to_string(threads_) + '\n' + std::string(primitives_source))) {}
+      program_(device.build_for_group(
+          std::min(device.limits().group_threads, tuning::primitive_group_threads),
+          "#define DIGIT_BITS " + std::to_string(digit_bits) + '\n' + std::string(primitives_source))) {}
 
-std::size_t Primitives::scratch_bytes() const { return sizeof(std::uint32_t) * radix * threads_ * most_groups_; }
+std::size_t Primitives::scratch_bytes() const {
+  return sizeof(std::uint32_t) * radix * program_.threads * most_groups_;
+}
 
 void Primitives::radix_sort(SortArrays from, SortArrays to, std::uint32_t count, std::byte* scratch) const {
   const std::uint32_t groups = groups_for(count);
   for (std::uint32_t shift = 0; shift < 64; shift += digit_bits) {
     launch("count_digits", groups, {from.digits, count, shift, scratch});
-    launch("sum_totals", 1, {scratch, radix * threads_ * groups});
+    launch("sum_totals", 1, {scratch, radix * program_.threads * groups});
     launch("scatter_digits", groups, {from.digits, from.entries, count, shift, scratch, to.digits, to.entries});
     std::swap(from, to);
   }
@@ -45,18 +47,18 @@ void Primitives::radix_sort(SortArrays from, SortArrays to, std::uint32_t count,
 void Primitives::running_sum(std::uint32_t* numbers, std::uint32_t count, std::byte* scratch) const {
   const std::uint32_t groups = groups_for(count);
   launch("total_ranges", groups, {numbers, count, scratch});
-  launch("sum_totals", 1, {scratch, threads_ * groups});
+  launch("sum_totals", 1, {scratch, program_.threads * groups});
   launch("sum_ranges", groups, {numbers, count, scratch});
 }
 
 // Each thread writes `radix` counts, so its range must be several times as long to be worth that.
 std::uint32_t Primitives::groups_for(std::uint32_t count) const {
-  return std::min(count / (4 * radix * threads_) + 1, most_groups_);
+  return std::min(count / (4 * radix * program_.threads) + 1, most_groups_);
 }
 
 void Primitives::launch(const char* kernel, std::uint32_t groups,
                         std::initializer_list<KernelArgument> arguments) const {
-  check_opencl(program_->launch(queue_, kernel, groups, threads_, arguments), "launch a kernel");
+  program_.module->run(queue_, kernel, groups, program_.threads, arguments);
 }
 
 }  // namespace octad::detail

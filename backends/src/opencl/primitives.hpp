@@ -11,7 +11,7 @@ namespace octad::detail {
 /// The radix sort and the running sum on one OpenCL queue. CUDA gets these from CUB.
 class Primitives {
  public:
-  Primitives(OpenClDevice& device, cl_command_queue queue);
+  Primitives(OpenClDevice& device, DeviceQueue& queue);
 
   [[nodiscard]] std::size_t scratch_bytes() const;
   /// Sorts `from` into `to`, and overwrites `from`.
@@ -22,10 +22,9 @@ class Primitives {
   [[nodiscard]] std::uint32_t groups_for(std::uint32_t count) const;
   void launch(const char* kernel, std::uint32_t groups, std::initializer_list<KernelArgument> arguments) const;
 
-  cl_command_queue queue_;
-  std::uint32_t threads_;  // The size of a work-group.
+  DeviceQueue& queue_;
   std::uint32_t most_groups_;
-  std::shared_ptr<OpenClProgram> program_;
+  Fitted<OpenClProgram> program_;
 };
 
 }  // namespace octad::detail

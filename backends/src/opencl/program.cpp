@@ -1,7 +1,11 @@
 #include "opencl/program.hpp"
 
+#include <algorithm>
 #include <array>
 #include <octad/error.hpp>
+
+#include "opencl/commands.hpp"
+#include "os/process.hpp"
 
 namespace octad::detail {
 
@@ -35,10 +39,16 @@ unsigned OpenClProgram::group_threads(const std::string& kernel) {
                                                cl_kernel_work_group_info{CL_KERNEL_COMPILE_WORK_GROUP_SIZE})[0]);
 }
 
-unsigned OpenClProgram::most_group_threads(const std::string& kernel) {
-  const std::lock_guard lock(mutex_);
-  return static_cast<unsigned>(query_opencl<std::size_t>(opencl().clGetKernelWorkGroupInfo, find(kernel), device_,
-                                                         cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE}));
+bool OpenClProgram::fits_device(unsigned threads) {
+  const auto names =
+      query_opencl<std::string>(opencl().clGetProgramInfo, program_.get(), cl_program_info{CL_PROGRAM_KERNEL_NAMES});
+  return std::ranges::all_of(words_of(names, ';'), [&](const std::string& kernel) {
+    const unsigned required = group_threads(kernel);
+    const std::lock_guard lock(mutex_);
+    return (required != 0 ? required : threads) <=
+           query_opencl<std::size_t>(opencl().clGetKernelWorkGroupInfo, find(kernel), device_,
+                                     cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE});
+  });
 }
 
 int OpenClProgram::launch(void* queue, const std::string& kernel, std::size_t groups, std::size_t threads,
@@ -50,8 +60,8 @@ int OpenClProgram::launch(void* queue, const std::string& kernel, std::size_t gr
     if (result != CL_SUCCESS) return result;
   }
   const std::size_t all = groups * threads;
-  return opencl().clEnqueueNDRangeKernel(static_cast<cl_command_queue>(queue), found, 1, nullptr, &all, &threads, 0,
-                                         nullptr, nullptr);
+  return static_cast<OpenClCommands*>(queue)->enqueue(opencl().clEnqueueNDRangeKernel, found, 1U, nullptr, &all,
+                                                      &threads);
 }
 
 cl_kernel OpenClProgram::find(const std::string& kernel) {

@@ -19,9 +19,9 @@ class OpenClProgram final : public DeviceModule {
 
   /// The work-group size that `kernel` was compiled for, or 0 if there is no such kernel.
   unsigned group_threads(const std::string& kernel);
-  /// The largest work-group that the device can run `kernel` with.
-  unsigned most_group_threads(const std::string& kernel);
+  [[nodiscard]] bool fits_device(unsigned threads) override;
 
+  /// `queue` is an `OpenClCommands`.
   [[nodiscard]] int launch(void* queue, const std::string& kernel, std::size_t groups, std::size_t threads,
                            std::span<const KernelArgument> arguments) override;
 

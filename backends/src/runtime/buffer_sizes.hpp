@@ -34,6 +34,8 @@ struct Tuning {
 
   std::size_t device_batch_bytes = 8 * MiB;    ///< The input of one launch: enough to hide the start of a copy.
   std::size_t device_arena_bytes = 256 * MiB;  ///< One stream's arena, if the device has the room.
+  /// A launch aims at this length, so that a slow device holds little of a job that the CPU could finish.
+  Duration device_launch_time = std::chrono::milliseconds(4);
   /// `Backend::automatic` starts a device for a job that has this much mapping left, since a driver takes about as long
   /// to start.
   Duration device_start_time = std::chrono::milliseconds(500);

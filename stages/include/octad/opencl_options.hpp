@@ -17,6 +17,8 @@ struct OpenClOptions {
   unsigned compute_units = 0;
   /// A file compiled from `opencl_source`, which is loaded instead of building the kernels.
   std::filesystem::path binary{};
+  /// Lets a job that uses `float` run on a device that turns subnormal floats into zero, and so may answer differently.
+  bool may_flush_subnormals = false;
 };
 
 }  // namespace octad

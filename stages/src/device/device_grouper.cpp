@@ -28,6 +28,12 @@ DeviceGrouper::DeviceGrouper(const JobConfig& config, const DeviceJobState& stat
   reset(state.arena_bytes);
 }
 
+void DeviceGrouper::load_kernels(bool sorts) {
+  launch(DeviceKernel::map, 0);
+  if (sorts) launch(DeviceKernel::take_digits, 0);
+  if (sorts || arguments_.emit_mode == EmitMode::list_in_order) queue_->scratch_bytes(1);
+}
+
 std::size_t DeviceGrouper::bytes_per_entry() const {
   const std::size_t granules =
       std::min<std::size_t>(status().arena_top, arguments_.arena_granules) + status().reserve_top;
@@ -40,8 +46,8 @@ void DeviceGrouper::reset(std::size_t bytes) {
   const std::size_t warps = state_.map_threads() / shape_.warp_threads;
   const std::size_t warp_block =
       std::min(bytes_ / 8 / warps, tuning::max_warp_block_bytes) / max_record_alignment * max_record_alignment;
-  const bool has_table = arguments_.emit_mode == EmitMode::fold && shape_.hashes_in_map;
-  const std::size_t reserve = has_table ? shape_.reserved_nodes * shape_.node_bytes : 0;
+  const bool has_table = arguments_.emit_mode == EmitMode::fold && shape_.hashing == DeviceHashing::in_map;
+  const std::size_t reserve = has_table ? shape_.map_blocks * shape_.reserved_nodes * shape_.node_bytes : 0;
   const std::size_t most_nodes = (bytes_ + reserve) / shape_.node_bytes + 1;
 
   arguments_.arena = nodes_.reserve(bytes_ + reserve);
@@ -96,7 +102,7 @@ DeviceGrouper::Event DeviceGrouper::sort_tiles() {
 }
 
 DeviceGrouper::Event DeviceGrouper::merge_tiles() {
-  for (std::uint32_t run = shape_.block_threads; run < status().entries; run *= 2) {
+  for (std::uint32_t run = tile_entries(); run < status().entries; run *= 2) {
     launch_on_entries(DeviceKernel::merge_runs, run, merge_share);
     swap_entries();
   }
@@ -144,10 +150,8 @@ void DeviceGrouper::clear_table(std::size_t nodes, std::size_t slot_bytes) {
 }
 
 void DeviceGrouper::launch(DeviceKernel kernel, std::size_t threads) {
-  const bool maps = kernel == DeviceKernel::map;
-  const std::size_t wanted = divide_up(threads, maps ? shape_.map_block_threads : shape_.block_threads);
-  const auto blocks =
-      static_cast<unsigned>(std::min<std::size_t>(wanted, maps ? shape_.map_blocks : shape_.other_blocks));
+  const std::size_t most = kernel == DeviceKernel::map ? shape_.map_blocks : shape_.other_blocks;
+  const auto blocks = static_cast<unsigned>(std::min(divide_up(threads, state_.kernels->threads_of(kernel)), most));
   queue_->launch([&](void* queue) {
     return state_.kernels->launch({kernel, blocks, feed_, state_.side_data, &status(), queue}, arguments_);
   });

@@ -16,11 +16,15 @@ class DeviceGrouper {
 
   DeviceGrouper(const JobConfig& config, const DeviceJobState& state, EmitMode emit_mode);
 
+  /// Throws if the device has no code for a step. Then it can still be left out, since it has taken no input.
+  void load_kernels(bool sorts);
+
   [[nodiscard]] const DeviceStatus& status() const {
     return *reinterpret_cast<const DeviceStatus*>(host_status_.data());
   }
   [[nodiscard]] bool full() const { return status().largest_failed_granules != 0; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] std::uint32_t tile_entries() const { return state_.kernels->threads_of(DeviceKernel::sort_tiles); }
   /// An upper bound on the mean size of a record with its strings.
   [[nodiscard]] std::size_t bytes_per_entry() const;
 

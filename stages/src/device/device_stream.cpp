@@ -19,21 +19,24 @@ DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& con
       shape_(state.shape),
       number_(number),
       batch_bytes_(std::min(config.tuning.device_batch_bytes, state.arena_bytes)),
-      grain_(std::min(tuning::min_batch_bytes_per_thread * shape_.map_blocks * block_threads, batch_bytes_),
-             batch_bytes_),
+      launch_size_(shape_.warp_threads, config.tuning.device_launch_time),
       // A batch has room to spare for the input range that takes it past its target size.
       input_batches_{InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4),
                      InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4)},
       output_batches_{OutputBatch(*state.memory), OutputBatch(*state.memory)},
       grouper_(config, state, route.emit_mode),
       copies_in_(state.memory->device().make_queue()),
-      copies_out_(state.memory->device().make_queue()) {}
+      copies_out_(state.memory->device().make_queue()) {
+  grouper_.load_kernels(route.sorts);
+}
 
 // The map stage calls these.
 
 bool DeviceStream::wants_input_from(std::size_t feed) const {
   if (filling_ == nullptr) return false;
-  return filling_->empty() || (filling_->feed == feed && !filling_->closed && filling_->bytes() < grain_.items());
+  if (filling_->empty()) return true;
+  return filling_->feed == feed && !filling_->closed && filling_->bytes() < batch_bytes_ &&
+         filling_->items() < launch_size_.items();
 }
 
 void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) {
@@ -86,17 +89,25 @@ void DeviceStream::poll(Instant since) {
 
 Coroutine DeviceStream::run() {
   co_await fill(input_batches_[0]);
-  for (std::size_t turn = 0; !input_batches_[turn % 2].empty(); ++turn) {
-    const InputBatch& batch = input_batches_[turn % 2];
-    const Instant start = Clock::now();
-    const DeviceGrouper::Event mapped = grouper_.map(batch, 0, batch.items());
-    co_await fill(input_batches_[1 - turn % 2]);
-    co_await finish_unit(UnitKind::map, mapped, start);
-    Coroutine rest = config_.options.stable ? map_rest_in_order(batch) : map_rest();
-    co_await rest;
-    grain_.observe(batch.bytes(), Clock::now() - start, tuning::batch_time);
-  }
+  for (std::size_t turn = 0; !input_batches_[turn % 2].empty(); ++turn)
+    co_await map_batch(input_batches_[turn % 2], input_batches_[1 - turn % 2]);
   co_await drain();
+}
+
+Coroutine DeviceStream::map_batch(const InputBatch& batch, InputBatch& next) {
+  if (std::exchange(sized_feed_, batch.feed) != batch.feed)
+    launch_size_ = {shape_.warp_threads, config_.tuning.device_launch_time};
+  if (config_.options.stable) sequence_ = {batch.feed, batch.source, batch.position, 0};
+  for (std::uint32_t first = 0, last = 0; first < batch.items(); first = last) {
+    last = first + launch_size_.part_of(batch.items() - first);
+    const Instant start = Clock::now();
+    const DeviceGrouper::Event mapped = grouper_.map(batch, first, last);
+    if (last == batch.items()) co_await fill(next);
+    co_await finish_unit(UnitKind::map, mapped, start);
+    Coroutine rest = config_.options.stable ? map_rest_in_order(batch, first, last) : map_rest();
+    co_await rest;
+    launch_size_.observe(last - first, Clock::now() - start);
+  }
 }
 
 Coroutine DeviceStream::fill(InputBatch& batch) {
@@ -117,9 +128,8 @@ Coroutine DeviceStream::map_rest() {
 
 // A full arena holds only some of the pairs of many items, so they cannot be put in input order. They are dropped, and
 // half as many items are mapped at a time.
-Coroutine DeviceStream::map_rest_in_order(const InputBatch& batch) {
-  sequence_ = {batch.feed, batch.source, batch.position, 0};
-  for (std::uint32_t first = 0, count = batch.items();;) {
+Coroutine DeviceStream::map_rest_in_order(const InputBatch& batch, std::uint32_t first, std::uint32_t last) {
+  for (std::uint32_t count = last - first;;) {
     if (grouper_.full()) {
       grouper_.reset(count == 1 ? 2 * grouper_.bytes() : next_arena_bytes());
       count -= count / 2;
@@ -127,7 +137,7 @@ Coroutine DeviceStream::map_rest_in_order(const InputBatch& batch) {
       co_await drain();
       grouper_.reset(grouper_.bytes());
       first += count;
-      count = std::min(count, batch.items() - first);
+      count = std::min(count, last - first);
       if (count == 0) co_return;
     }
     co_await finish_unit(UnitKind::map, grouper_.map(batch, first, first + count));
@@ -147,13 +157,13 @@ Coroutine DeviceStream::drain() {
     co_await finish_unit(UnitKind::partition, grouper_.partition());
   if (route_.sorts && !shape_.single_digit) {
     co_await finish_unit(UnitKind::quick_sort, grouper_.sort_tiles());
-    if (count > shape_.block_threads) co_await finish_unit(UnitKind::merge_sort, grouper_.merge_tiles());
+    if (count > grouper_.tile_entries()) co_await finish_unit(UnitKind::merge_sort, grouper_.merge_tiles());
   }
   if (route_.sorts && shape_.folds) {
     co_await finish_unit(UnitKind::reduce, grouper_.reduce());
     count = grouper_.status().groups;
   }
-  if (route_.emit_mode == EmitMode::fold && !shape_.hashes_in_map) {
+  if (route_.emit_mode == EmitMode::fold && shape_.hashing == DeviceHashing::before_drain) {
     co_await finish_unit(UnitKind::reduce, grouper_.fold_in_table());
     count = grouper_.status().groups;
   }

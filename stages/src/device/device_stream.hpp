@@ -7,10 +7,10 @@
 #include "device/batch.hpp"
 #include "device/coroutine.hpp"
 #include "device/device_grouper.hpp"
+#include "device/launch_size.hpp"
 #include "map/device_mappers.hpp"
 #include "map/map_output.hpp"
 #include "os/control_thread.hpp"
-#include "scheduler/grain.hpp"
 
 namespace octad::detail {
 
@@ -41,8 +41,9 @@ class DeviceStream final : public DeviceMapper {
  private:
   Coroutine run();
   Coroutine fill(InputBatch& batch);
+  Coroutine map_batch(const InputBatch& batch, InputBatch& next);
   Coroutine map_rest();
-  Coroutine map_rest_in_order(const InputBatch& batch);
+  Coroutine map_rest_in_order(const InputBatch& batch, std::uint32_t first, std::uint32_t last);
   Coroutine drain();
   Coroutine deliver(std::uint32_t count);
   Coroutine receive(OutputBatch& output_batch);
@@ -59,7 +60,8 @@ class DeviceStream final : public DeviceMapper {
   const DeviceShape& shape_;
   const unsigned number_;
   const std::size_t batch_bytes_;
-  Grain grain_;  // This adapts the bytes in an input batch to the device's speed.
+  LaunchSize launch_size_;
+  std::size_t sized_feed_ = 0;  // The feed whose items `launch_size_` has learnt from.
 
   std::array<InputBatch, 2> input_batches_;
   std::array<OutputBatch, 2> output_batches_;

@@ -60,7 +60,8 @@ DeviceRoute DeviceStreams::route(const DeviceJobState& state) const {
   const RunOptions& options = config_.options;
   const DeviceShape& shape = state.shape;
   if (options.stable) return {.emit_mode = EmitMode::list_in_order};
-  if (shape.folds && (options.grouping != Grouping::sort || !shape.sorts)) return {.emit_mode = EmitMode::fold};
+  if (shape.folds && (options.grouping != Grouping::sort || !shape.sorts))
+    return {.emit_mode = EmitMode::fold, .sorts = shape.sorts && shape.hashing == DeviceHashing::never};
   if (!shape.sorts) return {};
 
   const bool may_sort = options.sorted ? options.grouping != Grouping::hash
@@ -87,6 +88,11 @@ const DeviceJobState& DeviceStreams::make_state(const DeviceProgram& program, st
   const std::size_t affordable = state.memory->available_bytes() / streams / tuning::device_bytes_per_arena_byte;
   state.arena_bytes =
       std::min(config_.tuning.device_arena_bytes, std::max(std::bit_floor(affordable), tuning::min_slab_buffer));
+  // What the blocks need for themselves counts as part of the arena, so a device with little room gets a smaller grid.
+  DeviceShape& shape = state.shape;
+  const std::size_t block_bytes =
+      shape.map_block_threads * sizeof(ResumePoint) + shape.reserved_nodes * shape.node_bytes;
+  shape.map_blocks = static_cast<unsigned>(std::clamp<std::size_t>(affordable / block_bytes, 1, shape.map_blocks));
   return state;
 }
 

@@ -13,10 +13,9 @@ using namespace std::chrono_literals;
 
 /// A job has at most this many streams on all its devices together.
 inline constexpr unsigned max_streams = 64;
-/// A batch aims at this length, so that a slow device holds little of a job that the CPU could finish.
-inline constexpr Duration batch_time = 4ms;
-/// However slow the device, a batch has this much input for each of its threads.
-inline constexpr std::size_t min_batch_bytes_per_thread = 16;
+/// A launch may take this many times as long as the quickest one. Where one item is slow, many take no longer than that
+/// until they fill the device.
+inline constexpr int launch_time_over_quickest = 4;
 /// A stream needs this many times its arena's size: for its table, sort arrays and buffers, and to leave half of the
 /// device free.
 inline constexpr std::size_t device_bytes_per_arena_byte = 12;

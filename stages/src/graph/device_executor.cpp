@@ -2,6 +2,7 @@
 #include <array>
 #include <cstring>
 #include <octad/error.hpp>
+#include <optional>
 
 #include "device/device_module.hpp"
 #include "device/tuning.hpp"
@@ -43,19 +44,22 @@ class DeviceExecutor final : public Executor {
  public:
   DeviceExecutor(std::shared_ptr<DeviceMemory> memory, const FlatGraph& graph, const stream::Mapping& wanted,
                  std::size_t batch_bytes)
-      : memory_(std::move(memory)),
-        graph_(graph),
-        block_(graph, device().block_limits(), wanted),
-        constants_(*memory_, Space::device) {
+      : memory_(std::move(memory)), graph_(graph), constants_(*memory_, Space::device) {
+    BlockLimits limits = device().block_limits();
+    std::vector<std::byte> constants;
+    module_ = build_to_fit(limits.threads, [&](unsigned threads) {
+                limits.threads = threads;
+                const Kernel kernel(block_.emplace(graph, limits, wanted));
+                if (kernel.uses_doubles && !limits.has_doubles) throw Error("it has no doubles");
+                constants = kernel.constants;
+                return device().build_generated(kernel.source);
+              }).module;
     const std::size_t round_bytes =
-        block_.round_steady_states() * std::max(graph.pop() * graph.in_bytes, graph.push() * graph.out_bytes);
-    batch_steady_states_ = divide_up(batch_bytes, round_bytes) * block_.round_steady_states();
+        block_->round_steady_states() * std::max(graph.pop() * graph.in_bytes, graph.push() * graph.out_bytes);
+    batch_steady_states_ = divide_up(batch_bytes, round_bytes) * block_->round_steady_states();
 
-    const Kernel kernel(block_);
-    if (kernel.uses_doubles && !device().block_limits().has_doubles) throw Error("it has no doubles");
-    module_ = device().build_generated(kernel.source);
     const std::unique_ptr<DeviceQueue> queue = device().make_queue();
-    queue->copy_in(constants_.reserve(kernel.constants.size()), kernel.constants.data(), kernel.constants.size());
+    queue->copy_in(constants_.reserve(constants.size()), constants.data(), constants.size());
     queue->finish();
   }
 
@@ -82,11 +86,11 @@ class DeviceExecutor final : public Executor {
     if (std::ranges::any_of(halves_, [](const Half& half) { return !half.destination.empty(); })) halves_.clear();
   }
 
-  [[nodiscard]] stream::Mapping mapping() const override { return block_.mapping; }
+  [[nodiscard]] stream::Mapping mapping() const override { return block_->mapping; }
 
  private:
   [[nodiscard]] Device& device() const { return memory_->device(); }
-  [[nodiscard]] std::size_t outputs_of(std::size_t items) const { return block_.layout.outputs_of(graph_, items); }
+  [[nodiscard]] std::size_t outputs_of(std::size_t items) const { return block_->layout.outputs_of(graph_, items); }
 
   void start(Half& half, std::span<const std::byte> input, std::span<std::byte> output) {
     half.destination = output;
@@ -95,19 +99,19 @@ class DeviceExecutor final : public Executor {
     const std::array<KernelArgument, 5> arguments{half.input.reserve(input.size()),
                                                   static_cast<std::uint32_t>(input.size() / graph_.in_bytes),
                                                   half.output.reserve(output.size()), output_items, constants_.data()};
-    const std::size_t rounds = divide_up(output_items, block_.round_steady_states() * graph_.push());
+    const std::size_t rounds = divide_up(output_items, block_->round_steady_states() * graph_.push());
     const std::size_t blocks =
         std::min<std::size_t>(rounds, device().multiprocessors() * tuning::blocks_per_multiprocessor);
 
     half.queue->copy_in(half.input.data(), half.pinned_input.data(), input.size());
-    module_->run(*half.queue, Kernel::name, blocks, block_.threads(), arguments);
+    module_->run(*half.queue, Kernel::name, blocks, block_->threads(), arguments);
     half.queue->copy_out(half.pinned_output.reserve(output.size()), half.output.data(), output.size());
     half.queue->mark();  // Without a mark, OpenCL need not start the queued work.
   }
 
   std::shared_ptr<DeviceMemory> memory_;
   const FlatGraph& graph_;
-  Block block_;
+  std::optional<Block> block_;
   std::size_t batch_steady_states_ = 0;
   std::shared_ptr<DeviceModule> module_;
   DeviceBuffer constants_;

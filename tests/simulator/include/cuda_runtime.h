@@ -37,6 +37,7 @@ enum cudaError_t {
   cudaErrorInsufficientDriver = 35,
   cudaErrorInvalidDeviceFunction = 98,
   cudaErrorInvalidKernelImage = 200,
+  cudaErrorNoKernelImageForDevice = 209,
   cudaErrorInvalidResourceHandle = 400,
   cudaErrorSymbolNotFound = 500,
   cudaErrorNotReady = 600,
@@ -61,6 +62,8 @@ struct cudaDeviceProp {
   int maxThreadsPerBlock;
   std::size_t sharedMemPerBlock;
 };
+
+struct cudaFuncAttributes {};
 
 struct cudaLaunchConfig_t {
   dim3 gridDim;
@@ -104,10 +107,17 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void
                              cudaStream_t stream);
 
 namespace simulator {
+cudaError_t find_kernel();
 cudaError_t launch(cudaStream_t stream, Launch launch);
 /// Queues a serial function in place of one of CUB's algorithms. It first overwrites `bytes` of `scratch`, as CUB may.
+/// Like CUB, it fails if the thread has an error that nobody has fetched.
 cudaError_t launch_library(cudaStream_t stream, void* scratch, std::size_t bytes, std::function<void()> work);
 }  // namespace simulator
+
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, Kernel* /*kernel*/) {
+  return simulator::find_kernel();
+}
 
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),

@@ -14,6 +14,9 @@ namespace simulator {
 /// A bug that the simulator puts into correct code, to show that the tests would catch it.
 enum class Plant { nothing, missing_barrier, missing_event_wait, non_atomic_insert };
 
+/// The number that $OCTAD_SIM_MULTIPROCESSORS gives, or 1.
+int usual_multiprocessors();
+
 /// A process's first settings come from $OCTAD_SIM_SEED, $OCTAD_SIM_DEVICES, $OCTAD_SIM_FAIL and $OCTAD_SIM_PLANT.
 struct Settings {
   std::uint64_t seed = 1;
@@ -21,6 +24,8 @@ struct Settings {
   std::size_t device_bytes = std::size_t{512} << 20;
   std::uint64_t failing_call = 0;  ///< The CUDA call that fails, counted from 1. With 0, none does.
   Plant plant = Plant::nothing;
+  int multiprocessors = usual_multiprocessors();
+  bool has_kernels = true;  ///< If not, the program was compiled only for other GPUs.
 };
 
 /// What has happened since the last `restart`.
@@ -29,6 +34,7 @@ struct Counts {
   /// The copies to a device that were queued while a kernel was unfinished.
   std::uint64_t copies_queued_during_kernels = 0;
   std::vector<std::uint64_t> launches{};  ///< The launches on each device.
+  std::vector<unsigned> grids{};          ///< The blocks of each launch, in order.
   std::size_t live_objects = 0;           ///< The buffers, streams and events that exist.
 };
 

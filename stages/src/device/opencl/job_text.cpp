@@ -54,6 +54,7 @@ JobText::JobText(std::string_view written) {
   const portable::Text text(written);
   require_visible_strings(text);
   uses_doubles = portable::holds(text.tokens, "double");
+  uses_floats = portable::holds(text.tokens, "float");
   const portable::Translation in_c = text.translated("_", [](portable::Context word) { return job_word(word); });
   declarations = in_c.types + "typedef struct {\n" + in_c.parameters + "} Job;\ntypedef struct Emitter Emitter;\n" +
                  in_c.prototypes;

@@ -15,6 +15,7 @@ struct JobText {
   std::string declarations;
   std::string functions;
   bool uses_doubles = false;
+  bool uses_floats = false;
 };
 
 }  // namespace octad::detail

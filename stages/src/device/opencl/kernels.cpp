@@ -33,6 +33,9 @@ class OpenClKernels final : public DeviceKernels {
     require_valid(options);
     if (source_.uses_doubles() && !limits_.has_doubles)
       throw Error(limits_.name + " has no doubles, which this job uses");
+    if (source_.uses_floats() && !limits_.has_subnormal_floats && !options.may_flush_subnormals)
+      throw Error(limits_.name +
+                  " turns subnormal floats into zero; if this job can bear that, set may_flush_subnormals");
     if (options.compute_units > limits_.compute_units && !precompiled_)
       throw Error(limits_.name + " has only " + std::to_string(limits_.compute_units) + " compute units");
     precompiled_ ? load(options) : build(options);
@@ -43,15 +46,18 @@ class OpenClKernels final : public DeviceKernels {
     return {.map_blocks = target_.configuration.compute_units * groups_per_unit(limits_),
             .other_blocks = INT32_MAX / target_.group_threads / merge_share,
             .map_block_threads = target_.map_group_threads,
-            .block_threads = target_.group_threads,
             .warp_threads = 1,
             .node_bytes = source_.node_bytes(),
             .reserved_nodes = 0,
             .folds = job_.folds,
-            .hashes_in_map = false,
+            .hashing = source_.locks_values() ? DeviceHashing::never : DeviceHashing::before_drain,
             .sorts = !precompiled_,
             .single_digit = source_.single_digit(),
             .signed_key = key == PortableLeaf::Kind::signed_integer};
+  }
+
+  [[nodiscard]] unsigned threads_of(DeviceKernel kernel) const override {
+    return kernel == DeviceKernel::map ? target_.map_group_threads : program_with(kernel).threads;
   }
 
   [[nodiscard]] std::vector<std::span<const std::byte>> side_data() const override {
@@ -61,14 +67,15 @@ class OpenClKernels final : public DeviceKernels {
   }
 
   [[nodiscard]] int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const override {
+    if (launch.blocks == 0) return CL_SUCCESS;
     const LaunchFlags flags{job_.feeds_of_lines[launch.feed],
                             arguments.emit_mode == EmitMode::fold && reduces_early(*launch.status)};
     std::vector<KernelArgument> all;
     for_each_argument(arguments, flags,
                       [&](const char* /*type*/, const char* /*name*/, auto value) { all.emplace_back(value); });
     all.insert(all.end(), launch.side_data.begin(), launch.side_data.end());
-    const unsigned threads = launch.kernel == DeviceKernel::map ? target_.map_group_threads : target_.group_threads;
-    return program_with(launch.kernel).launch(launch.queue, name_of(launch.kernel), launch.blocks, threads, all);
+    return program_with(launch.kernel)
+        .module->launch(launch.queue, name_of(launch.kernel), launch.blocks, threads_of(launch.kernel), all);
   }
 
  private:
@@ -80,23 +87,21 @@ class OpenClKernels final : public DeviceKernels {
     target_ = {pick_from(rank_configurations(profile, load_, given)), map_group_threads_of(limits_),
                group_threads_of(limits_), table_bytes_in(profile.local_bytes)};
     if (!options.local_memory) profile_ = profile;
-    if (target_.group_threads < merge_share) throw Error(limits_.name + " has too few threads in a work-group");
-    // A job that needs many registers leaves room for fewer threads.
-    for (;; target_.map_group_threads /= 2) {
-      program_ = device_.build(source_.text(target_));
-      if (program_->most_group_threads(source_.map_kernel()) >= target_.map_group_threads ||
-          target_.map_group_threads == 1)
-        return;
-    }
+    program_ = build_to_fit(target_.group_threads, [&](unsigned threads) {
+      require_threads(threads);
+      target_.group_threads = threads;
+      target_.map_group_threads = std::min(target_.map_group_threads, threads);
+      return device_.build(source_.text(target_));
+    });
   }
 
   void load(const OpenClOptions& options) {
-    program_ = device_.load_precompiled(options.binary);
+    program_.module = device_.load_precompiled(options.binary);
     target_.configuration = {
         .local_memory = options.local_memory.value_or(true),
         .compute_units = options.compute_units != 0 ? options.compute_units : limits_.compute_units};
-    target_.map_group_threads = program_->group_threads(source_.map_kernel());
-    target_.group_threads = program_->group_threads(name_of(DeviceKernel::pack));
+    target_.map_group_threads = program_.module->group_threads(source_.map_kernel());
+    target_.group_threads = program_.threads = program_.module->group_threads(name_of(DeviceKernel::pack));
     if (target_.map_group_threads == 0 || target_.group_threads == 0)
       throw Error(options.binary.string() + ": it was compiled for another job, or by another version of octad");
   }
@@ -115,12 +120,21 @@ class OpenClKernels final : public DeviceKernels {
   }
 
   // The kernels that sort are built on first use, since most jobs never sort and need not wait for them.
-  OpenClProgram& program_with(DeviceKernel kernel) const {
+  const Fitted<OpenClProgram>& program_with(DeviceKernel kernel) const {
     if (kernel == DeviceKernel::map || kernel == DeviceKernel::fold_in_table || kernel == DeviceKernel::pack)
-      return *program_;
+      return program_;
     const std::lock_guard lock(mutex_);
-    if (!sorting_) sorting_ = device_.build(source_.text({.group_threads = target_.group_threads, .sorts = true}));
-    return *sorting_;
+    if (!sorting_.module) {
+      sorting_ = build_to_fit(target_.group_threads, [&](unsigned threads) {
+        require_threads(threads);
+        return device_.build(source_.text({.group_threads = threads, .sorts = true}));
+      });
+    }
+    return sorting_;
+  }
+
+  void require_threads(unsigned threads) const {
+    if (threads < merge_share) throw Error(limits_.name + " has too few threads in a work-group for this job");
   }
 
   [[nodiscard]] std::string name_of(DeviceKernel kernel) const {
@@ -145,9 +159,9 @@ class OpenClKernels final : public DeviceKernels {
   bool precompiled_;
   KernelTarget target_;
   std::optional<DeviceProfile> profile_;  // This is set if the cost model may turn the local table off.
-  std::shared_ptr<OpenClProgram> program_;
+  Fitted<OpenClProgram> program_;
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<OpenClProgram> sorting_;
+  mutable Fitted<OpenClProgram> sorting_;
 };
 
 }  // namespace

@@ -39,8 +39,7 @@ class Prober {
  public:
   explicit Prober(OpenClDevice& device)
       : device_(device),
-        threads_(map_group_threads_of(device.limits())),
-        program_(device.build("#define GROUP_THREADS " + std::to_string(threads_) + '\n' + std::string(probes_source))),
+        program_(device.build_for_group(map_group_threads_of(device.limits()), std::string(probes_source))),
         bytes_(std::min(tuning::probed_bytes, std::bit_floor(device.limits().global_bytes / 64))),
         buffer_(device.scratch_buffer(bytes_)),
         queue_(device.make_queue()) {
@@ -52,7 +51,7 @@ class Prober {
 
   /// The mean seconds for each step when this many compute units are fully busy.
   double seconds(Probe probe, unsigned units) {
-    return seconds_per_step(probe, units * groups_per_unit(device_.limits()), threads_);
+    return seconds_per_step(probe, units * groups_per_unit(device_.limits()), program_.threads);
   }
 
  private:
@@ -78,14 +77,13 @@ class Prober {
     const auto mask = static_cast<cl_uint>(bytes_ / sizeof(cl_uint) - 1);
     const std::array<KernelArgument, 6> arguments{buffer_.get(), mask, probe, steps, cl_uint{1}, salt_ += steps};
     const Instant start = Clock::now();
-    queue_->launch([&](void* queue) { return program_->launch(queue, "probe", groups, threads, arguments); });
+    program_.module->run(*queue_, "probe", groups, threads, arguments);
     queue_->finish();
     return Clock::now() - start;
   }
 
   OpenClDevice& device_;
-  unsigned threads_;
-  std::shared_ptr<OpenClProgram> program_;
+  Fitted<OpenClProgram> program_;
   std::size_t bytes_;
   cl_uint salt_ = 0;
   OpenClOwned<cl_mem> buffer_;

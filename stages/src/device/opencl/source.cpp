@@ -21,6 +21,11 @@ constexpr std::string_view kernels_source =
 #include "all.cl.text"
     ;
 
+/// Stands for the kernels' text in the checksum by which a precompiled binary is recognised, so that an edit of the
+/// text does not cost users hours of compiling. Change it when older kernels can no longer serve the host's code. These
+/// bytes have the length and the CRC of the text of release 0.1.0.
+std::string kernels_version() { return std::string(37113, '\0') + "\x1C\x58\xA5\xFA"; }
+
 std::string define(std::string_view name, const std::string& body) {
   return "#define " + std::string(name) + ' ' + body + '\n';
 }
@@ -94,14 +99,10 @@ KernelSource::KernelSource(const PortableJob& job, bool has_long_atomics)
       word_bytes_(job.folds && has_long_atomics && job.value.size > 4 && job.value.size <= 8 ? 8 : 4),
       locks_values_(job.folds && job.value.size > word_bytes_),
       single_digit_(job.key.leaves.size() == 1 && !is_bytes(job.key)),
-      parameters_(parameters_on_device(job)),
-      common_(definitions() + std::string(words_source) + "#line 1 \"the job's declarations\"\n" +
-              job_text_.declarations + std::string(kernels_source) + "#line 1 \"the job's functions\"\n" +
-              job_text_.functions) {
-  // A precompiled binary is recognised by this name. So any change to the kernels' text, even to a comment, makes users
-  // compile theirs again.
+      parameters_(parameters_on_device(job)) {
+  const std::string named = job_around(kernels_version());
   boost::crc_32_type checksum;
-  checksum.process_bytes(common_.data(), common_.size());
+  checksum.process_bytes(named.data(), named.size());
   map_kernel_ = "map_" + std::to_string(checksum.checksum());
 }
 
@@ -111,7 +112,12 @@ std::string KernelSource::text(const KernelTarget& target) const {
          define("LOCAL_SLOTS", job_.folds && chosen.local_memory ? target.table_bytes / slot_bytes() : 0) +
          define("COMPUTE_UNITS", chosen.compute_units) + define("SORTS", target.sorts) +
          define("map_block_threads", target.map_group_threads) + define("block_threads", target.group_threads) +
-         common_;
+         job_around(kernels_source);
+}
+
+std::string KernelSource::job_around(std::string_view kernels) const {
+  return definitions() + std::string(words_source) + "#line 1 \"the job's declarations\"\n" + job_text_.declarations +
+         std::string(kernels) + "#line 1 \"the job's functions\"\n" + job_text_.functions;
 }
 
 std::size_t KernelSource::total_bytes() const { return round_up(job_.value.size, 8) + (locks_values_ ? 8 : 0); }

@@ -25,11 +25,14 @@ class KernelSource {
   KernelSource(const PortableJob& job, bool has_long_atomics);
 
   [[nodiscard]] std::string text(const KernelTarget& target) const;
-  /// The map kernel's name. It includes a checksum of the whole source but for the target, so that a precompiled binary
-  /// is never run for another job, or with other kernels than this version's.
+  /// The map kernel's name. It includes a checksum of the job and of the kernels' version, so that a precompiled binary
+  /// is never run for another job, or by a host that it does not suit.
   [[nodiscard]] const std::string& map_kernel() const { return map_kernel_; }
 
   [[nodiscard]] bool uses_doubles() const { return job_text_.uses_doubles; }
+  [[nodiscard]] bool uses_floats() const { return job_text_.uses_floats; }
+  /// Whether a value is too large for one atomic operation.
+  [[nodiscard]] bool locks_values() const { return locks_values_; }
   [[nodiscard]] bool single_digit() const { return single_digit_; }
   [[nodiscard]] std::size_t node_bytes() const;
   [[nodiscard]] std::size_t slot_bytes() const;
@@ -41,6 +44,7 @@ class KernelSource {
  private:
   [[nodiscard]] std::size_t total_bytes() const;
   [[nodiscard]] std::string definitions() const;
+  [[nodiscard]] std::string job_around(std::string_view kernels) const;
 
   const PortableJob& job_;
   JobText job_text_;
@@ -48,7 +52,6 @@ class KernelSource {
   bool locks_values_;
   bool single_digit_;
   std::vector<std::byte> parameters_;
-  std::string common_;
   std::string map_kernel_;
 };
 

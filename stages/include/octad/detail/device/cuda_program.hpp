@@ -23,17 +23,17 @@ class CudaKernels final : public DeviceKernels {
     return {.map_blocks = blocks_,
             .other_blocks = blocks_,
             .map_block_threads = block_threads,
-            .block_threads = block_threads,
             .warp_threads = warp_threads,
             .node_bytes = node_bytes<Job>(0),
-            .reserved_nodes = blocks_ * shared_slots<Job>,
+            .reserved_nodes = shared_slots<Job>,
             .folds = folds_on_device<Job>,
-            .hashes_in_map = true,
+            .hashing = DeviceHashing::in_map,
             .sorts = true,
             .single_digit = Scalar<KeyOfJob<Job>>,
             .signed_key = std::is_signed_v<KeyOfJob<Job>>};
   }
 
+  [[nodiscard]] unsigned threads_of(DeviceKernel /*kernel*/) const override { return block_threads; }
   [[nodiscard]] std::vector<std::span<const std::byte>> side_data() const override { return side_data_of(job_); }
 
   [[nodiscard]] int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const override {

@@ -13,6 +13,7 @@ namespace octad::detail {
 template <class Job, class Items>
 int launch_with_cuda(const Job& job, const DeviceLaunch& launch, const DeviceArguments& arguments) {
   const auto start = [&](auto* kernel, std::size_t shared_bytes, const auto&... parameters) {
+    if (cudaFuncAttributes attributes{}; launch.blocks == 0) return cudaFuncGetAttributes(&attributes, kernel);
     cudaLaunchConfig_t config{};
     config.gridDim = launch.blocks;
     config.blockDim = block_threads;

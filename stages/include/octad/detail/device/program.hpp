@@ -114,25 +114,31 @@ class BatchWriter {
   ~BatchWriter() = default;
 };
 
+/// When a device folds the values of a key in its one hash table.
+enum class DeviceHashing {
+  in_map,
+  before_drain,  ///< In the kernel `fold_in_table`.
+  never          ///< Only the blocks' own tables do.
+};
+
 /// How a job's kernels on one device must be launched, and what they can do.
 struct DeviceShape {
   unsigned map_blocks;    ///< The blocks in a full grid of the map kernel.
   unsigned other_blocks;  ///< The most blocks that any other kernel is given.
   unsigned map_block_threads;
-  unsigned block_threads;      ///< The threads in a block of any kernel but map.
   unsigned warp_threads;       ///< The threads that share one cursor in the arena.
   std::size_t node_bytes;      ///< The size of a node, without its strings.
-  std::size_t reserved_nodes;  ///< The nodes beyond the arena's end, into which the blocks' tables are emptied.
+  std::size_t reserved_nodes;  ///< The nodes beyond the arena's end for each block, into which its table is emptied.
   bool folds;                  ///< Whether the kernels can combine the job's values.
-  bool hashes_in_map;          ///< Whether map does the hashing. If not, `fold_in_table` does before each drain.
-  bool sorts;                  ///< Whether the device should be asked to sort.
-  bool single_digit;           ///< Whether the keys' first digit orders them completely.
+  DeviceHashing hashing;
+  bool sorts;         ///< Whether the device should be asked to sort.
+  bool single_digit;  ///< Whether the keys' first digit orders them completely.
   bool signed_key;
 };
 
 struct DeviceLaunch {
   DeviceKernel kernel;
-  unsigned blocks;
+  unsigned blocks;  ///< With none, the launch only fails if the device has no code for the kernel.
   std::size_t feed;
   std::span<const std::byte* const> side_data;  ///< The addresses of the side data on this device.
   const DeviceStatus* status;
@@ -150,6 +156,8 @@ class DeviceKernels {
   virtual ~DeviceKernels() = default;
 
   [[nodiscard]] virtual DeviceShape shape() const = 0;
+  /// The threads in a block of `kernel`. It may have to be built to tell.
+  [[nodiscard]] virtual unsigned threads_of(DeviceKernel kernel) const = 0;
   [[nodiscard]] virtual std::vector<std::span<const std::byte>> side_data() const = 0;
   /// Queues a kernel, and returns the platform's error code.
   [[nodiscard]] virtual int launch(const DeviceLaunch& launch, const DeviceArguments& arguments) const = 0;

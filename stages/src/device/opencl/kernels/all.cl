@@ -11,9 +11,9 @@
 #else
 #include "pool.cl"
 
-#if FOLDS
+// No fence orders memory between work-groups, so no lock is valid there. Large values are folded by the sort steps.
+#if FOLDS && !LOCKS_VALUES
 #define SPACE global
-#define FENCE CLK_GLOBAL_MEM_FENCE
 #define FOLD_INTO fold_into_global
 #include "fold.cl"
 #include "table.cl"

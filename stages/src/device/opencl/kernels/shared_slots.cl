@@ -1,7 +1,6 @@
 // The slots of a local table that a work-group's threads share.
 
 #define SPACE local
-#define FENCE CLK_LOCAL_MEM_FENCE
 #define FOLD_INTO fold_into_local
 #include "fold.cl"
 
