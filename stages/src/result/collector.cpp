@@ -6,6 +6,8 @@
 #include <octad/detail/out_of_memory.hpp>
 #include <utility>
 
+#include "records/tuning.hpp"
+
 namespace octad::detail {
 namespace {
 
@@ -38,6 +40,12 @@ Collector::Place Collector::place_of(Records records, std::size_t bucket, std::s
 }
 
 void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& unit) {
+  // There may be a million parts, which must not each keep a page that is nearly empty.
+  if (layout_.shares_buckets() && config_.shape.pair.stageable && pairs.bytes < tuning::min_page_bytes) {
+    ChainWriter exact(unit.memory(), config_.shape.pair, pairs.bytes);
+    exact.write(pairs.slices());
+    pairs = exact.take();
+  }
   Part part{place, std::move(pairs)};
   std::unique_lock lock(mutex_);
   groups_ += groups;
