@@ -29,7 +29,7 @@ target_link_libraries(
   octad_apps
   PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE FastFloat::fast_float JPEG::JPEG octad::gumbo octad::hwy octad::utf8proc octad::zstd PNG::PNG ZLIB::ZLIB)
-target_compile_definitions(octad_apps PRIVATE OCTAD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(octad_apps PUBLIC OCTAD_VERSION="${PROJECT_VERSION}")
 octad_configure(octad_apps)
 if(octad_CUDA)
   target_link_libraries(octad_apps PUBLIC octad::cuda)

@@ -3,6 +3,7 @@ octad_add_folders(octad_stages src/records src/algorithms src/job src/input src/
                   src/quick_sort src/partition src/map src/grouping)
 octad_add_folders(octad_stages src/spill src/device src/cluster src/plan src/range_sort src/api)
 octad_add_folders(octad_stages src/graph)
+target_compile_definitions(octad_stages PRIVATE OCTAD_VERSION="${PROJECT_VERSION}")
 octad_vector_sources(src/graph/lanes.cpp src/input/newlines.cpp src/range_sort/integer_split.cpp)
 octad_embed(octad_stages src/graph/kernel.cl)
 target_link_libraries(octad_stages PRIVATE octad::hwy_contrib octad::hwy)

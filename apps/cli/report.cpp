@@ -3,34 +3,12 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <octad/detail/stats_json.hpp>
 
 #include "cli/settings.hpp"
 
 namespace octad::apps {
-namespace {
-
-/// The members of a JSON object, without its braces.
-std::string json_members(const Stats& stats) {
-  const Stats::Units& units = stats.units;
-  const Stats::Breakdown& shares = stats.breakdown;
-  const std::string between_ranks =
-      stats.ranks == 1 ? ""
-                       : fmt::format(
-                             ",\n "
-                             R"("ranks": {}, "sent_bytes": {}, "map_balance": {}, "reduce_balance": {})",
-                             stats.ranks, stats.sent_bytes, stats.map_balance, stats.reduce_balance);
-  return fmt::format(
-      R"("seconds": {}, "workers": {}, "backend": "{}", "grouping": "{}", "partitions": {},
- "pairs": {}, "groups": {}, "spilled_bytes": {}, "peak_bytes": {},
- "units": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}}},
- "breakdown": {{"map": {}, "partition": {}, "quick_sort": {}, "merge_sort": {}, "reduce": {}, "transfer": {}, "idle": {}}}{})",
-      stats.seconds, stats.workers, name_of(stats.backend), name_of(stats.grouping), stats.partitions, stats.pairs,
-      stats.groups, stats.spilled_bytes, stats.peak_bytes, units.map, units.partition, units.quick_sort,
-      units.merge_sort, units.reduce, shares.map, shares.partition, shares.quick_sort, shares.merge_sort, shares.reduce,
-      shares.transfer, shares.idle, between_ranks);
-}
-
-}  // namespace
+using detail::json_members;
 
 std::string stats_table(const Stats& stats) {
   std::string table = fmt::format(

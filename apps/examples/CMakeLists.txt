@@ -6,7 +6,7 @@ function(octad_add_example name library)
   octad_configure_program(example-${name})
 endfunction()
 
-foreach(name join pagerank ratings requests service top_k)
+foreach(name join kmers lookup_join pagerank ratings requests service top_k)
   octad_add_example(${name} octad::octad ${name}.cpp)
 endforeach()
 target_include_directories(example-service SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}")

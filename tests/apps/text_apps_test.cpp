@@ -86,6 +86,11 @@ TEST_CASE("index refuses the pages that would take quadratic time, and no long p
 TEST_CASE("the examples give the answers that are known for them") {
   const Shell shell;
   CHECK(shell.output_of("example-join") == "1 bakery flour\n1 bakery yeast\n3 school chalk\n");
+  CHECK(shell.output_of("example-lookup_join") == "north 2450000\nsouth 1225000\n");
+  // The second read is the reverse complement of the first's last 21 bases, and the third is too short between its Ns.
+  CHECK(shell.output_of(
+            "printf '%s\\n' GAAAAAAAAAACCCCCCCCCCT AGGGGGGGGGGTTTTTTTTTT AAAAAAAAAANAAAAAAAAAAAA | example-kmers") ==
+        "1 1\n2 1\n");
   CHECK(shell.output_of("example-top_k") == "0: 99990 99980 99970\n1: 99991 99981 99971\n");
   CHECK(shell.output_of("example-pagerank") == "0 0.3725\n1 0.1958\n2 0.3941\n3 0.0375\n");
   CHECK(shell.output_of("printf '1:7_5,8_3\\n2:7_5\\n' | example-ratings") == "3 1\n5 2\n");

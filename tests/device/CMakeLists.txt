@@ -27,6 +27,7 @@ else()
   foreach(plant 0 1 2 3)
     add_test(NAME compile/layout${plant}
              COMMAND "${CMAKE_CUDA_COMPILER}" "${includes}" -std=c++20 --expt-relaxed-constexpr -cubin -o /dev/null
+                     $<$<EQUAL:${plant},0>:-Werror=all-warnings>
                      -Xcompiler=-include,octad/detail/device/builtins.cuh -DPLANT=${plant}
                      "${CMAKE_CURRENT_SOURCE_DIR}/layouts.cu"
              COMMAND_EXPAND_LISTS)

@@ -1,6 +1,7 @@
 // These tests run on a GPU or on the simulator.
 #include <doctest/doctest.h>
 
+#include <deque>
 #include <numeric>
 #include <octad/cuda.cuh>
 
@@ -73,6 +74,13 @@ TEST_CASE("a device finds the lines that the CPU finds") {
   for_each_device_setup([&](Setup& setup) {
     const std::string text = lines(setup, 500);
     check_against_cpu(setup, Fields{}, concat(file_lines(folder.write("text", text)), text_lines(text)));
+  });
+}
+
+TEST_CASE("a device reads a range that is not contiguous") {
+  for_each_device_setup([](Setup& setup) {
+    const std::vector<std::uint32_t> items = numbers(setup, 1000);
+    check_against_cpu(setup, Sums{}, std::deque(items.begin(), items.end()));
   });
 }
 

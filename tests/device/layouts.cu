@@ -4,6 +4,12 @@
 #include <tuple>
 #include <variant>
 
+namespace {
+struct Unnamed {
+  int number;
+};
+}  // namespace
+
 struct EndsEmpty {
   std::uint64_t number;
   [[no_unique_address]] std::monostate nothing;
@@ -28,5 +34,5 @@ OCTAD_CUDA_KERNELS(Job<EndsEmpty, int, int>);
 #elif PLANT == 3
 OCTAD_CUDA_KERNELS(Job<int, int, EndsEmpty>);
 #else
-OCTAD_CUDA_KERNELS(Job<octad::Pair<std::uint64_t, std::monostate>, std::monostate, int>);
+OCTAD_CUDA_KERNELS(Job<octad::Pair<std::uint64_t, std::monostate>, std::monostate, Unnamed>);
 #endif

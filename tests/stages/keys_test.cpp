@@ -44,9 +44,9 @@ TEST_CASE("a padded key is the same as a plain one, whatever follows it") {
   const auto job = map_reduce<std::string_view, int>(
       [&](std::size_t size, auto& emit) {
         const std::string_view key = std::string_view(letters).substr(0, size);
-        std::vector<char> padded(std::max(size, detail::PaddedView::min_readable), '\xFF');
+        std::vector<char> padded(std::max(size, PaddedView::min_readable), '\xFF');
         std::ranges::copy(key, padded.begin());
-        emit(detail::PaddedView({padded.data(), size}), 1);
+        emit(PaddedView({padded.data(), size}), 1);
         emit(key, 2);
       },
       std::plus<>{});

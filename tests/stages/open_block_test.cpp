@@ -81,7 +81,8 @@ TEST_CASE("narrow records give the same answer, on either route, when they spill
 
 TEST_CASE("most records of a large job need no partition unit, unless partitions are asked for") {
   Runtime runtime({.workers = 1});
-  const auto job = map_reduce<std::size_t, std::size_t>([](std::size_t i, auto& emit) { emit(i, 1); }, std::plus<>{});
+  const auto job = map_reduce<std::size_t, std::size_t>(
+      [](std::size_t i, auto& emit) { emit(i * 0x9E3779B97F4A7C15, 1); }, std::plus<>{});
   const auto direct = run(runtime, job, indices(3'000'000));
   const auto ordinary = run(runtime, job, indices(3'000'000), {.partitions = direct.partitions()});
   CHECK(direct.size() == 3'000'000);

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <octad/detail/text.hpp>
+#include <octad/padded_view.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,8 +14,6 @@
 #include "formats/text/vector_scan.hpp"
 
 namespace octad::apps {
-
-using detail::PaddedView;
 
 /// A `Splitter` that cuts no word, whatever the encoding of the bytes turns out to be.
 std::size_t whole_words(std::string_view bytes);

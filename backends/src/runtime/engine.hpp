@@ -40,6 +40,10 @@ class Engine {
   [[nodiscard]] unsigned streams() const { return streams_; }
 
   [[nodiscard]] RuntimeInfo info();
+  /// Describes the CPUs in one line. Unlike `info`, it starts no device.
+  [[nodiscard]] std::string machine() const {
+    return workers_.topology().cpu_model() + ": " + workers_.topology().description();
+  }
   /// Throws unless jobs can run on `backend`.
   void require(Backend backend);
 

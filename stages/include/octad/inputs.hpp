@@ -49,6 +49,19 @@ Input<ElementAccess<std::ranges::range_value_t<Range>>> to_input(Range&& range) 
   return {feed_of(std::forward<Range>(range), 1)};
 }
 
+template <std::ranges::random_access_range Range>
+  requires(std::ranges::sized_range<Range> && !Contiguous<Range>)
+Input<IteratorAccess<std::ranges::iterator_t<Range>>> to_input(Range&& range) {
+  struct Held {
+    explicit Held(Range&& given) : range(std::forward<Range>(given)) {}
+
+    Range range;  // A reference, for an lvalue.
+    std::ranges::iterator_t<Range> first = std::ranges::begin(range);
+  };
+  const auto held = std::make_shared<Held>(std::forward<Range>(range));
+  return {feed_of({.owner = held}, &held->first, static_cast<std::size_t>(std::ranges::size(held->range)))};
+}
+
 template <class Key, class Value>
 Input<ElementAccess<Pair<Key, Value>>> to_input(const Result<Key, Value>& result) {
   return {feed_of(shared_data_of(result), {.size = sizeof(Pair<Key, Value>), .stageable = is_value<Value>})};
@@ -64,9 +77,10 @@ auto checked_input(T&& input) {
   if constexpr (requires { to_input(std::forward<T>(input)); }) {
     return as_library([&] { return to_input(std::forward<T>(input)); });
   } else {
-    static_assert(never<T>,
-                  "octad: an input is a contiguous range such as a std::vector, a Result, or what indices, blocks, "
-                  "text_lines, file_lines, chunks or concat returns");
+    static_assert(
+        never<T>,
+        "octad: an input is a sized random-access range such as a std::vector, a Result, or what indices, blocks, "
+        "text_lines, file_lines, chunks or concat returns");
     return Input<>{};
   }
 }

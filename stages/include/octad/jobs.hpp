@@ -37,6 +37,13 @@ struct ReducesValues : KeepsPairs<K, V> {
     return reduce_function(key, values);
   }
 
+  [[nodiscard]] decltype(auto) reduce(const K& key, std::span<V> values) const
+    requires(!std::is_invocable_v<const Reduce&, const K&, std::span<const V>> &&
+             std::is_invocable_v<const Reduce&, const K&, std::span<V>>)
+  {
+    return reduce_function(key, values);
+  }
+
   Reduce reduce_function;
 };
 
@@ -60,7 +67,7 @@ detail::LambdaJob<detail::CombinesValues<Key, Value, Combine>, Map> map_reduce(M
   return {{{}, std::move(combine)}, std::move(map)};
 }
 
-/// `reduce(key, values)` sees all the values of a key at once.
+/// `reduce(key, values)` sees all the values of a key at once. If it takes a `std::span<Value>`, it may reorder them.
 template <class Key, class Value, class Map, class Reduce>
 detail::LambdaJob<detail::ReducesValues<Key, Value, Reduce>, Map> map_group(Map map, Reduce reduce) {
   return {{{}, std::move(reduce)}, std::move(map)};

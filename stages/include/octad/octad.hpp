@@ -6,6 +6,7 @@
 //     for (const auto& [line, times] : octad::run(runtime, count, octad::file_lines("log.txt"))) use(line, times);
 #pragma once
 
+#include <octad/compare.hpp>
 #include <octad/error.hpp>
 #include <octad/exact_sum.hpp>
 #include <octad/handle.hpp>
@@ -14,6 +15,7 @@
 #include <octad/lines.hpp>
 #include <octad/loops.hpp>
 #include <octad/options.hpp>
+#include <octad/padded_view.hpp>
 #include <octad/per_worker.hpp>
 #include <octad/pipeline.hpp>
 #include <octad/portable.hpp>

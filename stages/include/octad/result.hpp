@@ -9,6 +9,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <octad/detail/key_search.hpp>
 #include <octad/pair.hpp>
 #include <octad/stats.hpp>
 #include <octad/trace.hpp>
@@ -20,17 +21,6 @@
 namespace octad {
 
 namespace detail {
-
-class ResultFile;
-
-/// One or more pairs that lie side by side.
-struct ResultPage {
-  std::byte* data = nullptr;
-  std::size_t count = 0;
-  std::size_t partition = 0;
-  ResultFile* file = nullptr;  ///< Set if the page is on disk.
-  std::size_t bytes = 0;       ///< Its size on disk.
-};
 
 /// Says that a reader has come to a page on disk. That reads it in, and evicts pages that were read a while ago.
 void turn_to(const ResultPage& page);
@@ -49,6 +39,8 @@ struct ResultData {
   std::vector<ResultPage> pages_and_end =
       std::vector<ResultPage>(1);  // The empty last one is for iterators to look at.
   std::size_t size = 0;
+  bool sorted = false;  ///< Whether all pairs are in the order of their keys.
+  mutable KeyIndex index;
   Stats stats;
   std::uint64_t owned_records = 0;  ///< On a cluster, the number of records that this rank grouped.
   Trace trace;
@@ -145,6 +137,11 @@ class Result {
   [[nodiscard]] std::size_t size() const { return data().size; }
   [[nodiscard]] bool empty() const { return size() == 0; }
 
+  /// Returns the first pair of `key`, or `end()`. Many threads may call it at once. Unless the result is sorted, the
+  /// first call builds an index, after which no key may be changed.
+  [[nodiscard]] iterator find(const Key& key) { return find_as<iterator>(key); }
+  [[nodiscard]] const_iterator find(const Key& key) const { return find_as<const_iterator>(key); }
+
   [[nodiscard]] std::size_t partitions() const { return stats().partitions; }
   [[nodiscard]] detail::PairRange<const value_type> partition(std::size_t index) const {
     return {data_, data().pages_of(index)};
@@ -155,6 +152,13 @@ class Result {
 
  private:
   friend const std::shared_ptr<const detail::ResultData>& shared_data_of(const Result& result) { return result.data_; }
+
+  template <class Iterator>
+  [[nodiscard]] Iterator find_as(const Key& key) const {
+    const detail::KeySearch<value_type> search{data().pages()};
+    const auto [page, index] = data().sorted ? search.in_order(key) : search.by_index(key, data().index);
+    return Iterator(&data().pages_and_end[page], index);
+  }
 
   [[nodiscard]] const detail::ResultData& data() const { return data_ ? *data_ : detail::ResultData::none(); }
 

@@ -96,7 +96,8 @@ auto submit_input(Runtime& runtime, Job job, Input<Access...> input, const RunOp
 }
 
 template <class Job>
-concept ReturnsItsSpan = ReducesToOne<Job> && std::is_same_v<Reduced<Job>, std::span<const ValueOfJob<Job>>>;
+concept ReturnsItsSpan = ReducesToOne<Job> && (std::is_same_v<Reduced<Job>, std::span<const ValueOfJob<Job>>> ||
+                                               std::is_same_v<Reduced<Job>, ValuesOf<Job>>);
 
 template <class Job>
 concept CannotNarrow = Has_combine<Job> && !ReturnsItsSpan<Job> && requires(Job& job, const ValueOfJob<Job>& value) {

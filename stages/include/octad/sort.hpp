@@ -4,6 +4,7 @@
 //     octad::sort_by_key(runtime, people, [](const Person& person) { return person.age; });
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -27,7 +28,10 @@ namespace detail {
 /// How to relocate a range's elements: each is move-constructed in raw memory, and its old place becomes raw.
 struct Movable {
   std::size_t size;
+  /// The two ranges may overlap.
   void (*relocate)(std::byte* from, std::size_t count, std::byte* to);
+  /// Swaps the elements from `first` up with as many from `last` down.
+  void (*mirror)(std::byte* first, std::size_t count, std::byte* last);
   /// Relocates each element to its bucket's room, and stops after one that fills it. Returns how many it moved.
   std::size_t (*scatter)(std::byte* from, std::span<const std::uint32_t> buckets, Room* rooms);
   /// Relocates the entries' records, in order.
@@ -53,9 +57,20 @@ struct Relocation {
 
   static void relocate(std::byte* from, std::size_t count, std::byte* to) {
     if constexpr (std::is_trivially_copyable_v<T>) {
-      std::memcpy(to, from, count * sizeof(T));
-    } else {
+      std::memmove(to, from, count * sizeof(T));
+    } else if (std::less{}(to, from)) {
       for (std::size_t at = 0; at < count * sizeof(T); at += sizeof(T)) move_one(from + at, to + at);
+    } else {
+      for (std::size_t at = count; at-- != 0;) move_one(from + at * sizeof(T), to + at * sizeof(T));
+    }
+  }
+
+  static void mirror(std::byte* first, std::size_t count, std::byte* last) {
+    alignas(T) std::array<std::byte, sizeof(T)> spare;
+    for (std::size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
+      move_one(first + at, spare.data());
+      move_one(last - at, first + at);
+      move_one(spare.data(), last - at);
     }
   }
 
@@ -77,7 +92,8 @@ struct Relocation {
 };
 
 template <class T>
-inline constexpr Movable movable{sizeof(T), Relocation<T>::relocate, Relocation<T>::scatter, Relocation<T>::gather};
+inline constexpr Movable movable{sizeof(T), Relocation<T>::relocate, Relocation<T>::mirror, Relocation<T>::scatter,
+                                 Relocation<T>::gather};
 
 /// Puts the element at `order[i]` in place `i`, one cycle of the permutation at a time.
 template <class Iterator>

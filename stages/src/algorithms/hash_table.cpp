@@ -73,6 +73,15 @@ void HashTable::absorb(Records records, const std::byte* upcoming, std::uint32_t
   }
 }
 
+void HashTable::absorb(const RowType& type, Records rows, const std::byte* upcoming) {
+  const std::size_t row_size = type.kernels->type.size;
+  for (std::size_t first = 0; first < rows.count; first += Kernels::max_batch) {
+    const Records batch{rows.data + first * row_size, std::min(rows.count - first, Kernels::max_batch)};
+    reserve(size() + batch.count);
+    type.kernels->absorb(type.job, table_, batch, upcoming != nullptr ? upcoming + first * row_size : batch.data);
+  }
+}
+
 Records HashTable::sift(std::byte* records, std::size_t count) {
   std::size_t left = 0;
   for (std::size_t first = 0; first < count; first += Kernels::max_batch) {
@@ -82,6 +91,10 @@ Records HashTable::sift(std::byte* records, std::size_t count) {
     left += more;
   }
   return {records, left};
+}
+
+Records HashTable::sift(const RowType& type, std::byte* rows, std::size_t count) {
+  return {rows, type.kernels->sift(type.job, table_, rows, count)};
 }
 
 std::size_t HashTable::bytes() const {

@@ -9,6 +9,12 @@
 
 namespace octad::detail {
 
+/// A type of row, with the job that adds them.
+struct RowType {
+  const RowKernels* kernels = nullptr;
+  const void* job = nullptr;
+};
+
 /// Owns a `Table` of one record for each key, and makes it grow.
 class HashTable {
  public:
@@ -24,6 +30,10 @@ class HashTable {
   void absorb(Records records, const std::byte* upcoming = nullptr, std::uint32_t* groups = nullptr);
   /// See `Kernels::sift`.
   Records sift(std::byte* records, std::size_t count);
+
+  /// The same two for rows.
+  void absorb(const RowType& type, Records rows, const std::byte* upcoming = nullptr);
+  Records sift(const RowType& type, std::byte* rows, std::size_t count);
 
   Table& view() { return table_; }
   /// The table's records, in the order in which their keys were first seen.

@@ -37,6 +37,17 @@ void for_each_clump(Entries entries, auto alike, auto visit) {
   }
 }
 
+/// The same for only those runs in which a digit is below the one before it.
+void for_each_unsorted_clump(Entries entries, auto alike, auto visit) {
+  const auto falls = [](const SortEntry& a, const SortEntry& b) { return a.digit > b.digit; };
+  for (auto fall = entries.begin(); (fall = std::adjacent_find(fall, entries.end(), falls)) != entries.end();) {
+    const auto is_alike = std::bind_front(alike, *fall);
+    const auto first = std::find_if_not(std::reverse_iterator(fall), entries.rend(), is_alike).base();
+    fall = std::find_if_not(fall + 2, entries.end(), is_alike);
+    visit(Entries(first, fall));
+  }
+}
+
 void distribute(Entries from, SortEntry* to, std::span<std::uint32_t> counts, auto bin_of) {
   std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
   with_checkpoints(from, [=](Entries some) {
@@ -128,6 +139,7 @@ void RecordSorter::sort_loaded(Entries entries) {
 void RecordSorter::sort_by_digit(Group group) {
   if (group.entries.size() <= tuning::insertion_records) {
     insertion_sort(group.entries, [](const SortEntry& a, const SortEntry& b) { return a.digit < b.digit; });
+    if (one_digit_) return;
     for_each_clump(
         group.entries, [](const SortEntry& a, const SortEntry& b) { return a.digit == b.digit; },
         [&](Entries tied) {
@@ -179,6 +191,7 @@ void RecordSorter::radix_sort(Group group, std::uint64_t least, std::uint64_t ra
   if (!adds_little(low_bins, high_bins)) {
     distribute(entries, spare.data(), low_bins, low);
     distribute(spare, entries.data(), high_bins, high);
+    if (one_digit_) return for_each_unsorted_clump(entries, share_bins, sort_later);
     return for_each_clump(entries, share_bins, sort_later);
   }
   distribute(entries, spare.data(), high_bins, high);

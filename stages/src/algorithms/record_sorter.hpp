@@ -44,6 +44,7 @@ class RecordSorter {
 
   const RecordOrder& order_;
   Memory memory_;
+  bool one_digit_ = order_.has_one_digit();  // If so, entries whose digits tie are equal.
   Buffer entries_;
   Buffer spare_;
   std::vector<Group> unsorted_;  // This stands in for recursion, since keys can be megabytes long.

@@ -30,6 +30,11 @@ inline constexpr unsigned spare_radix_bits = 4;
 /// If the upper radix pass uses no more than one in this many of its bins, the lower pass may be left out.
 inline constexpr std::size_t sparse_bin_fraction = 16;
 
+/// Joining runs beats sorting them if their pieces have at least this many records on average.
+inline constexpr std::size_t min_joined_records = 12;
+/// Failing that, merging them does, if no more than this many overlap.
+inline constexpr std::size_t max_merged_runs = 8;
+
 // The splitters.
 
 /// This many samples for each range keep the largest range within about twice the mean.

@@ -32,7 +32,6 @@ class Exchange final : public Stage, public BlockSink {
   void accept_run(Chain records, Unit& unit) override { accept(std::move(records), {}, 0, unit); }
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return local_.backed_up(); }
-  [[nodiscard]] std::size_t distinct_keys() const override { return local_.distinct_keys() * ranks_; }
 
   Outbox& outbox() { return outbox_; }
   /// The network loop calls this with each message that has arrived. It queues a unit to unpack the message.

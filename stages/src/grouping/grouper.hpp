@@ -18,7 +18,7 @@ class Grouper {
   /// The stage that takes the records.
   virtual PartitionStage& partition() = 0;
   /// See `Router::grouping`.
-  [[nodiscard]] virtual Grouping grouping(std::size_t pairs) const = 0;
+  [[nodiscard]] virtual Grouping grouping(const PairCounts& pairs) const = 0;
 };
 
 using MakeGrouper = std::function<std::unique_ptr<Grouper>(PartitionStage::Options)>;

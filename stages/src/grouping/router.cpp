@@ -18,6 +18,7 @@ Router::Router(const JobConfig& config, QuickSortStage& quick_sort, MergeSortSta
 
 void Router::open(const BucketLayout& layout) {
   collector_.expect(layout);
+  of_runs_ = layout.of_runs;
   wave_ = std::make_unique<Wave>(layout, config_.shape);
 }
 
@@ -31,16 +32,16 @@ void Router::add(Block block, const DistinctSketch* keys, Unit& unit) {
   advance(unit);
 }
 
+void Router::add(std::vector<RunSlice> slices) {
+  const std::lock_guard lock(mutex_);
+  for (RunSlice& slice : slices) wave_->add(std::move(slice));
+}
+
 void Router::update(Forecast& forecast, std::size_t least_bytes) {
   const std::lock_guard lock(mutex_);
   if (!wave_ || wave_->bytes() < least_bytes) return;
   forecast.starts = wave_->starts();
   forecast.keys = keys_;
-}
-
-std::size_t Router::distinct_keys() {
-  const std::lock_guard lock(mutex_);
-  return sketched_ ? estimated_keys() : 0;
 }
 
 void Router::add_run(SortedRun run, Unit& unit) {
@@ -65,8 +66,8 @@ void Router::fold_ended(UnitId folds, Unit& unit) {
 }
 
 void Router::advance(Unit& unit) {
-  // A stable job waits until map has ended, since its blocks arrive out of order.
-  if (folding_ || (config_.options.stable && !closed_)) return;
+  // A stable job waits until map has ended, since its blocks arrive out of order. Runs arrive only then anyway.
+  if (folding_ || ((config_.options.stable || of_runs_) && !closed_)) return;
   sorted_ = (closed_ || config_.options.grouping == Grouping::sort) && should_sort();
   if (sorted_ && (closed_ || fills_runs())) {
     quick_sort_.start(cut_wave(unit.job().recorder()), unit);
@@ -97,6 +98,7 @@ bool Router::worth_folding() const {
 // Sorting is cheaper than hashing only if the output must be sorted, and tables would not leave far fewer keys to sort.
 bool Router::should_sort() const {
   const RunOptions& options = config_.options;
+  if (of_runs_) return true;
   if (config_.shape.map_only() && !options.sorted) return false;
   if (!folded_ && !tables_fit()) return true;
   if (options.grouping != Grouping::automatic) return options.grouping == Grouping::sort;
@@ -107,7 +109,9 @@ bool Router::should_sort() const {
   for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
     if (wave_->count(bucket) > fair) return true;
   }
-  return records_ < tuning::min_reduction * estimated_keys();
+  const bool in_cache = wave_->bytes() <= config_.tuning.run_bytes;
+  return static_cast<double>(records_) < (in_cache ? tuning::max_sorted_fan_in_in_cache : tuning::max_sorted_fan_in) *
+                                             static_cast<double>(estimated_keys());
 }
 
 // Sorting takes a large bucket a run at a time, but a table and its scratch memory take it whole.
@@ -131,8 +135,9 @@ std::shared_ptr<Wave> Router::cut_wave(Recorder& recorder) {
           }};
 }
 
-Grouping Router::grouping(std::size_t pairs) const {
-  const bool early_tables_did_most = given_runs_ == 0 && pairs > tuning::min_reduction * records_;
+Grouping Router::grouping(const PairCounts& pairs) const {
+  const bool early_tables_did_most =
+      of_runs_ ? 2 * pairs.hashed > pairs.all : given_runs_ == 0 && pairs.hashed > tuning::min_reduction * records_;
   return sorted_ && !early_tables_did_most ? Grouping::sort : Grouping::hash;
 }
 

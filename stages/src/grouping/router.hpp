@@ -7,6 +7,7 @@
 
 #include "algorithms/distinct_sketch.hpp"
 #include "job/job_config.hpp"
+#include "job/job_counters.hpp"
 #include "job/wave.hpp"
 #include "merge_sort/merge_sort_stage.hpp"
 #include "partition/partitioned_sink.hpp"
@@ -27,17 +28,16 @@ class Router final : public PartitionedSink {
 
   void open(const BucketLayout& layout) override;
   void add(Block block, const DistinctSketch* keys, Unit& unit) override;
+  void add(std::vector<RunSlice> slices) override;
   void add_run(SortedRun run, Unit& unit) override;
   void close(UnitId after, Unit& unit) override;
   void update(Forecast& forecast, std::size_t least_bytes) override;
   [[nodiscard]] bool backed_up() const override { return live_waves_->load(std::memory_order_relaxed) > 1; }
-  [[nodiscard]] std::size_t distinct_keys() override;
 
   /// See `HashReduceStage::FoldEnded`.
   void fold_ended(UnitId folds, Unit& unit);
-  /// Which grouping did most of the work, once the job has ended. `pairs` is how many were emitted, since the early
-  /// tables count as hash grouping.
-  [[nodiscard]] Grouping grouping(std::size_t pairs) const;
+  /// Which grouping did most of the work, once the job has ended. The early tables and arrays count as hash grouping.
+  [[nodiscard]] Grouping grouping(const PairCounts& pairs) const;
 
  private:
   void advance(Unit& unit);
@@ -60,6 +60,7 @@ class Router final : public PartitionedSink {
   std::unique_ptr<Wave> wave_;  // The one that is gathering blocks.
   std::size_t records_ = 0;     // The records of all waves so far.
   std::size_t given_runs_ = 0;
+  bool of_runs_ = false;
   DistinctSketch keys_;
   bool sketched_ = false;
   bool folded_ = false;   // Whether any wave has taken the hash route.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <utility>
 
 #include "job/sequence.hpp"
@@ -14,6 +15,15 @@ namespace octad::detail {
 struct UnpartitionedBlock {
   Chain records;
   Sequence sequence{};
+  UnitId producer = 0;
+};
+
+/// The records of a run that belong to one bucket, where map left them.
+struct RunSlice {
+  std::size_t bucket = 0;
+  Records records;
+  std::size_t bytes = 0;  ///< An estimate, with their strings.
+  std::shared_ptr<const Page> page;
   UnitId producer = 0;
 };
 

@@ -26,8 +26,6 @@ class BlockSink {
 
   /// Whether map should stop emitting, and run the later stages' units instead.
   [[nodiscard]] virtual bool backed_up() const = 0;
-  /// An estimate of the distinct keys so far, or 0 if they are not being counted.
-  [[nodiscard]] virtual std::size_t distinct_keys() const = 0;
 
  protected:
   ~BlockSink() = default;

@@ -30,6 +30,7 @@ struct BucketLayout {
   std::size_t partitions = 1;
   std::size_t splits = 1;       ///< The buckets in each of the job's own partitions, or else in all.
   bool own_partitions = false;  ///< Whether the job's `partition` member assigns the keys.
+  bool of_runs = false;         ///< Whether most records are in runs, which are cut by ranges instead of partitioned.
 };
 
 }  // namespace octad::detail

@@ -25,6 +25,16 @@ std::size_t wanted_buckets(const JobConfig& config, std::size_t count, std::size
   return std::clamp<std::size_t>(std::max(for_cache, for_workers), 1, tuning::max_buckets);
 }
 
+// The router needs a count of the keys to size tables, or to choose between them and sorting. It sorts runs anyway, and
+// sorted output that fits the cache, if the early tables have already combined what repeats much.
+bool counts_keys(const JobConfig& config, const Classifier::Preview& preview) {
+  const RunOptions& options = config.options;
+  if (preview.in_runs || options.grouping == Grouping::sort) return false;
+  if (options.grouping == Grouping::hash) return true;
+  return !config.shape.map_only() &&
+         !(options.sorted && config.shape.combines && preview.bytes <= config.tuning.run_bytes);
+}
+
 void in_batches(Records records, std::size_t record_size, auto visit) {
   for (std::size_t first = 0; first < records.count; first += Kernels::max_batch)
     visit(Records{records.data + first * record_size, std::min(records.count - first, Kernels::max_batch)});
@@ -40,17 +50,18 @@ bool Classifier::samples(const JobConfig& config) {
 
 Classifier::Classifier(const JobConfig& config, std::size_t partitions, const Preview& preview, Memory memory)
     : config_(config),
-      layout_{.own_partitions = config.shape.partitions},
-      sketches_(config.options.grouping == Grouping::hash ||
-                (config.options.grouping == Grouping::automatic && !config.shape.map_only())),
+      layout_{.own_partitions = config.shape.partitions, .of_runs = preview.in_runs},
+      sketches_(counts_keys(config, preview)),
       seed_(config.seed) {
   const RunOptions& options = config.options;
   const std::size_t wanted = wanted_buckets(config, preview.count, preview.bytes);
   layout_.partitions = partitions != 0 ? partitions : wanted;
   // Sort grouping shares a large partition out as runs and merges instead, as in the paper.
-  const std::size_t parts = options.grouping == Grouping::sort ? 1 : divide_up(wanted, layout_.partitions);
+  const std::size_t parts =
+      options.grouping == Grouping::sort && !preview.in_runs ? 1 : divide_up(wanted, layout_.partitions);
   layout_.splits = layout_.own_partitions ? parts : std::min(layout_.partitions * parts, tuning::max_chosen_buckets);
-  if (options.sorted && layout_.splits > 1) choose_ranges(preview.seen, tuning::oversampling, memory);
+  if ((options.sorted || preview.in_runs) && layout_.splits > 1)
+    choose_ranges(preview.seen, tuning::oversampling, memory);
   if (partitions == 0 && !layout_.own_partitions) layout_.partitions = layout_.splits;
 }
 

@@ -24,6 +24,7 @@ class Classifier {
     const Slices& seen;
     std::size_t count;
     std::size_t bytes;
+    bool in_runs = false;  ///< Whether it is the whole, and most of it is in runs.
   };
 
   /// Chooses the buckets for grouping in memory. If `partitions` is 0, it chooses their number too.

@@ -18,6 +18,11 @@ void raise_to(std::atomic<T>& value, T least) {
   }
 }
 
+struct PairCounts {
+  std::uint64_t all = 0;
+  std::uint64_t hashed = 0;  ///< Those that were not combined with a neighbour, or kept in a run.
+};
+
 /// How far a job has come.
 class Progress {
  public:

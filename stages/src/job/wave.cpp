@@ -20,6 +20,11 @@ void Wave::seal(bool last, Recorder& recorder, std::array<UnitId, 2> after) {
   std::vector<UnitId> producers(after.begin(), after.end());
   std::erase(producers, 0);
   for (const Block& block : blocks_) producers.push_back(block.producer);
+  for (const std::vector<RunSlice>& slices : run_slices_) {
+    for (const RunSlice& slice : slices) producers.push_back(slice.producer);
+  }
+  std::ranges::sort(producers);
+  producers.erase(std::ranges::unique(producers).begin(), producers.end());
   producers_ = recorder.join(std::move(producers));
 }
 

@@ -25,9 +25,17 @@ struct BucketSlices {
 class Wave {
  public:
   Wave(const BucketLayout& layout, const JobShape& shape)
-      : layout_(layout), starts_(layout.buckets() + 1), shape_(shape), finished_records_(layout.buckets()) {}
+      : layout_(layout),
+        starts_(layout.buckets() + 1),
+        run_slices_(layout.of_runs ? layout.buckets() : 0),
+        shape_(shape),
+        finished_records_(layout.buckets()) {}
 
   void add(Block block);
+  /// The slices of runs are kept apart from the blocks, and count in none of the sizes below.
+  void add(RunSlice slice) { run_slices_[slice.bucket].push_back(std::move(slice)); }
+  [[nodiscard]] bool has_runs(std::size_t bucket) const { return layout_.of_runs && !run_slices_[bucket].empty(); }
+  std::vector<RunSlice> take_runs(std::size_t bucket) { return std::move(run_slices_[bucket]); }
   /// Says that no more blocks will come, and puts them in input order. In a trace, the wave's units follow the blocks'
   /// producers and those of `after` that are not 0.
   void seal(bool last, Recorder& recorder, std::array<UnitId, 2> after);
@@ -56,7 +64,8 @@ class Wave {
  private:
   BucketLayout layout_;
   std::vector<Block> blocks_;
-  std::vector<Block::Start> starts_;  // The blocks' starts, summed.
+  std::vector<Block::Start> starts_;               // The blocks' starts, summed.
+  std::vector<std::vector<RunSlice>> run_slices_;  // By bucket.
   const JobShape& shape_;
   bool last_ = false;
   UnitId producers_ = 0;

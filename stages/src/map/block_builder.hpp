@@ -18,24 +18,23 @@ class BlockBuilder {
 
   /// Says which unit the records that follow come from.
   void set_unit(Unit& unit) { unit_ = &unit; }
+  [[nodiscard]] Unit& unit() const { return *unit_; }
 
   /// Takes a batch.
   void write(Records records) { write(records, 0); }
-  /// Takes any number of records, a batch at a time.
-  void write_in_batches(Records records);
-  /// Lets a kernel add to the block directly.
-  Outlet& block() { return block_; }
+  /// Takes any number of records, a batch at a time. `more_bytes` is how much this worker expects to pass on after
+  /// them.
+  void write_in_batches(Records records, std::size_t more_bytes = 0);
   /// Passes the block on, however full it is.
-  void ship() { ship(0); }
-
-  [[nodiscard]] const BlockSink& next() const { return next_; }
+  void ship() { ship(block_.take()); }
+  /// Passes on a block that was filled elsewhere.
+  void ship(Chain block, std::size_t bytes_to_follow = 0);
 
   /// Where the records belong in the input's order. Each block that is shipped moves it on.
   Sequence sequence{};
 
  private:
   void write(Records records, std::size_t bytes_to_follow);
-  void ship(std::size_t bytes_to_follow);
 
   const JobConfig& config_;
   BlockSink& next_;

@@ -9,14 +9,6 @@ namespace octad::detail {
 EarlyAggregator::EarlyAggregator(const JobConfig& config, MapOutlet& outlet, BlockBuilder& next, Memory memory)
     : config_(config), outlet_(outlet), next_(next) {
   if (state_ == State::off) return;
-  if (state_ == State::dense) {
-    const std::size_t keys = config.kernels.key_range();
-    dense_values_.reserve(memory, keys * config.shape.value_size);
-    const std::span present = dense_flags_.scratch<bool>(memory, keys);
-    std::ranges::fill(present, false);
-    outlet.dense = {dense_values_.data(), present.data(), keys};
-    return;
-  }
   HashTable& table = table_.emplace(config.kernels, memory, config.seed, HashTable::Keys::copied);
   if (state_ == State::in_place) outlet.table = &table.view();
   // A pair that hits the lookup cache may overtake one that waits in the batch, which a stable job must not allow.
@@ -27,18 +19,13 @@ EarlyAggregator::EarlyAggregator(const JobConfig& config, MapOutlet& outlet, Blo
 EarlyAggregator::State EarlyAggregator::first_state() const {
   const JobShape& shape = config_.shape;
   if (!shape.combines || config_.options.grouping == Grouping::sort) return State::off;
-  // A stable job drains after every unit, which an array would make slow.
-  if (shape.dense && !config_.options.stable &&
-      config_.kernels.key_range() <= config_.tuning.table_bytes / (shape.value_size + 1)) {
-    return State::dense;
-  }
   return shape.adds ? State::in_place : State::absorbing;
 }
 
-void EarlyAggregator::add(std::byte* batch, std::size_t count, std::size_t emitted) {
-  if (table_ && state_ == State::absorbing) return absorb(*table_, {batch, count}, emitted);
+void EarlyAggregator::add(std::byte* batch, std::size_t count, std::size_t emitted, std::size_t expected) {
+  if (table_ && state_ == State::absorbing) return absorb(*table_, {batch, count}, emitted, expected);
   if (table_ && state_ == State::sifting) return sift(*table_, batch, count, emitted);
-  if (state_ == State::resting) return rest({batch, count});
+  if (table_ && state_ == State::resting) return rest(*table_, batch, count);
   next_.write({batch, count});
 }
 
@@ -51,11 +38,10 @@ void EarlyAggregator::reserve_entry() {
 }
 
 void EarlyAggregator::drain() {
-  if (outlet_.dense.size != 0) config_.kernels.drain(outlet_.dense, next_.block());
   if (table_) drain(*table_);
 }
 
-void EarlyAggregator::absorb(HashTable& table, Records batch, std::size_t emitted) {
+void EarlyAggregator::absorb(HashTable& table, Records batch, std::size_t emitted, std::size_t expected) {
   const std::size_t keys_before = table.size();
   table.absorb(batch);
   const std::size_t new_keys = table.size() - keys_before;
@@ -65,14 +51,16 @@ void EarlyAggregator::absorb(HashTable& table, Records batch, std::size_t emitte
   if (skew_.closed()) state_ = State::sifting;
   if (lookup_cache_) outlet_.lookup_cache = lookup_cache_->update(table, {emitted, batch.count, new_keys});
 
-  const bool full = table.bytes() >= config_.tuning.table_bytes;
-  if (!full && !fails_trial(table)) return;
+  if (table.bytes() < config_.tuning.table_bytes) {
+    if (!fails_trial(table, expected)) return;
+    begin_rest(table);
+    if (config_.options.stable) drain(table);  // The pairs that pass must not overtake it.
+    return;
+  }
   if (absorbed_ >= tuning::min_reduction * table.size()) {
     rest_factor_ = tuning::min_rest;
   } else {  // Probing the table was wasted.
-    state_ = State::resting;
-    pairs_to_rest_ = rest_factor_ * table.size();
-    rest_factor_ = std::min(2 * rest_factor_, tuning::max_rest);
+    begin_rest(table);
   }
   drain(table);
 }
@@ -86,19 +74,43 @@ void EarlyAggregator::sift(HashTable& table, std::byte* batch, std::size_t count
   if (table.bytes() >= config_.tuning.table_bytes) drain(table);
 }
 
-void EarlyAggregator::rest(Records batch) {
-  pairs_to_rest_ -= std::min(pairs_to_rest_, batch.count);
-  if (pairs_to_rest_ == 0) state_ = State::absorbing;
-  next_.write(batch);
+// The trial comes early, and judges by the repeats so far whether there are too many keys for the table to pay. It pays
+// if they fit, and if enough pairs will come for each.
+bool EarlyAggregator::fails_trial(const HashTable& table, std::size_t expected) {
+  if (tried_ || table.size() < tuning::min_trial_keys) return false;
+  const std::size_t capacity = config_.tuning.table_bytes / divide_up(table.bytes(), table.size());
+  useful_keys_ = std::min(capacity + capacity / 4, expected / tuning::min_pairs_per_key);
+  if (table.size() * tuning::trial_fraction < useful_keys_) return false;
+  tried_ = true;
+  // Among n pairs that are drawn evenly from k keys, about n² / 2k repeat one.
+  return 2 * (absorbed_ - table.size()) * useful_keys_ < absorbed_ * table.size();
 }
 
-// The trial ends a table early if its keys hardly repeat. But keys that come round in a cycle repeat only later. So
-// after one failure, a table fails again only if the partition stage has counted too many distinct keys.
-bool EarlyAggregator::fails_trial(const HashTable& table) {
-  if (tried_ || table.bytes() < config_.tuning.table_bytes / tuning::trial_fraction) return false;
-  tried_ = true;
-  if ((absorbed_ - table.size()) * tuning::most_keys_per_repeat >= table.size()) return false;
-  return rest_factor_ == tuning::min_rest || next_.next().distinct_keys() > table.size() * tuning::trial_fraction;
+void EarlyAggregator::begin_rest(const HashTable& table) {
+  state_ = State::resting;
+  outlet_.lookup_cache = {};
+  pairs_to_rest_ = rest_factor_ * table.size();
+  rest_factor_ = std::min(2 * rest_factor_, tuning::max_rest);
+  probes_ = hits_ = 0;
+}
+
+// Keys that come round in a cycle fail the trial, and repeat only later. So the table stays while it rests, and the
+// share of pairs that find their key in it shows how many keys there are.
+void EarlyAggregator::rest(HashTable& table, std::byte* batch, std::size_t count) {
+  pairs_to_rest_ -= std::min(pairs_to_rest_, count);
+  Records missed{batch, count};
+  if (table.size() != 0 && ++rested_batches_ % tuning::batches_per_probe == 0) {
+    missed = table.sift(batch, count);
+    probes_ += count;
+    hits_ += count - missed.count;
+  }
+  next_.write(missed);
+  if (hits_ >= tuning::min_telling_hits && hits_ * useful_keys_ >= probes_ * table.size()) {
+    state_ = State::absorbing;
+  } else if (pairs_to_rest_ == 0) {
+    drain(table);
+    state_ = State::absorbing;
+  }
 }
 
 void EarlyAggregator::drain(HashTable& table) {

@@ -16,9 +16,13 @@ MapOutput::MapOutput(Job& job, const JobConfig& config, JobCounters& counters, B
       counters_(counters),
       memory_(memory),
       blocks_(config, next, memory),
+      array_(config, *this, memory),
+      runs_(config, blocks_, memory),
       early_(config, *this, blocks_, memory) {
   stopped = &job.stop_flag();
   key_range = config.kernels.key_range();
+  // A deferred row is overtaken, which a stable job must not allow.
+  if (config.shape.adds && !config.options.stable && !config.strict()) rows = &row_batch_;
   if (!config.strict()) return;
   const StagingArea& store = store_.emplace(memory, config.tuning.local_store);
   input_halves_ = store.input();
@@ -28,8 +32,11 @@ MapOutput::MapOutput(Job& job, const JobConfig& config, JobCounters& counters, B
 void MapOutput::map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) {
   blocks_.set_unit(unit);
   blocks_.sequence = {feed, range.source, position, 0};
+  if (const double mapped = counters_.progress.mapped(); mapped > 0)
+    expected_pairs_ = static_cast<std::size_t>(std::min(static_cast<double>(pairs()) / mapped, 1e18));
+  array_.expect(std::max<std::size_t>(expected_pairs_, pairs()));
   as_user([&] { config_.kernels.map(feed, range, *this); });
-  if (config_.options.stable) drain(unit);
+  if (config_.options.stable) drain();
 }
 
 void MapOutput::adopt(Records records, Sequence& sequence, Unit& unit) {
@@ -40,10 +47,19 @@ void MapOutput::adopt(Records records, Sequence& sequence, Unit& unit) {
   sequence = blocks_.sequence;
 }
 
-void MapOutput::drain(Unit& unit) {
+void MapOutput::finish(Leftovers& leftovers, Unit& unit) {
   if (job_.stopped()) return;
   blocks_.set_unit(unit);
+  row_batch_.flush();
+  if (row_batch_.aggregator) row_batch_.aggregator->drain(leftovers);
+  array_.drain(leftovers);
+  drain();
+}
+
+void MapOutput::drain() {
+  if (job_.stopped()) return;
   flush_batch();
+  runs_.drain();
   early_.drain();
   blocks_.ship();
 }
@@ -63,8 +79,29 @@ bool MapOutput::guarded(FunctionRef<void()> action) noexcept {
 bool MapOutput::flush_and_reserve(std::size_t bytes) {
   return guarded([&] {
     flush_batch();
-    open_batch(bytes);
+    room = open_batch(batch_buffer_, config_.shape.record.size, bytes);
+    batch_ = room.records;
   });
+}
+
+void MapOutput::open_rows(const RowKernels& kernels, const void* job) {
+  const bool opened = guarded([&] {
+    row_batch_.aggregator.emplace(config_, RowType{&kernels, job}, blocks_, memory_);
+  });
+  if (opened) row_kernels = &kernels;
+}
+
+bool MapOutput::RowBatch::flush_and_reserve(std::size_t bytes) {
+  return owner.guarded([&] {
+    flush();
+    room = owner.open_batch(buffer, owner.row_kernels->type.size, bytes);
+  });
+}
+
+void MapOutput::RowBatch::flush() {
+  const std::byte* const end = std::exchange(room, {}).records;
+  if (aggregator && end != nullptr && end != buffer.data())
+    aggregator->add(buffer.data(), static_cast<std::size_t>(end - buffer.data()) / aggregator->row_size());
 }
 
 bool MapOutput::reserve_table_entry() {
@@ -75,17 +112,16 @@ void MapOutput::reject_key(std::uint64_t key, bool is_signed) {
   guarded([&] { config_.reject_key(key, is_signed); });
 }
 
-void MapOutput::open_batch(std::size_t bytes) {
+Room MapOutput::open_batch(Buffer& buffer, std::size_t record_size, std::size_t bytes) {
   if (config_.strict()) require_fit("a record", bytes, output_halves_.half_bytes());
   counters_.expect_record(bytes, config_, job_);
   // A buffer that grew for one long record is not kept for short ones.
-  if (batch_buffer_.size() > std::max(2 * bytes, config_.tuning.block_bytes)) batch_buffer_ = {};
+  if (buffer.size() > std::max(2 * bytes, config_.tuning.block_bytes)) buffer = {};
   const std::size_t usual =
-      std::clamp(tuning::batch_records * config_.shape.record.size, tuning::batch_bytes, tuning::max_batch_bytes);
+      std::clamp(tuning::batch_records * record_size, tuning::batch_bytes, tuning::max_batch_bytes);
   const std::span<std::byte> space =
-      config_.strict() ? output_halves_.flip() : batch_buffer_.scratch<std::byte>(memory_, std::max(bytes, usual));
-  batch_ = space.data();
-  room = {batch_, batch_ + space.size()};
+      config_.strict() ? output_halves_.flip() : buffer.scratch<std::byte>(memory_, std::max(bytes, usual));
+  return {space.data(), space.data() + space.size()};
 }
 
 void MapOutput::flush_batch() {
@@ -93,7 +129,14 @@ void MapOutput::flush_batch() {
   room = {batch_, batch_};
   if (count == 0) return;
   batched_pairs_ += count;
-  early_.add(batch_, count, pairs() - std::exchange(pairs_at_flush_, pairs()));
+  const std::size_t emitted = pairs() - std::exchange(pairs_at_flush_, pairs());
+  const std::size_t left = runs_.take(batch_, count);
+  pairs_in_order_ += count - left;
+  if (left == 0) return;
+  // The table is given only this share of the worker's pairs, and of those to come.
+  const double share = static_cast<double>(emitted - (count - left)) / static_cast<double>(emitted);
+  const auto expected = static_cast<std::size_t>(share * static_cast<double>(expected_pairs_));
+  early_.add(batch_, left, emitted - (count - left), expected_pairs_ > pairs() ? expected : SIZE_MAX);
 }
 
 }  // namespace octad::detail

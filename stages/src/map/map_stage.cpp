@@ -19,7 +19,8 @@ MapStage::MapStage(Job& job, const JobConfig& config, JobCounters& counters, std
       next_(next),
       mappers_(config.width + (devices != nullptr ? devices->capacity() : 0)),
       first_stream_(config.width),
-      outputs_(config.slots) {
+      outputs_(config.slots),
+      leftovers_(config) {
   for (FeedSpec& feed : feeds) {
     const FeedPlace place{job, config, counters.progress, mappers_.size(), feeds_.size(), feeds.size()};
     if (auto* const memory = std::get_if<MemorySpec>(&feed)) {
@@ -54,7 +55,9 @@ void MapStage::interrupt() {
 }
 
 void MapStage::execute(std::uint32_t index, Unit& unit) {
-  if (index >= mappers_.size()) return drain(index - static_cast<std::uint32_t>(mappers_.size()), unit);
+  const auto first_drain = static_cast<std::uint32_t>(mappers_.size());
+  if (index >= first_drain + config_.slots) return fold_leftovers(index - first_drain - config_.slots, unit);
+  if (index >= first_drain) return drain(index - first_drain, unit);
   index < first_stream_ ? run_mapper(index, unit) : run_stream(index, unit);
 }
 
@@ -130,27 +133,52 @@ void MapStage::end_mapper(Unit& unit) {
 void MapStage::end_mappers(Unit& unit) {
   std::vector<UnitId> units;
   for (const Mapper& mapper : mappers_) units.insert(units.end(), mapper.units.begin(), mapper.units.end());
-  mappers_end_ = job_.recorder().join(std::move(units));
+  last_step_ = job_.recorder().join(std::move(units));
   std::vector<std::uint32_t> slots;
   for (std::uint32_t slot = 0; slot < outputs_.size(); ++slot) {
     if (outputs_[slot]) slots.push_back(slot);
   }
-  drains_.resize(outputs_.size());
+  step_units_.resize(outputs_.size());
   unfinished_ = slots.size();
   for (const std::uint32_t slot : slots)
     unit.push(*this, static_cast<std::uint32_t>(mappers_.size()) + slot, Level::map);
 }
 
 void MapStage::drain(std::uint32_t slot, Unit& unit) {
-  unit.follows(mappers_end_);
-  outputs_[slot]->drain(unit);
+  unit.follows(last_step_);
+  outputs_[slot]->finish(leftovers_, unit);
   pairs_ += outputs_[slot]->pairs();
+  pairs_in_order_ += outputs_[slot]->pairs_in_order();
   outputs_[slot].reset();
-  drains_[slot] = unit.id();
-  if (--unfinished_ != 0) return;
+  if (!end_unit(slot, unit)) return;
+  const std::size_t parts = leftovers_.parts();
+  if (parts == 0) return close(unit);
+  step_units_.resize(parts);
+  unfinished_ = parts;
+  for (std::size_t part = 0; part < parts; ++part)
+    unit.push(*this, static_cast<std::uint32_t>(mappers_.size() + config_.slots + part), Level::map);
+}
+
+void MapStage::fold_leftovers(std::uint32_t part, Unit& unit) {
+  unit.follows(last_step_);
+  BlockBuilder blocks(config_, next_, unit.memory());
+  blocks.set_unit(unit);
+  leftovers_.fold(part, blocks, unit);
+  if (end_unit(part, unit)) close(unit);
+}
+
+bool MapStage::end_unit(std::size_t number, const Unit& unit) {
+  step_units_[number] = unit.id();
+  if (--unfinished_ != 0) return false;
+  std::erase(step_units_, 0);
+  last_step_ = job_.recorder().join(std::exchange(step_units_, {}));
+  return true;
+}
+
+void MapStage::close(Unit& unit) {
+  leftovers_.clear();
   counters_.progress.set_mapped(1);
-  std::erase(drains_, 0);
-  next_.close(job_.recorder().join(std::move(drains_)), unit);
+  next_.close(last_step_, unit);
 }
 
 }  // namespace octad::detail

@@ -20,7 +20,7 @@ namespace octad::detail {
 ///
 /// There is a mapper for each worker, and for each device stream. A mapper is one unit that maps an input range and
 /// then makes itself ready again, until the feeds run out. Once all mappers have ended, one more unit for each worker
-/// that took part drains that worker's `MapOutput`.
+/// that took part drains that worker's `MapOutput`. The last units fold the `Leftovers`, if there are any.
 class MapStage final : public Stage {
  public:
   /// `devices` is null for a job that runs only on the CPU.
@@ -29,10 +29,10 @@ class MapStage final : public Stage {
 
   void start();
   void interrupt();
-  /// `index` is a mapper or, past the last of those, a slot to drain.
+  /// `index` is a mapper or, past the last of those, a slot to drain, and past the slots, a part of the leftovers.
   void execute(std::uint32_t index, Unit& unit) override;
 
-  [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
+  [[nodiscard]] PairCounts pairs() const { return {pairs_, pairs_ - pairs_in_order_}; }
   /// Where the input was mapped.
   [[nodiscard]] Backend backend() const;
 
@@ -52,6 +52,10 @@ class MapStage final : public Stage {
   void end_mapper(Unit& unit);
   void end_mappers(Unit& unit);
   void drain(std::uint32_t slot, Unit& unit);
+  void fold_leftovers(std::uint32_t part, Unit& unit);
+  /// Returns whether this was the last unit of its step, and if so, joins them all in the trace.
+  bool end_unit(std::size_t number, const Unit& unit);
+  void close(Unit& unit);
 
   Job& job_;
   const JobConfig& config_;
@@ -62,10 +66,12 @@ class MapStage final : public Stage {
   std::vector<Mapper> mappers_;
   std::uint32_t first_stream_;                       // The first stream's mapper, which begins by opening all streams.
   std::vector<std::unique_ptr<MapOutput>> outputs_;  // By slot.
-  std::atomic<std::size_t> unfinished_ = 0;          // Counts the mappers, and later the drains.
-  UnitId mappers_end_ = 0;
-  std::vector<UnitId> drains_;
+  Leftovers leftovers_;
+  std::atomic<std::size_t> unfinished_ = 0;  // Counts the units of the current step: mappers, drains or folds.
+  UnitId last_step_ = 0;
+  std::vector<UnitId> step_units_;
   std::atomic<std::uint64_t> pairs_ = 0;
+  std::atomic<std::uint64_t> pairs_in_order_ = 0;
 };
 
 }  // namespace octad::detail

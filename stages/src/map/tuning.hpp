@@ -14,16 +14,61 @@ namespace octad::detail::tuning {
 inline constexpr std::size_t batch_records = 112;
 inline constexpr std::size_t max_batch_bytes = 12 * KiB;
 
+/// A step that has not paid on a batch is tried again after this many. Each further failure doubles that, up to the
+/// most.
+inline constexpr std::size_t min_resting_batches = 8;
+inline constexpr std::size_t max_resting_batches = 1024;
+
+// Runs. `./run bench sum-ordered` and `octad-microbench compare input-order=sorted,nearly,clustered` show these.
+
+/// Combining neighbours pays if it saves one record in this many.
+inline constexpr std::size_t records_per_folded_neighbour = 4;
+/// After so many batches in a row that each keep their key, or change it once, the lookup cache is the quicker way to
+/// combine them.
+inline constexpr std::size_t most_single_batches = 8;
+/// A batch may begin with this many stragglers. Random keys are then given up after about eight.
+inline constexpr std::size_t batch_stragglers = 4;
+/// A worker stops looking for runs once so many have ended in disorder.
+inline constexpr std::size_t most_broken_runs = 2;
+/// A run shorter than one part in this many of a block is not worth its bookkeeping.
+inline constexpr std::size_t least_run_fraction = 256;
+
+// Dense arrays. `./run bench sum-dense` shows these.
+
+/// `emit` folds straight into an array of up to this many times the private cache.
+inline constexpr std::size_t direct_array_caches = 2;
+/// A larger array is made if it has at most this many keys for each pair that the worker expects.
+inline constexpr std::size_t array_keys_per_pair = 2;
+/// Beyond this size, a worker's array misses the caches so often that partitioning is quicker.
+inline constexpr std::size_t max_dense_bytes = 48 * MiB;
+/// The workers' arrays may take one part in this many of the memory bound, and so may their deferred rows.
+inline constexpr std::size_t held_memory_fraction = 6;
+/// One unit merges about this much of the arrays, or folds this much of the rows.
+inline constexpr std::size_t final_fold_bytes = 1 * MiB;
+
+// Rows. `./run bench sketch-10k sketch-100k` shows these.
+
+/// Deferred rows are kept in this many buckets, or fewer if the memory is small.
+inline constexpr std::size_t row_buckets = 256;
+/// A full table is worth probing if it has the key of one row in this many.
+inline constexpr std::size_t rows_per_hit = 3;
+/// Rows are folded before map ends if that leaves one part in this many of their bytes.
+inline constexpr std::size_t row_fold_reduction = 8;
+
 // The early table.
 
-/// An early table is first judged when it has reached one part in this many of its full size.
+/// An early table is judged when it has one part in this many of the keys for which it would pay, and at least so many.
 inline constexpr std::size_t trial_fraction = 16;
-/// If fewer than one key in this many has repeated by then, evenly drawn keys will not reach `min_reduction`.
-inline constexpr std::size_t most_keys_per_repeat = 40;
+inline constexpr std::size_t min_trial_keys = 256;
+/// It pays only if the worker has this many pairs for each key, since each key is then partitioned all the same.
+inline constexpr std::size_t min_pairs_per_key = 3;
+/// One batch in this many probes a resting table. So many hits are needed to tell whether its keys come again.
+inline constexpr std::size_t batches_per_probe = 16;
+inline constexpr std::size_t min_telling_hits = 64;
 /// After a table has failed, it is bypassed by this many times as many pairs as it had keys. Each further failure
 /// doubles the factor, up to the maximum.
-inline constexpr std::size_t min_rest = 16;
-inline constexpr std::size_t max_rest = 64;
+inline constexpr std::size_t min_rest = 32;
+inline constexpr std::size_t max_rest = 128;
 /// Keys count as skewed only if the share of pairs that miss the table lies between these. With fewer misses, new keys
 /// cost little.
 inline constexpr double min_skewed_misses = 0.25;

@@ -4,6 +4,7 @@
 #include <octad/error.hpp>
 #include <utility>
 
+#include "algorithms/run_joiner.hpp"
 #include "records/transfer.hpp"
 
 namespace octad::detail {
@@ -97,10 +98,16 @@ Chain MergeSortStage::merge_part(const Merge& merge, std::size_t part, Unit& uni
   const Slices right = merge.right.slices(first - left_first, last - left_last);
 
   const RecordType& type = config_.shape.record;
+  const std::size_t bytes = (merge.left.bytes() + merge.right.bytes()) / merge.parts.size();
+  if (layout_.of_runs) {  // One side is likely to be a few stragglers, between which the other is just copied.
+    Slices both = left;
+    both.insert(both.end(), right.begin(), right.end());
+    if (const auto pieces = join_runs(std::move(both), config_.kernels.order(), type.size))
+      return copy_of(*pieces, type, bytes, unit);
+  }
   const Workspace& workspace = workspaces_.of(unit);
   SliceInlet left_in(left, type.size, unit, workspace.merge_input(0));
   SliceInlet right_in(right, type.size, unit, workspace.merge_input(1));
-  const std::size_t bytes = (merge.left.bytes() + merge.right.bytes()) / merge.parts.size();
   ChainOutlet out(type, config_.shape.combines ? bytes / 2 : bytes, unit, workspace.output());
   config_.kernels.merge(left_in, right_in, out.outlet());
   return out.finish();

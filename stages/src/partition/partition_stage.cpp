@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "algorithms/sampling.hpp"
 #include "job/tuning.hpp"
 #include "partition/counting_sort.hpp"
+#include "partition/run_cutter.hpp"
 #include "partition/tuning.hpp"
 #include "scheduler/scheduler.hpp"
 
@@ -102,12 +104,35 @@ void PartitionStage::accept(Chain records, const Sequence& sequence, std::size_t
   }
   const std::size_t block_bytes = input.records.bytes;
   held_bytes_ += block_bytes;
+  if (input.records.order != KeyOrder::unknown) held_run_bytes_ += block_bytes;
   held_.push_back(std::move(input));
-  if (held_bytes_ < hold_bytes_) return;
+  if (held_bytes_ - held_run_bytes_ < std::max(hold_bytes_, held_run_bytes_)) return;
+  if (Classifier::samples(config_) && keys_drift()) {
+    hold_bytes_ = 2 * held_bytes_;
+    return;
+  }
   // Each of the other workers has about as much on hand as this one.
   const std::size_t in_making = (block_bytes + bytes_to_follow) * config_.width;
   begin(progress_.mapped() * static_cast<double>(held_bytes_) / static_cast<double>(std::max(in_making, held_bytes_)),
         unit);
+}
+
+// If the last block's keys lie above or below nearly all the others, those to come would all fall in one range. They
+// would not fold with the earlier ones either, so nothing is lost by waiting.
+bool PartitionStage::keys_drift() const {
+  Slices all;
+  for (const UnpartitionedBlock& input : held_) input.records.add_slices_to(all);
+  const std::size_t size = config_.shape.record.size;
+  std::vector<const std::byte*> latest;
+  for_each_drawn(held_.back().records.slices(), size, tuning::drift_samples,
+                 [&](const std::byte* record) { latest.push_back(record); });
+  std::ptrdiff_t balance = 0;
+  auto next = latest.begin();
+  for_each_drawn(all, size, latest.size(), [&](const std::byte* record) {
+    balance += int{config_.kernels.order().less(record, *next)} - int{config_.kernels.order().less(*next, record)};
+    ++next;
+  });
+  return 2 * static_cast<std::size_t>(std::abs(balance)) > tuning::drift_samples;
 }
 
 void PartitionStage::accept_run(Chain records, Unit& unit) {
@@ -120,11 +145,11 @@ void PartitionStage::accept_run(Chain records, Unit& unit) {
 
 void PartitionStage::close(UnitId after, Unit& unit) {
   map_end_ = after;
-  if (!classifier_) begin(1, unit);
+  if (!classifier_) begin(1, unit, 2 * held_run_bytes_ > held_bytes_);
   finish_one(unit);
 }
 
-void PartitionStage::begin(double fraction_seen, Unit& unit) {
+void PartitionStage::begin(double fraction_seen, Unit& unit, bool in_runs) {
   Slices seen;
   std::size_t count = 0;
   for (const UnpartitionedBlock& input : held_) {
@@ -136,15 +161,19 @@ void PartitionStage::begin(double fraction_seen, Unit& unit) {
     return static_cast<std::size_t>(static_cast<double>(amount) * scale);
   };
   auto classifier = std::make_unique<const Classifier>(
-      config_, partitions_, Classifier::Preview{seen, scaled(count), scaled(held_bytes_)}, unit.memory());
+      config_, partitions_, Classifier::Preview{seen, scaled(count), scaled(held_bytes_), in_runs}, unit.memory());
   next_.open(classifier->layout());
   classifier_unit_ = map_end_ != 0 ? map_end_ : unit.id();
   classifier_ = std::move(classifier);
   for (UnpartitionedBlock& input : std::exchange(held_, {})) dispatch(std::move(input), unit);
 }
 
+bool PartitionStage::is_cut(const UnpartitionedBlock& input) const {
+  return classifier_->layout().of_runs && input.records.order != KeyOrder::unknown;
+}
+
 void PartitionStage::dispatch(UnpartitionedBlock input, Unit& unit) {
-  if (!classifier_->layout().trivial()) {
+  if (!classifier_->layout().trivial() || is_cut(input)) {
     ++unfinished_;
     return unit.push(*this, tickets_.issue(std::move(input)), Level::partition);
   }
@@ -171,17 +200,20 @@ bool PartitionStage::backed_up() const {
 }
 
 void PartitionStage::execute(std::uint32_t ticket, Unit& unit) {
-  {
-    const UnpartitionedBlock input = tickets_.redeem(ticket);
-    unit.follows(input.producer);
-    unit.follows(classifier_unit_);
-    unit.moves(2 * input.records.bytes);
-    DistinctSketch sketch;
-    Block block = sort_by_bucket(input.records, *classifier_, sketch, config_, workspaces_.of(unit), unit);
-    block.sequence = input.sequence;
-    next_.add(std::move(block), classifier_->sketches() ? &sketch : nullptr, unit);
-  }
+  partition(tickets_.redeem(ticket), unit);
   finish_one(unit);
+}
+
+void PartitionStage::partition(UnpartitionedBlock input, Unit& unit) {
+  unit.follows(input.producer);
+  unit.follows(classifier_unit_);
+  if (is_cut(input))
+    return next_.add(cut_by_bucket(std::move(input.records), *classifier_, config_, workspaces_.of(unit), unit));
+  unit.moves(2 * input.records.bytes);
+  DistinctSketch sketch;
+  Block block = sort_by_bucket(input.records, *classifier_, sketch, config_, workspaces_.of(unit), unit);
+  block.sequence = input.sequence;
+  next_.add(std::move(block), classifier_->sketches() ? &sketch : nullptr, unit);
 }
 
 void PartitionStage::finish_one(Unit& unit) {

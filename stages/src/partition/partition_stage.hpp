@@ -18,12 +18,13 @@
 
 namespace octad::detail {
 
-/// Stage 2: orders map's output by bucket, in one of two ways.
+/// Stage 2: orders map's output by bucket, in one of three ways.
 ///
 /// - A whole block is given to a partition unit, which runs a counting sort. The first blocks are held back until they
 ///   show how many buckets are needed and, for sorted output, where their ranges lie.
 /// - Once a few blocks have shown the buckets' sizes, each batch goes straight into its worker's `OpenBlock`. Most
 ///   records of a large job go this way, inside their map unit.
+/// - While most blocks are runs, all are held until map ends. Then the buckets are ranges, and a run is only cut.
 class PartitionStage final : public Stage, public BlockSink {
  public:
   static constexpr std::size_t hold_all = SIZE_MAX;
@@ -41,7 +42,6 @@ class PartitionStage final : public Stage, public BlockSink {
   void accept_run(Chain records, Unit& unit) override;
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override;
-  [[nodiscard]] std::size_t distinct_keys() const override { return next_.distinct_keys(); }
 
   /// Ends the open blocks once map has ended. Records that cannot stay in one go to `rest`.
   void end_open_blocks(BlockSink& rest, Unit& unit);
@@ -57,8 +57,11 @@ class PartitionStage final : public Stage, public BlockSink {
  private:
   void open(OpenBlock& block, Unit& unit);
   void end(OpenBlock& block, ChainWriter& missed, Unit& unit);
-  void begin(double fraction_seen, Unit& unit);
+  void begin(double fraction_seen, Unit& unit, bool in_runs = false);
+  [[nodiscard]] bool keys_drift() const;
+  [[nodiscard]] bool is_cut(const UnpartitionedBlock& input) const;
   void dispatch(UnpartitionedBlock input, Unit& unit);
+  void partition(UnpartitionedBlock input, Unit& unit);
   void finish_one(Unit& unit);
 
   const JobConfig& config_;
@@ -72,6 +75,7 @@ class PartitionStage final : public Stage, public BlockSink {
   std::mutex mutex_;
   std::vector<UnpartitionedBlock> held_;
   std::size_t held_bytes_ = 0;
+  std::size_t held_run_bytes_ = 0;
   bool withdrawn_ = false;
   std::unique_ptr<const Classifier> classifier_;  // Set once, under the lock.
 

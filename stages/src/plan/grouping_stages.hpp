@@ -29,7 +29,7 @@ class GroupingStages final : public Grouper {
         partition_(config, workspaces, progress, job, router_, options) {}
 
   PartitionStage& partition() override { return partition_; }
-  [[nodiscard]] Grouping grouping(std::size_t pairs) const override { return router_.grouping(pairs); }
+  [[nodiscard]] Grouping grouping(const PairCounts& pairs) const override { return router_.grouping(pairs); }
 
  private:
   ReduceStage reduce_;

@@ -55,9 +55,9 @@ void Plan::move_to(ResultData& result) {
   Stats& stats = result.stats;
   stats.workers = config_.width;
   stats.backend = map_.backend();
-  stats.pairs = map_.pairs();
+  stats.pairs = map_.pairs().all;
   stats.grouping =
-      config_.options.grouping != Grouping::automatic ? config_.options.grouping : switch_.grouping(stats.pairs);
+      config_.options.grouping != Grouping::automatic ? config_.options.grouping : switch_.grouping(map_.pairs());
   stats.spilled_bytes = counters_.spilled_bytes;
   stats.peak_bytes = job_.budget()->peak();
   job_.recorder().summarise(stats);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "algorithms/run_joiner.hpp"
+#include "algorithms/tuning.hpp"
 #include "records/transfer.hpp"
 
 namespace octad::detail {
@@ -13,53 +15,97 @@ void QuickSortStage::start(const std::shared_ptr<Wave>& wave, Unit& unit) {
     merge_sort_.open(wave->layout());
   }
   for (std::size_t bucket = 0; wave->last() && bucket < wave->buckets(); ++bucket) {
-    if (wave->count(bucket) == 0 && runs_[bucket] == 0) collector_.skip_bucket(bucket);
+    if (wave->count(bucket) == 0 && runs_[bucket] == 0 && !wave->has_runs(bucket)) collector_.skip_bucket(bucket);
   }
   for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
     const std::size_t count = wave->count(bucket);
     const std::size_t parts = divide_up(count, config_.records_in_run(count, wave->bytes(bucket)));
-    const std::size_t earlier_runs = std::exchange(runs_[bucket], runs_[bucket] + parts);
+    const std::size_t runs = parts + (wave->has_runs(bucket) ? 1 : 0);
+    const std::size_t earlier_runs = std::exchange(runs_[bucket], runs_[bucket] + runs);
     // A bucket with no new records still gets a unit in the last wave, so that it is closed in its turn.
-    if (parts != 0 || (wave->last() && earlier_runs != 0)) {
-      unit.open(*this, tickets_.issue({{wave, bucket, 0, parts}, earlier_runs}), bucket);
+    if (runs != 0 || (wave->last() && earlier_runs != 0)) {
+      unit.open(*this, tickets_.issue({{wave, bucket, 0, parts}, earlier_runs, runs}), bucket);
     }
   }
 }
 
 void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
-  const auto [work, earlier_runs] = tickets_.redeem(ticket);
+  const auto [work, earlier_runs, runs] = tickets_.redeem(ticket);
   unit.set_partition(work.partition());
   unit.follows(work.wave->producers());
   if (work.part == 0) {
-    for (std::size_t part = 1; part < work.parts; ++part) {
+    for (std::size_t part = 1; part < runs; ++part) {
       const BucketPart other{work.wave, work.bucket, part, work.parts};
-      unit.push(*this, tickets_.issue({other, earlier_runs}), Level::open_partition);
+      unit.push(*this, tickets_.issue({other, earlier_runs, runs}), Level::open_partition);
     }
-    if (work.wave->last()) merge_sort_.close(work.bucket, earlier_runs + work.parts, unit);
+    if (work.wave->last()) merge_sort_.close(work.bucket, earlier_runs + runs, unit);
   }
-  if (work.parts == 0) return unit.discard();
-  SortedRun run(sort(work, unit), config_.shape.record.size, unit.id());
-  unit.moves(work.bytes() + run.bytes());
-  work.wave->finish(work.bucket, work.count());
+  if (runs == 0) return unit.discard();
+  Chain sorted = work.part < work.parts ? sort_part(work, unit) : join(work.wave->take_runs(work.bucket), unit);
+  SortedRun run(std::move(sorted), config_.shape.record.size, unit.id());
+  unit.moves(run.bytes());
   merge_sort_.add(work.bucket, earlier_runs + work.part, std::move(run), unit);
 }
 
-Chain QuickSortStage::sort(const BucketPart& work, Unit& unit) {
-  const RecordType& type = config_.shape.record;
-  Workspace& workspace = workspaces_.of(unit);
+Chain QuickSortStage::sort_part(const BucketPart& work, Unit& unit) {
   BucketSlices stored;
   work.add_slices_to(stored);
-  Slices& slices = stored.records;
-  if (!stored.narrow.empty()) slices.push_back({workspace.widen(stored.narrow)});
+  if (!stored.narrow.empty()) stored.records.push_back({workspaces_.of(unit).widen(stored.narrow)});
+  unit.moves(work.bytes());
+  Chain run = sort(std::move(stored.records), work.bytes(), unit);
+  work.wave->finish(work.bucket, work.count());
+  return run;
+}
+
+Chain QuickSortStage::join(const std::vector<RunSlice>& runs, Unit& unit) {
+  Slices slices;
+  std::size_t bytes = 0;
+  for (const RunSlice& run : runs) {
+    slices.push_back({run.records});
+    bytes += run.bytes;
+  }
+  unit.moves(bytes);
+  const RecordOrder& order = config_.kernels.order();
+  if (std::optional<Slices> pieces = join_runs(slices, order, config_.shape.record.size))
+    return merge({&*pieces, 1}, bytes, unit);
+  const std::vector<Slices> overlapping = chain_runs(slices, order, config_.shape.record.size);
+  return overlapping.size() <= tuning::max_merged_runs ? merge(overlapping, bytes, unit)
+                                                       : sort(std::move(slices), bytes, unit);
+}
+
+Chain QuickSortStage::merge(std::span<const Slices> runs, std::size_t bytes, Unit& unit) const {
+  const std::size_t size = config_.shape.record.size;
+  if (runs.size() == 1) return copy_of(runs.front(), config_.shape.record, bytes, unit);
+  Chain merged;
+  const auto as_one = [&](std::span<const Slices> some) {
+    if (some.size() == 1) return some.front();
+    Chain run = merge(some, bytes / 2, unit);
+    Slices slices = run.slices();
+    merged.append(std::move(run));
+    return slices;
+  };
+  const Slices left = as_one(runs.first(runs.size() / 2));
+  const Slices right = as_one(runs.subspan(runs.size() / 2));
+  SliceInlet left_in(left, size, unit);
+  SliceInlet right_in(right, size, unit);
+  ChainWriter out(unit.memory(), config_.shape.record, bytes);
+  config_.kernels.merge(left_in, right_in, out);
+  return out.take();
+}
+
+Chain QuickSortStage::sort(Slices slices, std::size_t bytes, Unit& unit) {
+  const RecordType& type = config_.shape.record;
+  Workspace& workspace = workspaces_.of(unit);
+  const std::size_t count = count_in(slices);
   const DoubleBuffer store = workspace.sorting();
   if (config_.strict()) {
     const Unit::Transfer timed(unit);
     std::byte* next = store.half(0).data();
     for (const Slice& slice : slices) next = std::copy_n(slice.records.data, slice.records.count * type.size, next);
-    slices.assign(1, {{store.half(0).data(), work.count()}});
+    slices.assign(1, {{store.half(0).data(), count}});
   }
 
-  const std::span entries = workspace.sorter.entries(work.count());
+  const std::span entries = workspace.sorter.entries(count);
   auto entry = entries.begin();
   SliceInlet in(slices, type.size, unit);
   for (Records piece = in.next(); piece.count != 0; piece = in.next()) {
@@ -70,7 +116,7 @@ Chain QuickSortStage::sort(const BucketPart& work, Unit& unit) {
   // In strict emulation, the sorted records leave through the other half of the store.
   const DoubleBuffer way_out =
       config_.strict() ? DoubleBuffer(store.half(1).data(), store.half_bytes() / 2) : DoubleBuffer{};
-  ChainOutlet out(type, config_.shape.combines ? work.bytes() / 8 : work.bytes(), unit, way_out);
+  ChainOutlet out(type, config_.shape.combines ? bytes / 8 : bytes, unit, way_out);
   config_.kernels.gather(entries, out.outlet());
   return out.finish();
 }

@@ -12,7 +12,8 @@
 
 namespace octad::detail {
 
-/// Stage 3: sorts each bufferful of a bucket into a run, and hands that to the merge-sort stage.
+/// Stage 3: sorts each bufferful of a bucket into a run, and hands that to the merge-sort stage. What the
+/// bucket has of runs that map found becomes one more run, usually by just joining them.
 class QuickSortStage final : public Stage {
  public:
   QuickSortStage(const JobConfig& config, Workspaces& workspaces, MergeSortStage& merge_sort, Collector& collector)
@@ -30,9 +31,13 @@ class QuickSortStage final : public Stage {
   struct Work {
     BucketPart records;
     std::size_t earlier_runs = 0;  ///< The runs that its bucket had in earlier waves.
+    std::size_t runs = 0;          ///< Those that it has in this one: one for each part, and one if it has run slices.
   };
 
-  Chain sort(const BucketPart& work, Unit& unit);
+  Chain sort_part(const BucketPart& work, Unit& unit);
+  Chain join(const std::vector<RunSlice>& runs, Unit& unit);
+  Chain merge(std::span<const Slices> runs, std::size_t bytes, Unit& unit) const;
+  Chain sort(Slices slices, std::size_t bytes, Unit& unit);
 
   const JobConfig& config_;
   Workspaces& workspaces_;

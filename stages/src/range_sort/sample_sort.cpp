@@ -15,6 +15,7 @@
 #include "range_sort/block_distributor.hpp"
 #include "range_sort/integer_quick_sort.hpp"
 #include "range_sort/integer_sort.hpp"
+#include "range_sort/presorted.hpp"
 #include "range_sort/tuning.hpp"
 #include "runtime/engine.hpp"
 #include "scheduler/tuning.hpp"
@@ -41,6 +42,11 @@ class RangeSort {
     const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
     const std::size_t shares =
         std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
+    const auto sort_stragglers = [this](std::byte* stragglers, std::size_t count) {
+      sort_range(runtime_, stragglers, count, movable_, order_, plain_, options_);
+    };
+    if (shares > 1 && sort_presorted({runtime_, elements_, count_, movable_, order_, options_}, sort_stragglers))
+      return;
     if (plain_ && movable_.size > 2 && shares > 1 && runtime_.workers() <= tuning::max_integer_quick_sort_workers) {
       return integer_quick_sort(runtime_, {elements_, movable_.size, *plain_}, count_, shares, options_);
     }
@@ -173,7 +179,7 @@ class RangeSort {
   }
 
   void sort_in_place(std::size_t first, std::size_t count) {
-    if (count < 2) return;
+    if (count < 2 || order_.run_length({element(first), count}, false) == count) return;
     if (plain_) return Integers(elements_, movable_.size, *plain_).sort(first, first + count);
     RecordSorter& sorter = own_sorter();
     const std::span entries = sorter.sorted({element(first), count}, movable_.size);

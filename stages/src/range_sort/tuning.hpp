@@ -1,4 +1,5 @@
-// The tuning constants of `octad::sort`. `./run bench sort-u64 sort-rows sort-repeated` shows their effect.
+// The tuning constants of `octad::sort`. `./run bench sort-u64 sort-rows sort-repeated sort-ordered` shows their
+// effect.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,10 @@
 
 namespace octad::detail::tuning {
 
+/// This many places show whether a range is likely to be in order.
+inline constexpr std::size_t order_samples = 32;
+/// Merging stragglers back beats sorting the range if they are at most one of this many elements.
+inline constexpr std::size_t elements_per_straggler = 12;
 /// Integers are quick-sorted by vector code on up to this many workers. More workers would need too many passes through
 /// memory.
 inline constexpr unsigned max_integer_quick_sort_workers = 16;

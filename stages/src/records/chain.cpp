@@ -21,6 +21,7 @@ void Chain::append(Chain later) {
   std::ranges::move(later.pages, std::back_inserter(pages));
   count += later.count;
   bytes += later.bytes;
+  order = KeyOrder::unknown;
 }
 
 bool Chain::gather(Chain& more, std::size_t block_bytes) {

@@ -50,7 +50,9 @@ using Slices = std::vector<Slice>;
 
 std::size_t count_in(std::span<const Slice> slices);
 
-/// Records in order, on any number of pages.
+enum class KeyOrder { unknown, ascending, descending };
+
+/// Records one after the other, on any number of pages.
 struct Chain {
   void append(Chain later);
   /// Takes `more` if the two together are a little short of a block, so that they still fit one once their buckets are
@@ -62,6 +64,7 @@ struct Chain {
   std::vector<Page> pages;
   std::size_t count = 0;
   std::size_t bytes = 0;  ///< The size of the records and their strings.
+  KeyOrder order = KeyOrder::unknown;
 };
 
 /// Bump-allocates records on the pages of a chain, as MapCG does.

@@ -48,6 +48,13 @@ Records SliceInlet::advance(std::size_t skipped) {
   return {half, piece.count};
 }
 
+Chain copy_of(const Slices& slices, const RecordType& type, std::size_t bytes, Unit& unit) {
+  ChainWriter out(unit.memory(), type, bytes);
+  SliceInlet in(slices, type.size, unit);
+  for (Records piece = in.next(); piece.count != 0; piece = in.next()) out.write(piece);
+  return out.take();
+}
+
 bool ChainOutlet::flush_and_reserve(std::size_t bytes) {
   require_fit("a record", bytes, halves_.half_bytes());
   drain();

@@ -37,6 +37,9 @@ class SliceInlet final : public Inlet {
   Records upcoming_;
 };
 
+/// Copies records. Throws `Cancelled` once the job has stopped.
+Chain copy_of(const Slices& slices, const RecordType& type, std::size_t bytes, Unit& unit);
+
 /// Collects a kernel's records in a chain.
 class ChainOutlet final : private Outlet {
  public:

@@ -176,6 +176,7 @@ void Collector::lay_out(std::vector<Part> parts, const std::vector<std::size_t>&
     memory->pairs.append(std::move(part.pairs));
   }
   pages.emplace_back();
+  result.sorted = config_.options.sorted && !config_.shape.partitions;
   result.pages_and_end = std::move(pages);
   result.memory = std::move(memory);
 }

@@ -32,7 +32,6 @@ class MapOnlySink final : public BlockSink {
   void accept_run(Chain records, Unit& unit) override { next_.accept_run(std::move(records), unit); }
   void close(UnitId after, Unit& unit) override { next_.close(after, unit); }
   [[nodiscard]] bool backed_up() const override { return false; }
-  [[nodiscard]] std::size_t distinct_keys() const override { return 0; }
 
  private:
   const JobConfig& config_;

@@ -76,7 +76,7 @@ void SpillStage::group(Unit& unit, bool one_key) {
     grouper_->partition().close(closer.id(), closer);
     then([this](Unit& next) {
       grouped_records_ += round().count;
-      if (grouper_->grouping(0) == Grouping::sort) sorted_records_ += round().count;
+      if (grouper_->grouping({}) == Grouping::sort) sorted_records_ += round().count;
       take_next_round(next);
     });
   });

@@ -75,7 +75,7 @@ void SpillSwitch::execute(std::uint32_t ticket, Unit& unit) {
   --unwritten_;
 }
 
-Grouping SpillSwitch::grouping(std::size_t pairs) const {
+Grouping SpillSwitch::grouping(const PairCounts& pairs) const {
   return in_memory_ ? in_memory_->grouping(pairs) : spilled_.grouping();
 }
 

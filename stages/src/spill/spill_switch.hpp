@@ -29,10 +29,9 @@ class SpillSwitch final : public Stage, public BlockSink {
   void accept_run(Chain records, Unit& unit) override;
   void close(UnitId after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return unwritten_ != 0 || partition_.backed_up(); }
-  [[nodiscard]] std::size_t distinct_keys() const override { return partition_.distinct_keys(); }
 
   /// See `Router::grouping`.
-  [[nodiscard]] Grouping grouping(std::size_t pairs) const;
+  [[nodiscard]] Grouping grouping(const PairCounts& pairs) const;
   /// Writes a block that the partition stage was holding when the job began to spill.
   void execute(std::uint32_t ticket, Unit& unit) override;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <iterator>
 #include <octad/detail/bytes.hpp>
 #include <octad/detail/feed_spec.hpp>
 #include <octad/lines.hpp>
@@ -45,6 +46,21 @@ struct ElementAccess {
           // flushed.
           if constexpr (sizeof(T) >= 8) prefetch(elements + i, 4096);
           map(elements[i]);
+        });
+  }
+};
+
+/// The elements of a range that is not contiguous. An input range's `data` points at the whole range's first iterator.
+template <class Iterator>
+struct IteratorAccess {
+  using Item = std::iter_value_t<Iterator>;
+  [[gnu::always_inline]] static void for_each(const InputRange& range, const std::atomic<bool>& stopped, auto map) {
+    Iterator next =
+        *reinterpret_cast<const Iterator*>(range.data) + static_cast<std::iter_difference_t<Iterator>>(range.first);
+    count_while_running(
+        range.count, stopped, [&](std::size_t /*index*/) __attribute__((always_inline)) {
+          map(*next);
+          ++next;
         });
   }
 };

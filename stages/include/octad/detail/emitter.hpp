@@ -2,21 +2,28 @@
 // is full.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <octad/detail/job_traits.hpp>
 #include <octad/detail/lookup_cache_view.hpp>
+#include <octad/detail/row_kernels.hpp>
 #include <octad/detail/table.hpp>
 
 namespace octad::detail {
 
 /// One worker's totals for a job with `key_range`.
 struct DenseArray {
+  static constexpr std::size_t delayed_pairs = 32;
+  static constexpr std::size_t max_delayed_bytes = 64;
+
   std::byte* values = nullptr;
   bool* present = nullptr;
-  std::size_t size = 0;  ///< 0 if the job's range is too large for an array.
+  std::uint64_t* present_bits = nullptr;  ///< An array that is larger than the cache has these instead.
+  std::byte* ring = nullptr;              ///< It also has room for the delayed pairs.
+  std::size_t size = 0;                   ///< 0 if the job's range is too large for an array.
 };
 
 /// What `emit` writes to. Pairs go into a batch, or for some jobs straight into an array or a table. The compiled side
@@ -25,6 +32,8 @@ class MapOutlet : public Outlet {
  public:
   /// Lets `table` take one more record. Returns false if the job has stopped.
   virtual bool reserve_table_entry() = 0;
+  /// Asks that rows of this type may be written to `rows`. A worker allows only the first type that it meets.
+  virtual void open_rows(const RowKernels& kernels, const void* job) = 0;
   /// Fails the job, since a key lies outside its `key_range`.
   virtual void reject_key(std::uint64_t key, bool is_signed) = 0;
 
@@ -32,6 +41,8 @@ class MapOutlet : public Outlet {
   std::size_t key_range = 0;
   DenseArray dense;
   Table* table = nullptr;  ///< Only a job with `add` has one, since its values are too large to batch.
+  Outlet* rows = nullptr;  ///< Null in a job that must add each row at once.
+  const RowKernels* row_kernels = nullptr;
   LookupCacheView lookup_cache;
   std::uint64_t direct_pairs = 0;  ///< The pairs that did not pass through the batch.
 
@@ -53,26 +64,19 @@ template <class Job, class Value>
 template <class Job>
 inline constexpr bool uses_lookup_cache = Has_combine<Job> && !Has_add<Job> && !has_strings<ValueOfJob<Job>>;
 
-/// Changes a value that is in a table. If it then points at other strings, they are copied too.
-template <class Value>
-[[gnu::always_inline]] inline void update_in(const Table& table, Value& total, auto update) {
-  if constexpr (has_strings<Value>) {
-    const Value before = total;
-    update(total);
-    const auto moved = []<class Leaf>(const Leaf& a, const Leaf& b) {
-      if constexpr (String<Leaf>) return a.data() != b.data() || a.size() > b.size();
-      return false;
-    };
-    if (any_leaf(moved, std::as_const(total), before)) table.keep_strings(total);
-  } else {
-    update(total);
-  }
-}
+/// Where an `Emitter` puts pairs. One for an array serves nothing else, so that the loop calls nothing and keeps all
+/// that it needs in registers.
+enum class EmitTarget { batch, array, large_array };
 
-/// Its own failures stop the job rather than throw through the user's code. With `to_array` it serves only a dense
-/// array, so that the loop calls nothing and keeps all that it needs in registers.
-template <class Job, bool to_array = false>
+/// The pairs for a large array wait in a ring while their totals are prefetched, so that many cache misses overlap.
+/// That takes a quarter off a sum of a million keys.
+template <class Job>
+inline constexpr bool can_delay = !Has_add<Job> && sizeof(RecordOf<Job>) <= DenseArray::max_delayed_bytes;
+
+/// Its own failures stop the job rather than throw through the user's code.
+template <class Job, EmitTarget target = EmitTarget::batch>
 class Emitter {
+  static constexpr bool to_array = target != EmitTarget::batch;
   using Key = KeyOfJob<Job>;
   using Value = ValueOfJob<Job>;
   using Record = RecordOf<Job>;
@@ -86,6 +90,15 @@ class Emitter {
   [[gnu::always_inline]] ~Emitter() {
     outlet_.direct_pairs += direct_pairs_;
     if (stray_key_ != 0) outlet_.reject_key(stray_key_, std::is_signed_v<Key>);
+  }
+
+  /// Folds the pairs that are still delayed. No pair may follow.
+  [[gnu::always_inline]] void finish() {
+    if constexpr (target == EmitTarget::large_array) {
+      for (std::size_t pair = direct_pairs_ - std::min(direct_pairs_, DenseArray::delayed_pairs); pair != direct_pairs_;
+           ++pair)
+        fold_delayed(*place_in_ring(pair));
+    }
   }
 
   // The first two overloads are constexpr only so that nvcc lets an OCTAD_FN `map` call them.
@@ -125,6 +138,11 @@ class Emitter {
 
   template <class X>
   [[gnu::always_inline]] void add(const Key& key, const X& x) {
+    if constexpr (!to_array && TravelsAsRow<Job, X>) {
+      if (batches_rows(RowLoops<Job, X>::kernels)) [[likely]] {
+        return batch_row(RowOf<Job, X>{to_stored(key), x});
+      }
+    }
     const auto add_to = [&](Value& total) { job_.add(total, x); };
     const auto first = [&] {
       Value total{};
@@ -132,6 +150,21 @@ class Emitter {
       return total;
     };
     fold(key, first, add_to);
+  }
+
+  [[gnu::always_inline]] bool batches_rows(const RowKernels& kernels) {
+    if (outlet_.row_kernels == nullptr && outlet_.rows != nullptr) [[unlikely]] {
+      outlet_.open_rows(kernels, &job_);
+    }
+    return outlet_.row_kernels == &kernels;
+  }
+
+  [[gnu::always_inline]] void batch_row(const auto& row) {
+    if (!in_range(row.key)) return;
+    ++direct_pairs_;
+    Outlet& rows = *outlet_.rows;
+    if (const std::size_t bytes = record_bytes(row); rows.room.size() < bytes && !rows.flush_and_reserve(bytes)) return;
+    place(rows.room.records, rows.room.strings, row);
   }
 
   [[gnu::always_inline]] void fold(const auto& key, auto first, auto update) {
@@ -147,6 +180,7 @@ class Emitter {
       stray_key_ = index;
       return;
     }
+    if constexpr (target == EmitTarget::large_array) return delay(Record{static_cast<Key>(index), first()});
     ++direct_pairs_;
     Value* const total = reinterpret_cast<Value*>(dense_.values) + index;
     if (dense_.present[index]) [[likely]] {
@@ -154,6 +188,31 @@ class Emitter {
     }
     ::new (total) Value(first());
     dense_.present[index] = true;
+  }
+
+  [[nodiscard, gnu::always_inline]] Record* place_in_ring(std::size_t pair) const {
+    return reinterpret_cast<Record*>(dense_.ring) + pair % DenseArray::delayed_pairs;
+  }
+
+  [[gnu::always_inline]] void delay(const Record& record) {
+    prefetch(dense_.values, static_cast<std::size_t>(record.key) * sizeof(Value));
+    Record* const place = place_in_ring(direct_pairs_);
+    if (direct_pairs_ >= DenseArray::delayed_pairs) [[likely]] {
+      fold_delayed(*place);
+    }
+    ::new (place) Record(record);
+    ++direct_pairs_;
+  }
+
+  [[gnu::always_inline]] void fold_delayed(const Record& record) {
+    const auto index = static_cast<std::size_t>(record.key);
+    Value* const total = reinterpret_cast<Value*>(dense_.values) + index;
+    std::uint64_t& bits = dense_.present_bits[index / 64];
+    if ((bits >> index % 64 & 1) != 0) [[likely]] {
+      return combine_into(job_, *total, record.value);
+    }
+    ::new (total) Value(record.value);
+    bits |= std::uint64_t{1} << index % 64;
   }
 
   [[gnu::always_inline]] void fold_by_hash(const Stored<Key>& stored, auto first, auto update) {
@@ -207,7 +266,7 @@ class Emitter {
         });
   }
 
-  [[gnu::always_inline]] bool in_range([[maybe_unused]] const Key& key) {
+  [[gnu::always_inline]] bool in_range([[maybe_unused]] const auto& key) {
     if constexpr (Has_key_range<Job>) {
       if (const auto index = static_cast<std::uint64_t>(key); index >= outlet_.key_range) [[unlikely]] {
         outlet_.reject_key(index, std::is_signed_v<Key>);

@@ -72,12 +72,22 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
     return 0;
   }
 
-  void drain([[maybe_unused]] const DenseArray& dense, [[maybe_unused]] Outlet& outlet) const final {
+  void drain([[maybe_unused]] std::span<const DenseArray> arrays, [[maybe_unused]] std::size_t first,
+             [[maybe_unused]] std::size_t last, [[maybe_unused]] Outlet& outlet) const final {
     if constexpr (is_dense) {
+      auto* const totals = reinterpret_cast<Value*>(arrays.front().values);
+      bool* const present = arrays.front().present;
+      for (const DenseArray other : arrays.subspan(1)) {
+        for (std::size_t key = first; key < last; ++key) {
+          if (!other.present[key]) continue;
+          const Value& value = reinterpret_cast<const Value*>(other.values)[key];
+          std::exchange(present[key], true) ? combine_into(job_, totals[key], value)
+                                            : void(::new (totals + key) Value(value));
+        }
+      }
       Appender out(outlet);
-      const auto* const totals = reinterpret_cast<const Value*>(dense.values);
-      for (std::size_t key = 0; key < dense.size; ++key) {
-        if (dense.present[key]) out.append(Record{static_cast<Key>(key), totals[key]});
+      for (std::size_t key = first; key < last; ++key) {
+        if (present[key]) out.append(Record{static_cast<Key>(key), totals[key]});
       }
     }
   }
@@ -149,9 +159,9 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
       label(record, table.upsert<Record>(record.key, probe, found, make));
     };
     if (Has_combine<Job> && table.settled && records.size() >= 2 * prefetch_lead) {
-      if constexpr (Has_combine<Job>) look_up_known(job_, table, records, upcoming, known, other);
+      if constexpr (Has_combine<Job>) look_up_known<Record>(job_, table, records, upcoming, known, other);
     } else {
-      look_up(job_, table, records, upcoming, known, other);
+      look_up<Record>(job_, table, records, upcoming, known, other);
     }
     shared.size = table.size;
   }
@@ -161,7 +171,7 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
                    std::size_t count) const final {
     if constexpr (Has_combine<Job>) {
       const Table table = shared;
-      look_up(
+      look_up<Record>(
           job_, table, Records{records, std::exchange(count, 0)}.as<Record>(), records,
           [&](const Record& record, std::uint32_t group)
               __attribute__((always_inline)) { fold_into(table, *table.record<Record>(group), record); },
@@ -175,6 +185,16 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
   void add_to_cache([[maybe_unused]] const LookupCacheView& lookup_cache, [[maybe_unused]] std::size_t first,
                     [[maybe_unused]] std::size_t last) const final {
     if constexpr (uses_lookup_cache<Job>) lookup_cache.add(job_, first, last);
+  }
+
+  std::size_t fold_neighbours([[maybe_unused]] std::byte* batch, std::size_t count) const final {
+    if constexpr (Has_combine<Job>) {
+      const std::span<const Record> records = Records{batch, std::exchange(count, 0)}.as<Record>();
+      Folder folder(job_, [&](const Record& record) { ::new (batch + count++ * sizeof record) Record(record); });
+      for (const Record& record : records) folder.put(record);
+      folder.finish();
+    }
+    return count;
   }
 
   void gather(std::span<const SortEntry> entries, Outlet& outlet) const final {
@@ -206,12 +226,15 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
                      [[maybe_unused]] const std::atomic<bool>& stopped) const final {
     Appender out(outlet);
     std::size_t groups = 0;
-    const auto finish = [&](const Stored<Key>& key, std::span<const Value> values) {
+    const auto finish = [&](const Stored<Key>& key, std::span<Value> values) {
       ++groups;
       if (!Has_reduce<Job> || !stopped.load(std::memory_order_relaxed)) reduce_group(from_stored(key), values, out);
     };
     if constexpr (Has_combine<Job> || !Has_reduce<Job>) {
-      Folder folder(job_, [&finish](const Record& record) { finish(record.key, std::span(&record.value, 1)); });
+      Folder folder(job_, [&finish](const Record& record) {
+        // If there is a `reduce` that might change it, the record is the folder's own copy.
+        finish(record.key, std::span(const_cast<Value*>(&record.value), 1));
+      });
       for (Cursor records(in); records.ready(); ++records.next) folder.put(*records.next);
       folder.finish();
     } else {
@@ -281,11 +304,11 @@ class JobKernels : public RecordKernels<RecordOf<Job>> {
         bytes += sizeof(Value);
         ++records.next;
       } while (records.ready() && key_equal(records.next->key, key));
-      finish(key, std::span(reinterpret_cast<const Value*>(values.data()), bytes / sizeof(Value)));
+      finish(key, std::span(reinterpret_cast<Value*>(values.data()), bytes / sizeof(Value)));
     }
   }
 
-  [[gnu::always_inline]] void reduce_group(const Key& key, std::span<const Value> values, Appender& result) const {
+  [[gnu::always_inline]] void reduce_group(const Key& key, ValuesOf<Job> values, Appender& result) const {
     if constexpr (ReducesToMany<Job>) {
       Out<Key, Reduced<Job>> out(key, result);
       job_.reduce(key, values, out);

@@ -60,11 +60,6 @@ concept CanGiveKeyRange = requires(const Job& job) {
   { job.key_range() } -> std::convertible_to<std::size_t>;
 };
 
-template <class Job>
-concept ReducesToOne = requires(const Job& job, const KeyOfJob<Job>& key, std::span<const ValueOfJob<Job>> values) {
-  requires std::move_constructible<std::remove_cvref_t<decltype(job.reduce(key, values))>>;
-};
-
 /// The `out` of a `reduce` that has an `Output`.
 template <class Key, class Output>
 class Out {
@@ -78,9 +73,27 @@ class Out {
   Appender& result_;
 };
 
+template <class Job, class Values>
+concept ReturnsFor = requires(const Job& job, const KeyOfJob<Job>& key, Values values) {
+  requires std::move_constructible<std::remove_cvref_t<decltype(job.reduce(key, values))>>;
+};
+
+template <class Job, class Values>
+concept OutputsFor = requires(const Job& job, const KeyOfJob<Job>& key, Values values,
+                              Out<KeyOfJob<Job>, typename Job::Output>& out) { job.reduce(key, values, out); };
+
 template <class Job>
-concept ReducesToMany = requires(const Job& job, const KeyOfJob<Job>& key, std::span<const ValueOfJob<Job>> values,
-                                 Out<KeyOfJob<Job>, typename Job::Output>& out) { job.reduce(key, values, out); };
+concept ReducesConstants =
+    OutputsFor<Job, std::span<const ValueOfJob<Job>>> || ReturnsFor<Job, std::span<const ValueOfJob<Job>>>;
+
+/// What `reduce` is given. It may reorder values that it does not take as constants.
+template <class Job>
+using ValuesOf = std::span<std::conditional_t<ReducesConstants<Job>, const ValueOfJob<Job>, ValueOfJob<Job>>>;
+
+template <class Job>
+concept ReducesToOne = ReturnsFor<Job, ValuesOf<Job>>;
+template <class Job>
+concept ReducesToMany = OutputsFor<Job, ValuesOf<Job>>;
 
 template <class Job>
 struct ReducedOf {
@@ -94,7 +107,7 @@ template <ReducesToOne Job>
   requires(!ReducesToMany<Job>)
 struct ReducedOf<Job> {
   using type = std::remove_cvref_t<decltype(std::declval<const Job&>().reduce(std::declval<const KeyOfJob<Job>&>(),
-                                                                              std::span<const ValueOfJob<Job>>{}))>;
+                                                                              ValuesOf<Job>{}))>;
 };
 
 /// The type of a result's values.

@@ -53,8 +53,7 @@ struct HashSample {
 /// one virtual call for a batch of records. Everything else is compiled once, in the library.
 class Kernels {
  public:
-  /// Records are hashed and looked up this many at a time.
-  static constexpr std::size_t max_batch = 256;
+  static constexpr std::size_t max_batch = Table::max_batch;
 
   Kernels() = default;
   Kernels(const Kernels&) = delete;
@@ -68,8 +67,8 @@ class Kernels {
   virtual void map(std::size_t feed, const InputRange& range, MapOutlet& out) const = 0;
   /// Empty for a job that runs only on the CPU.
   [[nodiscard]] virtual DevicePrograms device_programs() const = 0;
-  /// Appends the array's totals as records.
-  virtual void drain(const DenseArray& dense, Outlet& out) const = 0;
+  /// Appends, in order, a record for each key from `first` to `last` that any of the arrays has. It changes the first.
+  virtual void drain(std::span<const DenseArray> arrays, std::size_t first, std::size_t last, Outlet& out) const = 0;
 
   virtual void hash(Records records, std::uint64_t seed, std::uint64_t* hashes) const = 0;
   /// Calls the job's own `partition` for each record.
@@ -98,7 +97,9 @@ class Kernels {
   /// See `LookupCacheView::add`.
   virtual void add_to_cache(const LookupCacheView& lookup_cache, std::size_t first, std::size_t last) const = 0;
 
-  // `gather` and `merge` combine neighbours with equal keys, if the job has `combine`.
+  // These three combine neighbours with equal keys, if the job has `combine`.
+  /// Works in place, on at least one record, and returns how many are left.
+  virtual std::size_t fold_neighbours(std::byte* records, std::size_t count) const = 0;
   virtual void gather(std::span<const SortEntry> entries, Outlet& out) const = 0;
   /// Among equal keys, those of `left` come first.
   virtual void merge(Inlet& left, Inlet& right, Outlet& out) const = 0;

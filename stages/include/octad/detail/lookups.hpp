@@ -8,8 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <octad/detail/emitter.hpp>
-#include <octad/detail/kernels.hpp>
+#include <octad/detail/job_traits.hpp>
 #include <octad/detail/table.hpp>
 #include <octad/detail/window.hpp>
 #include <span>
@@ -32,9 +31,10 @@ template <class Record>
 }
 
 /// Calls `known(record, index)` for each record whose key it finds at the first try, and `other(record, probe,
-/// vacancy)` for the rest. `other` may add to the table. The records of one key keep their order.
-template <class Record>
-[[gnu::always_inline]] inline void look_up(const auto& job, const Table& table, std::span<const Record> all,
+/// vacancy)` for the rest. `other` may add to the table. The records of one key keep their order. They need
+/// not be the table's `Record`s, only have its keys.
+template <class Record, class Row>
+[[gnu::always_inline]] inline void look_up(const auto& job, const Table& table, std::span<const Row> all,
                                            const std::byte* upcoming, auto known, auto other) {
   Window<window_records> window;
   for (std::size_t first = 0; first < all.size(); first += window_records) {
@@ -44,7 +44,7 @@ template <class Record>
     window.pad(records.size());
     RecordSet tagged = 0;
     for (std::size_t index = 0; index < records.size(); index += window_lanes) {
-      fetch_upcoming<Record>(upcoming, first + index);
+      fetch_upcoming<Row>(upcoming, first + index);
       tagged |= RecordSet{window.inspect<Record>(table, index)} << index;
     }
     const RecordSet present = ~RecordSet{0} >> (window_records - records.size());
@@ -69,17 +69,17 @@ inline constexpr std::size_t prefetch_lead = 24;
 /// Does what `look_up` does, for a table that is not empty and gets few new keys, and for at least two leads of
 /// records. Since it can afford to branch on each record, its three steps share one loop, and the cache misses come
 /// evenly instead of in bursts. That takes a tenth to a fifth off a sum of 100,000 keys.
-template <class Record>
-[[gnu::always_inline]] inline void look_up_known(const auto& job, const Table& table, std::span<const Record> records,
+template <class Record, class Row>
+[[gnu::always_inline]] inline void look_up_known(const auto& job, const Table& table, std::span<const Row> records,
                                                  const std::byte* upcoming, auto known, auto other) {
-  Window<Kernels::max_batch> window;
-  std::array<std::uint16_t, Kernels::max_batch> others;
+  Window<Table::max_batch> window;
+  std::array<std::uint16_t, Table::max_batch> others;
   std::size_t other_count = 0;
   const auto aim = [&](std::size_t index) __attribute__((always_inline)) {
     window.aim(table, index, hash_of(job, records[index].key, table.seed));
   };
   const auto inspect = [&](std::size_t first) __attribute__((always_inline)) {
-    fetch_upcoming<Record>(upcoming, first);
+    fetch_upcoming<Row>(upcoming, first);
     window.inspect<Record>(table, first);
   };
   const auto settle = [&](std::size_t index) __attribute__((always_inline)) {

@@ -46,20 +46,24 @@ class MapKernels final : public JobKernels<typename GroupingPart<Job>::type> {
   explicit MapKernels(const Job&& job) = delete;
 
   void map(std::size_t feed, const InputRange& range, MapOutlet& out) const override {
+    if constexpr (Base::is_dense && can_delay<Job>) {
+      constexpr std::array to_large_array{&map_items<Access, EmitTarget::large_array>...};
+      if (out.dense.present_bits != nullptr) return to_large_array[feed](job_, range, out);
+    }
     if constexpr (Base::is_dense) {
-      constexpr std::array to_array{&map_items<Access, true>...};
+      constexpr std::array to_array{&map_items<Access, EmitTarget::array>...};
       if (out.dense.size != 0) return to_array[feed](job_, range, out);
     }
-    constexpr std::array kernels{&map_items<Access, false>...};
+    constexpr std::array kernels{&map_items<Access, EmitTarget::batch>...};
     kernels[feed](job_, range, out);
   }
 
   [[nodiscard]] DevicePrograms device_programs() const override { return device_programs_of<Access...>(job_); }
 
  private:
-  template <class FeedAccess, bool to_array>
+  template <class FeedAccess, EmitTarget target>
   static void map_items(const Job& job, const InputRange& range, MapOutlet& out) {
-    Emitter<Job, to_array> emit(job, out);
+    Emitter<Job, target> emit(job, out);
     using Item = typename FeedAccess::Item;
     if constexpr (MapsRuns<Job, FeedAccess>) {
       job.map_on_cpu(std::span(reinterpret_cast<const Item*>(range.data), range.count), emit);
@@ -75,6 +79,7 @@ class MapKernels final : public JobKernels<typename GroupingPart<Job>::type> {
             }
           });
     }
+    emit.finish();
   }
 
   const Job& job_;

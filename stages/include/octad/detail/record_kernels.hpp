@@ -14,14 +14,6 @@ template <class Key, class Value>
   place(room.records, room.strings, record);
 }
 
-[[gnu::always_inline]] inline void append_to(Outlet& outlet, const auto& record) {
-  if (const std::size_t bytes = record_bytes(record); outlet.room.size() < bytes) [[unlikely]] {
-    outlet.flush_and_reserve(bytes);
-  }
-  prefetch(outlet.room.records, 512);
-  place(outlet.room.records, outlet.room.strings, record);
-}
-
 /// The kernels that depend on Key and Value alone, so that jobs with the same types share them.
 template <class Record>
 class RecordKernels : public Kernels {

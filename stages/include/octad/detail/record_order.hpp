@@ -21,8 +21,11 @@ class RecordOrder {
  public:
   [[nodiscard]] virtual bool less(const std::byte* a, const std::byte* b) const = 0;
   [[nodiscard]] virtual bool by_digits() const = 0;
+  /// How many of the records, from the first on, are in order, or in reverse order. There must be some.
+  [[nodiscard]] virtual std::size_t run_length(Records records, bool reversed) const = 0;
 
-  // An order by digits implements these three.
+  // An order by digits implements these four.
+  [[nodiscard]] virtual bool has_one_digit() const { return false; }
   virtual void load_first_digits(Records /*records*/, std::uint64_t* /*digits*/) const {}
   virtual void load_digits(std::span<SortEntry> /*entries*/, std::size_t /*depth*/) const {}
   [[nodiscard]] virtual std::size_t digit_count(const std::byte* /*record*/) const { return 0; }
@@ -45,6 +48,18 @@ const Record& record_at(const std::byte* address) {
   return *reinterpret_cast<const Record*>(address);
 }
 
+template <class Record>
+std::size_t run_length_in(const auto& order, Records records, bool reversed) {
+  const std::size_t later = reversed ? 0 : sizeof(Record);
+  const std::byte* pair = records.data;
+  std::size_t length = 1;
+  for (; length != records.count && !order.less(pair + later, pair + sizeof(Record) - later); ++length) {
+    prefetch(pair, 4096);
+    pair += sizeof(Record);
+  }
+  return length;
+}
+
 /// An order by a comparison. Neither of its loops branches on one, and neither leaves its arrays whatever `Less`
 /// answers.
 template <class Record, class Less>
@@ -56,6 +71,9 @@ class ComparisonOrder final : public RecordOrder {
     return less_(record_at<Record>(a), record_at<Record>(b));
   }
   [[nodiscard]] bool by_digits() const override { return false; }
+  [[nodiscard]] std::size_t run_length(Records records, bool reversed) const override {
+    return run_length_in<Record>(*this, records, reversed);
+  }
 
   std::size_t split(std::span<SortEntry> entries, SortEntry* spare, const std::byte* pivot,
                     bool or_equal) const override {
@@ -95,7 +113,13 @@ class DigitOrder final : public RecordOrder {
     return Descending ? key_less(key(b), key(a)) : key_less(key(a), key(b));
   }
   [[nodiscard]] bool by_digits() const override { return true; }
+  [[nodiscard]] std::size_t run_length(Records records, bool reversed) const override {
+    return run_length_in<Record>(*this, records, reversed);
+  }
 
+  [[nodiscard]] bool has_one_digit() const override {
+    return Scalar<std::remove_cvref_t<std::invoke_result_t<KeyOf&, const Record&>>>;
+  }
   void load_first_digits(Records records, std::uint64_t* digits) const override {
     for (const Record& record : records.as<Record>()) {
       prefetch(&record, 4096);

@@ -72,6 +72,14 @@ template <class Record>
   own_strings(placed->value, strings);
 }
 
+[[gnu::always_inline]] inline void append_to(Outlet& outlet, const auto& record) {
+  if (const std::size_t bytes = record_bytes(record); outlet.room.size() < bytes) [[unlikely]] {
+    outlet.flush_and_reserve(bytes);
+  }
+  prefetch(outlet.room.records, 512);
+  place(outlet.room.records, outlet.room.strings, record);
+}
+
 /// Writes to an outlet, with its room in registers.
 class Appender {
  public:

@@ -25,6 +25,8 @@ struct Probe {
 /// record's number (from 1) within `mask` and a tag above it. A group fills from its first slot.
 struct Table {
   static constexpr std::uint32_t group = 4;
+  /// Records are hashed and looked up this many at a time.
+  static constexpr std::size_t max_batch = 256;
 
   std::uint32_t* slots = nullptr;
   std::byte* records = nullptr;
@@ -49,7 +51,8 @@ struct Table {
   template <class Record>
   void prefetch_record(std::size_t index) const {
     prefetch(records, index * sizeof(Record));
-    constexpr bool may_span_lines = max_record_alignment % sizeof(Record) != 0;
+    constexpr bool may_span_lines =
+        max_record_alignment % sizeof(Record) != 0 && sizeof(Record) < 4 * max_record_alignment;
     if constexpr (may_span_lines) prefetch(records, (index + 1) * sizeof(Record) - 1);
   }
 
@@ -121,5 +124,21 @@ struct Table {
     }
   }
 };
+
+/// Changes a value that is in a table. If it then points at other strings, they are copied too.
+template <class Value>
+[[gnu::always_inline]] inline void update_in(const Table& table, Value& total, auto update) {
+  if constexpr (has_strings<Value>) {
+    const Value before = total;
+    update(total);
+    const auto moved = []<class Leaf>(const Leaf& a, const Leaf& b) {
+      if constexpr (String<Leaf>) return a.data() != b.data() || a.size() > b.size();
+      return false;
+    };
+    if (any_leaf(moved, std::as_const(total), before)) table.keep_strings(total);
+  } else {
+    update(total);
+  }
+}
 
 }  // namespace octad::detail

@@ -3,16 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <octad/detail/bytes.hpp>
+#include <octad/padded_view.hpp>
 #include <string_view>
 
 namespace octad::detail {
-
-/// A string from whose start `min_readable` bytes may be read, however short it is.
-struct PaddedView : std::string_view {
-  static constexpr std::size_t min_readable = 16;
-
-  explicit constexpr PaddedView(std::string_view text) : std::string_view(text) {}
-};
 
 /// How a string key is stored: up to 15 bytes in place, where they hash and compare as two words; else a pointer.
 class Text {

@@ -146,6 +146,15 @@ ElementItems<T> stage_feed(ElementAccess<T>, const auto& /*job*/, const InputRan
   return {};
 }
 
+template <class Iterator, class Item = std::iter_value_t<Iterator>>
+ElementItems<Item> stage_feed(IteratorAccess<Iterator>, const auto& /*job*/, const InputRange& range,
+                              BatchWriter& batch) {
+  IteratorAccess<Iterator>::for_each(range, std::atomic<bool>(), [&](const Item& item) {
+    ElementItems<Item>::stage({reinterpret_cast<const char*>(&item), sizeof item}, batch);
+  });
+  return {};
+}
+
 // Only a feed's last block can be short, and that block also ends its batch. So a kernel finds any block by its index.
 template <class T>
 BlockItems<T> stage_feed(BlockAccess<T>, const auto& /*job*/, const InputRange& range, BatchWriter& batch) {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "algorithms/run_finder.hpp"
+#include "job/job_config.hpp"
+#include "map/block_builder.hpp"
+#include "map/trial_pace.hpp"
+
+namespace octad::detail {
+
+/// Sort grouping's early work on one worker's batches. It combines neighbours that have equal keys. And while the keys
+/// come in order or in reverse order, but for a few stragglers, it keeps them as runs that will need no sorting.
+class RunBuilder {
+ public:
+  RunBuilder(const JobConfig& config, BlockBuilder& next, Memory memory);
+
+  /// Takes what it can of a batch. It moves the other records to the front, and returns their number.
+  std::size_t take(std::byte* batch, std::size_t count);
+  /// Passes on the run that it holds.
+  void drain();
+
+ private:
+  std::size_t fold_neighbours(std::byte* batch, std::size_t count);
+  bool start_run(Records batch);
+  std::size_t extend_run(std::byte* batch, std::size_t count);
+
+  const JobConfig& config_;
+  BlockBuilder& next_;
+  const bool folds_;
+  TrialPace folding_;
+  std::size_t single_batches_ = 0;  // The batches in a row that had one key, or changed it once.
+
+  std::size_t runs_left_;  // How many more runs may end in disorder before it stops looking for them.
+  TrialPace finding_;
+  RunFinder finder_;
+  std::vector<IndexRange> found_;  // The current batch's part of the run.
+  ChainWriter run_;
+  const std::byte* last_ = nullptr;    // The run's last record.
+  const std::byte* recent_ = nullptr;  // The first record that the last batch added to it.
+};
+
+}  // namespace octad::detail
