@@ -5,6 +5,8 @@ find_package(nlohmann_json REQUIRED)
 # Code that runs while a clock does is fully optimised.
 add_library(octad_timed OBJECT)
 octad_add_folders(octad_timed timing synthetic measure tasks)
+# Its eighteen jobs take long to compile, and seldom change.
+set_source_files_properties(synthetic/job_forms.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(octad_CUDA)
   octad_cuda_sources(octad_timed synthetic/kernels.cu)
 endif()

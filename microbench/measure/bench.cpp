@@ -1,7 +1,9 @@
 #include "measure/bench.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <octad/octad.hpp>
+#include <random>
 
 #include "jobs/runner/devices.hpp"
 #include "runtime/engine.hpp"
@@ -14,12 +16,34 @@ namespace {
 /// many seconds.
 constexpr double longest_warm_up = 2;
 
-auto job_for(const Workload& workload) {
+SyntheticJob job_for(const Workload& workload) {
   SyntheticJob job;
   job.groups = workload.data.groups();
   job.map_rounds = rounds_for(workload.map_intensity);
   job.reduce_rounds = rounds_for(workload.reduce_intensity);
-  return apps::on_devices(job, workload.opencl);
+  job.multiplier = workload.data.key_multiplier();
+  return job;
+}
+
+// Each step of Newton's iteration doubles the bits that are right, and an odd number is its own inverse in the lowest
+// three.
+std::uint64_t inverse_of(std::uint64_t odd) {
+  std::uint64_t inverse = odd;
+  for (int step = 0; step < 5; ++step) inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
+std::pair<Stats, Trace> run_job(Runtime& runtime, const Workload& workload, const SyntheticJob& job,
+                                std::span<const Record> records, const RunOptions& options, Digest& digest) {
+  if (!workload.is_portable()) {
+    const auto add = [&, inverse = inverse_of(job.multiplier)](std::uint64_t word, std::uint64_t total) {
+      digest.add({word, word * inverse}, total);
+    };
+    return run_form(workload.job, {runtime, job, workload.data.pairs_in_row(), records, options, add});
+  }
+  const auto result = run(runtime, apps::on_devices(job, workload.opencl), records, options);
+  for (const auto& [key, value] : result) digest.add(key, value);
+  return {result.stats(), result.trace()};
 }
 
 Measurement summary_of(std::vector<Measurement> runs) {
@@ -59,12 +83,17 @@ void Bench::measure(std::span<Study> studies) {
   bar_.wipe();
 }
 
-// The points take turns, so that a noisy spell slows them alike.
+// The points take turns, so that a noisy spell slows them alike. They go in a new order in each round, since each
+// leaves the caches and the allocator in its own state.
 void Bench::measure_in_turn(std::span<Point> points) {
   std::vector<std::vector<Measurement>> runs(points.size());
   std::vector<bool> warm_up_verified(points.size());
+  std::vector<std::size_t> order(points.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::minstd_rand random(repeats_);
   for (unsigned round = 0; round <= repeats_; ++round) {
-    for (std::size_t i = 0; i < points.size(); ++i) {
+    if (round != 0) std::ranges::shuffle(order, random);
+    for (const std::size_t i : order) {
       if (runs[i].size() == repeats_) continue;
       Measurement run = run_once(points[i].workload);
       if (round == 0) warm_up_verified[i] = run.verified;
@@ -82,13 +111,13 @@ void Bench::measure_in_turn(std::span<Point> points) {
 
 Measurement Bench::run_once(const Workload& workload) {
   const DataSet& data = data_for(workload);
-  const auto result = run(runtime_for(workload), job_for(workload), data.records, workload.settings.run);
   Digest digest;
-  for (const auto& [key, value] : result) digest.add(key, value);
-  return {.stats = result.stats(),
-          .trace = result.trace(),
+  const auto [stats, trace] =
+      run_job(runtime_for(workload), workload, job_for(workload), data.records, workload.settings.run, digest);
+  return {.stats = stats,
+          .trace = trace,
           .checksum = digest.checksum,
-          .verified = digest == data.expected && result.stats().pairs == data.shape.pairs()};
+          .verified = digest == data.expected && stats.pairs == data.shape.pairs()};
 }
 
 // Times map with its emitting switched off. If map computes much, a sixteenth of the input is timed and the result is
@@ -96,9 +125,11 @@ Measurement Bench::run_once(const Workload& workload) {
 double Bench::map_alone_seconds(const Workload& workload) {
   const std::span records = data_for(workload).records;
   const std::span sample = records.first(workload.map_intensity < 1 ? records.size() : records.size() / 16 + 1);
-  auto silent = job_for(workload);
+  SyntheticJob silent = job_for(workload);
   silent.pair_mask = 0;
-  const Stats stats = run(runtime_for(workload), silent, sample, {.backend = Backend::cpu}).stats();
+  Digest nothing;
+  const Stats stats =
+      run_job(runtime_for(workload), workload, silent, sample, {.backend = Backend::cpu}, nothing).first;
   const double scale = static_cast<double>(records.size()) / static_cast<double>(sample.size());
   return scale * stats.seconds * stats.workers * stats.breakdown.map;
 }

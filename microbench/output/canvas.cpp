@@ -28,8 +28,9 @@ void Canvas::upright_text(Position at, std::string_view words) {
                            at.x + 4.5, at.y, escaped(words));
 }
 
-void Canvas::line(std::span<const Position> points, std::string_view colour, double width) {
-  elements_ += fmt::format("<polyline fill='none' stroke='{}' stroke-width='{}' points='", colour, width);
+void Canvas::line(std::span<const Position> points, std::string_view colour, double width, bool dashed) {
+  elements_ += fmt::format("<polyline fill='none' stroke='{}' stroke-width='{}'{} points='", colour, width,
+                           dashed ? " stroke-dasharray='3 5'" : "");
   for (const Position& point : points) elements_ += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
   elements_ += "'/>\n";
 }
@@ -47,16 +48,17 @@ void Canvas::box(Position corner, double width, double height, std::string_view 
 
 std::string Canvas::finish(double y, std::span<const Key> legend) {
   constexpr double margin = 16;
+  const double width = std::max(width_, 2 * margin + 1.1 * width_of(title_));
   double x = margin;
   for (const auto& [name, colour] : legend) {
-    const double width = 28 + width_of(name);
-    if (x != margin && x + width > width_) {
+    const double key_width = 28 + width_of(name);
+    if (x != margin && x + key_width > width) {
       x = margin;
       y += line_height;
     }
     box({x, y - 6}, 12, 12, colour);
     text({x + 16, y}, name, Anchor::start);
-    x += width;
+    x += key_width;
   }
   return fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' role='img' width='{0:.0f}' height='{1:.0f}' viewBox='0 0 {0:.0f} "
@@ -64,7 +66,7 @@ std::string Canvas::finish(double y, std::span<const Key> legend) {
       "font-family='sans-serif' font-size='13' fill='#222'>\n<title>{2}</title>\n"
       "<rect width='100%' height='100%' fill='white'/>\n<text x='{3}' y='22' "
       "font-weight='bold'>{2}</text>\n{4}</svg>\n",
-      width_, y + line_height, title_, margin, elements_);
+      width, y + line_height, title_, margin, elements_);
 }
 
 }  // namespace octad::microbench

@@ -30,7 +30,7 @@ class Canvas {
   /// `at` is level with the middle of the letters.
   void text(Position at, std::string_view words, Anchor anchor = Anchor::middle);
   void upright_text(Position at, std::string_view words);
-  void line(std::span<const Position> points, std::string_view colour, double width = 1);
+  void line(std::span<const Position> points, std::string_view colour, double width = 1, bool dashed = false);
   void line(Position from, Position to, std::string_view colour);
   void dot(Position at, std::string_view colour);
   void box(Position corner, double width, double height, std::string_view colour, double opacity = 1);

@@ -102,14 +102,19 @@ std::string LineChart::svg() const {
 
   std::vector<Canvas::Key> legend;
   for (const Series& line : series) {
-    const std::string_view colour = palette.at(static_cast<std::size_t>(&line - series.data()) % palette.size());
+    const auto number = static_cast<std::size_t>(&line - series.data());
+    const std::string_view colour = palette.at(number % palette.size());
+    // Lines often coincide, as auto's does with the faster one's. So each is moved aside a little, and auto's is
+    // dashed.
+    const double aside = (static_cast<double>(number) - static_cast<double>(series.size() - 1) / 2) * 15 /
+                         static_cast<double>(series.size());
     std::vector<Position> points;
     for (const Sample& sample : line.samples) {
-      const Position at = points.emplace_back(Position{x_of(points.size()), y_of(sample.value)});
+      const Position at = points.emplace_back(Position{x_of(points.size()) + aside, y_of(sample.value)});
       canvas.line({at.x, y_of(sample.least)}, {at.x, y_of(sample.most)}, colour);
       canvas.dot(at, colour);
     }
-    canvas.line(points, colour, 2);
+    canvas.line(points, colour, 2, line.name.ends_with("auto"));
     if (!line.name.empty()) legend.push_back({line.name, colour});
   }
   return canvas.finish(bottom + 58, legend);

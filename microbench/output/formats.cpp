@@ -4,10 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iomanip>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "cli/report.hpp"
 #include "output/table.hpp"
+#include "runtime/engine.hpp"
 #include "study/verdicts.hpp"
 
 namespace octad::microbench {
@@ -23,6 +26,12 @@ Json json_of(const Point& point) {
            {"fan_in", workload.data.fan_in},
            {"input_size", workload.data.input_size},
            {"skew", workload.data.skew},
+           {"input_order", input_order_names.at(static_cast<std::size_t>(workload.data.order))},
+           {"key", key_names.at(static_cast<std::size_t>(workload.job.key))},
+           {"value_size", workload.job.value_size},
+           {"combine", no_or_yes.at(workload.job.combines ? 1 : 0)},
+           {"memory", workload.settings.run.memory},
+           {"requested_partitions", workload.settings.run.partitions},
            {"requested_grouping", apps::name_of(workload.settings.run.grouping)},
            {"local_store", workload.settings.runtime.local_store},
            {"order", order_names.at(workload.settings.run.sorted ? 1 : 0)},
@@ -38,11 +47,14 @@ Json json_of(const Point& point) {
 }
 
 Json json_of(std::span<const Study> studies) {
+  Runtime runtime;
+  const std::string machine = engine_of(runtime).machine();
   Json rows = Json::array();
   for (const Study& study : studies) {
     const std::vector comparisons = study.compares ? comparisons_of(study) : std::vector<GroupingComparison>{};
     for (std::size_t i = 0; i < study.points.size(); ++i) {
       Json row = json_of(study.points[i]);
+      row.update(Json{{"machine", machine}, {"version", OCTAD_VERSION}});
       if (studies.size() > 1) row["study"] = study.title;
       if (study.compares)
         row.update(Json{{"winner", comparisons[i / 3].winner()}, {"auto_gap", comparisons[i / 3].auto_gap()}});
@@ -52,7 +64,14 @@ Json json_of(std::span<const Study> studies) {
   return rows;
 }
 
-// No cell needs quoting, since no text that the commands write holds a comma or a quote.
+std::string csv_cell(const Json& cell) {
+  const std::string text = cell.is_string() ? cell.get<std::string>() : cell.dump();
+  if (text.find_first_of(",\"") == std::string::npos) return text;
+  std::ostringstream quoted;
+  quoted << std::quoted(text, '"', '"');
+  return quoted.str();
+}
+
 std::string csv_of(const Json& rows) {
   std::vector<Json> flat_rows;
   Json columns;
@@ -62,10 +81,7 @@ std::string csv_of(const Json& rows) {
   std::string text = fmt::format("{}\n", fmt::join(cells, ","));
   for (const Json& row : flat_rows) {
     cells.clear();
-    for (const auto& column : columns.items()) {
-      const Json cell = row.value(column.key(), Json(""));
-      cells.push_back(cell.is_string() ? cell.get<std::string>() : cell.dump());
-    }
+    for (const auto& column : columns.items()) cells.push_back(csv_cell(row.value(column.key(), Json(""))));
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }
   return text;
@@ -75,8 +91,9 @@ std::string readable(std::span<const Study> studies) {
   std::vector<std::string> parts;
   for (const Study& study : studies) {
     const std::string heading = studies.size() > 1 ? fmt::format("== {}\n{}\n", study.title, study.remark) : "";
-    parts.push_back(heading + fixed_options(study) + "\n\n" +
-                    (study.axes.empty() ? report_of(study.points.front()) : aligned(table_of(study))));
+    parts.push_back(heading + study.fixed + "\n\n" +
+                    (study.axes.empty() ? report_of(study.points.front()) : aligned(table_of(study))) +
+                    (study.compares ? "\n" + verdict_of(study) + "\n" : ""));
   }
   return fmt::format("{}", fmt::join(parts, "\n"));
 }
@@ -97,15 +114,6 @@ std::string formatted(const Json& rows, Format format) {
   std::vector<std::string> lines;
   for (const Json& row : rows) lines.push_back(row.dump());
   return fmt::format("[\n{}\n]\n", fmt::join(lines, ",\n"));
-}
-
-std::string fixed_options(const Study& study) {
-  std::vector<std::string> shared = study.points.front().workload.as_options();
-  for (const Point& point : study.points) {
-    const std::vector<std::string> own = point.workload.as_options();
-    std::erase_if(shared, [&](const std::string& option) { return std::ranges::count(own, option) == 0; });
-  }
-  return fmt::format("{}", fmt::join(shared, " "));
 }
 
 }  // namespace octad::microbench

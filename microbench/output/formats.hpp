@@ -20,7 +20,4 @@ std::string formatted(std::span<const Study> studies, Format format);
 /// Formats an array of objects as CSV or JSON. In CSV, a nested member is named "outer.inner".
 std::string formatted(const nlohmann::ordered_json& rows, Format format);
 
-/// The options that a study's points share.
-std::string fixed_options(const Study& study);
-
 }  // namespace octad::microbench

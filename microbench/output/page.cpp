@@ -8,7 +8,6 @@
 
 #include "output/canvas.hpp"
 #include "output/charts.hpp"
-#include "output/formats.hpp"
 #include "output/table.hpp"
 #include "study/verdicts.hpp"
 #include "synthetic/calibration.hpp"
@@ -35,6 +34,8 @@ std::string axis_title(const Axis& axis) {
                                                         {"fan-in", "values a key"},
                                                         {"input-size", "bytes"},
                                                         {"local-store", "bytes"},
+                                                        {"memory", "bytes"},
+                                                        {"value-size", "bytes"},
                                                         {"skew", "Zipf exponent"}};
   return units.contains(axis.name) ? fmt::format("{} ({})", axis.name, units.at(axis.name)) : axis.name;
 }
@@ -49,7 +50,8 @@ std::string label_of(const Study& study, const Point& point, auto shown) {
     if (name == "local-store") {
       parts.push_back(value == "none" ? "default" : "strict " + value);
     } else {
-      const bool speaks_for_itself = std::isalpha(value.front()) != 0;
+      constexpr std::array self_evident{"backend", "grouping", "merge", "point", "preset"};
+      const bool speaks_for_itself = std::ranges::count(self_evident, name) != 0;
       parts.push_back(speaks_for_itself ? value : fmt::format("{} {}", name, value));
     }
   }
@@ -93,7 +95,7 @@ LineChart as_speed_up(LineChart chart) {
 std::string line_charts(const Study& study) {
   if (study.axes.size() == (study.compares ? 1 : 0)) return "";
   const std::size_t along = main_axis(study);
-  if (study.axes[along].name == "preset") return "";
+  if (study.axes[along].name == "preset" || study.axes[along].name == "point") return "";
   const LineChart all =
       study.axes[along].name == "workers" ? as_speed_up(time_chart(study, along)) : time_chart(study, along);
   const std::size_t step = study.compares && all.series.size() > 3 ? 3 : most_series;
@@ -102,6 +104,13 @@ std::string line_charts(const Study& study) {
     LineChart part{all.title, all.x_name, all.y_name, all.ticks};
     for (std::size_t i = first; i < std::min(first + step, all.series.size()); ++i)
       part.series.push_back(all.series[i]);
+    if (all.series.size() > step && study.compares) {  // Its lines differ only in the last word of their names.
+      const std::size_t shared = part.series.front().name.rfind(", ");
+      part.title += ": " + part.series.front().name.substr(0, shared);
+      for (LineChart::Series& line : part.series) line.name.erase(0, shared + 2);
+    } else if (all.series.size() > step) {
+      part.title += fmt::format(", part {}", first / step + 1);
+    }
     charts += part.svg();
   }
   return charts;
@@ -109,7 +118,7 @@ std::string line_charts(const Study& study) {
 
 std::string breakdown_chart(const Study& study) {
   if (study.points.size() > (study.compares ? most_bars / 2 : most_bars)) return "";
-  BreakdownChart chart{"Where the time goes"};
+  BreakdownChart chart{study.title + ": where the time goes"};
   for (const Point& point : study.points) {
     const Stats& stats = point.measured.stats;
     chart.bars.push_back(
@@ -150,10 +159,13 @@ std::string html_of(const Table& table) {
 
 std::string section_of(const Study& study) {
   return fmt::format(
-      "<h2>{}</h2>\n<p>{} <br><code>{}</code></p>\n{}{}{}<details><summary>Figures</summary>{}</details>\n",
-      escaped(study.title), escaped(study.remark), escaped(fixed_options(study)),
+      "<h2>{}</h2>\n<p>{} "
+      "<br><code>{}</code></p>\n<p><strong>{}</strong></p>\n{}{}{}<details><summary>Figures</summary>{}</details>\n",
+      escaped(study.title), escaped(study.remark), escaped(study.fixed), escaped(verdict_of(study)),
       study.compares ? winner_maps(study) : "", line_charts(study), breakdown_chart(study), html_of(table_of(study)));
 }
+
+}  // namespace
 
 std::string description_of(const RuntimeInfo& machine) {
   std::string text =
@@ -164,17 +176,15 @@ std::string description_of(const RuntimeInfo& machine) {
   return text;
 }
 
-}  // namespace
-
-std::string page_around(std::string_view sections, const RuntimeInfo& machine, std::string_view command) {
+std::string page_around(std::string_view sections, std::string_view machine, std::string_view command) {
   return fmt::format(
       "<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n<meta name='viewport' content='width=device-width'>\n"
       "<title>octad micro-benchmarks</title>\n<style>{}</style>\n<h1>octad micro-benchmarks</h1>\n"
       "<p>Machine: {}<br>Command: <code>{}</code></p>\n{}</html>\n",
-      style, escaped(description_of(machine)), escaped(command), sections);
+      style, escaped(machine), escaped(command), sections);
 }
 
-std::string page_of(std::span<const Study> studies, const RuntimeInfo& machine, std::string_view command) {
+std::string page_of(std::span<const Study> studies, std::string_view machine, std::string_view command) {
   std::string sections;
   for (const Study& study : studies) sections += section_of(study);
   return page_around(sections, machine, command);

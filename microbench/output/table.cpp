@@ -14,11 +14,6 @@ using Row = Table::value_type;
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
-std::string spread_of(const Measurement& measured) {
-  const auto from_median = [&](double seconds) { return 100 * std::abs(seconds / measured.stats.seconds - 1); };
-  return fmt::format("-{:.0f}% +{:.0f}%", from_median(measured.least_seconds), from_median(measured.most_seconds));
-}
-
 void append(Row& row, const Row& more) { row.insert(row.end(), more.begin(), more.end()); }
 
 Table sweep_table(const Study& study, const Row& names) {
@@ -39,12 +34,14 @@ Table sweep_table(const Study& study, const Row& names) {
 
 Table comparison_table(const Study& study, const Row& names) {
   Table table{Row(names.begin(), names.end() - 1)};
-  append(table.back(), {"hash", "spread", "sort", "spread", "auto", "spread", "winner", "auto's gap", "verified"});
+  append(table.back(), {"hash", "spread", "peak", "sort", "spread", "peak", "auto", "spread", "peak", "winner",
+                        "auto's gap", "verified"});
   for (const GroupingComparison& comparison : comparisons_of(study)) {
     Row& row = table.emplace_back(comparison.hash.values.begin(), comparison.hash.values.end() - 1);
     bool verified = true;
     for (const Point* point : {&comparison.hash, &comparison.sort, &comparison.automatic}) {
-      append(row, {time_text(point->measured.stats.seconds), spread_of(point->measured)});
+      append(row, {time_text(point->measured.stats.seconds), spread_of(point->measured),
+                   fmt::format("{:.1f} MiB", static_cast<double>(point->measured.stats.peak_bytes) / (1 << 20))});
       verified = verified && point->measured.verified;
     }
     append(row,
@@ -55,6 +52,11 @@ Table comparison_table(const Study& study, const Row& names) {
 }
 
 }  // namespace
+
+std::string spread_of(const Measurement& measured) {
+  const auto from_median = [&](double seconds) { return 100 * std::abs(seconds / measured.stats.seconds - 1); };
+  return fmt::format("-{:.0f}% +{:.0f}%", from_median(measured.least_seconds), from_median(measured.most_seconds));
+}
 
 Table table_of(const Study& study) {
   Row names;
@@ -88,12 +90,13 @@ std::string report_of(const Point& point) {
   return fmt::format(
       "{}\nMedian of {}: {} (from {} to {}). The result {} a serial computation's.\n"
       "Overhead (transfer + idle): {}\n"
-      "This workload is {}-dominated. Of the busy time, map's own work takes {:.0f}%, sorting and merging {:.0f}%,\n"
-      "and emitting, partitioning, tables and reduce {:.0f}%.\n",
+      "This workload is {}-dominated. Of the busy time, map's own work takes {:.0f}%, emitting and partitioning "
+      "{:.0f}%,\n"
+      "sorting and merging {:.0f}%, and reduce with its tables {:.0f}%.\n",
       apps::stats_table(measured.stats), measured.repeats, time_text(measured.stats.seconds),
       time_text(measured.least_seconds), time_text(measured.most_seconds),
       measured.verified ? "equals" : "DIFFERS FROM", percent(overhead_of(measured.stats)), kind.name,
-      100 * kind.mapping, 100 * kind.sorting, 100 * std::max(1 - kind.mapping - kind.sorting, 0.0));
+      100 * kind.mapping, 100 * kind.partitioning, 100 * kind.sorting, 100 * kind.reducing);
 }
 
 }  // namespace octad::microbench

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <iostream>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -21,6 +24,26 @@ struct Record {
 
 inline constexpr auto key_of_record = [](const Record& record) { return record.key; };
 inline constexpr auto by_key = [](const Record& a, const Record& b) { return a.key < b.key; };
+
+/// The registers of a HyperLogLog: an accumulator that is far larger than what is added to it.
+struct Sketch {
+  void operator+=(std::uint64_t value) {
+    const std::uint64_t hash = (value + 1) * 0xD6E8FEB86659FD93;
+    std::uint8_t& rank = ranks[hash >> 54];
+    rank = std::max(rank, static_cast<std::uint8_t>(std::countl_zero(hash << 10 | 1) + 1));
+  }
+  Sketch& operator+=(const Sketch& other) {
+    std::ranges::transform(ranks, other.ranks, ranks.begin(), std::ranges::max);
+    return *this;
+  }
+  /// Stands for it in a checksum.
+  explicit operator std::uint64_t() const { return std::accumulate(ranks.begin(), ranks.end(), std::uint64_t{0}); }
+
+  std::array<std::uint8_t, 1024> ranks{};
+};
+
+/// The dense sum's keys are the records' modulo this.
+inline constexpr std::size_t dense_keys = 1 << 20;
 
 template <class T>
 std::vector<T> load(const std::string& path) {
@@ -45,7 +68,7 @@ inline void report(double seconds, std::uint64_t checksum) { std::cout << second
 /// Groups may come in any order, so their checksum is a plain sum.
 std::uint64_t group_checksum(const auto& groups) {
   std::uint64_t checksum = 0;
-  for (const auto& [key, sum] : groups) checksum += key * sum + 1;
+  for (const auto& [key, sum] : groups) checksum += key * static_cast<std::uint64_t>(sum) + 1;
   return checksum;
 }
 

@@ -45,6 +45,22 @@ struct OctadPool {
   octad::Runtime& runtime;
 };
 
+struct DenseSum {
+  using Key = std::uint64_t;
+  using Value = std::uint64_t;
+  static void map(const Record& record, auto& emit) { emit(record.key % dense_keys, record.value + 1); }
+  static Value combine(Value a, Value b) { return a + b; }
+  static std::size_t key_range() { return dense_keys; }
+};
+
+struct Sketches {
+  using Key = std::uint64_t;
+  using Value = Sketch;
+  static void map(const Record& record, auto& emit) { emit(record.key, record.value); }
+  static void add(Sketch& total, std::uint64_t value) { total += value; }
+  static Sketch combine(Sketch a, const Sketch& b) { return a += b; }
+};
+
 void run(octad::Runtime& runtime, const std::string& kind, const std::string& input) {
   const auto job = octad::map_reduce<std::uint64_t, std::uint64_t>(
       [](const Record& record, auto& emit) { emit(record.key, record.value); }, std::plus<>{});
@@ -54,6 +70,9 @@ void run(octad::Runtime& runtime, const std::string& kind, const std::string& in
   const auto loop = [&](std::size_t width, auto task) { octad::parallel_for(runtime, width, task, {.grain = 1}); };
 
   if (kind == "sum") return time_sum(input, sum);
+  if (kind == "sum-dense")
+    return time_sum(input, [&](const auto& all) { return octad::run(runtime, DenseSum{}, all); });
+  if (kind == "sketch") return time_sum(input, [&](const auto& all) { return octad::run(runtime, Sketches{}, all); });
   if (kind == "small-sum") return time_small_sum(input, sum);
   if (kind == "sort-u64") return time_sort<std::uint64_t>(input, std::identity{}, sort_keys);
   if (kind == "sort-rows") return time_sort<Record>(input, key_of_record, sort_records);

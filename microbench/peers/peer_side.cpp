@@ -43,15 +43,16 @@ Sums sum_serially(const std::vector<Record>& records) {
 }
 
 // This function and `sum_in_partitions` stop the clock before they free their scratch memory.
+template <class Total>
 void sum_in_local_tables(const std::string& path) {
   const auto records = load<Record>(path);
   const Stopwatch watch;
-  tbb::enumerable_thread_specific<Sums> tables;
+  tbb::enumerable_thread_specific<absl::flat_hash_map<std::uint64_t, Total>> tables;
   tbb::parallel_for(Range(0, records.size(), records_per_task), [&](const Range& range) {
     auto& table = tables.local();
     for (auto i = range.begin(); i != range.end(); ++i) table[records[i].key] += records[i].value;
   });
-  const Sums& sums = merge_into_first(tables);
+  const auto& sums = merge_into_first(tables);
   const double seconds = watch.seconds();
   report(seconds, group_checksum(sums));
 }
@@ -80,6 +81,43 @@ void sum_in_partitions(const std::string& path) {
   std::uint64_t checksum = 0;
   for (const auto& part : groups) checksum += group_checksum(part);
   report(seconds, checksum);
+}
+
+// oneTBB's sort first looks whether the records are in order already.
+void sum_by_sorting(const std::string& path) {
+  auto records = load<Record>(path);
+  const Stopwatch watch;
+  tbb::parallel_sort(records, by_key);
+  std::vector<Record> groups;
+  groups.reserve(records.size());
+  for (const Record& record : records) {
+    if (!groups.empty() && groups.back().key == record.key) {
+      groups.back().value += record.value;
+    } else {
+      groups.push_back(record);
+    }
+  }
+  const double seconds = watch.seconds();
+  report(seconds, group_checksum(groups));
+}
+
+void sum_in_local_arrays(const std::string& path) {
+  const auto records = load<Record>(path);
+  const Stopwatch watch;
+  tbb::enumerable_thread_specific<std::vector<std::uint64_t>> arrays(dense_keys);
+  tbb::parallel_for(Range(0, records.size(), records_per_task), [&](const Range& range) {
+    auto& totals = arrays.local();
+    for (auto i = range.begin(); i != range.end(); ++i) totals[records[i].key % dense_keys] += records[i].value + 1;
+  });
+  auto& all = *arrays.begin();
+  for (auto other = std::next(arrays.begin()); other != arrays.end(); ++other)
+    std::ranges::transform(all, *other, all.begin(), std::plus<>{});
+  const double seconds = watch.seconds();
+  std::vector<Record> groups;
+  for (std::size_t key = 0; key < dense_keys; ++key) {
+    if (all[key] != 0) groups.push_back({key, all[key]});
+  }
+  report(seconds, group_checksum(groups));
 }
 
 // Reads the records once, which is a lower bound on the time of any sum.
@@ -200,7 +238,10 @@ void run(const std::string& kind, const std::string& peer, const std::string& in
   if (peer == "one-thread" && time_tasks(OneThreadPool(), kind, input)) return;
   const std::string name = kind + ' ' + peer;
   const std::map<std::string, Contender> contenders{
-      {"sum tbb+absl", sum_in_local_tables},
+      {"sum tbb+absl", sum_in_local_tables<std::uint64_t>},
+      {"sum tbb-sort", sum_by_sorting},
+      {"sum-dense tbb", sum_in_local_arrays},
+      {"sketch tbb+absl", sum_in_local_tables<Sketch>},
       {"sum tbb+absl-partitioned", sum_in_partitions},
       {"sum read-once", read_once},
       {"small-sum one-thread", [](const auto& path) { time_small_sum(path, sum_serially); }},

@@ -17,6 +17,7 @@ PEER_NAMES = {
     "openmp": "OpenMP",
     "polars": "Polars",
     "tbb": "oneTBB",
+    "tbb-sort": "oneTBB's sort",
     "tbb+absl": "oneTBB + Abseil",
     "tbb+absl-partitioned": "oneTBB + Abseil, partitioned",
 }

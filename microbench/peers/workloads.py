@@ -37,11 +37,16 @@ DEFAULT = {
     "sum-100k": sum_by_key("100,000 keys", "rows-100k.bin"),
     "sum-10m": sum_by_key("10 M keys", "rows-10m.bin"),
     "sum-zipf": sum_by_key("10 M Zipf keys", "rows-zipf.bin"),
+    "sum-ordered": Workload("sum 16 M ordered rows, 4 M keys", "sum", "rows-ordered.bin", ("tbb-sort",)),
+    "sum-dense": Workload("sum 32 M rows, `key_range` of 1 M", "sum-dense", "rows-10m.bin", ("tbb",)),
+    "sketch-10k": Workload("10,000 sketches of 1 KiB", "sketch", "events-10k.bin", ("tbb+absl",)),
+    "sketch-100k": Workload("100,000 sketches of 1 KiB", "sketch", "events-100k.bin", ("tbb+absl",)),
     # This reads the records as integers, so half are distinct keys, and half are values below 1,000.
     "sort-u64": Workload(
         "sort 32 M 64-bit integers", "sort-u64", "rows-distinct.bin", ("ips4o", "tbb", "vqsort", "numpy")
     ),
     "sort-rows": Workload("sort 16 M rows of 16 bytes", "sort-rows", "rows-distinct.bin", ("ips4o", "tbb")),
+    "sort-ordered": Workload("sort 16 M ordered rows", "sort-rows", "rows-ordered.bin", ("ips4o", "tbb")),
     "units": loops("a loop of 4 M small units", "units", 4_000_000),
     "launch": loops("50,000 loops of 64 small units", "launch", 50_000),
     "fib": tasks("Fibonacci of 32, by `sections`", "fib", 3_500_000),

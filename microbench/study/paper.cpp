@@ -56,7 +56,7 @@ std::vector<Study> paper_studies(const Workload& base, unsigned cores) {
   std::vector<Study> studies;
   studies.reserve(sweeps.size());
   for (const Sweep& sweep : sweeps) studies.push_back(sweep_study(sweep, base, modes));
-  studies.emplace_back("Figure 6: where the time goes", base, std::vector{presets, modes}).remark =
+  studies.emplace_back("Figure 6", base, std::vector{presets, modes}).remark =
       "On 8 SPEs, overhead (transfer and idle) was under 5% for map, and about 90% for partition and for sort.";
   studies.emplace_back("Figure 7: scaling", base, std::vector{presets, modes, workers_up_to(cores)}).remark =
       "On the Cell, map scaled perfectly, partition hardly at all, and sort got slower from 4 SPEs to 8.";

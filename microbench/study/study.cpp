@@ -1,6 +1,7 @@
 #include "study/study.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <octad/error.hpp>
@@ -22,6 +23,15 @@ std::vector<Point> combinations(const std::vector<Axis>& axes, const Workload& b
   return points;
 }
 
+std::string shared_options(const std::vector<Point>& points) {
+  std::vector<std::string> shared = points.front().workload.as_options();
+  for (const Point& point : points) {
+    const std::vector<std::string> own = point.workload.as_options();
+    std::erase_if(shared, [&](const std::string& option) { return std::ranges::count(own, option) == 0; });
+  }
+  return fmt::format("{}", fmt::join(shared, " "));
+}
+
 }  // namespace
 
 Axis Axis::parse(std::string_view text) {
@@ -36,6 +46,7 @@ Study::Study(std::string name, Workload workload, std::vector<Axis> swept)
     for (std::size_t i = 0; i < axes.size(); ++i) point.workload.set(axes[i].name, point.values[i]);
     point.workload.require_fit();
   }
+  fixed = shared_options(points);
 }
 
 Study Study::comparing(std::string name, const Workload& workload, std::vector<Axis> swept) {

@@ -45,8 +45,13 @@ struct Study {
   /// Makes a study with a further, last axis of the groupings hash, sort and auto.
   static Study comparing(std::string name, const Workload& workload, std::vector<Axis> swept);
 
+  /// Makes a study of points that have been measured already.
+  Study(std::string name, std::vector<Axis> swept, std::vector<Point> measured)
+      : title(std::move(name)), axes(std::move(swept)), points(std::move(measured)) {}
+
   std::string title;
   std::string remark;  ///< A sentence that tells the reader what to look for.
+  std::string fixed;   ///< The options that all points share.
   Workload base;
   std::vector<Axis> axes;
   std::vector<Point> points;

@@ -37,7 +37,7 @@ class StudyCommand : public apps::Subcommand {
     Bench(repeats_).measure(studies);
 
     apps::OutputFile().write(formatted(studies, format_));
-    if (report_path_) report.write(page_of(studies, Runtime().info(), command_line()));
+    if (report_path_) report.write(page_of(studies, description_of(Runtime().info()), command_line()));
     if (trace_path_) {
       std::ostringstream json;
       studies.front().points.front().measured.trace.write(json);

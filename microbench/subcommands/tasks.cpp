@@ -57,7 +57,7 @@ class TasksCommand final : public apps::Subcommand {
       curves.push_back(sweep_.measure(runtime, shape));
     apps::OutputFile().write(format_ == Format::table ? readable(curves)
                                                       : formatted(rows_of(curves, runtime), format_));
-    if (report_path_) report.write(page_around(section_on(curves), runtime.info(), command_line()));
+    if (report_path_) report.write(page_around(section_on(curves), description_of(runtime.info()), command_line()));
     report.commit();
     return 0;
   }

@@ -41,15 +41,17 @@ class Zipf {
   std::uint64_t draws_ = 0;
 };
 
-// The pairs are spread evenly over the records, and assigned to the groups in turn.
+// The pairs are spread evenly over the records, and assigned to the groups in turn, a row of them at a time.
 std::vector<Record> spread_records(const DataShape& shape) {
   std::vector<Record> records(shape.records());
   const std::uint64_t pairs = shape.pairs();
   const std::uint64_t groups = std::max<std::uint64_t>(shape.groups(), 1);
+  const std::uint64_t row = shape.pairs_in_row();
   std::uint64_t assigned = 0;
   for (std::size_t i = 0; i < records.size(); ++i) {
     const auto due = static_cast<std::uint64_t>(__uint128_t{pairs} * (i + 1) / records.size());
-    records[i] = {assigned % groups, static_cast<std::uint32_t>(due - assigned),
+    const std::uint64_t more_in_row = std::min(row - 1 - assigned % row, due - assigned);
+    records[i] = {assigned / row % groups | more_in_row << group_bits, static_cast<std::uint32_t>(due - assigned),
                   static_cast<std::uint32_t>(detail::hash_word(i, 0)) | 1};
     assigned = due;
   }
@@ -71,16 +73,25 @@ void skew(std::vector<Record>& records, const DataShape& shape) {
   }
 }
 
-Digest serial_digest(const std::vector<Record>& records, std::uint64_t groups) {
+// One record in a hundred changes places with another.
+void displace_some(std::vector<Record>& records) {
+  for (std::size_t swap = 0; swap < records.size() / 200; ++swap)
+    std::swap(records[detail::random_below(records.size(), 2 * swap)],
+              records[detail::random_below(records.size(), 2 * swap + 1)]);
+}
+
+Digest serial_digest(const std::vector<Record>& records, const DataShape& shape) {
+  const std::uint64_t groups = shape.groups();
+  const std::uint64_t multiplier = shape.key_multiplier();
   std::vector<std::uint64_t> totals(groups);
   for (const Record& record : records) {
-    for (std::uint64_t pair = 0; pair < record.pairs; ++pair)
-      totals[(record.first_group + pair) % groups] += record.payload;
+    for_each_group(record, record.pairs, groups, shape.pairs_in_row(),
+                   [&](std::uint64_t group) { totals[group] += record.payload; });
   }
   Digest digest;
   for (std::uint64_t group = 0; group < groups; ++group) {
     // No payload is 0, so a total of 0 means that the group got no pair.
-    if (totals[group] != 0) digest.add({group * SyntheticJob{}.multiplier, group}, totals[group]);
+    if (totals[group] != 0) digest.add({group * multiplier, group}, totals[group]);
   }
   return digest;
 }
@@ -93,9 +104,13 @@ void Digest::add(const SyntheticJob::Key& key, SyntheticJob::Value value) {
 }
 
 DataSet::DataSet(const DataShape& wanted) : shape(wanted), records(spread_records(shape)) {
-  shuffle(records);
-  if (shape.skew != 0 && shape.pairs() != 0) skew(records, shape);
-  expected = serial_digest(records, shape.groups());
+  if (shape.order == InputOrder::random) shuffle(records);
+  if (shape.skew != 0 && shape.pairs() != 0) {
+    skew(records, shape);
+    if (shape.order != InputOrder::random) std::ranges::stable_sort(records, {}, &Record::first_group);
+  }
+  if (shape.order == InputOrder::nearly) displace_some(records);
+  expected = serial_digest(records, shape);
 }
 
 }  // namespace octad::microbench

@@ -38,6 +38,11 @@ std::uint64_t DataShape::pairs() const {
 
 std::uint64_t DataShape::groups() const { return detail::divide_up(pairs(), fan_in); }
 
+std::uint64_t DataShape::key_multiplier() const {
+  const bool ascends = order == InputOrder::sorted || order == InputOrder::nearly;
+  return ascends ? (UINT64_MAX / std::max<std::uint64_t>(groups(), 1) - 1) | 1 : SyntheticJob{}.multiplier;
+}
+
 apps::Options Workload::options() {
   using Text = std::string_view;
   apps::Options all{
@@ -54,14 +59,26 @@ apps::Options Workload::options() {
        [this](Text text) { data.input_size = apps::parse_size(text, "1"); }},
       {"skew", 0, "X", "the Zipf exponent of the keys (default: 0)",
        [this](Text text) { data.skew = apps::parse_real(text, 0, most_skew); }},
+      {"input-order", 0, "NAME", "of the keys: random (the default), sorted, nearly or clustered",
+       [this](Text text) { data.order = static_cast<InputOrder>(apps::parse_choice(text, input_order_names)); }},
+      {"key", 0, "bytes16|u64|string", "two words (the default), one, or a string of 20 bytes",
+       [this](Text text) { job.key = static_cast<KeyType>(apps::parse_choice(text, key_names)); }},
+      {"value-size", 0, "8|64|1024", "bytes of each value (default: 8)",
+       [this](Text text) {
+         job.value_size = apps::parse_number(value_size_names.at(apps::parse_choice(text, value_size_names)), 1);
+       }},
+      {"combine", 0, "yes|no", "with no, reduce sees all of a key's values (default: yes)",
+       [this](Text text) { job.combines = apps::parse_choice(text, no_or_yes) != 0; }},
+      {"partitions", 0, "N|auto", "partitions of the keys, or the library's choice",
+       [this](Text text) { settings.run.partitions = text == "auto" ? 0 : apps::parse_number(text, 1); }},
       {"order", 0, "any|sorted", "of the result (default: any)",
        [this](Text text) { settings.run.sorted = apps::parse_choice(text, order_names) != 0; }},
       {"merge", 0, "balanced|greedy", "the schedule of sort grouping's merges (default: balanced)",
        [this](Text text) { merge_order = static_cast<detail::MergeOrder>(apps::parse_choice(text, merge_names)); }},
   };
-  for (apps::Option& option : settings.job_options()) {
-    if (option.name == "partitions") option.help = "partitions of the keys";
-    all.push_back(std::move(option));
+  for (apps::Option& option : settings.options(false)) {
+    constexpr std::array shared{"workers", "grouping", "backend", "local-store", "memory"};
+    if (std::ranges::count(shared, option.name) != 0) all.push_back(std::move(option));
   }
   for (apps::Option& option : all) {
     option.take = [this, name = option.name, take = option.take](Text text) {
@@ -90,12 +107,18 @@ Workload Workload::with(std::string_view name, std::string_view value) const {
 }
 
 void Workload::require_fit() const {
+  if (!is_portable() && settings.run.backend != Backend::automatic && settings.run.backend != Backend::cpu)
+    throw Error("--input-order, --key, --value-size and --combine need the CPU");
   // At worst, a merge holds each pair twice. Each group is held twice too: in the result and in the serial computation.
-  constexpr double pair_bytes = sizeof(SyntheticJob::Key) + sizeof(SyntheticJob::Value);
+  const auto pair_bytes =
+      static_cast<double>((job.key == KeyType::string ? 36 : sizeof(SyntheticJob::Key)) + job.value_size);
   constexpr double gib = 1 << 30;
   const auto input = static_cast<double>(data.input_size);
   const double pairs = input * data.fan_out / sizeof(SyntheticJob::Key);
-  const double needed = input + 2 * pair_bytes * pairs + 2 * pair_bytes * pairs / static_cast<double>(data.fan_in);
+  const double groups = pairs / static_cast<double>(data.fan_in);
+  const double unbounded = 2 * pair_bytes * (pairs + groups);
+  const double bounded = static_cast<double>(settings.run.memory) + sizeof(SyntheticJob::Value) * groups;
+  const double needed = input + (settings.run.memory != 0 ? std::min(bounded, unbounded) : unbounded);
   if (const auto available = static_cast<double>(detail::available_memory()); needed > available) {
     throw Error(
         fmt::format("--input-size {} --fan-out {} needs about {:.1f} GiB of memory, and {:.1f} GiB is available",
@@ -112,9 +135,14 @@ std::vector<std::string> Workload::as_options() const {
   add("reduce-intensity", reduce_intensity);
   add("fan-out", data.fan_out);
   add("fan-in", data.fan_in);
-  add("partitions", settings.run.partitions);
+  add("partitions", settings.run.partitions != 0 ? std::to_string(settings.run.partitions) : "auto");
   add("input-size", size_text(data.input_size));
   if (data.skew != 0) add("skew", data.skew);
+  if (data.order != InputOrder::random) add("input-order", input_order_names.at(static_cast<std::size_t>(data.order)));
+  if (job.key != KeyType::bytes16) add("key", key_names.at(static_cast<std::size_t>(job.key)));
+  if (job.value_size != JobForm{}.value_size) add("value-size", job.value_size);
+  if (!job.combines) add("combine", "no");
+  if (settings.run.memory != 0) add("memory", size_text(settings.run.memory));
   if (settings.run.sorted) add("order", "sorted");
   if (merge_order != detail::MergeOrder::balanced) add("merge", "greedy");
   if (settings.run.grouping != Grouping::automatic) add("grouping", apps::name_of(settings.run.grouping));

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <octad/octad.hpp>
+#include <set>
+#include <sstream>
 
 #include "study/verdicts.hpp"
 #include "support/shell.hpp"
@@ -130,6 +133,74 @@ TEST_CASE("grouping that happens inside map units does not make a workload map-d
   CHECK(WorkloadKind(measured).name == "map");
   measured.stats.breakdown = {.map = 0.2, .quick_sort = 0.4, .merge_sort = 0.4, .idle = 0};
   CHECK(WorkloadKind(measured).name == "sort");
+  measured.stats.breakdown = {.map = 0.04, .reduce = 0.96, .idle = 0};
+  CHECK(WorkloadKind(measured).name == "reduce");
+}
+
+TEST_CASE("every form of the job agrees with the serial computation, in every order of input") {
+  const test::Shell shell;
+  const std::string axes = " input-order=random,sorted,nearly,clustered key=bytes16,u64,string combine=yes,no";
+  for (const std::string options :
+       {"--value-size 64 --fan-out 2.5 --fan-in 3", "--value-size 1024 --skew 1.1", "--order sorted"}) {
+    const auto rows = nlohmann::json::parse(shell.output_of(
+        std::string("octad-microbench compare --input-size 20K --partitions auto --repeat 1 --format json ")
+            .append(options)
+            .append(axes)));
+    CHECK(rows.size() == 72);
+    for (const auto& row : rows) CHECK(row["verified"] == true);
+  }
+  const auto ordered = nlohmann::json::parse(shell.output_of(
+      "octad-microbench run --input-order sorted --input-size 4M --workers 1 --repeat 1 --format json"));
+  CHECK(ordered[0]["grouping"] == "sort");
+  CHECK(shell.run("octad-microbench run --key u64 --backend opencl").status == 2);
+}
+
+TEST_CASE("saved points are plotted and compared, whoever saved them") {
+  const test::Shell shell;
+  shell.run(
+      "octad-microbench compare --input-size 16K --repeat 2 --format json key=u64,string fan-in=1,8 skew=0,1 "
+      ">grid.json");
+  shell.run("octad-microbench sweep --input-size 16K --repeat 2 --format json preset=map,partition,sort >presets.json");
+  Runtime runtime;
+  std::ostringstream own;
+  compare(
+      runtime,
+      map_reduce<int, int>([](std::size_t item, auto& emit) { emit(static_cast<int>(item % 9), 1); }, std::plus<>{}),
+      indices(99))
+      .write_json(own);
+  shell.write("own.json", own.str());
+  for (const std::string name : {"grid", "presets", "own"}) {
+    CAPTURE(name);
+    const std::string table = shell.output_of("octad-microbench report " + name + ".json --report page.html");
+    CHECK(table.c_str() == doctest::Contains(name == "presets" ? "takes the most time" : "Verdict: "));
+    std::multiset<std::string> titles;
+    const std::string page = shell.read("page.html");
+    for (std::size_t at = 0; (at = page.find("<title>", at + 1)) != std::string::npos;)
+      CHECK(titles.count(*titles.insert(page.substr(at, page.find('\n', at) - at))) == 1);
+    CHECK(titles.size() >= (name == "grid" ? 7 : 2));
+  }
+
+  auto slowed = nlohmann::json::parse(shell.read("grid.json"));
+  for (const char* const time : {"seconds", "min_seconds", "max_seconds"})
+    slowed[0][time] = slowed[0][time].get<double>() + 9;
+  slowed.erase(1);
+  shell.write("slowed.json", slowed.dump());
+  CHECK(shell.output_of("octad-microbench diff grid.json slowed.json | grep -Eo 'slower|faster|only .*'") ==
+        "slower\nonly old\n");
+  shell.write("other.json", "[{}]");
+  for (const char* const arguments :
+       {"report other.json", "report missing.json", "diff grid.json", "report grid.json --report grid.json"})
+    CHECK(shell.run(std::string("octad-microbench ") + arguments).status == 2);
+}
+
+TEST_CASE("a change counts only if the spreads show it") {
+  const auto runs = [](double least, double most) {
+    return Measurement{.least_seconds = least, .most_seconds = most, .repeats = 3};
+  };
+  CHECK(change_between(runs(1, 1.02), runs(1.03, 1.05)) == "same");
+  CHECK(change_between(runs(1, 1.2), runs(1.3, 1.5)) == "slower");
+  CHECK(change_between(runs(1, 1.2), runs(0.5, 0.9)) == "faster");
+  CHECK(change_between(runs(1, 1.4), runs(1.3, 1.5)) == "unclear");
 }
 
 }  // namespace
