@@ -17,9 +17,8 @@ class DistinctSketch {
     for (const std::uint64_t hash : hashes) {
       if ((hash & useless) != 0) continue;
       const auto rank = static_cast<std::uint8_t>(std::countr_zero(hash / registers | std::uint64_t{1} << 62) + 1);
-      if (std::uint8_t& highest = ranks_[hash % registers]; rank > highest) [[unlikely]] {
-        highest = rank;
-      }
+      std::uint8_t& highest = ranks_[hash % registers];
+      highest = std::max(std::uint8_t{highest}, rank);
     }
   }
 

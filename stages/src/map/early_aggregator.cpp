@@ -83,7 +83,8 @@ bool EarlyAggregator::fails_trial(const HashTable& table, std::size_t expected) 
   if (table.size() * tuning::trial_fraction < useful_keys_) return false;
   tried_ = true;
   // Among n pairs that are drawn evenly from k keys, about n² / 2k repeat one.
-  return 2 * (absorbed_ - table.size()) * useful_keys_ < absorbed_ * table.size();
+  const std::size_t pairs = std::max(absorbed_, table.size());
+  return 2 * (pairs - table.size()) * useful_keys_ < pairs * table.size();
 }
 
 void EarlyAggregator::begin_rest(const HashTable& table) {

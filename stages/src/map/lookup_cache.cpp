@@ -27,7 +27,12 @@ LookupCacheView LookupCache::update(HashTable& table, const Traffic& traffic) {
     return {};
   }
   const bool unlucky = in_use_ && is_unlucky(traffic);
-  in_use_ = traffic.new_keys * tuning::min_pairs_per_new_key <= traffic.pairs;
+  recent_.pairs += traffic.pairs;
+  recent_.new_keys += traffic.new_keys;
+  if (recent_.pairs >= tuning::min_judged_pairs || recent_.new_keys >= tuning::min_judged_pairs) {
+    in_use_ = recent_.new_keys * tuning::min_pairs_per_new_key <= recent_.pairs;
+    recent_ = {};
+  }
   if (!in_use_) return {};
 
   const std::size_t wanted = std::max(std::bit_ceil(keys * tuning::cache_entries_per_key), tuning::min_cache_entries);

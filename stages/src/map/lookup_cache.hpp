@@ -40,6 +40,7 @@ class LookupCache {
   std::size_t entries_ = 0;
   std::size_t keys_ = 0;  // The keys that have been added to the cache.
   bool in_use_ = false;
+  Traffic recent_;         // Since `in_use_` was last decided.
   std::size_t pairs_ = 0;  // The pairs and collisions since `is_unlucky` last judged them.
   std::size_t collisions_ = 0;
 };

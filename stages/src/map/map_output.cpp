@@ -130,13 +130,14 @@ void MapOutput::flush_batch() {
   if (count == 0) return;
   batched_pairs_ += count;
   const std::size_t emitted = pairs() - std::exchange(pairs_at_flush_, pairs());
-  const std::size_t left = runs_.take(batch_, count);
-  pairs_in_order_ += count - left;
-  if (left == 0) return;
+  const RunBuilder::Rest rest = runs_.take(batch_, count);
+  pairs_in_order_ += count - rest.pairs;
+  if (rest.count == 0) return;
   // The table is given only this share of the worker's pairs, and of those to come.
-  const double share = static_cast<double>(emitted - (count - left)) / static_cast<double>(emitted);
+  const std::size_t given = emitted - count + rest.pairs;
+  const double share = 1 - static_cast<double>(pairs_in_order_) / static_cast<double>(pairs());
   const auto expected = static_cast<std::size_t>(share * static_cast<double>(expected_pairs_));
-  early_.add(batch_, left, emitted - (count - left), expected_pairs_ > pairs() ? expected : SIZE_MAX);
+  early_.add(batch_, rest.count, given, expected_pairs_ > pairs() ? expected : SIZE_MAX);
 }
 
 }  // namespace octad::detail

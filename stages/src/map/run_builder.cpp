@@ -25,20 +25,39 @@ RunBuilder::RunBuilder(const JobConfig& config, BlockBuilder& next, Memory memor
       finder_{&config.kernels.order(), config.shape.record.size},
       run_(memory, config.shape.record) {}
 
-std::size_t RunBuilder::take(std::byte* batch, std::size_t count) {
-  if (folds_ && folding_.is_due()) count = fold_neighbours(batch, count);
+RunBuilder::Rest RunBuilder::take(std::byte* batch, std::size_t all) {
+  const std::size_t count = folds_ && folding_.is_due() ? fold_neighbours(batch, all) : all;
   // A key that fills batch after batch is left to the early table, whose lookup cache then spares it the batch.
-  single_batches_ = count <= 2 && folds_ ? single_batches_ + 1 : 0;
-  if (single_batches_ > tuning::most_single_batches && config_.options.grouping == Grouping::automatic) return count;
-  if (runs_left_ == 0 || !finding_.is_due()) return count;
+  constexpr std::size_t most = tuning::most_single_batches;
+  single_batches_ =
+      count == 1 ? std::min(single_batches_ + 1, 3 * most) : single_batches_ - std::min(single_batches_, most);
+  if (folds_ && single_batches_ > most && config_.options.grouping == Grouping::automatic) return {count, all};
+
   const Records records{batch, count};
-  if (last_ != nullptr && finder_.find(records, last_, tuning::batch_stragglers, found_)) {
-    finding_.succeed();
-  } else if (!start_run(records)) {
+  if (runs_left_ != 0 && finding_.is_due()) {
+    const bool goes_on = last_ != nullptr && finder_.find(records, last_, tuning::batch_stragglers, found_);
+    if (goes_on) finding_.succeed();
+    if (goes_on || start_run(records)) {
+      extend_run(batch, count);
+      return {};
+    }
     finding_.fail();
-    return count;
   }
-  return extend_run(batch, count);
+  // A short spell of disorder is no reason to start a table.
+  if (last_ != nullptr && runs_left_ != 0 && finding_.has_failed_once()) {
+    next_.write(records);
+    return {};
+  }
+  return {count, pairs_to_judge_by(count, all)};
+}
+
+// Among records that repeat their neighbours' keys, the first probably repeats the last batch's last. And where
+// neighbours leave very few, a table must see their keys come again far more often before it can do better.
+std::size_t RunBuilder::pairs_to_judge_by(std::size_t count, std::size_t all) {
+  if (2 * count > all) return count;
+  if (tuning::strong_fold * count > all) return count - 1;
+  const std::size_t folded = std::exchange(strongly_folded_, strongly_folded_ + count - 1);
+  return strongly_folded_ / tuning::strong_fold - folded / tuning::strong_fold;
 }
 
 std::size_t RunBuilder::fold_neighbours(std::byte* batch, std::size_t count) {
@@ -64,7 +83,7 @@ bool RunBuilder::start_run(Records batch) {
   return true;
 }
 
-std::size_t RunBuilder::extend_run(std::byte* batch, std::size_t count) {
+void RunBuilder::extend_run(std::byte* batch, std::size_t count) {
   const std::size_t size = finder_.record_size;
   // Among stragglers, the last record may be one too, and would then end the run at the next batch.
   if (found_.size() > 1) drop_last(found_);
@@ -85,8 +104,8 @@ std::size_t RunBuilder::extend_run(std::byte* batch, std::size_t count) {
     passed = last;
   }
   leave_until(count);
+  if (left != 0) next_.write({batch, left});
   if (run_.bytes() >= config_.tuning.block_bytes - config_.tuning.block_bytes / 16) drain();
-  return left;
 }
 
 void RunBuilder::drain() {

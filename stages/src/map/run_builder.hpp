@@ -16,21 +16,29 @@ class RunBuilder {
  public:
   RunBuilder(const JobConfig& config, BlockBuilder& next, Memory memory);
 
-  /// Takes what it can of a batch. It moves the other records to the front, and returns their number.
-  std::size_t take(std::byte* batch, std::size_t count);
+  /// What is left at the front of a batch for the early table.
+  struct Rest {
+    std::size_t count = 0;
+    /// The pairs by which to judge the table. Those that only repeat their neighbour's key say nothing about it.
+    std::size_t pairs = 0;
+  };
+
+  Rest take(std::byte* batch, std::size_t count);
   /// Passes on the run that it holds.
   void drain();
 
  private:
   std::size_t fold_neighbours(std::byte* batch, std::size_t count);
+  std::size_t pairs_to_judge_by(std::size_t count, std::size_t all);
   bool start_run(Records batch);
-  std::size_t extend_run(std::byte* batch, std::size_t count);
+  void extend_run(std::byte* batch, std::size_t count);
 
   const JobConfig& config_;
   BlockBuilder& next_;
   const bool folds_;
   TrialPace folding_;
-  std::size_t single_batches_ = 0;  // The batches in a row that had one key, or changed it once.
+  std::size_t strongly_folded_ = 0;  // The records that were left of batches that folded to very few.
+  std::size_t single_batches_ = 0;   // The recent batches that had one key, less some for each that had more.
 
   std::size_t runs_left_;  // How many more runs may end in disorder before it stops looking for them.
   TrialPace finding_;

@@ -23,9 +23,10 @@ inline constexpr std::size_t max_resting_batches = 1024;
 
 /// Combining neighbours pays if it saves one record in this many.
 inline constexpr std::size_t records_per_folded_neighbour = 4;
-/// After so many batches in a row that each keep their key, or change it once, the lookup cache is the quicker way to
-/// combine them.
-inline constexpr std::size_t most_single_batches = 8;
+/// It leaves a table little to gain if only one record in this many remains.
+inline constexpr std::size_t strong_fold = 8;
+/// Once keys fill more batches than this, the lookup cache is the quicker way to combine them.
+inline constexpr std::size_t most_single_batches = 6;
 /// A batch may begin with this many stragglers. Random keys are then given up after about eight.
 inline constexpr std::size_t batch_stragglers = 4;
 /// A worker stops looking for runs once so many have ended in disorder.
@@ -90,6 +91,8 @@ inline constexpr std::size_t cache_table_fraction = 4;
 inline constexpr std::size_t min_cache_entries_per_key = 4;
 inline constexpr std::size_t max_cached_table_bytes = 1536 * KiB;
 inline constexpr std::size_t min_pairs_per_new_key = 8;
+/// Fewer pairs than this cannot tell how often new keys come.
+inline constexpr std::size_t min_judged_pairs = 16;
 /// The lookup cache gets a new multiplier only after this many collisions for each key, by when they have cost several
 /// times as much as rebuilding it does.
 inline constexpr std::size_t judged_collisions_per_key = 2;
