@@ -19,7 +19,7 @@ namespace tutorial {
 namespace {
 
 #include "tutorial_cpp_1.inc"
-#include "tutorial_cpp_6.inc"
+#include "tutorial_cpp_7.inc"
 
 /// Takes what is printed while it lives.
 class Capture {
@@ -43,8 +43,9 @@ std::string printed_for(const std::filesystem::path& path) {
 #include "tutorial_cpp_3.inc"
 #include "tutorial_cpp_4.inc"
 #include "tutorial_cpp_5.inc"
-#include "tutorial_cpp_7.inc"
+#include "tutorial_cpp_6.inc"
 #include "tutorial_cpp_8.inc"
+#include "tutorial_cpp_9.inc"
   // clang-format on
   return capture.text();
 }
