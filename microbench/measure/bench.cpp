@@ -51,6 +51,8 @@ Measurement summary_of(std::vector<Measurement> runs) {
   Measurement median = runs[(runs.size() - 1) / 2];
   median.least_seconds = runs.front().stats.seconds;
   median.most_seconds = runs.back().stats.seconds;
+  median.low_seconds = runs[runs.size() / 10].stats.seconds;
+  median.high_seconds = runs[runs.size() - 1 - runs.size() / 10].stats.seconds;
   median.repeats = static_cast<unsigned>(runs.size());
   median.verified = std::ranges::all_of(runs, &Measurement::verified);
   return median;

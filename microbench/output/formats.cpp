@@ -39,6 +39,8 @@ Json json_of(const Point& point) {
   row.update(Json::parse(apps::stats_json(measured.stats)));
   row.update(Json{{"min_seconds", measured.least_seconds},
                   {"max_seconds", measured.most_seconds},
+                  {"low_seconds", measured.low_seconds},
+                  {"high_seconds", measured.high_seconds},
                   {"repeats", measured.repeats},
                   {"kind", WorkloadKind(measured).name},
                   {"checksum", fmt::format("{:016x}", measured.checksum)},

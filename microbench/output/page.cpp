@@ -76,7 +76,7 @@ LineChart time_chart(const Study& study, std::size_t along) {
     line.name = label_of(study, study.points[first], [&](std::size_t i) { return i != along; });
     for (std::size_t tick = 0; tick < axis.values.size(); ++tick) {
       const Measurement& measured = study.points[first + tick * stride].measured;
-      line.samples.push_back({1e3 * measured.stats.seconds, 1e3 * measured.least_seconds, 1e3 * measured.most_seconds});
+      line.samples.push_back({1e3 * measured.stats.seconds, 1e3 * measured.low_seconds, 1e3 * measured.high_seconds});
     }
   }
   return chart;

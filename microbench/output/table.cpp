@@ -55,7 +55,7 @@ Table comparison_table(const Study& study, const Row& names) {
 
 std::string spread_of(const Measurement& measured) {
   const auto from_median = [&](double seconds) { return 100 * std::abs(seconds / measured.stats.seconds - 1); };
-  return fmt::format("-{:.0f}% +{:.0f}%", from_median(measured.least_seconds), from_median(measured.most_seconds));
+  return fmt::format("-{:.0f}% +{:.0f}%", from_median(measured.low_seconds), from_median(measured.high_seconds));
 }
 
 Table table_of(const Study& study) {

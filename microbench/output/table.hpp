@@ -16,7 +16,7 @@ std::string aligned(const Table& table);
 
 /// Formats a time in seconds or milliseconds, with about three significant digits.
 std::string time_text(double seconds);
-/// Formats how far the fastest and the slowest run lie from the median.
+/// Formats how far the ends of the spread lie from the median.
 std::string spread_of(const Measurement& measured);
 /// Describes one point in full: its statistics, its spread, and which stage dominates it.
 std::string report_of(const Point& point);

@@ -59,6 +59,12 @@ Measurement measurement_in(const Json& row) {
   if (!(0 < measured.least_seconds && measured.least_seconds <= stats.seconds &&
         stats.seconds <= measured.most_seconds))
     throw Error("a point's seconds are not between its min_seconds and max_seconds, above 0");
+  // With under ten runs the spread is all of them, as it is in a file that gives no other.
+  const bool is_trimmed = measured.repeats >= 10;
+  measured.low_seconds = is_trimmed ? row.value("low_seconds", measured.least_seconds) : measured.least_seconds;
+  measured.high_seconds = is_trimmed ? row.value("high_seconds", measured.most_seconds) : measured.most_seconds;
+  measured.low_seconds = std::clamp(measured.low_seconds, measured.least_seconds, stats.seconds);
+  measured.high_seconds = std::clamp(measured.high_seconds, stats.seconds, measured.most_seconds);
   // Map's own work is not saved, but whether it was the most is.
   if (row.value("kind", "map") == "map") measured.map_alone_seconds = stats.seconds * stats.workers;
   return measured;

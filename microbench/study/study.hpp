@@ -25,6 +25,9 @@ struct Measurement {
   Trace trace{};
   double least_seconds = 0;
   double most_seconds = 0;
+  /// The ends of the *spread*, which leaves out a tenth of the runs at each end, so that more runs tell more.
+  double low_seconds = 0;
+  double high_seconds = 0;
   unsigned repeats = 0;
   double map_alone_seconds = 0;  ///< The sum of all workers' time in map, in a run that emits nothing.
   std::uint64_t checksum = 0;

@@ -23,8 +23,8 @@ WorkloadKind::WorkloadKind(const Measurement& measured) {
 }
 
 std::string_view GroupingComparison::winner() const {
-  if (hash.measured.most_seconds < sort.measured.least_seconds) return "hash";
-  return sort.measured.most_seconds < hash.measured.least_seconds ? "sort" : "tie";
+  if (hash.measured.high_seconds < sort.measured.low_seconds) return "hash";
+  return sort.measured.high_seconds < hash.measured.low_seconds ? "sort" : "tie";
 }
 
 double GroupingComparison::margin() const {
@@ -47,11 +47,10 @@ std::vector<GroupingComparison> comparisons_of(const Study& study) {
 std::string_view change_between(const Measurement& before, const Measurement& after) {
   constexpr double negligible = 1.1;
   if (std::min(before.repeats, after.repeats) < 2) return "unclear";
-  if (std::max(before.most_seconds, after.most_seconds) <=
-      negligible * std::min(before.least_seconds, after.least_seconds))
+  if (std::max(before.high_seconds, after.high_seconds) <= negligible * std::min(before.low_seconds, after.low_seconds))
     return "same";
-  if (after.most_seconds < before.least_seconds) return "faster";
-  return before.most_seconds < after.least_seconds ? "slower" : "unclear";
+  if (after.high_seconds < before.low_seconds) return "faster";
+  return before.high_seconds < after.low_seconds ? "slower" : "unclear";
 }
 
 std::string verdict_of(const Study& study) {

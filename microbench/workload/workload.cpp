@@ -81,6 +81,8 @@ apps::Options Workload::options() {
     if (std::ranges::count(shared, option.name) != 0) all.push_back(std::move(option));
   }
   for (apps::Option& option : all) {
+    constexpr std::array added{"input-order", "key", "value-size", "combine", "memory"};
+    if (std::ranges::count(added, option.name) != 0) option.release = 1;
     option.take = [this, name = option.name, take = option.take](Text text) {
       take(text);
       given_.insert(name);

@@ -116,7 +116,7 @@ TEST_CASE("a bad parameter is refused before any work") {
 
 TEST_CASE("overlapping spreads are a tie") {
   const auto point = [](double least, double median, double most) {
-    return Point{{}, {}, {.stats = {.seconds = median}, .least_seconds = least, .most_seconds = most}};
+    return Point{{}, {}, {.stats = {.seconds = median}, .low_seconds = least, .high_seconds = most}};
   };
   CHECK(GroupingComparison{point(1, 2, 3), point(4, 5, 6), point(3, 3, 3)}.winner() == "hash");
   CHECK(GroupingComparison{point(4, 5, 6), point(1, 2, 3), point(3, 3, 3)}.winner() == "sort");
@@ -195,7 +195,7 @@ TEST_CASE("saved points are plotted and compared, whoever saved them") {
 
 TEST_CASE("a change counts only if the spreads show it") {
   const auto runs = [](double least, double most) {
-    return Measurement{.least_seconds = least, .most_seconds = most, .repeats = 3};
+    return Measurement{.low_seconds = least, .high_seconds = most, .repeats = 3};
   };
   CHECK(change_between(runs(1, 1.02), runs(1.03, 1.05)) == "same");
   CHECK(change_between(runs(1, 1.2), runs(1.3, 1.5)) == "slower");
