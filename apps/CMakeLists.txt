@@ -16,7 +16,7 @@ add_library(octad_apps STATIC)
 # Folders that call each other in their inner loops share a unity group, so that those calls can be inlined.
 octad_add_folders(octad_apps formats/text formats/image io/filters jobs/groupby io jobs/runner cli)
 octad_add_folders(octad_apps formats/csv jobs/input jobs jobs/numeric)
-octad_vector_sources(formats/csv/cell_scan.cpp formats/csv/short_numbers.cpp formats/text/vector_scan.cpp
+octad_vector_sources(formats/csv/cell_scan.cpp formats/csv/decimal_scan.cpp formats/text/vector_scan.cpp
                      jobs/in_vectors.cpp)
 # html.cpp defines __assert_fail, which <cassert> declares differently, so it cannot share a translation unit.
 set_source_files_properties(formats/text/html.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

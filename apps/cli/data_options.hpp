@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "cli/options.hpp"
-#include "formats/csv/layout.hpp"
+#include "formats/csv/dialect.hpp"
 #include "formats/text/sort_keys.hpp"
 #include "jobs/groupby/query.hpp"
 
@@ -16,8 +16,8 @@ Options table_options(Dialect& dialect, bool may_have_header = true);
 /// Adds an aggregate such as "count" or "sum:price" to `query`. Throws `std::invalid_argument` for other text.
 void parse_aggregate(std::string_view text, Query& query);
 
-/// Reads a key of the form "F[,F]", where n or r may follow either field. Throws `std::invalid_argument` for other
-/// text.
+/// Reads a key of the form "F[.C][,F[.C]]", where flags may follow either position. Throws `std::invalid_argument` for
+/// other text.
 SortKey parse_sort_key(std::string_view text);
 
 }  // namespace octad::apps

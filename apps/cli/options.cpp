@@ -8,6 +8,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <deque>
 #include <octad/error.hpp>
 #include <stdexcept>
 
@@ -24,6 +25,19 @@ const Option* find(const Options& options, int code) {
   return found != options.end() ? &*found : nullptr;
 }
 
+/// Returns the names of an option: its own, and each abbreviation that was only its in the release that added it.
+std::vector<std::string> spellings_of(const Options& options, const Option& option) {
+  std::vector<std::string> spellings{option.name};
+  for (std::string start = option.name; start.pop_back(), !start.empty();) {
+    const auto claims = [&](const Option& other) {
+      return other.name == start ||
+             (&other != &option && other.release <= option.release && other.name.starts_with(start));
+    };
+    if (std::ranges::none_of(options, claims)) spellings.push_back(start);
+  }
+  return spellings;
+}
+
 [[noreturn]] void refuse(const Options& options, std::string_view command, std::string_view word, bool lacks_value) {
   if (const Option* const known = find(options, optopt)) {
     throw Error(fmt::format("--{} {}", known->name, lacks_value ? "needs a value" : "takes no value"));
@@ -38,7 +52,7 @@ void Option::set(std::string_view value) const {
   try {
     take(value);
   } catch (const std::invalid_argument& refusal) {
-    throw Error(fmt::format("--{} '{}': {}", name, value, refusal.what()));
+    throw Error(fmt::format("--{}{}: {}", name, argument.empty() ? "" : fmt::format(" '{}'", value), refusal.what()));
   }
 }
 
@@ -49,18 +63,26 @@ Option file_option(std::string name, char letter, std::string help, std::optiona
           }};
 }
 
+Options since_release(unsigned release, Options options) {
+  for (Option& option : options) option.release = release;
+  return options;
+}
+
 Option flag(std::string name, char letter, std::string help, bool& value) {
   return {std::move(name), letter, "", std::move(help), [&value](std::string_view) { value = true; }};
 }
 
 std::vector<std::string> parse(const Options& options, std::span<char*> arguments) {
   std::string letters = ":";
+  std::deque<std::string> spellings;
   std::vector<option> names;
   for (const Option& known : options) {
     const bool has_value = !known.argument.empty();
     if (known.letter != 0) letters.append(1, known.letter).append(has_value ? ":" : "");
-    names.push_back(
-        {known.name.c_str(), has_value ? required_argument : no_argument, nullptr, code_of(options, known)});
+    for (std::string& spelling : spellings_of(options, known)) {
+      names.push_back({spellings.emplace_back(std::move(spelling)).c_str(), has_value ? required_argument : no_argument,
+                       nullptr, code_of(options, known)});
+    }
   }
   names.push_back({});
 

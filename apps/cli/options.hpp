@@ -20,6 +20,8 @@ struct Option {
   std::string help{};
   /// Throws `std::invalid_argument` to refuse the value.
   std::function<void(std::string_view)> take{};
+  /// The release that added it, counted from 0. It takes no abbreviation away from an earlier option.
+  unsigned release = 0;
 
   /// Calls `take`, and turns a refusal into an `Error` that names the option.
   void set(std::string_view value) const;
@@ -30,6 +32,9 @@ inline Options operator+(Options first, const Options& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }
+
+/// Returns the options, marked as added by that release.
+Options since_release(unsigned release, Options options);
 
 Option flag(std::string name, char letter, std::string help, bool& value);
 Option file_option(std::string name, char letter, std::string help, std::optional<std::string>& path);

@@ -22,6 +22,9 @@ class Command : public Subcommand {
   Options common_options() final { return settings_.options(reads_text()); }
   int run(std::vector<std::string> operands) final;
 
+ protected:
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
  private:
   /// Whether the command decodes its input as text, and so has `--encoding`.
   [[nodiscard]] virtual bool reads_text() const { return true; }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "commands/command.hpp"
 #include "formats/text/automaton.hpp"
 #include "formats/text/memory_bound.hpp"
@@ -53,7 +55,16 @@ class MatchCommand final : public Command {
     return operands;
   }
 
+  // In `match ERROR -o app.log`, typed as for grep, the log is the output, and Ctrl-D would then empty it.
+  void refuse_greps_dash_o(const InputFiles& files) const {
+    const std::string path = settings().output.value_or("-");
+    std::error_code no_file;
+    if (!files.interactive() || path == "-" || std::filesystem::file_size(path, no_file) == 0 || no_file) return;
+    throw Error(path + ": -o is not grep's; it would replace this file with the lines that are typed at the terminal");
+  }
+
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
+    refuse_greps_dash_o(files);
     read_patterns(files.memory());
     const Automaton automaton(patterns_, ignores_case_, files.memory());
     runner.set_aside(automaton.bytes(), files.memory());

@@ -69,18 +69,33 @@ class Sort final : public Command {
   [[nodiscard]] bool reads_text() const override { return false; }
 
   Options options() override {
-    return {
-        flag("reverse", 'r', "in descending order", order_.reverse),
-        flag("unique", 'u', "only the first of the lines with equal keys", unique_),
-        flag("numeric-sort", 'n', "by the number that a line or key starts with", order_.numeric),
-        flag("stable", 's', "lines with equal keys keep their order", stable_),
-        {"field-separator", 't', "SEP", "the byte between fields (default: blanks start a field)",
-         [this](std::string_view text) { set_separator(text); }},
-        {"key", 'k', "F[,F][nr]", "by these fields, counted from 1; may be repeated",
-         [this](std::string_view text) { order_.keys.push_back(parse_sort_key(text)); }},
-        {"binary", 0, "u64", "the input is little-endian 64-bit integers",
-         [this](std::string_view text) { binary_ = parse_choice(text, std::array<std::string_view, 1>{"u64"}) == 0; }},
+    SortKey& line = order_.whole_line;
+    const auto key_flag = [&line](std::string name, char letter, std::string help) {
+      return Option{std::move(name), letter, "", std::move(help),
+                    [&line, letter](std::string_view) { line.set_flag(letter); }};
     };
+    const Options added{{"ignore-leading-blanks", 'b', "", "of a line or key",
+                         [&line](std::string_view) { line.first.skips_blanks = line.last.skips_blanks = true; }},
+                        key_flag("ignore-case", 'f', "of ASCII letters"),
+                        key_flag("general-numeric-sort", 'g', "by a floating-point number, such as 1.5e3"),
+                        key_flag("human-numeric-sort", 'h', "by a size, such as 12K or 3G"),
+                        key_flag("version-sort", 'V', "by the numbers within the text, so that v9 comes before v10")};
+    return Options{
+               key_flag("reverse", 'r', "in descending order"),
+               flag("unique", 'u', "only the first of the lines with equal keys", unique_),
+               key_flag("numeric-sort", 'n', "by the number that a line or key starts with"),
+               flag("stable", 's', "lines with equal keys keep their order", stable_),
+               {"field-separator", 't', "SEP", "the byte between fields (default: blanks start a field)",
+                [this](std::string_view text) { set_separator(text); }},
+               {"key", 'k', "F[.C][,F[.C]]",
+                "by these fields and characters, from 1, each with any of bfghnrV; may be repeated",
+                [this](std::string_view text) { order_.keys.push_back(parse_sort_key(text)); }},
+               {"binary", 0, "u64", "the input is little-endian 64-bit integers",
+                [this](std::string_view text) {
+                  binary_ = parse_choice(text, std::array<std::string_view, 1>{"u64"}) == 0;
+                }},
+           } +
+           since_release(1, added);
   }
 
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
@@ -148,7 +163,7 @@ class Sort final : public Command {
 
   void sort_integers(const InputFiles& files, Runner& runner, OutputFile& output) const {
     if (!order_.is_plain() || order_.separator || unique_)
-      throw Error("--binary does not go with -r, -u, -n, -t or -k");
+      throw Error("--binary does not go with -u, -t, -k or an option that sets the order");
     const auto job = on_devices(Integers{{}, &files});
     const auto integers = files.chunks(Content::binary, Integers::whole_items);
     run_and_print(runner, output, job, integers, {.sorted = true}, [](const auto& pair, Printer& out) {

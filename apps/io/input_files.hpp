@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "io/filters/encoding.hpp"
+
 namespace octad::apps {
 
 /// How a file's bytes are converted as they are read.
@@ -42,6 +44,8 @@ class InputFiles {
   [[nodiscard]] std::string name(std::size_t index) const;
   /// The command's bound on memory.
   [[nodiscard]] std::size_t memory() const { return memory_; }
+  /// Whether the user has said that they are UTF-8, so that an invalid byte is an error.
+  [[nodiscard]] bool are_utf8() const { return is_utf8(encoding_); }
   /// Whether any of them is a pipe, a terminal or the like, and so may keep a reader waiting.
   [[nodiscard]] bool has_stream() const;
   /// Whether someone may be typing the input.

@@ -22,15 +22,17 @@ class ParallelPrinter {
   /// Writes what `format(piece, text)` appends for each piece, in order.
   void print_pieces(std::size_t pieces, const PieceFormat& format);
 
-  /// Cuts pairs with string keys into pieces, and writes what `format(first, last, text)` appends for each. It cuts
-  /// only where `starts_group(pair)` holds, and only one round at a time, since the pairs may be on disk.
-  void print_groups(const auto& pairs, auto starts_group, auto format) {
+  /// Cuts pairs into pieces of equal `weight`, in bytes, and writes what `format(first, last, text)` appends for each.
+  /// It cuts between no two for which `same_group` holds, and only one round at a time, since the pairs may be on disk.
+  void print_groups(const auto& pairs, auto weight, auto same_group, auto format) {
     for (auto pair = pairs.begin(); pair != pairs.end();) {
       std::vector cuts{pair};
       for (std::size_t bytes = 0; pair != pairs.end() && bytes < pieces_in_round_ * piece_bytes;) {
-        for (const std::size_t end = bytes + piece_bytes; pair != pairs.end() && (bytes < end || !starts_group(*pair));
-             ++pair)
-          bytes += sizeof *pair + pair->key.size();
+        const std::size_t end = bytes + piece_bytes;
+        for (const auto* last = &*pair; pair != pairs.end() && (bytes < end || same_group(*last, *pair)); ++pair) {
+          last = &*pair;
+          bytes += weight(*pair);
+        }
         cuts.push_back(pair);
       }
       print_round(cuts.size() - 1,

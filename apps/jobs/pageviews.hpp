@@ -4,6 +4,7 @@
 #include <array>
 #include <octad/octad.hpp>
 
+#include "formats/text/log_client.hpp"
 #include "jobs/input/decoder.hpp"
 
 namespace octad::apps {
@@ -29,9 +30,11 @@ struct Visits {
 
   OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
 
+  OCTAD_FN static std::size_t time_end_in(std::string_view line) { return line.find("] \"", line.find(" [")); }
+
   /// Returns the quoted text after the time, in which a backslash escapes a quote.
   OCTAD_FN static std::string_view request_in(std::string_view line) {
-    const std::size_t time_end = line.find("] \"", line.find(" ["));
+    const std::size_t time_end = time_end_in(line);
     if (time_end == none) return {};
     const std::string_view rest = line.substr(time_end + 3);
     std::size_t end = 0;
@@ -47,15 +50,8 @@ struct Visits {
     return rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
   }
 
-  /// The client is the first field, except in Apache's vhost_combined format, which puts the server's host:port first.
   OCTAD_FN static std::string_view client_in(std::string_view line) {
-    const std::string_view fields = line.substr(line.find_first_not_of(' '));
-    const std::string_view first = fields.substr(0, fields.find(' '));
-    std::size_t count = 1;
-    for (const char byte : fields.substr(0, fields.find(" ["))) count += byte == ' ' ? 1U : 0U;
-    if (count < 4 || first.find(':') == none || first.find(':') != first.rfind(':')) return first;
-    const std::string_view rest = fields.substr(first.size() + 1);
-    return rest.substr(0, rest.find(' '));
+    return LogFields(line.substr(0, line.rfind(" [", time_end_in(line)))).client();
   }
 
   OCTAD_FN static bool is_method(std::string_view word) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/csv/cell_scan.cpp"
@@ -21,24 +22,35 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t step = 64;
 
-/// The places where cells and rows end, as one bit for each byte of a step.
+/// One bit for each byte of a step.
+using Mask = std::uint64_t;
+
 struct Ends {
-  std::uint64_t cells = 0;
-  std::uint64_t rows = 0;
+  Mask cells = 0;
+  Mask rows = 0;
+  Mask odd = 0;  ///< The bytes that make their row odd.
 };
 
-HWY_INLINE std::uint64_t places_of(char wanted, const char* bytes) {
-  const hn::CappedTag<std::uint8_t, step> tag;
-  std::uint64_t places = 0;
-  for (std::size_t at = 0; at < step; at += hn::Lanes(tag)) {
-    const auto loaded = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(bytes + at));
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(tag, hn::Eq(loaded, hn::Set(tag, static_cast<std::uint8_t>(wanted))),
-                      reinterpret_cast<std::uint8_t*>(&bits));
-    places |= bits << at;
+struct Step {
+  [[nodiscard]] HWY_INLINE Mask places_of(char wanted) const {
+    const hn::CappedTag<std::uint8_t, step> tag;
+    Mask places = 0;
+    for (std::size_t at = 0; at < step; at += hn::Lanes(tag)) {
+      const auto loaded = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(bytes + at));
+      Mask bits = 0;
+      hn::StoreMaskBits(tag, hn::Eq(loaded, hn::Set(tag, static_cast<std::uint8_t>(wanted))),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      places |= bits << at;
+    }
+    return places & valid;
   }
-  return places;
-}
+
+  const char* bytes;
+  Mask valid = ~Mask{0};
+};
+
+/// Returns the bytes that follow those of `mask`. `last` carries a bit from one step to the next.
+HWY_INLINE Mask after(Mask mask, std::uint64_t& last) { return mask << 1 | std::exchange(last, mask >> 63); }
 
 /// Turns a mask of quotes into a mask that is set from each opening quote up to the next quote.
 HWY_INLINE std::uint64_t running_parity(std::uint64_t bits) {
@@ -46,53 +58,94 @@ HWY_INLINE std::uint64_t running_parity(std::uint64_t bits) {
   return bits;
 }
 
-HWY_INLINE Ends scan_step(std::string_view rest, char separator, ScanState& state) {
-  std::array<char, step> padded;
-  if (rest.size() < step) {
-    padded.fill(separator == 'x' ? 'y' : 'x');
-    rest.copy(padded.data(), step);
-  }
-  const char* const bytes = rest.size() < step ? padded.data() : rest.data();
-  const std::uint64_t newlines = places_of('\n', bytes);
-  const std::uint64_t ends = newlines | places_of(separator, bytes);
-  std::uint64_t quotes = places_of('"', bytes);
-  std::uint64_t quoted = -std::uint64_t{state.in_quotes};
-  // Quotes open and close in turn, but one that would open in the middle of a cell is text. Dropping such a quote
-  // changes the meaning of all that follow, so the loop drops one at a time.
-  for (const std::uint64_t at_start = quoted; quotes != 0; quoted = at_start) {
-    quoted ^= running_parity(quotes);
-    const std::uint64_t stray = quotes & quoted & ~((ends | quotes) << 1 | std::uint64_t{state.quote_may_open});
-    if (stray == 0) break;
+/// Returns the bytes that an escape makes text.
+HWY_INLINE Mask escaped_by(Mask escapes, ScanState& state) {
+  Mask active = 0;
+  for (escapes &= ~state.escape; escapes != 0; escapes &= ~(active | active << 1)) active |= escapes & -escapes;
+  return after(active, state.escape);
+}
+
+/// Takes the quotes that are text out of `quotes`, and returns a mask that is set from each opening quote up to its
+/// closing one. Quotes open and close in turn, but one in a comment, or one that would open in the middle of a cell, is
+/// text. Dropping such a quote changes the meaning of all that follow, so the loop drops one at a time.
+HWY_INLINE Mask quoted_by(Mask& quotes, Mask may_open, Mask newlines, Mask comment_starts, ScanState& state) {
+  for (;;) {
+    const Mask quoted = running_parity(quotes) ^ -state.quoted;
+    const Mask comments = (newlines - ((comment_starts & ~quoted) | state.comment)) & ~newlines;
+    const Mask stray = quotes & (comments | (quoted & ~(may_open | quotes << 1 | state.closing_quote)));
     quotes ^= stray & -stray;
+    if (stray != 0) continue;
+    state.quoted = quoted >> 63;
+    state.comment = comments >> 63;
+    return quoted;
   }
-  state = {quoted >> 63 != 0, (ends | quotes) >> 63 != 0};
-  return {ends & ~quoted, newlines & ~quoted};
+}
+
+HWY_INLINE Ends scan_step(Step bytes, const Syntax& syntax, ScanState& state) {
+  const Mask escapes = syntax.escape ? bytes.places_of(*syntax.escape) : 0;
+  const Mask escaped = syntax.escape ? escaped_by(escapes, state) : 0;
+  // A comment may end in an escape, and must not take the next line with it.
+  const Mask newlines = bytes.places_of('\n') & ~(syntax.comment ? 0 : escaped);
+  Mask separators = bytes.places_of(syntax.separator) & ~escaped;
+  Mask spaces = syntax.separator == ' ' ? 0 : bytes.places_of(' ');
+  if (syntax.aligned) {
+    spaces = (separators | bytes.places_of('\t')) & ~escaped;
+    separators = spaces & ~after(spaces | newlines, state.blank);
+  }
+  const Mask ends = newlines | separators;
+  const Mask starts = after(ends, state.cell_end);
+  // Adding a bit to a run of ones clears the run, and sets the bit after it.
+  const Mask padded = ((((starts | state.padding) & spaces) + spaces) ^ spaces) | state.padding;
+  state.padding = (padded & spaces) >> 63;
+
+  Mask quotes = syntax.quote ? bytes.places_of(*syntax.quote) & ~escaped : 0;
+  if ((quotes | state.quoted | state.closing_quote | state.closing_cr) == 0 && !syntax.comment)
+    return {ends, newlines, escapes};
+
+  const Mask comment_starts = syntax.comment ? bytes.places_of(*syntax.comment) & after(newlines, state.row_end) : 0;
+  const Mask quoted = quoted_by(quotes, starts | padded, newlines, comment_starts, state);
+  const Mask crs = bytes.places_of('\r');
+  const Mask after_closing = after(quotes & ~quoted, state.closing_quote);
+  const Mask odd = escapes | (quoted & ((quotes & ~starts) | newlines)) | (after_closing & ~(ends | crs)) |
+                   (after(after_closing & crs, state.closing_cr) & ~newlines);
+  return {ends & ~quoted, newlines & ~quoted, odd};
+}
+
+/// Calls `visit(at, ends)` for each step of `text`.
+HWY_INLINE void scan(std::string_view text, const Syntax& given, ScanState& state, auto visit) {
+  const Syntax syntax = given;  // Local copies can stay in registers.
+  ScanState carried = state;
+  std::array<char, step> last{};
+  for (std::size_t at = 0; at < text.size(); at += step) {
+    Step bytes{text.data() + at};
+    if (text.size() - at < step) bytes = {last.data(), (Mask{1} << text.copy(last.data(), step, at)) - 1};
+    visit(at, scan_step(bytes, syntax, carried));
+  }
+  state = carried;
 }
 
 }  // namespace
 
-FoundEnds scan_cells(std::string_view window, char separator, ScanState& state, std::uint32_t base,
-                     std::uint32_t* cell_ends, std::uint32_t* row_ends) {
+FoundEnds scan_cells(std::string_view window, const Syntax& syntax, ScanState& state, std::uint32_t base,
+                     const ScanOutput& output) {
   FoundEnds found;
-  ScanState carried = state;
-  for (std::size_t at = 0; at < window.size(); at += step) {
-    auto [cells, rows] = scan_step(window.substr(at), separator, carried);
-    for (; rows != 0; rows &= rows - 1) {
-      row_ends[found.rows++] = static_cast<std::uint32_t>(found.cells + hwy::PopCount(cells & (rows ^ (rows - 1))));
+  scan(window, syntax, state, [&found, output, base](std::size_t at, Ends ends) HWY_ATTR {
+    for (; ends.odd != 0; ends.odd &= ends.odd - 1)
+      output.odd_rows[found.rows + hwy::PopCount(ends.rows & (ends.odd - 1) & ~ends.odd)] = 1;
+    for (; ends.rows != 0; ends.rows &= ends.rows - 1) {
+      output.row_ends[found.rows++] =
+          static_cast<std::uint32_t>(found.cells + hwy::PopCount(ends.cells & (ends.rows ^ (ends.rows - 1))));
     }
-    found.cells += write_places(cells, static_cast<std::uint32_t>(base + at), cell_ends + found.cells);
-  }
-  state = carried;
+    found.cells += write_places(ends.cells, static_cast<std::uint32_t>(base + at), output.cell_ends + found.cells);
+  });
   return found;
 }
 
-std::size_t scan_rows(std::string_view bytes, char separator) {
-  ScanState state;
+std::size_t scan_rows(std::string_view bytes, const Syntax& syntax, ScanState state) {
   std::size_t whole = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += step) {
-    const std::uint64_t rows = scan_step(bytes.substr(at), separator, state).rows;
-    whole = rows != 0 ? at + static_cast<std::size_t>(std::bit_width(rows)) : whole;
-  }
+  scan(bytes, syntax, state, [&whole](std::size_t at, Ends ends) HWY_ATTR {
+    whole = ends.rows != 0 ? at + static_cast<std::size_t>(std::bit_width(ends.rows)) : whole;
+  });
   return whole;
 }
 
@@ -105,14 +158,24 @@ namespace octad::apps {
 HWY_EXPORT(scan_cells);
 HWY_EXPORT(scan_rows);
 
-FoundEnds find_cell_ends(std::string_view window, char separator, ScanState& state, std::uint32_t base,
-                         std::uint32_t* cell_ends, std::uint32_t* row_ends) {
-  return HWY_DYNAMIC_DISPATCH(scan_cells)(window, separator, state, base, cell_ends, row_ends);
+FoundEnds find_cell_ends(std::string_view window, const Syntax& syntax, ScanState& state, std::uint32_t base,
+                         const ScanOutput& output) {
+  return HWY_DYNAMIC_DISPATCH(scan_cells)(window, syntax, state, base, output);
 }
 
-std::size_t whole_rows(std::string_view bytes, char separator) {
-  if (bytes.find('"') == std::string_view::npos) return bytes.rfind('\n') + 1;
-  return HWY_DYNAMIC_DISPATCH(scan_rows)(bytes, separator);
+std::size_t whole_rows(std::string_view bytes, const Syntax& syntax) {
+  const auto holds = [&](std::optional<char> byte) { return byte && bytes.find(*byte) != std::string_view::npos; };
+  if (!holds(syntax.quote) && !holds(syntax.escape)) return bytes.rfind('\n') + 1;
+
+  // A splitter runs on one worker at a time, so it tries to look at the last lines only. They start either inside
+  // quotes or outside, and if their last row ends at the same place both ways, it does not matter which.
+  const auto scan = HWY_DYNAMIC_DISPATCH(scan_rows);
+  const std::size_t line = bytes.size() > cell_window ? bytes.rfind('\n', bytes.size() - cell_window) + 1 : 0;
+  if (line > 1 && bytes[line - 2] != syntax.escape) {
+    const std::size_t whole = scan(bytes.substr(line), syntax, {});
+    if (whole != 0 && whole == scan(bytes.substr(line), syntax, {.quoted = 1})) return line + whole;
+  }
+  return scan(bytes, syntax, {});
 }
 
 }  // namespace octad::apps

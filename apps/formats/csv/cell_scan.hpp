@@ -5,15 +5,32 @@
 #include <cstdint>
 #include <string_view>
 
+#include "formats/csv/syntax.hpp"
+
 namespace octad::apps {
 
 inline constexpr std::size_t cell_window = 4096;
 
-/// The state that the scan of one window hands on to the next.
+/// What the last byte that was scanned was. Each member is 0 or 1.
 struct ScanState {
-  bool in_quotes = false;
-  /// A quote may open at the start of a cell, or just after a closing quote, where the two stand for one quote.
-  bool quote_may_open = true;
+  std::uint64_t quoted = 0;
+  std::uint64_t row_end = 1;
+  std::uint64_t cell_end = 1;
+  std::uint64_t blank = 1;    ///< A space, a tab or an LF, where cells are aligned.
+  std::uint64_t padding = 0;  ///< One of the spaces that a cell starts with.
+  std::uint64_t closing_quote = 0;
+  std::uint64_t closing_cr = 0;  ///< A CR after a closing quote.
+  std::uint64_t escape = 0;
+  std::uint64_t comment = 0;
+};
+
+/// Where a scan writes. Each array needs room for `cell_window` entries, and `odd_rows` for one more.
+struct ScanOutput {
+  std::uint32_t* cell_ends;  ///< The offset of each separator and LF that ends a cell.
+  std::uint32_t* row_ends;   ///< For each such LF, the number of cells up to it.
+  /// Is set to 1 for each *odd* row, which has an escape, or a quoted cell that is more than one line between two
+  /// quotes. Other entries are left as they are.
+  std::uint8_t* odd_rows;
 };
 
 struct FoundEnds {
@@ -21,13 +38,11 @@ struct FoundEnds {
   std::size_t rows = 0;
 };
 
-/// Scans up to `cell_window` bytes. For each separator and LF outside quotes, it writes the offset plus `base` to
-/// `cell_ends`. For each such LF, it also writes the number of cells so far to `row_ends`. Both arrays need room for
-/// `cell_window` entries.
-FoundEnds find_cell_ends(std::string_view window, char separator, ScanState& state, std::uint32_t base,
-                         std::uint32_t* cell_ends, std::uint32_t* row_ends);
+/// Scans up to `cell_window` bytes, of which the first has the offset `base`.
+FoundEnds find_cell_ends(std::string_view window, const Syntax& syntax, ScanState& state, std::uint32_t base,
+                         const ScanOutput& output);
 
 /// Returns the length of the longest prefix that is whole rows, as a `Splitter` must.
-std::size_t whole_rows(std::string_view bytes, char separator);
+std::size_t whole_rows(std::string_view bytes, const Syntax& syntax);
 
 }  // namespace octad::apps

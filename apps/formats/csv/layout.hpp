@@ -1,49 +1,40 @@
-// Works out a table's layout from its first bytes: its separator, its header, and what its commas mean.
+// Works out a table's layout from its first bytes: where its data starts, its columns, and what their commas mean.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <octad/octad.hpp>
+#include <octad/source.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "formats/csv/number.hpp"
+#include "formats/csv/dialect.hpp"
 
 namespace octad::apps {
-
-/// What is known about a table's format before it is read.
-struct Dialect {
-  std::optional<char> separator{};
-  bool has_header = true;
-  Commas commas = Commas::unsettled;
-};
-
-/// The columns that a command wants.
-struct Selection {
-  enum class Rest { none, numeric, all };
-
-  std::vector<std::string> names{};
-  Rest without_names = Rest::none;
-  std::vector<std::string> only_text{};  ///< Those of `names` that are not read as numbers.
-};
 
 struct Layout {
   struct Column {
     std::string name;
     std::size_t cell = 0;
     Commas commas = Commas::unsettled;
+    bool doubts_points = false;  ///< Whether "1.234" is read as a decimal, but is as likely to be thousands.
   };
 
-  char separator = ',';
-  std::size_t data_start = 0;     ///< The offset in bytes of the first row of data.
-  std::size_t fewest_cells = 0;   ///< The fewest cells that a row may have.
-  std::size_t most_cells = 0;     ///< The most cells that a row may have, not counting empty ones at its end.
-  std::vector<Column> columns{};  ///< The selected columns, in order. Empty if the table has no rows.
+  Syntax syntax{};
+  std::size_t data_start = 0;    ///< The offset in bytes of the first row of data.
+  std::size_t fewest_cells = 0;  ///< The cells that a row has, unless `short_rows` lets it leave some out.
+  std::size_t most_cells = 0;    ///< The most cells that a row may have, not counting empty ones at its end.
+  std::size_t usual_cells = 0;   ///< The most that it may have, with those, and not look shifted.
+  bool short_rows = false;
+  std::vector<std::string> header{};  ///< Its cells as they stand, or none if a repeat could as well be data.
+  std::vector<std::string> missing_marks{};
+  std::vector<Column> columns{};  ///< The selected columns, in order.
   std::string warning{};
 };
 
-/// Peeks at `reader` without consuming anything. Throws if the selected columns are not there.
-Layout find_layout(Reader& reader, const Dialect& dialect, const Selection& selection, std::size_t memory = SIZE_MAX);
+/// Peeks at `reader` without consuming anything. Returns nothing for a table without rows, and throws if the selected
+/// columns are not there.
+std::optional<Layout> find_layout(Reader& reader, const Dialect& dialect, const Selection& selection,
+                                  std::size_t memory = SIZE_MAX);
 
 }  // namespace octad::apps

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "formats/image/image.hpp"
+#include "formats/text/memory_bound.hpp"
 
 namespace octad::apps {
 
@@ -36,7 +37,12 @@ void decode_png(std::string_view bytes, PixelSink& pixels) {
     if (rest.copy(reinterpret_cast<char*>(to), size) != size) refuse_cut_short();
     rest.remove_prefix(size);
   });
+  png_set_user_limits(reader.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_read_info(reader.png, reader.info);
+  // libpng keeps two rows, of up to 8 bytes a pixel, and there are two more here.
+  constexpr std::size_t bytes_per_column = 2 * 8 + 2 * sizeof(Pixel);
+  if (png_get_image_width(reader.png, reader.info) > pixels.memory() / 2 / bytes_per_column)
+    throw std::runtime_error("a row of the image would take " + beyond_memory(pixels.memory() / 2));
   png_set_expand(reader.png);
   png_set_scale_16(reader.png);
   png_set_strip_alpha(reader.png);

@@ -1,96 +1,78 @@
 #include "formats/text/sort_keys.hpp"
 
 #include <algorithm>
-#include <span>
+#include <stdexcept>
 
 namespace octad::apps {
 namespace {
 
-constexpr auto is_blank = [](char byte) { return byte == ' ' || byte == '\t'; };
-constexpr auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
-
-std::string_view take_while(std::string_view& text, auto test) {
-  const std::string_view taken(text.begin(), std::ranges::find_if_not(text, test));
-  text.remove_prefix(taken.size());
-  return taken;
-}
-
-bool take(std::string_view& text, char byte) {
-  const bool there = text.starts_with(byte);
-  if (there) text.remove_prefix(1);
-  return there;
+std::size_t after_blanks(std::string_view line, std::size_t at) {
+  while (at < line.size() && is_blank(line[at])) ++at;
+  return at;
 }
 
 // Returns where the first `fields` fields end. Without a separator, a field is a run of blanks and the text after it.
 std::size_t end_of_fields(std::string_view line, std::size_t fields, std::optional<char> separator) {
-  std::string_view rest = line;
-  for (std::size_t field = 0; field < fields && !rest.empty(); ++field) {
+  std::size_t at = 0;
+  for (std::size_t field = 0; field < fields && at < line.size(); ++field) {
     if (separator) {
-      if (field != 0) rest.remove_prefix(1);
-      rest.remove_prefix(std::min(rest.find(*separator), rest.size()));
+      at = std::min(line.find(*separator, field == 0 ? 0 : at + 1), line.size());
     } else {
-      take_while(rest, is_blank);
-      take_while(rest, [](char byte) { return !is_blank(byte); });
+      for (at = after_blanks(line, at); at < line.size() && !is_blank(line[at]);) ++at;
     }
   }
-  return line.size() - rest.size();
+  return at;
 }
 
-std::string_view field_of(std::string_view line, const SortKey& key, std::optional<char> separator) {
-  const std::size_t begin =
-      end_of_fields(line, key.first_field - 1, separator) + (separator && key.first_field > 1 ? 1 : 0);
-  const std::size_t end =
-      key.last_field == SortKey::line_end ? line.size() : end_of_fields(line, key.last_field, separator);
+/// Returns the offset that lies so many characters into a field, or beyond it.
+std::size_t offset_of(std::string_view line, const SortKey::Position& position, std::size_t characters,
+                      std::optional<char> separator) {
+  std::size_t at = end_of_fields(line, position.field - 1, separator);
+  if (separator && position.field > 1 && at < line.size()) ++at;
+  if (position.skips_blanks) at = after_blanks(line, at);
+  return at + std::min(characters, line.size() - at);
+}
+
+std::string_view part_of(std::string_view line, const SortKey& key, std::optional<char> separator) {
+  const std::size_t begin = offset_of(line, key.first, std::max<std::size_t>(key.first.character, 1) - 1, separator);
+  const std::size_t end = key.last.field == SortKey::line_end ? line.size()
+                          : key.last.character == 0           ? end_of_fields(line, key.last.field, separator)
+                                                    : offset_of(line, key.last, key.last.character, separator);
   return begin < end ? line.substr(begin, end - begin) : std::string_view();
 }
 
-void invert(std::string& bytes, std::size_t from) {
-  for (char& byte : std::span(bytes).subspan(from)) byte = static_cast<char>(~byte);
-}
-
-// A zero byte becomes "00 01", and the text ends with "00 00". No encoding is then a prefix of another, so encodings
-// keep their order when they are joined, and reverse it when they are inverted.
-void encode_text(std::string_view text, std::string& bytes) {
-  for (std::size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos; text.remove_prefix(zero + 1)) {
-    bytes.append(text.substr(0, zero + 1)).push_back('\1');
-  }
-  bytes.append(text).append(2, '\0');
-}
-
-// Writes the sign, the count of whole digits, and then all the digits, so that numbers of any length compare exactly.
-void encode_number(std::string_view text, std::string& bytes) {
-  take_while(text, is_blank);
-  const bool negative = take(text, '-');
-  take_while(text, [](char byte) { return byte == '0'; });
-  const std::string_view whole = take_while(text, is_digit);
-  std::string_view fraction = take(text, '.') ? take_while(text, is_digit) : "";
-  fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
-  if (whole.empty() && fraction.empty()) return bytes.push_back('\2');
-  bytes.push_back(negative ? '\1' : '\3');
-  const std::size_t magnitude = bytes.size();
-  bytes.append(whole.size() / 255, '\xFF').push_back(static_cast<char>(whole.size() % 255));
-  bytes.append(whole).append(fraction).push_back('\0');
-  if (negative) invert(bytes, magnitude);
-}
-
-void encode_field(std::string_view field, bool numeric, bool reverse, std::string& bytes) {
+void encode_key(std::string_view line, const SortKey& key, std::optional<char> separator, std::string& bytes) {
   const std::size_t start = bytes.size();
-  numeric ? encode_number(field, bytes) : encode_text(field, bytes);
-  if (reverse) invert(bytes, start);
+  collate(part_of(line, key, separator), key.collation, key.folds_case, bytes);
+  if (key.reverse) invert(bytes, start);
 }
 
 }  // namespace
 
+void SortKey::set_flag(char letter) {
+  if (letter == 'f' || letter == 'r') return void((letter == 'f' ? folds_case : reverse) = true);
+  const auto wanted = static_cast<Collation>(1 + std::string_view("nghV").find(letter));
+  if (collation != Collation::bytes && collation != wanted)
+    throw std::invalid_argument("only one of g, h, n and V can apply");
+  collation = wanted;
+}
+
 bool LineOrder::encode(std::string_view line, std::string& bytes, std::size_t most) const {
   bytes.clear();
-  for (const SortKey& key : keys) {
-    const bool inherits = !key.numeric && !key.reverse;
-    encode_field(field_of(line, key, separator), inherits ? numeric : key.numeric, inherits ? reverse : key.reverse,
-                 bytes);
+  for (SortKey key : keys) {
+    if (!key.is_special() && !key.reverse) {
+      key = {{key.first.field, key.first.character, whole_line.first.skips_blanks},
+             {key.last.field, key.last.character, whole_line.last.skips_blanks},
+             whole_line.collation,
+             whole_line.folds_case,
+             whole_line.reverse};
+    }
+    encode_key(line, key, separator, bytes);
     if (bytes.size() > most) return false;
   }
-  if (keys.empty() && numeric) encode_field(line, true, reverse, bytes);
-  if (!keeps_ties || (keys.empty() && !numeric)) encode_field(line, false, reverse, bytes);
+  if (keys.empty()) encode_key(line, whole_line, separator, bytes);
+  if (!keeps_ties && (!keys.empty() || whole_line.is_special()))
+    encode_key(line, {.reverse = whole_line.reverse}, separator, bytes);
   return bytes.size() <= most;
 }
 

@@ -22,17 +22,20 @@ Character look_up(char32_t code) {
   const bool letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
   const bool hangul_tail = code >= 0x1160 && code <= 0x11FF;  // No other letters join the one before.
   const bool apostrophe = code == U'\'' || code == U'’';
+  const bool joiner = apostrophe || code == U'\u200C' || code == U'\u200D';
+  const bool soft_hyphen = code == U'\u00AD';
   std::string alone;
   append_utf8(alone, code);
   std::string lower;
-  append_utf8(lower, static_cast<char32_t>(utf8proc_tolower(point)));
+  append_utf8(lower, apostrophe ? U'\'' : static_cast<char32_t>(utf8proc_tolower(point)));
 
   Character character;
   character.lower_bytes = static_cast<std::uint8_t>(lower.copy(character.lower.data(), character.lower.size()));
-  character.role = letter       ? Character::Role::letter
-                   : apostrophe ? Character::Role::apostrophe
-                                : Character::Role::separator;
-  character.may_normalise = mark || hangul_tail || to_nfc(alone) != alone;
+  character.role = letter        ? Character::Role::letter
+                   : joiner      ? Character::Role::joiner
+                   : soft_hyphen ? Character::Role::soft_hyphen
+                                 : Character::Role::separator;
+  character.may_normalise = mark || hangul_tail || soft_hyphen || to_nfc(alone) != alone;
   return character;
 }
 
@@ -44,6 +47,10 @@ Character character_of(char32_t code) {
   std::uint64_t bits = known[code].load(std::memory_order_relaxed);
   if (bits == 0) known[code].store(bits = std::bit_cast<std::uint64_t>(look_up(code)), std::memory_order_relaxed);
   return std::bit_cast<Character>(bits);
+}
+
+bool is_currency_sign(char32_t code) {
+  return utf8proc_category(static_cast<utf8proc_int32_t>(code)) == UTF8PROC_CATEGORY_SC;
 }
 
 std::string to_nfc(std::string_view text) {

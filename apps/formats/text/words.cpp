@@ -26,11 +26,19 @@ Role role_at(std::string_view bytes, std::size_t at) {
   return character_of(from_windows_1252(bytes[at])).role;
 }
 
-// A text can be cut before a separator, since NFC joins none to what comes before it, and between two apostrophes.
+// A text can be cut before a separator, since NFC joins none to what comes before it, and between two joiners.
 bool can_cut(std::string_view bytes, std::size_t at) {
   const Role role = role_at(bytes, at);
   return role == Role::separator ||
-         (role == Role::apostrophe && (bytes[at - 1] == '\'' || bytes.substr(0, at).ends_with("’")));
+         (role == Role::joiner && (bytes[at - 1] == '\'' || bytes.substr(0, at).ends_with("’")));
+}
+
+std::string without_soft_hyphens(std::string_view text) {
+  constexpr std::string_view hyphen = "\u00AD";
+  std::string kept;
+  for (std::size_t at = 0; (at = text.find(hyphen)) != std::string_view::npos; text.remove_prefix(at + hyphen.size()))
+    kept += text.substr(0, at);
+  return kept += text;
 }
 
 bool is_ascii(std::string_view token) {
@@ -102,17 +110,22 @@ void WordScanner::add_token(std::string_view token) {
   const std::size_t edges = word_edges_.size();
   if (try_add_words(token, false)) return;
   word_edges_.resize(edges);
-  try_add_words(to_nfc(token), true);
+  try_add_words(to_nfc(without_soft_hyphens(token)), true);
 }
 
-// Returns false if the text is not known to be `normalised`, and holds a character that NFC may change.
+// Returns false if the text is not known to be `normalised`, and holds a character that normalising may change.
 bool WordScanner::try_add_words(std::string_view text, bool normalised) {
   // Lower case is at most half as long again.
   const std::size_t room = letter_count_ + 2 * text.size() + sizeof(Character::lower) + PaddedView::min_readable;
   if (letters_.size() < room) letters_.resize(room + token_window);
   char* const letters = letters_.data();
   std::size_t end = letter_count_;
-  Role previous = Role::separator;  // It is `apostrophe` only for one that follows a letter.
+  Role previous = Role::separator;  // It is `joiner` only for one that follows a letter.
+  Character joiner;
+  const auto write = [&](const Character& character) {
+    std::memcpy(letters + end, character.lower.data(), sizeof character.lower);
+    end += character.lower_bytes;
+  };
   const auto add_edge = [&] { word_edges_.push_back(static_cast<std::uint32_t>(end)); };
   while (!text.empty()) {
     const Decoded decoded = decode_utf8(text);
@@ -121,12 +134,12 @@ bool WordScanner::try_add_words(std::string_view text, bool normalised) {
     text.remove_prefix(decoded.bytes);
     if (character.role == Role::letter) {
       if (previous == Role::separator) add_edge();
-      if (previous == Role::apostrophe) letters[end++] = '\'';
-      std::memcpy(letters + end, character.lower.data(), sizeof character.lower);
-      end += character.lower_bytes;
+      if (previous == Role::joiner) write(joiner);
+      write(character);
       previous = Role::letter;
-    } else if (character.role == Role::apostrophe && previous == Role::letter) {
-      previous = Role::apostrophe;
+    } else if (character.role == Role::joiner && previous == Role::letter) {
+      joiner = character;
+      previous = Role::joiner;
     } else if (std::exchange(previous, Role::separator) != Role::separator) {
       add_edge();
     }

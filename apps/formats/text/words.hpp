@@ -1,5 +1,5 @@
-// A word is a run of letters, marks and numbers in the text's NFC form, and one apostrophe may stand between two of
-// them. Words are reported in lower case.
+// A word is a run of letters, marks and numbers in the text's NFC form, and one apostrophe or zero-width joiner or
+// non-joiner may stand between two of them. Soft hyphens are dropped, and words are reported in lower case.
 #pragma once
 
 #include <array>

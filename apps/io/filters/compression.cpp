@@ -28,6 +28,8 @@ class Gzip final : public Filter {
     // A gzip file may hold several members, and a tape archive may pad them with zeros.
     while (between_members_ && !in.empty() && in.front() == 0) in = in.subspan(1);
     if (between_members_ && in.empty()) return;
+    if (between_members_ && in.front() != '\x1F')
+      throw std::runtime_error("other bytes follow the end of the gzip data; `zcat` leaves them out");
     if (between_members_) inflateReset(&zlib_);
     zlib_.next_in = reinterpret_cast<Bytef*>(in.data());
     zlib_.avail_in = static_cast<uInt>(in.size());
@@ -94,6 +96,11 @@ void refuse_other_archives(Reader& reader) {
     std::string_view advice;
   };
   constexpr std::array formats{Format{"\3757zXZ\0"sv, "xz data; pipe it through `xzcat`"},
+                               Format{"\x04\x22\x4D\x18"sv, "lz4 data; pipe it through `lz4cat`"},
+                               Format{"\x02\x21\x4C\x18"sv, "lz4 data; pipe it through `lz4cat`"},
+                               Format{"7z\xBC\xAF\x27\x1C"sv, "a 7-Zip archive; unpack it"},
+                               Format{"\x1F\x9D"sv, "the output of `compress`; pipe it through `zcat`"},
+                               Format{"PAR1\x15"sv, "a Parquet file; save it as CSV"},
                                Format{"PK\3\4"sv, "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
                                Format{"\xD0\xCF\x11\xE0"sv, "an Office document; save it as CSV or text"}};
   const std::string_view head = reader.peek(10);

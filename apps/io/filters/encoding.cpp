@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <iconv.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -123,10 +124,14 @@ bool is_known_encoding(const std::string& name) {
   }
 }
 
+bool is_utf8(const std::string& name) {
+  return strcasecmp(name.c_str(), "UTF-8") == 0 || strcasecmp(name.c_str(), "UTF8") == 0;
+}
+
 Reader as_text(Reader reader, const std::string& encoding) {
   const std::string marked = encoding_by_mark(reader.peek(4));
   if (marked.empty() && encoding.empty()) refuse_unmarked_utf16(reader);
-  if (const std::string& name = marked.empty() ? encoding : marked; !name.empty() && marked != "UTF-8") {
+  if (const std::string& name = marked.empty() ? encoding : marked; !name.empty() && !is_utf8(name)) {
     reader = filtered(std::move(reader), std::make_unique<Transcoder>(name));
   }
   std::array<char, utf8_mark.size()> mark{};

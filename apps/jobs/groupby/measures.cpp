@@ -26,7 +26,7 @@ class CommonUnit {
 
   [[nodiscard]] Integer size_of(std::uint16_t scale) const {
     if (scale >= Number::first_binary_scale) return Integer(billion) << (binary_places_ + exponent_of(scale));
-    return scale == Number::high_scale ? one() : one() / powers_of_ten.at(scale);
+    return scale > Number::usual_scale ? one() : one() / powers_of_ten.at(scale);
   }
 
   [[nodiscard]] Integer sum(std::uint16_t scale, __int128_t units, std::uint64_t count = 1) const {
@@ -37,12 +37,12 @@ class CommonUnit {
     const Integer offset = offset_of(part.scale);
     const Integer of_units = Integer(part.low_squares) + (Integer(-part.high_squares) << 63);
     const Integer size = size_of(part.scale);
-    return (of_units + 2 * offset * Integer(part.numbers.sum()) + offset * offset * part.numbers.count) * size * size;
+    return (of_units + 2 * offset * Integer(part.numbers.sum()) + offset * offset * part.count) * size * size;
   }
 
  private:
   static int exponent_of(std::uint16_t scale) { return 8 * (scale - Number::first_binary_scale) - 1074; }
-  static Integer offset_of(std::uint16_t scale) { return scale == Number::high_scale ? Integer(1) << 63 : 0; }
+  static Integer offset_of(std::uint16_t scale) { return Integer(scale == Number::high_scale ? 1 : 0) << 63; }
 
   int binary_places_ = 0;
 };
@@ -62,43 +62,51 @@ long double quotient(const Integer& numerator, const Integer& denominator) {
 
 void Measures::clear() {
   parts_.clear();
-  count_ = values_seen_ = 0;
+  count_ = 0;
 }
 
-void Measures::add(const Detail& detail, const Summary& summary, std::uint64_t rows) {
-  if (detail.kind == Detail::Kind::value) {
-    if (values_seen_ <= (count_ - 1) / 2) middles_[0] = detail.number;
-    if (values_seen_ <= count_ / 2) middles_[1] = detail.number;
-    values_seen_ += rows;
-  } else if (detail.kind == Detail::Kind::low_squares) {
-    part(detail.number.scale).low_squares = summary.sum();
-  } else if (detail.kind == Detail::Kind::high_squares) {
-    part(detail.number.scale).high_squares = summary.sum();
-  } else if (summary.count != 0) {
-    parts_.push_back({detail.number.scale, summary});
-    count_ += summary.count;
+void Measures::add(Query::Lane::Kind kind, std::uint16_t scale, std::uint64_t count, const Summary& summary) {
+  if (scale == Number::missing_scale) return;
+  Part& own = part(scale);
+  if (kind == Query::Lane::Kind::units) {
+    own.numbers += summary;
+    own.count += count;
+    count_ += count;
+  } else {
+    (kind == Query::Lane::Kind::low_squares ? own.low_squares : own.high_squares) += summary.sum();
   }
 }
 
-Measures::Part& Measures::part(std::uint16_t scale) { return *std::ranges::find(parts_, scale, &Part::scale); }
+void Measures::add(const Run& run, bool with_squares) {
+  if (run.size() == 0) return;
+  Part sums = part(run.scale);
+  for (std::size_t index = 0; index != run.size(); ++index) {
+    sums.numbers += Summary::of(run[index].units);
+    if (!with_squares) continue;
+    const auto [low, high] = square_of(run[index].units);
+    sums.low_squares += low;
+    sums.high_squares += high;
+  }
+  sums.count += run.size();
+  part(run.scale) = sums;
+  count_ += run.size();
+}
 
-bool Measures::is_whole() const {
-  return std::ranges::all_of(parts_, [](const Part& part) {
-    const Summary& numbers = part.numbers;
-    if (part.scale != Number::usual_scale) return part.scale == 0 || part.scale == Number::high_scale;
-    return numbers.sum() % billion == 0 && numbers.least % billion == 0 && numbers.most % billion == 0;
-  });
+Measures::Part& Measures::part(std::uint16_t scale) {
+  const auto found = std::ranges::find(parts_, scale, &Part::scale);
+  return found != parts_.end() ? *found : parts_.emplace_back(Part{scale});
 }
 
 // Dividing two integers that doubles hold exactly rounds correctly, so most results need no big integers.
 char* Measures::write_quickly(char* out, Function function) const {
   if (count_ <= (function == Function::stddev ? 1 : 0)) return out;
-  if (parts_.size() != 1 || parts_[0].scale != Number::usual_scale || function > Function::max) return nullptr;
+  if (parts_.size() != 1 || parts_[0].scale != Number::usual_scale || function == Function::stddev) return nullptr;
   const Summary& numbers = parts_[0].numbers;
-  const __int128_t wide = function == Function::min   ? numbers.least
-                          : function == Function::max ? numbers.most
-                                                      : numbers.sum();
-  const std::uint64_t divisor = function == Function::mean ? count_ : 1;
+  const __int128_t wide = function == Function::min      ? numbers.least
+                          : function == Function::max    ? numbers.most
+                          : function == Function::median ? __int128_t{middles_[0].units} + middles_[1].units
+                                                         : numbers.sum();
+  const std::uint64_t divisor = function == Function::mean ? count_ : function == Function::median ? 2 : 1;
   const auto units = static_cast<std::int64_t>(wide);
   if (units == wide && divisor == 1 && is_shortest_form(units)) return write_decimal(out, units);
   if (wide > exact_in_double || wide < -exact_in_double || divisor > exact_in_double / billion) return nullptr;
@@ -113,7 +121,7 @@ void Measures::append_slowly(std::string& text, Function function) const {
   Integer squares;
   std::vector<Integer> extremes;
   for (const Part& part : parts_) {
-    sum += unit.sum(part.scale, part.numbers.sum(), part.numbers.count);
+    sum += unit.sum(part.scale, part.numbers.sum(), part.count);
     if (function == Function::stddev) squares += unit.squares(part);
     if (function == Function::min) extremes.push_back(unit.sum(part.scale, part.numbers.least));
     if (function == Function::max) extremes.push_back(unit.sum(part.scale, part.numbers.most));
@@ -129,7 +137,11 @@ void Measures::append_slowly(std::string& text, Function function) const {
                  2 * unit.one()));
   }
   if (!extremes.empty()) sum = function == Function::min ? std::ranges::min(extremes) : std::ranges::max(extremes);
-  is_whole() ? void(text += (sum / unit.one()).str()) : append(quotient(sum, unit.one()));
+  const auto may_be_whole = [](const Part& part) {
+    return part.scale == 0 || part.scale == Number::usual_scale || part.scale == Number::high_scale;
+  };
+  const bool is_whole = std::ranges::all_of(parts_, may_be_whole) && sum % unit.one() == 0;
+  is_whole ? void(text += (sum / unit.one()).str()) : append(quotient(sum, unit.one()));
 }
 
 }  // namespace octad::apps

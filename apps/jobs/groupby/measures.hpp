@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "jobs/groupby/pairs.hpp"
 #include "jobs/groupby/query.hpp"
+#include "jobs/groupby/runs.hpp"
 
 namespace octad::apps {
 
@@ -14,8 +15,9 @@ namespace octad::apps {
 class Measures {
  public:
   void clear();
-  /// Adds one pair, whose value has this `summary` and `rows`. Pairs must come in the order of their keys.
-  void add(const Detail& detail, const Summary& summary, std::uint64_t rows);
+  void add(Query::Lane::Kind kind, std::uint16_t scale, std::uint64_t count, const Summary& summary);
+  void add(const Run& run, bool with_squares);
+  void set_middles(const std::array<Number, 2>& middles) { middles_ = middles; }
   /// Writes an aggregate in up to `max_number_bytes`, and returns its end, which is `out` if there were too few
   /// numbers. Returns null if machine arithmetic is not enough.
   char* write_quickly(char* out, Function function) const;
@@ -24,6 +26,7 @@ class Measures {
 
   struct Part {
     std::uint16_t scale = 0;
+    std::uint64_t count = 0;
     Summary numbers{};
     __int128_t low_squares = 0;
     __int128_t high_squares = 0;
@@ -31,11 +34,9 @@ class Measures {
 
  private:
   Part& part(std::uint16_t scale);
-  [[nodiscard]] bool is_whole() const;
 
   std::vector<Part> parts_;
   std::uint64_t count_ = 0;
-  std::uint64_t values_seen_ = 0;
   std::array<Number, 2> middles_{};
 };
 

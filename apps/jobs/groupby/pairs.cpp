@@ -1,52 +1,45 @@
 #include "jobs/groupby/pairs.hpp"
 
 #include <bit>
+#include <cstring>
 
 namespace octad::apps {
 namespace {
 
-constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
-
-void append_big_endian(std::string& key, std::uint64_t number, unsigned bytes) {
-  while (bytes-- != 0) key += static_cast<char>(number >> 8 * bytes);
-}
-
-std::uint64_t take_big_endian(std::string_view& key, unsigned bytes) {
-  std::uint64_t number = 0;
-  for (; bytes != 0; --bytes, key.remove_prefix(1)) number = number << 8 | static_cast<unsigned char>(key.front());
-  return number;
-}
-
-std::uint64_t in_order(double number) {
-  const auto bits = std::bit_cast<std::uint64_t>(number);
-  return (bits & sign_bit) != 0 ? ~bits : bits | sign_bit;
-}
+using TagBytes = std::array<char, sizeof(Tag)>;
+static_assert(std::endian::native == std::endian::little && Tag::room == 1 + sizeof(Tag));
 
 }  // namespace
 
-Detail::Detail(std::string_view bytes)
-    : kind(static_cast<Kind>(take_big_endian(bytes, 1))), measure(take_big_endian(bytes, 2)) {
-  if (kind == Kind::text) return;
-  if (kind == Kind::value) bytes.remove_prefix(sizeof(double));
-  number.scale = static_cast<std::uint16_t>(take_big_endian(bytes, 2));
-  if (kind == Kind::value) number.units = static_cast<std::int64_t>(take_big_endian(bytes, 8) ^ sign_bit);
+std::string_view group_in(std::string_view key, std::size_t cells) {
+  std::size_t size = 0;
+  for (std::size_t cell = 0; cell < cells; ++cell)
+    size = std::min(key.find('\0', cell == 0 ? 0 : size + 1), key.size());
+  return key.substr(0, size);
 }
 
-void Detail::append_to(std::string& key) const {
-  key += '\0';
-  key += static_cast<char>(kind);
-  append_big_endian(key, measure, 2);
-  if (kind == Kind::text) return;
-  if (kind == Kind::value) append_big_endian(key, in_order(number.roughly()), 8);
-  append_big_endian(key, number.scale, 2);
-  if (kind == Kind::value) append_big_endian(key, static_cast<std::uint64_t>(number.units) ^ sign_bit, 8);
+Tag Tag::read(std::string_view bytes) {
+  TagBytes whole{};
+  if (!bytes.empty()) bytes.copy(whole.data(), whole.size(), 1);
+  return std::bit_cast<Tag>(whole);
 }
 
-void append_escaped(std::string& key, std::string_view cell) {
+char* Tag::write(char* out) const {
+  std::uint64_t front = part;
+  for (std::size_t lane = 0; lane < max_lanes; ++lane) front |= std::uint64_t{unusual_scales[lane]} << 16 * (lane + 1);
+  *out = '\0';
+  std::memcpy(out + 1, &front, sizeof front);
+  std::memcpy(out + 1 + sizeof front, &section, sizeof section);
+  const auto bits = static_cast<std::size_t>(section != 0 ? 64 + std::bit_width(section) : std::bit_width(front));
+  return out + (bits + 7) / 8 + (bits != 0 ? 1 : 0);
+}
+
+char* write_escaped(char* out, std::string_view cell) {
   for (const char byte : cell) {
-    if (byte == '\0' || byte == '\1') key += '\1';
-    key += byte == '\0' || byte == '\1' ? static_cast<char>(byte + 1) : byte;
+    if (byte == '\0' || byte == '\1') *out++ = '\1';
+    *out++ = byte == '\0' || byte == '\1' ? static_cast<char>(byte + 1) : byte;
   }
+  return out;
 }
 
 std::string unescaped(std::string_view cell) {

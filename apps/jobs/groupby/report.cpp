@@ -10,11 +10,15 @@
 
 namespace octad::apps {
 
-Report::Report(const Query& query, std::string& text)
+Report::Report(const Query& query, std::size_t width, std::string& text)
     : query_(query),
+      lanes_(query.lanes()),
+      width_(width),
+      number_parts_(query.number_parts(width)),
       text_(text),
       cells_(query.aggregates.size() * (1 + max_number_bytes) + 1),
       numeric_(query.numeric.size()),
+      medians_(query.keeps_values() ? query.numeric.size() : 0),
       distinct_(query.counted.size()) {}
 
 std::string Report::header(const Query& query) {
@@ -29,37 +33,57 @@ std::string Report::header(const Query& query) {
   return text;
 }
 
-std::size_t Report::group_size(const Query& query, std::string_view key) {
-  std::size_t cells = 0;
-  for (std::size_t at = 0; at < key.size(); ++at) {
-    if (key[at] == '\0' && ++cells == query.keys.size()) return at;
+std::string_view Report::begin_group(std::string_view key) {
+  // Most keys need only have their zeros turned into commas.
+  const std::size_t start = text_.size();
+  text_ += key;
+  char* const bytes = &text_[start];
+  std::size_t size = 0;
+  bool is_plain = true;
+  for (std::size_t cells = query_.keys.size(); cells != 0 && size != key.size(); ++size) {
+    const char byte = key[size];
+    if (static_cast<unsigned char>(byte) > ',') continue;
+    if (byte == '\0' && --cells == 0) break;
+    if (byte == '\0') bytes[size] = ',';
+    is_plain &= byte != '\1' && !needs_quotes(byte);
   }
-  return key.size();
+  if (!is_plain || size != key.size()) text_.resize(is_plain ? start + size : start);
+  if (!is_plain) append_quoted_keys(key.substr(0, size));
+  group_size_ = size;
+  return key.substr(0, size);
+}
+
+void Report::append_quoted_keys(std::string_view group) {
+  for (std::size_t start = 0, end = 0; start <= group.size(); start = end + 1) {
+    end = std::min(group.find('\0', start), group.size());
+    if (start != 0) text_ += ',';
+    append_cell(text_, unescaped(group.substr(start, end - start)));
+  }
 }
 
 void Report::add(std::string_view key, std::uint64_t rows, std::span<const Summary> summaries) {
-  if (rows_ != 0 && key.size() > group_.size() && key[group_.size()] == '\0' && key.starts_with(group_)) {
-    const Detail detail(key.substr(group_.size() + 1));
-    return detail.kind == Detail::Kind::text ? void(++distinct_[detail.measure])
-                                             : numeric_[detail.measure].add(detail, summaries[0], rows);
-  }
-  end_group();
-  group_ = key;
-  rows_ = rows;
-  for (std::size_t measure = 0; measure < summaries.size(); ++measure) {
-    numeric_[measure].add({Detail::Kind::numbers, measure}, summaries[measure], rows);
-  }
+  const Tag tag = key.size() == group_size_ ? Tag{} : Tag::read(key.substr(group_size_));
+  if (tag.part >= number_parts_) return void(++distinct_[tag.part - number_parts_]);
+  if (tag.part == 0) rows_ += rows;
+  for (std::size_t place = 0, lane = tag.part * width_; place != width_ && lane != lanes_.size(); ++place, ++lane)
+    numeric_[lanes_[lane].measure].add(lanes_[lane].kind, tag.scale(place), rows, summaries[place]);
 }
 
-void Report::append_keys() {
-  const auto is_plain = [](char byte) { return static_cast<unsigned char>(byte) > ','; };
-  if (std::ranges::all_of(group_, is_plain)) return void(text_ += group_);
-  for (std::size_t start = 0, end = 0; start <= group_.size(); start = end + 1) {
-    end = std::min(group_.find('\0', start), group_.size());
-    const std::string_view cell = group_.substr(start, end - start);
-    if (start != 0) text_ += ',';
-    cell.find('\1') == std::string_view::npos ? append_cell(text_, cell) : append_cell(text_, unescaped(cell));
+void Report::add(std::string_view key, const RunValue& value) {
+  const auto& [place, rows, bytes] = value;
+  const Tag tag = Tag::read(key.substr(group_size_));
+  if (tag.part >= number_parts_) {
+    const std::string_view cell = key.substr(0, key.find('\0', group_size_ + 1 + part_bytes));
+    if (!is_first_pass_ || cell == last_distinct_) return;
+    last_distinct_ = cell;
+    return void(++distinct_[tag.part - number_parts_]);
   }
+  const std::size_t measure = lanes_[tag.part * width_ + place].measure;
+  const Run run{tag.scale(place), bytes};
+  if (query_.numeric[measure].needs_values) medians_[measure].add(run);
+  if (!is_first_pass_) return;
+  if (tag.part == 0 && place == 0) rows_ += rows;
+  numeric_[measure].add(run, query_.numeric[measure].needs_squares);
 }
 
 void Report::append_aggregates() {
@@ -67,8 +91,9 @@ void Report::append_aggregates() {
   const auto flush = [&] {
     text_.append(cells_.data(), static_cast<std::size_t>(std::exchange(end, cells_.data()) - cells_.data()));
   };
+  bool is_first_cell = query_.keys.empty();
   for (const auto& [function, measure, heading] : query_.aggregates) {
-    *end++ = ',';
+    if (!std::exchange(is_first_cell, false)) *end++ = ',';
     if (function == Function::count || function == Function::distinct) {
       end = write_whole(end, function == Function::count ? rows_ : distinct_[measure]);
     } else if (char* const written = numeric_[measure].write_quickly(end, function)) {
@@ -82,13 +107,18 @@ void Report::append_aggregates() {
   flush();
 }
 
-void Report::end_group() {
-  if (rows_ == 0) return;
-  append_keys();
+bool Report::end_group() {
+  bool found = true;
+  for (Median& median : medians_) found &= median.end_pass();
+  is_first_pass_ = found;
+  if (!found) return false;
+  for (std::size_t measure = 0; measure != medians_.size(); ++measure)
+    numeric_[measure].set_middles(std::exchange(medians_[measure], {}).middles());
   append_aggregates();
   rows_ = 0;
   for (Measures& measures : numeric_) measures.clear();
   std::ranges::fill(distinct_, 0);
+  return true;
 }
 
 }  // namespace octad::apps

@@ -30,12 +30,22 @@ std::string_view Decoder::decode(const Chunk& chunk, std::string& storage) {
   return storage;
 }
 
-void Decoder::warn(const InputFiles& files, Runner& runner) const {
+Findings Decoder::first_invalid(const InputFiles& files, Runner& runner, std::string_view text) const {
   const Findings found =
       all_gather(runner, first_invalid_ ? Findings{{first_invalid_->first, first_invalid_->second}} : Findings{});
-  if (found.empty()) return;
-  complain(fmt::format("warning: {}: line {}: bytes that are not valid UTF-8 were read as Windows-1252",
-                       files.name(found[0].file), found[0].line));
+  if (found.empty()) return {};
+  return {
+      {found[0].file, found[0].line, fmt::format("{}: line {}: {}", files.name(found[0].file), found[0].line, text)}};
+}
+
+Findings Decoder::errors(const InputFiles& files, Runner& runner) const {
+  return files.are_utf8() ? first_invalid(files, runner, "this is not valid UTF-8") : Findings{};
+}
+
+void Decoder::warn(const InputFiles& files, Runner& runner) const {
+  if (const Findings found = errors(files, runner); !found.empty()) throw Error(found.front().text);
+  for (const Finding& found : first_invalid(files, runner, "bytes that are not valid UTF-8 were read as Windows-1252"))
+    complain("warning: " + found.text);
 }
 
 }  // namespace octad::apps

@@ -24,10 +24,15 @@ class Decoder {
   /// Returns the chunk's own bytes if they are valid, and otherwise a corrected copy in `storage`.
   std::string_view decode(const Chunk& chunk, std::string& storage);
 
-  /// Prints one warning, for the first invalid byte, if there was any. Every rank must call it after the job.
+  // Every rank must call these after the job.
+  /// Returns the error for the first invalid byte, if there was any, and the user has said that the files are UTF-8.
+  [[nodiscard]] Findings errors(const InputFiles& files, Runner& runner) const;
+  /// Throws that error, or else prints one warning for that byte.
   void warn(const InputFiles& files, Runner& runner) const;
 
  private:
+  [[nodiscard]] Findings first_invalid(const InputFiles& files, Runner& runner, std::string_view text) const;
+
   const InputFiles* files_ = nullptr;
   std::mutex mutex_;
   std::optional<std::pair<std::size_t, std::uint64_t>> first_invalid_;  // The file and line.

@@ -18,18 +18,30 @@ struct Cells {
   std::array<double, 127> numbers;
 };
 
+/// Sets `numbers` to a batch's columns, one after another.
+void read_columns(DataScanner& rows, Missing missing, std::vector<double>& numbers) {
+  numbers.resize(rows.columns() * rows.size());
+  for (std::size_t column = 0; column < rows.columns(); ++column) {
+    const std::span cells = std::span(numbers).subspan(column * rows.size(), rows.size());
+    rows.read_doubles(column, cells);
+    for (std::size_t row = 0; missing == Missing::refused && row < cells.size(); ++row) {
+      if (std::isnan(cells[row])) rows.refuse(row, column, "the value is missing");
+    }
+  }
+}
+
 // Returns the number of columns. If none were named, each file chooses its own, so this checks that all agree. A file's
 // finding carries its number of columns as `line`, and a hash of their names as `text`.
-std::size_t common_columns(const InputFiles& files, Runner& runner, const std::vector<Layout>& layouts,
+std::size_t common_columns(const InputFiles& files, Runner& runner, const std::vector<std::optional<Layout>>& layouts,
                            const Selection& selection) {
   if (!selection.names.empty()) return selection.names.size();
   Findings headers;
   for (std::size_t file = 0; file < layouts.size(); ++file) {
+    const std::optional<Layout>& layout = layouts[file];
+    if (!layout) continue;
     std::string names;
-    for (const Layout::Column& column : layouts[file].columns)
-      names += fmt::format("{}:{}", column.name.size(), column.name);
-    if (!names.empty())
-      headers.push_back({file, layouts[file].columns.size(), std::to_string(std::hash<std::string>{}(names))});
+    for (const Layout::Column& column : layout->columns) names += fmt::format("{}:{}", column.name.size(), column.name);
+    headers.push_back({file, layout->columns.size(), std::to_string(std::hash<std::string>{}(names))});
   }
   headers = all_gather(runner, std::move(headers));
   for (const auto& [file, columns, digest] : headers) {
@@ -48,14 +60,16 @@ Matrix load_matrix(const InputFiles& files, Runner& runner, const Dialect& diale
   Tables tables(files, runner, dialect, selection);
   const auto job = map_only<std::size_t, Cells>([&](const Chunk& chunk, auto& emit) {
     Cells cells{};
-    tables.for_each_data_row(chunk, [&](const DataRow& row) {
-      for (std::size_t column = 0; column < row.columns(); ++column) {
-        const std::optional<double> number = row.real(column);
-        if (!number && missing == Missing::refused) row.refuse(column, "the value is missing");
-        if (cells.size == cells.numbers.size()) emit(chunk.source, std::exchange(cells, {}));
-        cells.numbers[cells.size++] = number.value_or(NAN);
+    std::vector<double> batch;
+    for (TableChunk table(tables, chunk); DataScanner* const rows = table.next();) {
+      read_columns(*rows, missing, batch);
+      for (std::size_t row = 0; row < rows->size(); ++row) {
+        for (std::size_t column = 0; column < rows->columns(); ++column) {
+          if (cells.size == cells.numbers.size()) emit(chunk.source, std::exchange(cells, {}));
+          cells.numbers[cells.size++] = batch[column * rows->size() + row];
+        }
       }
-    });
+    }
     emit(chunk.source, cells);
   });
   const auto pieces =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/layout.hpp"
+#include "formats/csv/dialect.hpp"
 #include "formats/csv/matrix.hpp"
 #include "io/input_files.hpp"
 #include "jobs/runner/runner.hpp"
