@@ -55,6 +55,31 @@ TEST_CASE("sort agrees with the system's sort") {
   }
 }
 
+TEST_CASE("sort agrees with the system's sort on blanks, case, characters, sizes and versions") {
+  constexpr std::array pieces{" ",  " ", "\t", ",", ",", "-", ".", ".", "0", "1",   "9",   "10",  "007", "e3",
+                              "e-", "K", "k",  "M", "a", "B", "b", "~", "_", ".gz", "inf", "0x1", "+",   "\xC3\xA9"};
+  std::mt19937_64 random(1);
+  std::string text;
+  for (int line = 0; line < 20'000; ++line) {
+    for (std::size_t left = random() % 7; left != 0; --left) text += pieces.at(random() % pieces.size());
+    text += '\n';
+  }
+  const Shell shell;
+  shell.write("text", text);
+  for (const std::string options :
+       {"-b", "-fu", "-g", "-gru", "-h", "-hfs", "-V", "-Vfr", "-Vu", "-k1.2,1.3", "-b -k2.2,2.3", "-k2.2b,3.1 -k1f",
+        "-t, -k1.3,2.0h -k2V", "-s -t, -k2.9,1.4", "-fr -k2,2g -k1,1", "-u -t, -k2b,2b"}) {
+    CAPTURE(options);
+    CHECK((shell.output_of("octad sort " + options + " text") == shell.output_of("sort " + options + " text")));
+  }
+}
+
+TEST_CASE("a new option takes no abbreviation from an older one") {
+  const Shell shell;
+  CHECK(shell.output_of("printf 'b\\na\\n' | octad sort --g hash") == "a\nb\n");
+  CHECK(shell.output_of("printf 'k\\na\\n' | octad groupby --a count --m 32M --e UTF-8 --k k") == "k,count\na,1\n");
+}
+
 TEST_CASE("sort keeps every line, whether or not its first lines repeat") {
   const Shell shell;
   std::string distinct;
@@ -143,7 +168,8 @@ TEST_CASE("bad input gets exit status 2 and a message with the cause") {
                             {"octad count --local-store 1K", "the least is 64K"},
                             {"octad count --memory 9X", "expected a size"},
                             {"octad sort --backend opencl", "opencl"},
-                            {"octad sort -k0", "fields count from 1"},
+                            {"octad sort -k0", "count from 1"},
+                            {"octad sort -gn", "only one of g, h, n and V"},
                             {"echo a | octad count >/dev/full", "No space left"},
                             {"(echo; head -c 20000 /dev/zero) | octad count --local-store 64K", "line 2"},
                         });

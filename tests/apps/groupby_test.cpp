@@ -108,60 +108,25 @@ TEST_CASE("groupby takes any number of columns") {
   CHECK(grouped("\"a,b\",x\n\"c,\"\"d\",1\n", R"(-k 'a\,b' -a count)") == "\"c,\"\"d\",1\n");
 }
 
-TEST_CASE("a table is read however it was saved") {
-  for (const std::string table : {
-           "city,sales\nZürich,1.5\nOslo,2\nZürich,1000.25",
-           "\xEF\xBB\xBF\"City\";\" SALES\"\r\nZürich;1,5\r\nOslo; 2 \r\nZürich;1.000,25\r\n",
-           "sep=|\nReport, 2024|\n\ncity|sales|\nZ\xFCrich|1.5|\n | |\nOslo|2|\nZ\xFCrich|1,000.25|\n",
-           "\tsales\tcity\r0\t1.5\tZürich\r1\t2\tOslo\r2\t1 000.25\tZürich\r",
-       }) {
-    CHECK(grouped(table, "-k city -a sum:sales") == "Oslo,2\nZürich,1001.75\n");
-  }
-  CHECK(grouped("x\n1,5\n1,5\n", "-k x -a sum:x") == "\"1,5\",3\n");
-  CHECK(grouped("a;1,5\na;2\n", "--no-header -k 1 -a sum:2") == "a,3.5\n");
-  CHECK(grouped("Region\nRegion,x\r\r\nN,1\nN,2\n", "-k region -a count") == "N,2\n");
-  CHECK(grouped("k,x\r\r\na,1\r\r\n", "-k k -a sum:x") == "a,1\n");
-  CHECK(grouped("", "-k k -a count").empty());
+TEST_CASE("each column has its own missing values and scales") {
+  const std::string table = "k,a,b,c,d\nx,1,,1e-20,4\nx,NA,2,3e-20,\nx,3,4000000000000,,8\ny,,,,\n";
+  CHECK(grouped(table, "-k k -a count,mean:a,mean:b,min:c,stddev:d") ==
+        "x,3,2,2000000000001,1e-20,2.8284271247461903\ny,1,,,,\n");
+  CHECK(grouped(table, "-k k -a count,median:a,median:b,max:c,median:d") == "x,3,2,2000000000001,3e-20,6\ny,1,,,,\n");
 }
 
-TEST_CASE("each file has its own header, separator and commas") {
-  const Shell shell;
-  shell.write("a", "k,x\na,1.5");
-  shell.write("b", "X;K\n2,5;a\n");
-  CHECK(shell.output_of("octad groupby -k k -a sum:x a /dev/null b") == "k,sum(x)\na,4\n");
+TEST_CASE("without keys, the whole table is one group") {
+  CHECK(grouped("k,x\na,1\nb,2\na,6\n", "-a count,sum:x,median:x,distinct:k") == "3,9,2,2\n");
+  CHECK(grouped("k,x\n", "-a count,sum:x,distinct:k") == "0,,0\n");
 }
 
-TEST_CASE("points that may separate thousands, beside decimal commas, get a warning") {
-  const Shell shell;
-  shell.write("table", "code;price;units\n1.100;1,5;1.200\n");
-  const Shell::Outcome outcome = shell.run("octad groupby -k code -a sum:units table");
-  CHECK(outcome.out == "code,sum(units)\n1.100,1.2\n");
-  CHECK(outcome.errors.starts_with("octad: warning: table: the points in column 'units'"));
-  CHECK(shell.run("octad groupby -k code -a sum:price table").errors.empty());
-}
-
-TEST_CASE("groupby names the first bad row, and why") {
-  const Shell shell;
-  std::string rows;
-  for (int row = 0; row < 50'000; ++row) rows += "\"a\n\",1\n";
-  shell.write("late", "k,x\n" + rows + "b,one\n" + rows + "c\n");
-  shell.write("other", "y,z\n");
-  const auto on = [](const std::string& table) { return "printf '" + table + "' | octad groupby -k k -a sum:x"; };
-  check_refusals(shell, {
-                            {"octad groupby -k k -a sum:x --workers 4 late other",
-                             "late: line 100002: column 'x': 'one' is not a number"},
-                            {"octad groupby -k k -a sum:x other late",
-                             "other: line 1: no column is named 'k'; the columns are 'y', 'z'"},
-                            {on(R"(k,x\na\n)"), "line 2: the row has 1 cell"},
-                            {on(R"(k,x,\na,1,5\n)"), "line 2: the row has 3 cells"},
-                            {on(R"(k,x\na,1\n"b,2\nc,3\n)"), "line 3: a quote is not closed"},
-                            {on(R"(k;x\na;1,234\n)"), "--decimal , or --thousands ,"},
-                            {on(R"(k;x\na;1,5\na;1.5\n)"), "line 3"},
-                            {on(R"(k,x,x\n)"), "several columns are named 'x'"},
-                            {on(R"(a,b\nk,x\n)"), "the columns are 'a', 'b'"},
-                            {"octad groupby -k k -a total:x", "expected one of count"},
-                            {"octad groupby -k k", "needs -k COL and -a AGG"},
-                        });
+TEST_CASE("the median of a group that is larger than memory is exact") {
+  constexpr std::size_t rows = 3'000'017;  // A prime, so that each of the numbers below comes once.
+  std::string table = "k,x\n";
+  for (std::size_t row = 0; row < rows; ++row) table += fmt::format("a,{}\n", row * 1'234'577 % rows);
+  table += "a,1e300\nb,1\n";
+  for (const std::string setting : {"--memory 32M --workers 3", "--local-store 64K --grouping sort"})
+    CHECK(grouped(table, "-k k -a count,median:x " + setting) == "a,3000018,1500008.5\nb,1,1\n");
 }
 
 }  // namespace

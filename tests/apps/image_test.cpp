@@ -90,6 +90,24 @@ TEST_CASE("each format gives its pixels, and is refused wherever it is cut") {
   check_image(grey_jpeg(), {{0x404040, 256}});
 }
 
+TEST_CASE("a PNG may be wider than libpng allows by default") {
+  constexpr png_uint_32 width = 1'000'001;
+  std::string file;
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+  png_infop info = png_create_info_struct(png);
+  const auto append = [](png_structp writer, png_bytep bytes, std::size_t size) {
+    static_cast<std::string*>(png_get_io_ptr(writer))->append(reinterpret_cast<const char*>(bytes), size);
+  };
+  png_set_write_fn(png, &file, append, nullptr);
+  png_set_user_limits(png, width, 1);
+  png_set_IHDR(png, info, width, 1, 8, PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, 0, 0);
+  png_write_info(png, info);
+  png_write_row(png, std::vector<png_byte>(width, 0x40).data());
+  png_write_end(png, info);
+  png_destroy_write_struct(&png, &info);
+  CHECK((colours_of(file) == Colours{{0x404040, width}}));
+}
+
 TEST_CASE("runs may skip pixels, but a few bytes cannot claim gigabytes of them") {
   CHECK((colours_of(bitmap(300, 200, 8, 1, "\2\1\0\1"s)) == Colours{{0xFF0000, 59'998}, {0x0000FF, 2}}));
   CHECK_THROWS_WITH(colours_of(bitmap(66, 27'312'673, 8, 1, "\2\1\0\1"s)), doctest::Contains("far more pixels"));

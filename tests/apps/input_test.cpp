@@ -16,6 +16,7 @@ TEST_CASE("compressed and encoded text counts as the plain text does") {
            "(gzip <text; gzip <text; head -c 100 /dev/zero) | octad count",
            "(zstd -q <text; zstd -q <text) | octad count",
            "cat text text | iconv -f UTF-8 -t UTF-16 | gzip | octad count",
+           "cat text text | octad count --encoding UTF-8",
            "cat text text | iconv -f UTF-8 -t UTF-32 | octad count",
            "cat text text | iconv -f UTF-8 -t UTF-16BE | octad count --encoding UTF-16BE",
            "cat text text | iconv -f UTF-8 -t ISO-8859-15 | tr '\\n' '\\r' | octad count --encoding latin-9",
@@ -33,7 +34,9 @@ TEST_CASE("damaged and unknown input is refused by name") {
       {
           {"seq 9999 | gzip | head -c -4 >cut.gz; octad count cut.gz", "cut.gz: the gzip data is cut short"},
           {"seq 9999 | zstd -q | head -c -1 >cut.zst; octad sort cut.zst", "cut.zst: the zstd data is cut short"},
-          {"(echo a | gzip; echo more) | octad count", "the gzip data is damaged"},
+          {"(echo a | gzip; echo more) | octad count", "other bytes follow the end of the gzip data"},
+          {R"(printf '\004\042\115\030' | octad count)", "lz4 data"},
+          {R"(printf 'a\n\351\n' | octad count --encoding utf-8)", "line 2: this is not valid"},
           {R"(printf '\377\376a\0\n\0\0\334b\0' | octad count)", "line 2: this is not valid UTF-16LE"},
           {R"(printf '\377\376a\0b' | octad count)", "ends inside a character"},
           {"echo some words | iconv -t UTF-16LE | octad wordcount", "--encoding UTF-16LE"},

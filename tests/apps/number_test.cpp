@@ -4,8 +4,8 @@
 
 #include <random>
 
+#include "formats/csv/decimal_scan.hpp"
 #include "formats/csv/row.hpp"
-#include "formats/csv/short_numbers.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/setups.hpp"
 
@@ -14,16 +14,27 @@ namespace {
 
 using apps::Commas;
 
+std::optional<double> as_double(std::string_view cell, Commas commas) {
+  std::string_view currency;
+  return apps::read_double(cell, commas, currency);
+}
+
+std::optional<apps::Number> as_number(std::string_view cell, Commas commas) {
+  std::string_view currency;
+  return apps::read_number(cell, commas, currency);
+}
+
 TEST_CASE("numbers are read however they are spelled") {
   const auto check = [](Commas commas, std::string_view cell, double expected) {
     CAPTURE(cell);
-    CHECK(apps::read_double(cell, commas) == expected);
-    CHECK(apps::read_number(cell, commas).value_or(apps::Number{}).roughly() == expected);
+    CHECK(as_double(cell, commas) == expected);
+    CHECK(as_number(cell, commas).value_or(apps::Number{}).roughly() == expected);
   };
   for (const std::string_view cell :
        {"1234.5", " +1234.50\t", "1.2345e3", "12345E-1", "1 234.5", "1'234.5", "001234.5"})
     check(Commas::unsettled, cell, 1234.5);
-  for (const std::string_view cell : {"-.5", "\u22120.5", "-5e-1"}) check(Commas::unsettled, cell, -0.5);
+  for (const std::string_view cell : {"-.5", "\u22120.5", "-5e-1", "(0.50)", "-$0.5", "$-0.5", "($0.5)", "-0.5 €"})
+    check(Commas::unsettled, cell, -0.5);
   for (const std::string_view cell : {"1234,5", "1.234,5", "1\u202F234,5", "1,2345e3"})
     check(Commas::decimal, cell, 1234.5);
   for (const std::string_view cell : {"1,234,567", "12,34,567", "1234567."}) check(Commas::thousands, cell, 1234567);
@@ -34,15 +45,15 @@ TEST_CASE("numbers are read however they are spelled") {
 }
 
 TEST_CASE("what is missing is left out, and what is no number is refused") {
-  for (const std::string_view cell : {"", " ", "NA", "n/a", " Null", "NaN"}) {
-    CHECK_FALSE(apps::read_number(cell, Commas::unsettled).has_value());
-    CHECK_FALSE(apps::read_double(cell, Commas::unsettled).has_value());
+  for (const std::string_view cell : {"", " ", "NA", "n/a", " Null", "NaN", "#N/A", "\\N"}) {
+    CHECK_FALSE(as_number(cell, Commas::unsettled).has_value());
+    CHECK_FALSE(as_double(cell, Commas::unsettled).has_value());
   }
   for (const std::string_view cell :
-       {".", "-", "1.2.3", "1e", "inf", "0x10", "5%", "1 2", "1,23", "--1", "1e999", "1./"}) {
+       {".", "-", "1.2.3", "1e", "inf", "0x10", "5%", "1 2", "1,23", "--1", "1e999", "1./", "$", "$1€", "(-1)", "(1"}) {
     CAPTURE(cell);
-    CHECK_THROWS_AS(apps::read_number(cell, Commas::thousands), apps::BadRow);
-    CHECK_THROWS_AS(apps::read_double(cell, Commas::thousands), apps::BadRow);
+    CHECK_THROWS_AS(as_number(cell, Commas::thousands), apps::BadRow);
+    CHECK_THROWS_AS(as_double(cell, Commas::thousands), apps::BadRow);
   }
 }
 
@@ -54,32 +65,53 @@ TEST_CASE("only a cell that can be read one way settles what commas mean") {
     CHECK(apps::commas_shown_by(cell) == Commas::unsettled);
 }
 
-TEST_CASE("vector code reads a short decimal as read_number does, and leaves it the other cells") {
-  constexpr std::string_view alphabet = "0123456789012345678901234567899..,-/: e\xAE";
-  std::mt19937_64 random(first_seed());
-  std::string table;
-  for (int row = 0; row < 20'000; ++row) {
-    for (std::size_t size = random() % 11; size != 0; --size) table += alphabet[random() % alphabet.size()];
-    table += row % 3 == 0 ? ";\n" : "\r\n";
+std::string random_cell(std::mt19937_64& random, std::size_t longest) {
+  constexpr std::string_view others = "..,,-/: e\xAE";
+  std::string cell(random() % (longest + 1), ' ');
+  for (char& byte : cell) byte = static_cast<char>('0' + random() % 10);
+  for (std::size_t changes = cell.empty() ? 0 : random() % 3; changes != 0; --changes)
+    cell[random() % cell.size()] = others[random() % others.size()];
+  if (!cell.empty() && random() % 4 == 0) cell.front() = '-';
+  return cell;
+}
+
+void check_decimal(std::string_view cell, char point, std::int64_t units, apps::Remaining remaining) {
+  CAPTURE(cell);
+  const bool negative = cell.starts_with('-');
+  std::string digits(cell.substr(negative ? 1 : 0));
+  const std::size_t whole = std::min(digits.find(point), digits.size());
+  digits.erase(whole, 1);
+  if (digits.empty() || digits.size() > 18 || digits.find_first_not_of("0123456789") != std::string::npos) {
+    REQUIRE(remaining == apps::Remaining::everything);
+    return;
   }
+  const std::size_t places = digits.size() - whole;
+  const bool fits = whole <= 9 && places <= 9;
+  REQUIRE(remaining == (fits ? apps::Remaining::nothing : static_cast<apps::Remaining>(places)));
+  REQUIRE(units == std::stoll(digits) * (negative ? -1 : 1) * (fits ? apps::powers_of_ten.at(9 - places) : 1));
+}
+
+TEST_CASE("vector code reads every plain decimal of up to 18 digits, and leaves the other cells") {
+  std::mt19937_64 random(first_seed());
   for_each_instruction_set([&] {
-    std::size_t taken = 0;
-    apps::RowScanner scanner(table, ';');
-    for (apps::RowBatch rows = scanner.next(); rows.size != 0; rows = scanner.next()) {
-      const auto commas = static_cast<Commas>(random() % 3);
-      apps::ShortNumbers numbers;
-      apps::read_short_numbers(rows, 0, commas, numbers);
-      for (std::size_t row = 0; row < rows.size; ++row) {
-        if (numbers.at(row) == apps::not_short) continue;
-        ++taken;
-        const std::string_view cell = rows[row].as_written(0);
-        CAPTURE(cell);
-        const apps::Number expected = apps::read_number(cell, commas).value_or(apps::Number{.scale = 0});
-        REQUIRE(expected.scale == apps::Number::usual_scale);
-        REQUIRE(expected.units == numbers.at(row));
+    for (int batch = 0; batch < 200; ++batch) {
+      const std::size_t longest = 1 + random() % 27;
+      const char point = batch % 2 == 0 ? '.' : ',';
+      const std::string padding(apps::cell_padding, "-7."[batch % 3]);
+      std::vector<std::string> padded(1 + random() % apps::RowBatch::most);
+      std::vector<std::string_view> cells;
+      for (std::string& text : padded) {
+        text.append(padding).append(random_cell(random, longest)).append(padding);
+        cells.push_back(std::string_view(text).substr(padding.size(), text.size() - 2 * padding.size()));
       }
+      apps::NumberColumn numbers;
+      apps::RemainingColumn remaining;
+      const bool finished = apps::scan_decimals(cells, point, numbers, remaining);
+      for (std::size_t row = 0; row < cells.size(); ++row)
+        check_decimal(cells[row], point, numbers.units.at(row), remaining.at(row));
+      const auto done = std::ranges::count(std::span(remaining).first(cells.size()), apps::Remaining::nothing);
+      CHECK(finished == (done == std::ssize(cells)));
     }
-    CHECK(taken > 5'000);
   });
 }
 

@@ -46,6 +46,27 @@ TEST_CASE("pageviews counts views and distinct clients, and says what it skipped
   check_refusals(shell, {{"echo 'a - - [b] \"GET  HTTP/1.1\"' | octad pageviews", "no line holds a request"}});
 }
 
+TEST_CASE("a visitor is the client, whatever stands before it, and however its address is written") {
+  const Shell shell;
+  std::string log;
+  for (const std::string start :
+       {"10.0.0.1", "10.0.0.1:50123", "example.org 10.0.0.1", "example.org:443 10.0.0.1", "10.0.0.1, 10.9.9.9",
+        "Jan  1 00:00:00 web nginx[7]: 10.0.0.1", "web_1  | 10.0.0.1", "::ffff:10.0.0.1", "2001:db8::1",
+        "[2001:db8::1]:443", "example.org client.example.net", "client.example.net"})
+    log += start + " - - [01/Jan/2020:00:00:00 +0000] \"GET / HTTP/1.1\" 200 5\n";
+  shell.write("log", log);
+  CHECK(shell.output_of("octad pageviews log") == "/\t12\t3\n");
+}
+
+TEST_CASE("match typed as for grep -o keeps the log") {
+  const Shell shell;
+  shell.write("log", "ERROR\n");
+  const Shell::Outcome outcome = shell.run("script -qec 'octad match ERROR -o log' /dev/null");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out.c_str() == doctest::Contains("-o is not grep's"));
+  CHECK(shell.read("log") == "ERROR\n");
+}
+
 TEST_CASE("index lists each link once for each page under a folder") {
   const Shell shell;
   shell.write("site/a.html",

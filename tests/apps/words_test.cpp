@@ -22,6 +22,8 @@ const std::vector<std::pair<std::string, std::string>> samples{
     {"Cafe\u0301 CAF\u00C9", "caf\u00E9|caf\u00E9|"},
     {"\u1112\u1161\u11AB 日本語。テスト", "\uD55C|日本語|テスト|"},
     {"a=\u0338b 😀c\u00A0d", "a|b|c|d|"},
+    {"a\u200Cb \u200Dc\u200D d\u200C\u200Ce", "a\u200Cb|c|d|e|"},
+    {"Sil\u00ADbe \u00AD e\u00AD\u0301", "silbe|\u00E9|"},
     {"\u0130 \u212A \u023A", "i|k|\u2C65|"},
 };
 

@@ -2,6 +2,9 @@
 set(parsers
     apps/cli/data_options.cpp
     apps/cli/options.cpp
+    apps/formats/csv/data_numbers.cpp
+    apps/formats/csv/data_scanner.cpp
+    apps/formats/csv/footer.cpp
     apps/formats/csv/layout.cpp
     apps/formats/csv/number.cpp
     apps/formats/csv/row.cpp
@@ -23,8 +26,14 @@ set(parsers
     microbench/predict/replay.cpp
     microbench/predict/unit_graph.cpp
     stages/src/input/byte_source.cpp)
-set(apart apps/formats/csv/cell_scan.cpp apps/formats/csv/short_numbers.cpp apps/formats/text/html.cpp
-          apps/formats/text/sort_keys.cpp apps/formats/text/vector_scan.cpp)
+set(apart
+    apps/formats/csv/cell_scan.cpp
+    apps/formats/csv/decimal_scan.cpp
+    apps/formats/csv/header.cpp
+    apps/formats/text/collations.cpp
+    apps/formats/text/html.cpp
+    apps/formats/text/sort_keys.cpp
+    apps/formats/text/vector_scan.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 list(TRANSFORM apart PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

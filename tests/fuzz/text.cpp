@@ -24,18 +24,22 @@ std::size_t first_character(std::string_view text, utf8proc_int32_t& code) {
 }
 
 Words model_words(std::string_view valid) {
-  const std::string normal = apps::to_nfc(valid);
+  std::string kept(valid);
+  for (std::size_t at = 0; (at = kept.find("\u00AD", at)) != std::string::npos;) kept.erase(at, 2);
+  const std::string normal = apps::to_nfc(kept);
   Words words;
-  std::size_t gap = 2;  // The gap since the last letter is 0 for none, 1 for just an apostrophe, and more otherwise.
+  std::size_t gap = 2;  // The gap since the last letter is 0 for none, 1 for just a joiner, and more otherwise.
+  char32_t joiner = 0;
   utf8proc_int32_t code = 0;
   for (std::string_view rest = normal; !rest.empty();) {
     rest.remove_prefix(first_character(rest, code));
     if (std::string_view("LMN").find(utf8proc_category_string(code)[0]) == std::string_view::npos) {
-      gap += code == U'\'' || code == U'’' ? 1 : 2;
+      joiner = code == U'’' ? U'\'' : static_cast<char32_t>(code);
+      gap += joiner == U'\'' || joiner == U'\u200C' || joiner == U'\u200D' ? 1 : 2;
       continue;
     }
     if (gap > 1) words.emplace_back();
-    if (gap == 1) words.back() += '\'';
+    if (gap == 1) apps::append_utf8(words.back(), joiner);
     apps::append_utf8(words.back(), static_cast<char32_t>(utf8proc_tolower(code)));
     gap = 0;
   }
