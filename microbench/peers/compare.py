@@ -67,7 +67,7 @@ def parse_options() -> argparse.Namespace:
     add("--scale", type=float, default=1.0, metavar="X", help="multiplies the sizes of the inputs; default: 1")
     add("--one-worker", action="store_true", help="also time octad with one worker")
     add("--chart", action="store_true", help=report.CHART_HELP)
-    add("--work", type=Path, default=BUILD / "peers", metavar="DIR", help="for 4 GB of inputs, and results.json")
+    add("--work", type=Path, default=BUILD / "peers", metavar="DIR", help="for 5 GB of inputs, and results.json")
     add("--programs", type=Path, default=BUILD / "release/bin", metavar="DIR", help="default: build/release/bin")
     options = parser.parse_intermixed_args()
     if unknown := sorted(set(options.workloads) - {*workloads.ALL, "all"}):

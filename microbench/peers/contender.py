@@ -1,8 +1,8 @@
 """What the Python contenders share.
 
 Each contender times itself, so that Python's start-up does not count against it. It imports only its own library, so
-that no other library adds to its memory. Its arguments are KIND FILE for a workload in memory, and KIND FILE OUT for
-one that goes from file to file.
+that no other library adds to its memory. Its arguments are KIND FILE for a workload in memory, and KIND [QUERY] FILE
+OUT for one that goes from file to file.
 """
 
 import sys
@@ -43,7 +43,7 @@ def order_checksum(keys: Column) -> int:
     return checksum % 2**64
 
 
-def main(in_memory: Mapping[str, Callable[[str], Report]], to_file: Mapping[str, Callable[[str, str], None]]) -> None:
+def main(in_memory: Mapping[str, Callable[[str], Report]], to_file: Mapping[str, Callable[..., None]]) -> None:
     kind, *files = sys.argv[1:]
     if kind in in_memory:
         print(*in_memory[kind](*files))

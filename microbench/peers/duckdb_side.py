@@ -44,9 +44,8 @@ def count_unicode_words(path: str, out: str) -> None:
     write_ranked(f"(select unnest({words}) s from {lines(path)})", out)
 
 
-def groupby(path: str, out: str) -> None:
-    query = f"select k, count(*), min(x), max(x), avg(x), sum(n) from {quoted(path)} group by k order by k"
-    duckdb.sql(f"copy ({query}) to {quoted(out)} (header true)")
+def groupby(query: str, path: str, out: str) -> None:
+    duckdb.sql(f"copy (with self as (from {quoted(path)}) {query}) to {quoted(out)} (header true)")
 
 
 if __name__ == "__main__":

@@ -58,9 +58,24 @@ def write(path: Path, name: str, seed: int, scale: float) -> None:
         url = pl.format("/shop/{}/item-{}", pl.col("id") % 97, pl.col("id") // divisor)
         pl.DataFrame({"id": ids}).select(url).write_csv(path, include_header=False)
 
-    def table(keys: Ids) -> None:
+    def table(keys: Ids, quoted: bool = False) -> None:
         columns = {"k": keys % 10**10, "x": rng.normal(15, 20, len(keys)), "n": rng.integers(0, 10_000, len(keys))}
-        pl.DataFrame(columns).with_columns(k=pl.format("id{}", "k")).write_csv(path, float_precision=2)
+        frame = pl.DataFrame(columns).with_columns(k=pl.format("id{}", "k"))
+        frame.write_csv(path, float_precision=2, quote_style="always" if quoted else "necessary")
+
+    def h2o_table(rows: int) -> None:
+        """It has the columns and distributions of the group-by table of H2O's db-benchmark."""
+
+        def drawn(most: int) -> pl.Series:
+            return pl.Series(rng.integers(1, most, rows, endpoint=True))
+
+        def named(most: int, digits: int) -> pl.Series:
+            return "id" + drawn(most).cast(pl.String).str.zfill(digits)
+
+        many = scaled(rows, 0.01)
+        columns = {"id1": named(100, 3), "id2": named(100, 3), "id3": named(many, 10)}
+        columns |= {"id4": drawn(100), "id5": drawn(100), "id6": drawn(many), "v1": drawn(5), "v2": drawn(15)}
+        pl.DataFrame(columns).with_columns(v3=rng.uniform(0, 100, rows)).write_csv(path, float_precision=6)
 
     writers: dict[str, Callable[[], object]] = {
         "rows-100.bin": lambda: records(uniform(100, millions(32))),
@@ -80,6 +95,8 @@ def write(path: Path, name: str, seed: int, scale: float) -> None:
         "urls-distinct.txt": lambda: urls(distinct(millions(10)), divisor=1),
         "table-400.csv": lambda: table(uniform(400, millions(16))),
         "table-2m.csv": lambda: table(uniform(millions(2), millions(8))),
+        "table-quoted.csv": lambda: table(uniform(400, millions(12)), quoted=True),
+        "h2o.csv": lambda: h2o_table(millions(10)),
     }
     writers[name]()
 

@@ -51,10 +51,8 @@ def sort(path: str, out: str) -> None:
     lines(path).sort("s").sink_csv(out, include_header=False, quote_style="never")
 
 
-def groupby(path: str, out: str) -> None:
-    x = pl.col("x")
-    columns = [pl.len(), x.min().alias("low"), x.max().alias("high"), x.mean(), pl.col("n").sum()]
-    pl.scan_csv(path).group_by("k").agg(columns).sort("k").sink_csv(out)
+def groupby(query: str, path: str, out: str) -> None:
+    pl.scan_csv(path).sql(query).sink_csv(out)
 
 
 if __name__ == "__main__":

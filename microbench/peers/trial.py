@@ -23,6 +23,14 @@ class Trial:
     answer: str  # A digest of the output, which must be the same for every contender.
 
 
+def sql(workload: Workload) -> str:
+    """The query of a `groupby`, on a table named self."""
+    keys = ", ".join(workload.listed("-k"))
+    calls = [text.replace("mean:", "avg:").partition(":") for text in workload.listed("-a")]
+    aggregates = ", ".join(f"{function}({column or '*'}) a{index}" for index, (function, _, column) in enumerate(calls))
+    return f"select {keys}, {aggregates} from self group by {keys} order by {keys}"
+
+
 def command_line(workload: Workload, contender: str, source: str, programs: Path) -> list[str]:
     if contender in (OCTAD, ONE_WORKER):
         one = contender == ONE_WORKER
@@ -30,7 +38,8 @@ def command_line(workload: Workload, contender: str, source: str, programs: Path
             return [str(programs / "octad"), *workload.command, *(["--workers", "1"] if one else []), source]
         return [str(programs / "octad-own-side"), workload.kind, source, *(["1"] if one else [])]
     if contender in PYTHON_PEERS:
-        return [sys.executable, str(Path(__file__).with_name(f"{contender}_side.py")), workload.kind, source]
+        query = [sql(workload)] if workload.kind == "groupby" else []
+        return [sys.executable, str(Path(__file__).with_name(f"{contender}_side.py")), workload.kind, *query, source]
     if contender == "gnu-sort":
         return ["sort", "-S", "4G", source]
     return [str(programs / "octad-peer-side"), workload.kind, contender, source]
@@ -44,15 +53,24 @@ def process_seconds(command: list[str], stdout: Path) -> float:
         return time.perf_counter() - start
 
 
+def table_digest(workload: Workload, out: Path) -> str:
+    """Contenders order numeric keys and round decimals differently, which this does not show."""
+    keys = workload.listed("-k")
+    table = pl.read_csv(out, infer_schema_length=10_000, schema_overrides=dict.fromkeys(keys, pl.String)).sort(keys)
+    exact, totals = table.select(keys), []
+    for aggregate, column in zip(workload.listed("-a"), table.drop(keys), strict=True):
+        if column.dtype.is_integer() or aggregate.startswith(("min:", "max:")):
+            exact = exact.with_columns(column.cast(pl.Float64).cast(pl.String).replace("-0.0", "0.0"))
+        else:
+            totals.append(f"{column.abs().sum():.9g}")
+    return " ".join([hashlib.sha256(exact.write_csv(include_header=False).encode()).hexdigest(), *totals])
+
+
 def digest(workload: Workload, out: Path) -> str:
-    if workload.kind != "groupby":
-        with out.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    key, count, low, high, mean, total = pl.read_csv(out, infer_schema_length=10_000).get_columns()
-    exact = pl.DataFrame([key, count, low.cast(pl.Float64), high.cast(pl.Float64), total])
-    exact = exact.select(pl.all().cast(pl.String).replace("-0.0", "0.0"))
-    rows = hashlib.sha256(exact.write_csv(include_header=False).encode()).hexdigest()
-    return f"{rows} {mean.sum():.9g}"  # Contenders round means differently.
+    if workload.kind == "groupby":
+        return table_digest(workload, out)
+    with out.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def run(workload: Workload, contender: str, source: str, programs: Path, work: Path) -> Trial:

@@ -13,6 +13,10 @@ class Workload:
     command: tuple[str, ...] = ()  # octad's arguments, if the workload goes from file to file.
     runs_per_round: int = 1
 
+    def listed(self, option: str) -> list[str]:
+        """The values of one of the command's options."""
+        return self.command[self.command.index(option) + 1].split(",")
+
 
 def sum_by_key(keys: str, file: str) -> Workload:
     peers = ("tbb+absl", "tbb+absl-partitioned", "duckdb", "polars")
@@ -28,8 +32,12 @@ def tasks(title: str, kind: str, count: int) -> Workload:
 
 
 def command(name: str, subject: str, file: str, *peers: str) -> Workload:
-    options = ("-k", "k", "-a", "count,min:x,max:x,mean:x,sum:n") if name == "groupby" else ()
-    return Workload(f"`{name}`, {subject}", name, file, peers, command=(name, *options))
+    return Workload(f"`{name}`, {subject}", name, file, peers, command=(name,))
+
+
+def groupby(subject: str, file: str, keys: str = "k", aggregates: str = "count,min:x,max:x,mean:x,sum:n") -> Workload:
+    arguments = ("groupby", "-k", keys, "-a", aggregates)
+    return Workload(f"`groupby`, {subject}", "groupby", file, ("duckdb", "polars"), command=arguments)
 
 
 DEFAULT = {
@@ -57,8 +65,15 @@ DEFAULT = {
     "wordcount": command("wordcount", "320 MB of English", "english.txt", "tbb+absl", "polars"),
     "count": command("count", "10 M Zipf URLs", "urls.txt", "tbb+absl", "duckdb", "polars"),
     "sort-lines": command("sort", "10 M Zipf URLs", "urls.txt", "gnu-sort", "polars"),
-    "groupby-400": command("groupby", "16 M rows, 400 keys", "table-400.csv", "duckdb", "polars"),
-    "groupby-2m": command("groupby", "8 M rows, 2 M keys", "table-2m.csv", "duckdb", "polars"),
+    "groupby-400": groupby("16 M rows, 400 keys", "table-400.csv"),
+    "groupby-2m": groupby("8 M rows, 2 M keys", "table-2m.csv"),
+    "groupby-quoted": groupby("every cell quoted", "table-quoted.csv"),
+    # These are numbered as the questions of H2O's db-benchmark are.
+    "h2o-2": groupby("H2O: two keys", "h2o.csv", "id1,id2", "sum:v1"),
+    "h2o-3": groupby("H2O: 100,000 keys", "h2o.csv", "id3", "sum:v1,mean:v3"),
+    "h2o-5": groupby("H2O: three sums", "h2o.csv", "id6", "sum:v1,sum:v2,sum:v3"),
+    "h2o-6": groupby("H2O: median and stddev", "h2o.csv", "id4,id5", "median:v3,stddev:v3"),
+    "h2o-10": groupby("H2O: six keys", "h2o.csv", "id1,id2,id3,id4,id5,id6", "sum:v3,count"),
     "small-sum": Workload("sum 1,000 rows, 100 keys", "small-sum", "rows-small.bin", baselines=("one-thread",)),
     "start-up": Workload("`count`, one line", "count", "line.txt", command=("count",), runs_per_round=20),
 }
