@@ -94,13 +94,13 @@ struct GroupValues {
     const Tag tag = Tag::read(key.substr(group_in(key, query->keys.size()).size()));
     const std::size_t first = tag.part * width;
     if (first >= query->numeric.size()) return out(RunValue{});  // A distinct cell.
-    for_each_run(*runtime, {rows.front().data(), rows.size() * width}, width,
-                 std::min(width, query->numeric.size() - first), tag, [&](const RunValue& run) { out(run); });
+    runs.for_each_run({rows.front().data(), rows.size() * width}, width, std::min(width, query->numeric.size() - first),
+                      tag, [&](const RunValue& run) { out(run); });
   }
 
   const Query* query;
   Tables* tables;
-  Runtime* runtime;
+  RunMaker runs;
   std::uint64_t section_rows;
   std::atomic<std::uint64_t>* rows_so_far;
 };

@@ -95,7 +95,7 @@ TEST_CASE("where no columns are named, no row of data is taken for the header") 
   CHECK(json::parse(shell.output_of(on(R"(1,5\n2,5)") + " --no-header --decimal ,")).at("centers").get<Numbers>() ==
         Numbers{{2}});
   check_refusals(shell, {{on(R"(x,y,\n1,2,\n3,4,note\n5,6,)"), "line 3"},
-                         {on(R"(x,y\na,1,2\nb,3,4)"), "line 2"},
+                         {on(R"(x,y\na,1.5,2\nb,3,4)"), "--row-names"},
                          {on(R"(5.1,3.5,setosa\n4.9,3.0,setosa)"), "--no-header"},
                          {"echo 255 128 100 | octad similarity", "-d ' '"}});
 }

@@ -81,7 +81,8 @@ TEST_CASE("what may have been misread gets a warning with its line and the optio
                {"k,x,note\na,1,\na,1,2,\n", "", "a,2\n", "line 3: the row has 4 cells"},
                {"k,x,note\na,1,\"b\" c\n", "", "a,1\n", "line 2: text follows the closing quote"},
                {"note\tk\tx\n\"b\ta\t1\nc\"\ta\t2\n", "", "a,2\n", "line 2: a quoted cell spans lines"}});
-  check_cases({{"a,b|c,1\na,d|e,2\n", "", "a,3\n", "give -d '|'"}}, "--no-header -k 1 -a sum:3");
+  check_cases({{"a,b|c,1\na,d|e,2\n", "", "a,2\n", "give -d '|'"}}, "--no-header -k 1 -a count");
+  check_cases({{"x,y\na,1,2\nb,3,4\n", "", "b,4\n", "give --row-names"}}, "-k '#1' -a 'sum:#3'");
 }
 
 TEST_CASE("each file has its own header, separator, commas and footer") {
@@ -96,11 +97,11 @@ TEST_CASE("the numeric commands have the same options, and take a header of any 
   const Shell shell;
   shell.write("spaced", "# y = 2 x\n x   y\n 1   2\n 2   4\n 3   -\n 4   8\nend\n");
   CHECK(shell.output_of("octad linreg -x x -y y --aligned --comment '#' --missing - --skip-last 1 spaced").c_str() ==
-        Contains("\"slope\": 2"));
+        Contains("\"slope\":2"));
   std::string header = "name";
   for (int column = 0; column < 3'000; ++column) header += fmt::format(",a rather long name of column {}", column);
   shell.write("wide", header + repeated("\nx" + repeated(",1", 3'000), 2));
-  CHECK(shell.output_of("octad kmeans -k 1 wide").c_str() == Contains("\"inertia\": 0"));
+  CHECK(shell.output_of("octad kmeans -k 1 wide").c_str() == Contains("\"inertia\":0"));
 }
 
 TEST_CASE("groupby names the first bad row, and why") {

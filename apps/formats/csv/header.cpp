@@ -62,6 +62,13 @@ std::size_t first_usual_row(const Sample& sample, const Dialect& dialect, bool h
   return header.value_or(0);
 }
 
+/// A header that holds numbers may be data, if the row above it has as many `names`, or lacks only that of R's rows.
+std::string doubt_of_header(std::size_t width, std::size_t names) {
+  const std::string doubt = "this row was taken for the header, though the one above may be; ";
+  if (names == width) return doubt + "'#2' names a column by its position";
+  return names > 1 && names + 1 == width ? doubt + "give --row-names if it leaves out the first column" : "";
+}
+
 /// The share of all rows that are the first or follow it, and have its cells, apart from empty ones at their ends.
 double regularity(const Reading& reading) {
   const auto fits = [&](const SampledRow& row) {
@@ -157,8 +164,7 @@ Reading::Reading(Sample cut, const Dialect& dialect, const Selection& selection)
     width = names.size() + first_row().width();
     std::ranges::copy(first_row().cells, std::back_inserter(names));
     const SampledRow& above = sample.rows[first - std::min<std::size_t>(first, 1)];
-    if (above.filled() == first_row().width() && !above.has_number() && first_row().has_number())
-      doubt = "this row was taken for the header, though the one above may be; '#2' names a column by its position";
+    if (!above.has_number() && first_row().has_number()) doubt = doubt_of_header(first_row().width(), above.filled());
   } else {
     const SampledRow& model =
         dialect.short_rows ? *std::ranges::max_element(sample.rows, {}, &SampledRow::size) : sample.rows.front();

@@ -75,7 +75,7 @@ class ColumnFinder {
       throw Error(
           fmt::format("{}: no column holds numbers; the columns are {}{}", place_, listed(names_), advice_on_spaces()));
     if (dialect_.has_header && looks_like_data(columns))
-      throw Error(place_ + ": the header holds numbers; give --no-header, or name the columns");
+      throw Error(place_ + ": the header holds numbers; give --no-header or --row-names, or name the columns");
     return columns;
   }
 

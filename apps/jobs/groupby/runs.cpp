@@ -10,6 +10,8 @@ namespace {
 
 /// A run is sorted within the private cache.
 constexpr std::size_t most_run_rows = std::size_t{1} << 15;
+/// A run takes a quarter of a local store's output buffer, which is an eighth of the store.
+constexpr std::size_t store_bytes_per_row = 32 * sizeof(std::int64_t);
 constexpr std::size_t few_rows = 16;
 
 // Of two numbers with different scales that round alike, either may come first.
@@ -37,19 +39,24 @@ std::size_t count_up_to(const Run& run, const Number& bound) {
 
 }  // namespace
 
-void for_each_run(Runtime& runtime, std::span<const std::int64_t> rows, std::size_t width, std::size_t lanes,
-                  const Tag& tag, const std::function<void(const RunValue&)>& visit) {
+RunMaker::RunMaker(Runtime& runtime, std::size_t local_store)
+    : runtime_(&runtime),
+      most_rows_(local_store == 0 ? most_run_rows
+                                  : std::clamp(local_store / store_bytes_per_row, few_rows, most_run_rows)) {}
+
+void RunMaker::for_each_run(std::span<const std::int64_t> rows, std::size_t width, std::size_t lanes, const Tag& tag,
+                            const std::function<void(const RunValue&)>& visit) const {
   std::array<std::int64_t, few_rows> few{};
-  std::vector<std::int64_t> many(rows.size() > few_rows * width ? std::min(rows.size() / width, most_run_rows) : 0);
+  std::vector<std::int64_t> many(rows.size() > few_rows * width ? std::min(rows.size() / width, most_rows_) : 0);
   std::int64_t* const units = many.empty() ? few.data() : many.data();
   for (std::size_t count = 0; !rows.empty(); rows = rows.subspan(count * width)) {
-    count = std::min(rows.size() / width, most_run_rows);
+    count = std::min(rows.size() / width, most_rows_);
     for (std::size_t place = 0; place != lanes; ++place) {
       const std::size_t size = tag.scale(place) == Number::missing_scale ? 0 : count;
       for (std::size_t row = 0; row != size; ++row) units[row] = rows[row * width + place];
       const std::span run(units, size);
       size <= few_rows ? std::sort(run.begin(), run.end())
-                       : octad::sort(runtime, run, std::less<>{}, {.max_workers = 1});
+                       : octad::sort(*runtime_, run, std::less<>{}, {.max_workers = 1});
       visit({static_cast<std::uint32_t>(place),
              static_cast<std::uint32_t>(count),
              {reinterpret_cast<const char*>(units), run.size_bytes()}});

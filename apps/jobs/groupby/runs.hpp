@@ -21,9 +21,19 @@ namespace octad::apps {
 /// A run in a job's result: its lane's place in the pair, the rows that it stands for, and the bytes of their units.
 using RunValue = std::tuple<std::uint32_t, std::uint32_t, std::string_view>;
 
-/// Cuts the first `lanes` lanes of rows that have `width` into runs. Missing values give empty runs.
-void for_each_run(Runtime& runtime, std::span<const std::int64_t> rows, std::size_t width, std::size_t lanes,
-                  const Tag& tag, const std::function<void(const RunValue&)>& visit);
+class RunMaker {
+ public:
+  /// `local_store` is that of the job's options.
+  RunMaker(Runtime& runtime, std::size_t local_store);
+
+  /// Cuts the first `lanes` lanes of rows that have `width` into runs. Missing values give empty runs.
+  void for_each_run(std::span<const std::int64_t> rows, std::size_t width, std::size_t lanes, const Tag& tag,
+                    const std::function<void(const RunValue&)>& visit) const;
+
+ private:
+  Runtime* runtime_;
+  std::size_t most_rows_;
+};
 
 /// Numbers of one scale, in ascending order.
 struct Run {
