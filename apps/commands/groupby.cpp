@@ -61,7 +61,7 @@ class GroupByCommand final : public Command {
     const std::size_t section_rows =
         std::max<std::size_t>(runner.memory() / 8 / row_bytes / runner.cluster().ranks(), 1);
     std::atomic<std::uint64_t> rows = 0;
-    const RunMaker runs(runner.cluster().runtime(), runner.options().local_store);
+    const RunMaker runs(runner.cluster().runtime(), settings().runtime.local_store);
     run_job(GroupValues<width>{&query_, &tables, runs, section_rows, &rows}, width, runner, output);
   }
 

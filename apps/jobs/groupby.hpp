@@ -65,7 +65,7 @@ struct GroupBy {
 
   // The result is one expression, because g++ builds a named total on the stack, and then stalls as it copies it.
   [[gnu::always_inline]] static Value widen(const Units<width>& units) {
-    return std::apply([](auto... numbers) { return Value{1, {Lane::of(numbers)...}}; }, units);
+    return std::apply([](auto... numbers) { return Value{{Lane::of(numbers)...}, 1}; }, units);
   }
 
   const Query* query;

@@ -98,15 +98,21 @@ TEST_CASE("vector code reads every plain decimal of up to 18 digits, and leaves 
       const std::size_t longest = 1 + random() % 27;
       const char point = batch % 2 == 0 ? '.' : ',';
       const std::string padding(apps::cell_padding, "-7."[batch % 3]);
-      std::vector<std::string> padded(1 + random() % apps::RowBatch::most);
-      std::vector<std::string_view> cells;
-      for (std::string& text : padded) {
-        text.append(padding).append(random_cell(random, longest)).append(padding);
-        cells.push_back(std::string_view(text).substr(padding.size(), text.size() - 2 * padding.size()));
+      std::vector<std::string> cells(1 + random() % apps::RowBatch::most);
+      std::string text = padding;
+      std::vector<std::array<std::uint32_t, 2>> ends(cells.size());
+      std::vector<const std::uint32_t*> rows;
+      for (std::string& cell : cells) {
+        cell = random_cell(random, longest);
+        ends[rows.size()] = {static_cast<std::uint32_t>(text.size() - 1),
+                             static_cast<std::uint32_t>(text.size() + cell.size())};
+        rows.push_back(ends[rows.size()].data());
+        text.append(cell).append(padding);
       }
+      const apps::ColumnView view{text.data(), rows.data(), rows.size(), 0, -1, false};
       apps::NumberColumn numbers;
       apps::RemainingColumn remaining;
-      const bool finished = apps::scan_decimals(cells, point, numbers, remaining);
+      const bool finished = apps::scan_decimals(view, point, numbers, remaining);
       for (std::size_t row = 0; row < cells.size(); ++row)
         check_decimal(cells[row], point, numbers.units.at(row), remaining.at(row));
       const auto done = std::ranges::count(std::span(remaining).first(cells.size()), apps::Remaining::nothing);

@@ -87,21 +87,23 @@ HWY_INLINE Ends scan_step(Step bytes, const Syntax& syntax, ScanState& state) {
   // A comment may end in an escape, and must not take the next line with it.
   const Mask newlines = bytes.places_of('\n') & ~(syntax.comment ? 0 : escaped);
   Mask separators = bytes.places_of(syntax.separator) & ~escaped;
-  Mask spaces = syntax.separator == ' ' ? 0 : bytes.places_of(' ');
-  if (syntax.aligned) {
-    spaces = (separators | bytes.places_of('\t')) & ~escaped;
-    separators = spaces & ~after(spaces | newlines, state.blank);
-  }
+  const Mask blanks = syntax.aligned ? (separators | bytes.places_of('\t')) & ~escaped : 0;
+  if (syntax.aligned) separators = blanks & ~after(blanks | newlines, state.blank);
   const Mask ends = newlines | separators;
   const Mask starts = after(ends, state.cell_end);
+  Mask quotes = syntax.quote ? bytes.places_of(*syntax.quote) & ~escaped : 0;
+  // Spaces matter only before a quote, which may be in the next step.
+  const bool ends_in_space = syntax.aligned || bytes.bytes[step - 1] == ' ';
+  if ((quotes | state.quoted | state.closing_quote | state.closing_cr) == 0 && !ends_in_space && !syntax.comment) {
+    state.padding = 0;
+    return {ends, newlines, escapes};
+  }
+
+  state.any_quotes |= Mask{quotes != 0};
+  const Mask spaces = syntax.aligned || syntax.separator == ' ' ? blanks : bytes.places_of(' ');
   // Adding a bit to a run of ones clears the run, and sets the bit after it.
   const Mask padded = ((((starts | state.padding) & spaces) + spaces) ^ spaces) | state.padding;
   state.padding = (padded & spaces) >> 63;
-
-  Mask quotes = syntax.quote ? bytes.places_of(*syntax.quote) & ~escaped : 0;
-  if ((quotes | state.quoted | state.closing_quote | state.closing_cr) == 0 && !syntax.comment)
-    return {ends, newlines, escapes};
-
   const Mask comment_starts = syntax.comment ? bytes.places_of(*syntax.comment) & after(newlines, state.row_end) : 0;
   const Mask quoted = quoted_by(quotes, starts | padded, newlines, comment_starts, state);
   const Mask crs = bytes.places_of('\r');
@@ -112,9 +114,8 @@ HWY_INLINE Ends scan_step(Step bytes, const Syntax& syntax, ScanState& state) {
 }
 
 /// Calls `visit(at, ends)` for each step of `text`.
-HWY_INLINE void scan(std::string_view text, const Syntax& given, ScanState& state, auto visit) {
-  const Syntax syntax = given;  // Local copies can stay in registers.
-  ScanState carried = state;
+HWY_INLINE void scan_steps(std::string_view text, const Syntax syntax, ScanState& state, auto visit) {
+  ScanState carried = state;  // A local copy can stay in registers.
   std::array<char, step> last{};
   for (std::size_t at = 0; at < text.size(); at += step) {
     Step bytes{text.data() + at};
@@ -122,6 +123,13 @@ HWY_INLINE void scan(std::string_view text, const Syntax& given, ScanState& stat
     visit(at, scan_step(bytes, syntax, carried));
   }
   state = carried;
+}
+
+// The first call lets the compiler leave out what the usual syntax does not need.
+HWY_INLINE void scan(std::string_view text, const Syntax& syntax, ScanState& state, auto visit) {
+  if (syntax.quote && !syntax.escape && !syntax.comment && !syntax.aligned)
+    return scan_steps(text, {.separator = syntax.separator, .quote = *syntax.quote}, state, visit);
+  scan_steps(text, syntax, state, visit);
 }
 
 }  // namespace
@@ -132,10 +140,13 @@ FoundEnds scan_cells(std::string_view window, const Syntax& syntax, ScanState& s
   scan(window, syntax, state, [&found, output, base](std::size_t at, Ends ends) HWY_ATTR {
     for (; ends.odd != 0; ends.odd &= ends.odd - 1)
       output.odd_rows[found.rows + hwy::PopCount(ends.rows & (ends.odd - 1) & ~ends.odd)] = 1;
-    for (; ends.rows != 0; ends.rows &= ends.rows - 1) {
-      output.row_ends[found.rows++] =
-          static_cast<std::uint32_t>(found.cells + hwy::PopCount(ends.cells & (ends.rows ^ (ends.rows - 1))));
-    }
+    // Rows are written a few at a time, with junk after the last, since the CPU cannot predict their number.
+    std::uint32_t* next = output.row_ends + found.rows;
+    found.rows += hwy::PopCount(ends.rows);
+    do {
+      for (std::size_t row = 0; row != rows_at_once; ++row, ends.rows &= ends.rows - 1)
+        *next++ = static_cast<std::uint32_t>(found.cells + hwy::PopCount(ends.cells & (ends.rows ^ (ends.rows - 1))));
+    } while (ends.rows != 0);
     found.cells += write_places(ends.cells, static_cast<std::uint32_t>(base + at), output.cell_ends + found.cells);
   });
   return found;

@@ -10,6 +10,7 @@
 namespace octad::apps {
 
 inline constexpr std::size_t cell_window = 4096;
+inline constexpr std::size_t rows_at_once = 3;
 
 /// What the last byte that was scanned was. Each member is 0 or 1.
 struct ScanState {
@@ -22,9 +23,11 @@ struct ScanState {
   std::uint64_t closing_cr = 0;  ///< A CR after a closing quote.
   std::uint64_t escape = 0;
   std::uint64_t comment = 0;
+  std::uint64_t any_quotes = 0;  ///< It is 0 only if no byte so far was a quote.
 };
 
-/// Where a scan writes. Each array needs room for `cell_window` entries, and `odd_rows` for one more.
+/// Where a scan writes. `cell_ends` needs room for `cell_window` entries, and the others for `rows_at_once` more than
+/// the window has bytes.
 struct ScanOutput {
   std::uint32_t* cell_ends;  ///< The offset of each separator and LF that ends a cell.
   std::uint32_t* row_ends;   ///< For each such LF, the number of cells up to it.

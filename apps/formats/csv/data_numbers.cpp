@@ -23,21 +23,22 @@ bool has_thousands_point(std::string_view cell) {
 
 }  // namespace
 
-// Empties the cells that the user has called missing, since such a mark may look like a number.
-void DataScanner::read_numeric_text(std::size_t column, TextColumn& cells) {
-  read_text(column, cells);
-  for (const std::string& mark : layout_.missing_marks) {
-    for (std::string_view& cell : std::span(cells).first(size_)) {
-      if (trimmed(cell) == mark) cell = cell.substr(0, 0);
-    }
-  }
+// A cell that the user has called missing is empty, since such a mark may look like a number.
+std::string_view DataScanner::numeric_text(const ColumnView& cells, std::size_t row) {
+  const std::string_view cell = cells.is_odd(row) ? read_slowly(row, cells.cell) : cells[row];
+  const auto is_this = [cell](const std::string& mark) { return trimmed(cell) == mark; };
+  return std::ranges::any_of(layout_.missing_marks, is_this) ? cell.substr(0, 0) : cell;
+}
+
+void DataScanner::check_points(const ColumnView& cells, std::size_t column) {
   if (!layout_.columns[column].doubts_points) return;
   for (std::size_t row = 0; row != size_ && is_first(Remarks::doubtful_point, row_at(row)); ++row) {
-    if (!has_thousands_point(cells[row])) continue;
+    const std::string_view cell = numeric_text(cells, row);
+    if (!has_thousands_point(cell)) continue;
     remark(Remarks::doubtful_point, row_at(row),
            fmt::format("column {}: the point in {} was read as a decimal mark; give --thousands . if it is not, or "
                        "--decimal . if it is",
-                       shown(layout_.columns[column].name), shown(cells[row])));
+                       shown(layout_.columns[column].name), shown(cell)));
   }
 }
 
@@ -57,19 +58,23 @@ auto DataScanner::read_in_full(std::size_t row, std::size_t column, std::string_
 }
 
 void DataScanner::read_numbers(std::size_t column, NumberColumn& numbers) {
-  TextColumn cells;
-  read_numeric_text(column, cells);
+  const ColumnView cells = view_of(column);
+  check_points(cells, column);
   const Commas commas = layout_.columns[column].commas;
   RemainingColumn remaining;
   numbers.is_usual = true;
-  if (scan_decimals(std::span(cells).first(size_), commas == Commas::decimal ? ',' : '.', numbers, remaining)) return;
+  const bool is_finished = scan_decimals(cells, commas == Commas::decimal ? ',' : '.', numbers, remaining);
+  const bool may_be_marks = std::ranges::any_of(layout_.missing_marks, may_be_number);
+  if (is_finished && !may_be_marks) return;
 
   numbers.scales.fill(Number::usual_scale);
   for (std::size_t row = 0; row != size_; ++row) {
+    if (may_be_marks && numeric_text(cells, row).empty()) remaining[row] = Remaining::everything;
     if (remaining[row] == Remaining::nothing) continue;
     const Number number =
         remaining[row] == Remaining::everything
-            ? read_in_full<read_number>(row, column, cells[row]).value_or(Number{0, Number::missing_scale})
+            ? read_in_full<read_number>(row, column, numeric_text(cells, row))
+                  .value_or(Number{0, Number::missing_scale})
             : number_of(cells[row], numbers.units[row], static_cast<std::size_t>(remaining[row]), commas);
     numbers.units[row] = number.units;
     numbers.scales[row] = number.scale;
@@ -78,10 +83,10 @@ void DataScanner::read_numbers(std::size_t column, NumberColumn& numbers) {
 }
 
 void DataScanner::read_doubles(std::size_t column, std::span<double> numbers) {
-  TextColumn cells;
-  read_numeric_text(column, cells);
+  const ColumnView cells = view_of(column);
+  check_points(cells, column);
   for (std::size_t row = 0; row != size_; ++row)
-    numbers[row] = read_in_full<read_double>(row, column, cells[row]).value_or(NAN);
+    numbers[row] = read_in_full<read_double>(row, column, numeric_text(cells, row)).value_or(NAN);
 }
 
 }  // namespace octad::apps

@@ -164,24 +164,21 @@ void DataScanner::check_size(const Row& row) {
   }
 }
 
-void DataScanner::read_text(std::size_t column, TextColumn& cells) {
+ColumnView DataScanner::view_of(std::size_t column) const {
   const std::size_t cell = layout_.columns[column].cell;
-  const char* const text = rows_.text;
-  const int quote = quote_of(layout_.syntax);
-  for (std::size_t row = 0, size = size_; row != size; ++row) {
-    const std::uint32_t* const ends = ends_[row];
-    if (ends == nullptr) [[unlikely]] {
-      cells[row] = read_slowly(row, cell);
-      continue;
-    }
-    const char* const first = text + (ends[cell] + 1U);
-    const char* last = text + ends[cell + 1];
-    if (*last == '\n') {
-      while (last[-1] == '\r') --last;
-    }
-    const std::size_t quotes{byte_at(first) == quote};
-    cells[row] = {first + quotes, last - quotes};
-  }
+  const ScanState& seen = scanner_.state();
+  return {rows_.text,
+          ends_.data(),
+          size_,
+          cell,
+          seen.any_quotes != 0 ? quote_of(layout_.syntax) : -1,
+          cell + 1 >= layout_.fewest_cells};
+}
+
+void DataScanner::read_text(std::size_t column, TextColumn& cells) {
+  const ColumnView view = view_of(column);
+  for (std::size_t row = 0; row != view.rows; ++row)
+    cells[row] = view.is_odd(row) ? read_slowly(row, view.cell) : view[row];
 }
 
 std::string_view DataScanner::read_slowly(std::size_t row, std::size_t cell) {

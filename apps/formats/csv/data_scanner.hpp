@@ -64,8 +64,10 @@ class DataScanner {
   [[nodiscard]] bool repeats_header(const Row& row);
   void check_quotes(const Row& row);
   void check_size(const Row& row);
+  [[nodiscard]] ColumnView view_of(std::size_t column) const;
   std::string_view read_slowly(std::size_t row, std::size_t cell);
-  void read_numeric_text(std::size_t column, TextColumn& cells);
+  std::string_view numeric_text(const ColumnView& cells, std::size_t row);
+  void check_points(const ColumnView& cells, std::size_t column);
   template <auto read>
   auto read_in_full(std::size_t row, std::size_t column, std::string_view cell);
   [[nodiscard]] Row row_at(std::size_t row) const { return rows_[picked_[row]]; }
@@ -86,9 +88,8 @@ class DataScanner {
   std::string padded_text_;
   std::vector<std::uint32_t> padded_ends_;
   std::size_t size_ = 0;
-  std::array<std::uint16_t, RowBatch::most> picked_{};  // The rows of data among `rows_`.
-  // Their cells' ends, or null for a row whose cells cannot be taken as they stand, or from between two quotes.
-  std::array<const std::uint32_t*, RowBatch::most> ends_{};
+  std::array<std::uint16_t, RowBatch::most> picked_{};       // The rows of data among `rows_`.
+  std::array<const std::uint32_t*, RowBatch::most> ends_{};  // Their cells' ends, or null for an odd row.
   std::string storage_;
   std::deque<std::string> copied_cells_;
 };

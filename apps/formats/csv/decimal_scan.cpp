@@ -40,6 +40,15 @@ HWY_INLINE Words times(Words a, Words b) {
 #endif
 }
 
+/// The number of bytes in each lane that are zero, where the others are all ones.
+HWY_INLINE Words zero_bytes(Words bytes) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::ShiftRight<3>(hn::PopulationCount(hn::Not(bytes)));
+#else
+  return hn::SumsOf8(hn::BitCast(hn::Repartition<std::uint8_t, Tag>{}, hn::AndNot(bytes, each_byte(1))));
+#endif
+}
+
 /// Multiplies all 64 bits of `wide` by the low 32 of `narrow`.
 HWY_INLINE Words wide_times(Words wide, Words narrow) {
   return hn::Add(times(wide, narrow), hn::ShiftLeft<32>(times(hn::ShiftRight<32>(wide), narrow)));
@@ -57,17 +66,30 @@ HWY_INLINE Words value_of(Words digits) {
 
 /// For exponents up to 9.
 HWY_INLINE Words power_of_ten(Words exponents) {
+#if HWY_TARGET == HWY_SCALAR
+  return all(static_cast<std::uint64_t>(powers_of_ten[std::min<std::size_t>(hn::GetLane(exponents), 9)]));
+#else
+  // The power is a product of bytes from tables. A lane's high bytes look up the first entry, so that one is 0.
+  using Table = std::array<std::uint8_t, 16>;
+  alignas(16) static constexpr std::array<Table, 3> powers_of_five{{{0, 1, 5, 25, 125, 125, 125, 125, 125, 125, 125},
+                                                                    {0, 1, 1, 1, 1, 5, 25, 125, 125, 125, 125},
+                                                                    {0, 1, 1, 1, 1, 1, 1, 1, 5, 25, 125}}};
+  const hn::Repartition<std::uint8_t, Tag> bytes;
+  const Words index = hn::And(hn::Add(exponents, all(1)), all(15));
   // The lambda captures by reference, because an SVE vector has no fixed size and cannot be a member.
-  const auto factor = [&exponents](std::uint64_t bit, std::uint64_t power) HWY_ATTR {
-    return hn::IfThenElse(is_zero(hn::And(exponents, all(bit))), all(1), all(power));
+  const auto factor = [&](const Table& table) HWY_ATTR {
+    return hn::BitCast(Tag{}, hn::TableLookupBytes(hn::LoadDup128(bytes, table.data()), hn::BitCast(bytes, index)));
   };
-  return times(times(factor(1, 10), factor(2, 100)), times(factor(4, 10'000), factor(8, 100'000'000)));
+  return hn::Shl(times(times(factor(powers_of_five[0]), factor(powers_of_five[1])), factor(powers_of_five[2])),
+                 hn::And(exponents, all(15)));
+#endif
 }
 
 /// The cells of a column, side by side.
 struct Outlines {
   WordColumn first_bytes;
   WordColumn sizes;
+  std::array<const char*, RowBatch::most> ends;
   std::array<WordColumn, most_words> words;  ///< A cell's last eight bytes, the eight before those, and so on.
 };
 
@@ -98,7 +120,7 @@ HWY_INLINE bool parse(const Outlines& cells, std::size_t row, char point, std::i
     const Words here = hn::Not(hn::VecFromMask(tag, is_zero(points)));
     const Words moved = hn::Or(has_point, hn::And(here, hn::Xor(points, hn::Sub(points, all(1)))));
     has_point = hn::Or(has_point, here);
-    places = hn::Add(places, hn::ShiftRight<3>(hn::PopulationCount(hn::Not(moved))));
+    places = hn::Add(places, zero_bytes(moved));
     const Words shifted = hn::Or(hn::ShiftLeft<8>(digits), hn::ShiftRight<56>(next));
     digits = hn::Or(hn::And(moved, shifted), hn::AndNot(moved, digits));
     faults = hn::Or(faults, hn::And(hn::Or(digits, hn::Add(digits, each_byte(0x80 - 10))), each_byte(0x80)));
@@ -123,40 +145,41 @@ HWY_INLINE bool parse(const Outlines& cells, std::size_t row, char point, std::i
   return hn::AllTrue(tag, hn::Eq(left, nothing));
 }
 
-HWY_INLINE std::uint64_t word_of(std::string_view cell, std::size_t word) {
+HWY_INLINE std::uint64_t word_of(const char* end, std::size_t word) {
   std::uint64_t bytes = 0;
-  std::memcpy(&bytes, cell.data() + cell.size() - (word + 1) * word_bytes, word_bytes);
+  std::memcpy(&bytes, end - (word + 1) * word_bytes, word_bytes);
   return bytes;
 }
 
 template <std::size_t words>
-HWY_INLINE bool parse_all(std::span<const std::string_view> cells, Outlines& outlines, char point, std::int64_t* units,
+HWY_INLINE bool parse_all(const ColumnView& cells, Outlines& outlines, char point, std::int64_t* units,
                           Remaining* remaining) {
   for (std::size_t word = 1; word < words; ++word) {
-    for (std::size_t row = 0; row < cells.size(); ++row) outlines.words[word][row] = word_of(cells[row], word);
+    for (std::size_t row = 0; row < cells.rows; ++row) outlines.words[word][row] = word_of(outlines.ends[row], word);
   }
   // Zeros fill the last vector.
-  for (std::size_t row = cells.size(); row % most_lanes != 0; ++row) {
+  for (std::size_t row = cells.rows; row % most_lanes != 0; ++row) {
     outlines.first_bytes[row] = '0';
     outlines.sizes[row] = 1;
     for (WordColumn& column : outlines.words) column[row] = std::uint64_t{'0'} << 56;
   }
   bool finished = true;
-  for (std::size_t row = 0; row < cells.size(); row += hn::Lanes(Tag{}))
+  for (std::size_t row = 0; row < cells.rows; row += hn::Lanes(Tag{}))
     finished &= parse<words>(outlines, row, point, units, remaining);
   return finished;
 }
 
 }  // namespace
 
-bool scan_column(std::span<const std::string_view> cells, char point, std::int64_t* units, Remaining* remaining) {
+bool scan_column(ColumnView cells, char point, std::int64_t* units, Remaining* remaining) {
   Outlines outlines;
   std::size_t longest = 0;
-  for (std::size_t row = 0; row < cells.size(); ++row) {
+  for (std::size_t row = 0; row < cells.rows; ++row) {
     const std::string_view cell = cells[row];
     outlines.first_bytes[row] = static_cast<unsigned char>(*cell.data());
     outlines.sizes[row] = cell.size();
-    outlines.words[0][row] = word_of(cell, 0);
+    outlines.ends[row] = cell.data() + cell.size();
+    outlines.words[0][row] = word_of(outlines.ends[row], 0);
     longest = std::max(longest, cell.size());
   }
   if (longest <= word_bytes) return parse_all<1>(cells, outlines, point, units, remaining);
@@ -172,8 +195,7 @@ namespace octad::apps {
 
 HWY_EXPORT(scan_column);
 
-bool scan_decimals(std::span<const std::string_view> cells, char point, NumberColumn& numbers,
-                   RemainingColumn& remaining) {
+bool scan_decimals(const ColumnView& cells, char point, NumberColumn& numbers, RemainingColumn& remaining) {
   return HWY_DYNAMIC_DISPATCH(scan_column)(cells, point, numbers.units.data(), remaining.data());
 }
 

@@ -3,8 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
-#include <string_view>
 
 #include "formats/csv/columns.hpp"
 
@@ -15,8 +13,7 @@ enum class Remaining : std::int64_t { nothing = -1, everything = -2 };
 using RemainingColumn = std::array<Remaining, RowBatch::most>;
 
 /// Reads the cells that are an optional minus, up to 18 digits, and at most one `point`. Those of up to 9 digits on
-/// each side get their units in the usual scale. Returns whether that holds for all. The cells must be padded.
-bool scan_decimals(std::span<const std::string_view> cells, char point, NumberColumn& numbers,
-                   RemainingColumn& remaining);
+/// each side get their units in the usual scale. Returns whether that holds for all.
+bool scan_decimals(const ColumnView& cells, char point, NumberColumn& numbers, RemainingColumn& remaining);
 
 }  // namespace octad::apps

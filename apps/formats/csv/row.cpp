@@ -58,7 +58,10 @@ bool Row::is_blank_from(std::size_t first) const {
 bool Row::is_void() const { return text_[start()] == syntax_->comment || is_blank_from(0); }
 
 RowScanner::RowScanner(std::string_view text, const Syntax& syntax)
-    : text_(text), syntax_(syntax), firsts_(std::min(text.size(), cell_window) + 2), odd_(firsts_.size()) {}
+    : text_(text),
+      syntax_(syntax),
+      firsts_(std::min(text.size(), cell_window) + rows_at_once + 1),
+      odd_(firsts_.size()) {}
 
 RowBatch RowScanner::next() {
   while (taken_ == rows_ && scanned_ != text_.size()) scan_window();

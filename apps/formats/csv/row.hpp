@@ -78,6 +78,7 @@ class RowScanner {
 
   /// Returns the next batch, which is valid until the next call. It is empty at the end of the text.
   RowBatch next();
+  [[nodiscard]] const ScanState& state() const { return state_; }
 
  private:
   void scan_window();

@@ -94,7 +94,9 @@ void Measures::add(const Run& run, bool with_squares) {
 
 Measures::Part& Measures::part(std::uint16_t scale) {
   const auto found = std::ranges::find(parts_, scale, &Part::scale);
-  return found != parts_.end() ? *found : parts_.emplace_back(Part{scale});
+  if (found != parts_.end()) return *found;
+  parts_.emplace_back().scale = scale;  // Copying a `Part` from the stack would stall on the stores that built it.
+  return parts_.back();
 }
 
 // Dividing two integers that doubles hold exactly rounds correctly, so most results need no big integers.

@@ -54,8 +54,8 @@ struct Summary : Sum {
 /// `Lane` is `Sum` or `Summary`. Rows with a missing value have a tag of their own, so one count serves all lanes.
 template <class Lane, std::size_t width>
 struct Totals {
-  std::uint64_t rows = 1;
   [[no_unique_address]] std::array<Lane, width> lanes{};
+  std::uint64_t rows = 1;
 };
 
 /// A square takes two lanes: one for its low 63 bits, and one for the rest, negated so that 2^126 fits too.
