@@ -29,7 +29,9 @@ const RuntimeOptions& checked(const RuntimeOptions& options) {
 
 Tuning tuning_for(const Topology& topology, std::size_t local_store) {
   const Topology::Cpu& cpu = topology.cpus().front();
-  return Tuning::for_machine(cpu.private_cache_bytes, cpu.shared_cache_bytes, local_store);
+  Tuning sizes = Tuning::for_machine(cpu.private_cache_bytes, cpu.shared_cache_bytes, local_store);
+  sizes.cpus = topology.cpus().size();
+  return sizes;
 }
 
 bool is_in_memory(const char* folder) {

@@ -163,6 +163,7 @@ void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
   source->being_read = in_order;
   if (extent.filled.ended) source_ = nullptr;
   report((static_cast<double>(source->index) + bytes.fraction_read()) / static_cast<double>(spec_.sources));
+  Duration took{};
   {
     const Unlocked unlocked(lock);
     const Instant start = Clock::now();
@@ -173,8 +174,10 @@ void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
     }
     const std::span<char> filled = space.first(extent.filled.bytes);
     half.block = {filled, headroom, count_newlines({filled.data(), filled.size()}), extent.filled.ended};
-    job().recorder().keep({thread, start, Clock::now(), half.id, filled.size()});
+    took = Clock::now() - start;
+    job().recorder().keep({thread, start, start + took, half.id, filled.size()});
   }
+  reads_wait_ = took > tuning::cached_byte_time * extent.filled.bytes;
   source->being_read = false;
   if (in_order && extent.filled.ended) source_ = nullptr;
   half.state = Half::State::read;
@@ -199,8 +202,12 @@ void SourceFeed::wake_all() {
 
 // The control thread's side.
 
+// A read from the file cache is only a copy. If the workers have every CPU, the control thread would interrupt one of
+// them to make it, and into the wrong cache.
 bool SourceFeed::for_control_thread() const {
-  return source_ && (bytes_of_source().kind() == Kind::file || bytes_of_source().kind() == Kind::polled);
+  if (!source_) return false;
+  const bool gains = reads_wait_ || config().width < config().tuning.cpus || config().strict();
+  return bytes_of_source().kind() == Kind::polled || (bytes_of_source().kind() == Kind::file && gains);
 }
 
 void SourceFeed::ask_control_thread(Mapper& mapper) {

@@ -19,8 +19,9 @@ namespace octad::detail {
 
 /// Feeds files, pipes and the user's own sources through a double-buffered staging area for each mapper.
 ///
-/// As a mapper starts to map one half, it asks the control thread to read into the other. If the control thread has
-/// not begun by the time the mapper needs it, the worker reads for itself, so many workers read a file in parallel.
+/// As a mapper starts to map one half, it asks the control thread to read into the other, if reads have to wait or a
+/// CPU is spare. If no read has begun by the time the mapper needs it, the worker reads for itself, so many workers
+/// read a file in parallel.
 /// But blocks are stitched in order, so a slow read on any thread holds up all the later blocks. Only the control
 /// thread reads pipes, and only workers call the user's code.
 class SourceFeed final : public Feed {
@@ -95,7 +96,8 @@ class SourceFeed final : public Feed {
   std::uint64_t next_turn_ = 0;
   std::deque<Half*> unstitched_;  // In the order of their turns.
   std::deque<Mapper*> wanting_read_;
-  bool pumping_ = false;  // Whether the control thread is at work for this feed, and holds the job.
+  bool reads_wait_ = true;  // Whether the last read was too slow to have come from the file cache.
+  bool pumping_ = false;    // Whether the control thread is at work for this feed, and holds the job.
 
   std::mutex watch_mutex_;  // The watch has its own lock, since `interrupt` runs under the scheduler's.
   std::shared_ptr<ControlThread::Watch> watch_;

@@ -14,6 +14,8 @@ using namespace std::chrono_literals;
 /// A map unit of a file or pipe aims at this length. It is longer than other units, since it also costs a system call
 /// and a wake-up of the control thread.
 inline constexpr Duration source_unit_time = 2ms;
+/// A read that takes longer than this for each byte has waited for a disk or a network.
+inline constexpr Duration cached_byte_time = 1ns;
 /// A map unit takes at most this much of a text in memory.
 inline constexpr std::size_t max_unit_text = 256 * KiB;
 /// The first read of a source is this short, so that a few slow lines still reach every worker.

@@ -13,7 +13,7 @@ EarlyAggregator::EarlyAggregator(const JobConfig& config, MapOutlet& outlet, Blo
   if (state_ == State::in_place) outlet.table = &table.view();
   // A pair that hits the lookup cache may overtake one that waits in the batch, which a stable job must not allow.
   if (config.shape.lookup_cache && !config.options.stable)
-    lookup_cache_.emplace(config.kernels, memory, config.seed, config.tuning.table_bytes);
+    lookup_cache_.emplace(config.kernels, memory, config.seed, config.tuning);
 }
 
 EarlyAggregator::State EarlyAggregator::first_state() const {

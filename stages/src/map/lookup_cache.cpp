@@ -12,17 +12,21 @@ namespace octad::detail {
 static_assert(tuning::max_cache_entries / tuning::min_cache_entries_per_key - 1 <=
               std::numeric_limits<LookupCacheView::Entry>::max());
 
-LookupCache::LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t table_bytes)
+LookupCache::LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, const Tuning& sizes)
     : kernels_(kernels),
       memory_(memory),
       most_entries_(
-          std::min(std::bit_floor(table_bytes / tuning::cache_table_fraction / sizeof(LookupCacheView::Entry)),
+          std::min(std::bit_floor(sizes.table_bytes / tuning::cache_table_fraction / sizeof(LookupCacheView::Entry)),
                    tuning::max_cache_entries)),
+      most_bytes_(sizes.cached_table_bytes),
       view_{.multiplier = seed} {}
 
 LookupCacheView LookupCache::update(HashTable& table, const Traffic& traffic) {
   const std::size_t keys = table.size();
-  if (keys * tuning::min_cache_entries_per_key > most_entries_ || table.bytes() > tuning::max_cached_table_bytes) {
+  const std::size_t wanted = std::max(std::bit_ceil(keys * tuning::cache_entries_per_key), tuning::min_cache_entries);
+  const std::size_t entries = std::min(wanted, most_entries_);
+  if (keys * tuning::min_cache_entries_per_key > entries ||
+      table.bytes() + entries * sizeof(LookupCacheView::Entry) > most_bytes_) {
     clear();
     return {};
   }
@@ -35,9 +39,7 @@ LookupCacheView LookupCache::update(HashTable& table, const Traffic& traffic) {
   }
   if (!in_use_) return {};
 
-  const std::size_t wanted = std::max(std::bit_ceil(keys * tuning::cache_entries_per_key), tuning::min_cache_entries);
-  if (const std::size_t entries = std::min(wanted, most_entries_); unlucky || entries != entries_)
-    start_afresh(entries);
+  if (unlucky || entries != entries_) start_afresh(entries);
   view_.records = table.view().records;
   kernels_.add_to_cache(view_, std::exchange(keys_, keys), keys);
   return view_;

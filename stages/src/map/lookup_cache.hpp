@@ -7,6 +7,7 @@
 
 #include "algorithms/hash_table.hpp"
 #include "memory/budget.hpp"
+#include "runtime/buffer_sizes.hpp"
 
 namespace octad::detail {
 
@@ -20,8 +21,7 @@ struct Traffic {
 /// Owns the lookup cache of an early table, and offers it to `emit` while the table is small and gets few new keys.
 class LookupCache {
  public:
-  /// `table_bytes` is what the table may grow to.
-  LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, std::size_t table_bytes);
+  LookupCache(const Kernels& kernels, Memory memory, std::uint64_t seed, const Tuning& sizes);
 
   /// It is called after each batch, and returns the view to use until the next one.
   LookupCacheView update(HashTable& table, const Traffic& traffic);
@@ -35,6 +35,7 @@ class LookupCache {
   const Kernels& kernels_;
   Memory memory_;
   std::size_t most_entries_;
+  std::size_t most_bytes_;
   Buffer buffer_;
   LookupCacheView view_;
   std::size_t entries_ = 0;

@@ -87,9 +87,8 @@ inline constexpr std::size_t max_cache_entries = 256 * KiB;
 /// The lookup cache takes up to one part in this many of the early table's memory, on top of it.
 inline constexpr std::size_t cache_table_fraction = 4;
 /// A prefetched batch is quicker than the lookup cache if the cache would have fewer entries for each key than this,
-/// if the table is larger, or if new keys come more often.
+/// or if new keys come more often.
 inline constexpr std::size_t min_cache_entries_per_key = 4;
-inline constexpr std::size_t max_cached_table_bytes = 1536 * KiB;
 inline constexpr std::size_t min_pairs_per_new_key = 8;
 /// Fewer pairs than this cannot tell how often new keys come.
 inline constexpr std::size_t min_judged_pairs = 16;
