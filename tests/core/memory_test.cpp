@@ -106,6 +106,16 @@ TEST_CASE("an allocator reuses its memory, and returns a surplus that has lain u
   CHECK(pools->front().idle_bytes() == 0);
 }
 
+TEST_CASE("idle slabs make way for small buffers, which come from the heap") {
+  const auto pools = std::make_shared<NodeAllocators>(1);
+  Budget budget(pools, 64 * MiB);
+  std::vector<Buffer> buffers;
+  while (budget.used() < 56 * MiB) buffers.emplace_back(detail::Memory{&budget}, 2 * MiB);
+  buffers.clear();
+  while (budget.used() < 40 * MiB) buffers.emplace_back(detail::Memory{&budget}, MiB / 64);
+  CHECK(pools->front().idle_bytes() <= 24 * MiB);
+}
+
 TEST_CASE("an allocator gives up idle memory rather than grow past a budget's limit") {
   const auto pools = std::make_shared<NodeAllocators>(1);
   Budget budget(pools, 12 * MiB);

@@ -10,9 +10,16 @@
 namespace octad::detail {
 
 SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
-  if (bytes >= tuning::min_slab_buffer) trim_heap_if_tight();
-  const SlabAllocator::Allocation allocation =
-      (*allocators_)[node].allocate(bytes, (limit_ - limit_ / tuning::heap_fraction) / allocators_->size());
+  trim_heap_if_tight();
+  // The slabs get what the heap leaves of the limit. With many workers, most buffers are small enough for the heap.
+  const std::size_t least_heap = limit_ / tuning::heap_fraction;
+  const std::size_t heap = on_heap_.load(std::memory_order_relaxed) + freed_on_heap_.load(std::memory_order_relaxed);
+  const std::size_t slab_limit = (limit_ - std::clamp(heap, least_heap, limit_)) / allocators_->size();
+  const SlabAllocator::Allocation allocation = (*allocators_)[node].allocate(bytes, slab_limit);
+  if (allocation.slab == nullptr) {
+    on_heap_.fetch_add(allocation.size, std::memory_order_relaxed);
+    if (heap > least_heap && tight()) (*allocators_)[node].shed(slab_limit);
+  }
   const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
   std::size_t most = peak();
   while (most < used && !peak_.compare_exchange_weak(most, used, std::memory_order_relaxed)) {
@@ -22,7 +29,10 @@ SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
 
 void Budget::release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept {
   used_.fetch_sub(allocation.size, std::memory_order_relaxed);
-  if (allocation.slab == nullptr && tight()) freed_on_heap_.fetch_add(allocation.size, std::memory_order_relaxed);
+  if (allocation.slab == nullptr) {
+    on_heap_.fetch_sub(allocation.size, std::memory_order_relaxed);
+    if (tight()) freed_on_heap_.fetch_add(allocation.size, std::memory_order_relaxed);
+  }
   (*allocators_)[node].release(allocation);
 }
 

@@ -40,6 +40,7 @@ class Budget {
   std::size_t limit_;
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> peak_ = 0;
+  std::atomic<std::size_t> on_heap_ = 0;
   std::atomic<std::size_t> freed_on_heap_ = 0;  // Since the call became tight, or the heap was last trimmed.
 };
 

@@ -148,11 +148,7 @@ Slab& SlabAllocator::take_slab(std::size_t size, std::size_t limit, std::unique_
   Slabs outgrown;
   if (size > tuning::kept_bytes / 2) outgrown.swap(idle_large_);
   for (const Slab& slab : outgrown) idle_bytes_ -= slab.size;
-  while (idle_bytes_ != 0 && busy_bytes_ + idle_bytes_ + size > limit) {
-    Slabs& others = idle_large_.empty() ? idle_ : idle_large_;
-    idle_bytes_ -= others.front().size;
-    outgrown.splice(outgrown.end(), others, others.begin());
-  }
+  take_idle_beyond(limit - std::min(limit, size), outgrown);
   const bool timed = size == slab_bytes;  // A larger slab may never be used in full, so it is not touched.
   const PageSize pages = timed ? page_choice_.next() : page_choice_.cheaper();
   lock.unlock();
@@ -163,6 +159,14 @@ Slab& SlabAllocator::take_slab(std::size_t size, std::size_t limit, std::unique_
   if (timed) page_choice_.observe(pages, took);
   busy_bytes_ += size;
   return *slab;
+}
+
+void SlabAllocator::take_idle_beyond(std::size_t limit, Slabs& taken) {
+  while (idle_bytes_ != 0 && busy_bytes_ + idle_bytes_ > limit) {
+    Slabs& idle = idle_large_.empty() ? idle_ : idle_large_;
+    idle_bytes_ -= idle.front().size;
+    taken.splice(taken.end(), idle, idle.begin());
+  }
 }
 
 void SlabAllocator::release(const Allocation& allocation) noexcept {
@@ -225,11 +229,13 @@ void SlabAllocator::close() {
   shed();
 }
 
-void SlabAllocator::shed() {
-  const std::lock_guard lock(mutex_);
-  idle_.clear_and_dispose(unmap_slab);
-  idle_large_.clear_and_dispose(unmap_slab);
-  idle_bytes_ = 0;
+void SlabAllocator::shed(std::size_t limit) {
+  Slabs surplus;
+  {
+    const std::lock_guard lock(mutex_);
+    take_idle_beyond(limit, surplus);
+  }
+  surplus.clear_and_dispose(unmap_slab);
 }
 
 std::size_t SlabAllocator::idle_bytes() const {

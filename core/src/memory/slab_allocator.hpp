@@ -47,8 +47,8 @@ class SlabAllocator {
   void on_surplus(std::function<void()> schedule);
   /// Gives the system the surplus that has lain unused since the last call.
   void trim();
-  /// Gives the system all that is idle.
-  void shed();
+  /// Gives the system what is idle, until it holds no more than `limit`.
+  void shed(std::size_t limit = 0);
   /// Keeps no idle memory from now on. A result can hold on to its allocator long after the runtime has gone.
   void close();
 
@@ -60,6 +60,7 @@ class SlabAllocator {
 
   Allocation allocate_part(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock);
   Slab& take_slab(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock);
+  void take_idle_beyond(std::size_t limit, Slabs& taken);
   void keep_slab(Slab& slab) noexcept;
   void request_trim() noexcept;
   void set_free_parts(Slab& slab, std::uint64_t parts) noexcept;
