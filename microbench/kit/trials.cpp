@@ -7,6 +7,7 @@
 #include <array>
 #include <fstream>
 #include <octad/error.hpp>
+#include <ranges>
 #include <sstream>
 
 #include "cpu/topology.hpp"
@@ -65,14 +66,14 @@ void Trials::run_rounds(Outcome& outcome, const std::string& input, Instant aim)
   std::optional<std::size_t> answer;
   for (int round = 0; round < most_rounds; ++round) {
     const Instant start = Clock::now();
-    for (auto cores = core_counts_.rbegin(); cores != core_counts_.rend(); ++cores) {
-      confine_to(*cores);
+    for (const auto cores : core_counts_ | std::views::reverse) {
+      confine_to(cores);
       for (const std::string& contender : contenders) {
         const Trial trial = run(outcome.of, contender, input);
         if (trial.answer != answer.value_or(trial.answer))
-          throw Error(fmt::format("the answer of {} on {} cores differs from octad's first", contender, *cores));
+          throw Error(fmt::format("the answer of {} on {} cores differs from octad's first", contender, cores));
         answer = trial.answer;
-        outcome.samples[contender][*cores].push_back(trial.seconds);
+        outcome.samples[contender][cores].push_back(trial.seconds);
       }
     }
     if (Clock::now() + (Clock::now() - start) > aim) return;

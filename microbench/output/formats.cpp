@@ -67,7 +67,7 @@ Json json_of(std::span<const Study> studies) {
 }
 
 std::string csv_cell(const Json& cell) {
-  const std::string text = cell.is_string() ? cell.get<std::string>() : cell.dump();
+  std::string text = cell.is_string() ? cell.get<std::string>() : cell.dump();
   if (text.find_first_of(",\"") == std::string::npos) return text;
   std::ostringstream quoted;
   quoted << std::quoted(text, '"', '"');

@@ -17,7 +17,7 @@ WorkloadKind::WorkloadKind(const Measurement& measured) {
   reducing = shares.reduce / busy;
   partitioning = std::max(1 - mapping - sorting - reducing, 0.0);
   using Share = std::pair<double, std::string_view>;
-  const Share largest =
+  const auto largest =
       std::max<Share>({{mapping, "map"}, {partitioning, "partition"}, {sorting, "sort"}, {reducing, "reduce"}});
   name = stats.pairs == 0 ? "map" : largest.second;
 }

@@ -32,6 +32,7 @@ set(apart
     apps/formats/csv/header.cpp
     apps/formats/text/collations.cpp
     apps/formats/text/html.cpp
+    apps/formats/text/html_limits.cpp
     apps/formats/text/sort_keys.cpp
     apps/formats/text/vector_scan.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)

@@ -151,7 +151,8 @@ void fuzz_layout(std::string_view input) {
   if (const std::string_view names = take_until('\n', input); !names.empty()) selection = {apps::split_list(names)};
 
   Reader reader = reader_of(input);
-  const auto layout = unless_refused<Error>([&] { return apps::find_layout(reader, dialect, selection); });
+  const auto layout =
+      unless_refused<Error>([&] { return apps::find_layout(reader, dialect, selection); }).value_or(std::nullopt);
   if (!layout) return;
   require(reader.peek(input.size()) == input, "finding a layout consumes nothing");
   require(layout->data_start >= input.size() ||

@@ -55,7 +55,7 @@ struct Registers {
 
   static void map(std::size_t item, auto& emit) { emit(item * 7919 % 20'000, item); }
   static void add(Value& total, std::size_t item) { total.at(item / 20'000) = 1; }
-  Value combine(Value a, const Value& b) const {
+  [[nodiscard]] Value combine(Value a, const Value& b) const {
     ++*combines;
     std::ranges::transform(a, b, a.begin(), std::bit_or<>{});
     return a;

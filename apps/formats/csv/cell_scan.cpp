@@ -128,7 +128,7 @@ HWY_INLINE void scan_steps(std::string_view text, const Syntax syntax, ScanState
 // The first call lets the compiler leave out what the usual syntax does not need.
 HWY_INLINE void scan(std::string_view text, const Syntax& syntax, ScanState& state, auto visit) {
   if (syntax.quote && !syntax.escape && !syntax.comment && !syntax.aligned)
-    return scan_steps(text, {.separator = syntax.separator, .quote = *syntax.quote}, state, visit);
+    return scan_steps(text, {.separator = syntax.separator, .quote = syntax.quote}, state, visit);
   scan_steps(text, syntax, state, visit);
 }
 

@@ -21,7 +21,7 @@ struct ColumnView {
 
   [[nodiscard, gnu::always_inline]] std::string_view operator[](std::size_t row) const {
     if (is_odd(row)) [[unlikely]] {
-      return {text, 0};
+      return {text, text};
     }
     const char* const first = text + (ends[row][cell] + 1U);
     const char* last = text + ends[row][cell + 1];

@@ -183,7 +183,7 @@ void DataScanner::read_text(std::size_t column, TextColumn& cells) {
 
 std::string_view DataScanner::read_slowly(std::size_t row, std::size_t cell) {
   const Row whole = row_at(row);
-  if (cell >= whole.size()) return {rows_.text, 0};
+  if (cell >= whole.size()) return {rows_.text, rows_.text};
   const std::string_view text = whole.cell(cell, storage_).text;
   if (text.data() != storage_.data()) return text;
   const std::string& copy = copied_cells_.emplace_back(cell_padding, ' ').append(text).append(cell_padding, ' ');

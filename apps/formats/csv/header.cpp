@@ -134,7 +134,7 @@ struct SeparatorLine {
 }  // namespace
 
 std::vector<std::size_t> cells_named(const std::string& name, const Names& names) {
-  const auto where = [&](auto matches) {
+  const auto where = [&](const auto& matches) {
     std::vector<std::size_t> cells;
     for (std::size_t cell = 0; cell < names.size(); ++cell) {
       if (matches(names[cell])) cells.push_back(cell);

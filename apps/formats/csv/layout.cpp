@@ -31,6 +31,7 @@ class ColumnFinder {
 
   [[nodiscard]] std::vector<Layout::Column> selected(const Selection& selection, std::size_t width) const {
     std::vector<Layout::Column> columns;
+    columns.reserve(selection.names.size());
     for (const std::string& name : selection.names) columns.push_back(named(name));
     if (selection.names.empty() && selection.without_names == Selection::Rest::numeric) columns = numeric();
     for (std::size_t cell = first_cell(); cell < width && selection.without_names == Selection::Rest::all; ++cell)

@@ -19,7 +19,9 @@ bool sample_rows(std::string_view text, std::size_t offset, std::size_t most_cel
   std::string storage;
   std::size_t cells = 0;
   for_each_row(text, sample.syntax, [&](const Row& row) {
-    if (row.is_void() || (cells += row.size()) > most_cells) return;
+    if (row.is_void()) return;
+    cells += row.size();
+    if (cells > most_cells) return;
     SampledRow& sampled = sample.rows.emplace_back(SampledRow{{}, offset + row.start(), offset + row.end()});
     for (std::size_t index = 0; index < row.size(); ++index) {
       const Row::Cell cell = row.cell(index, storage);

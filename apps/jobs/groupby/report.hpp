@@ -42,8 +42,10 @@ class Report {
       const std::string_view group = begin_group(first->key);
       do {
         pair = first;
-        do add(pair->key, pair->value);
-        while (++pair != last && is_in(group, pair->key));
+        do {
+          add(pair->key, pair->value);
+          ++pair;
+        } while (pair != last && is_in(group, pair->key));
       } while (!end_group());
     }
   }

@@ -18,7 +18,7 @@ class DistinctSketch {
       if ((hash & useless) != 0) continue;
       const auto rank = static_cast<std::uint8_t>(std::countr_zero(hash / registers | std::uint64_t{1} << 62) + 1);
       std::uint8_t& highest = ranks_[hash % registers];
-      highest = std::max(std::uint8_t{highest}, rank);
+      highest = highest < rank ? rank : highest;
     }
   }
 

@@ -2,7 +2,6 @@
 #include <array>
 #include <cstring>
 #include <octad/error.hpp>
-#include <optional>
 
 #include "device/device_module.hpp"
 #include "device/tuning.hpp"
@@ -49,7 +48,8 @@ class DeviceExecutor final : public Executor {
     std::vector<std::byte> constants;
     module_ = build_to_fit(limits.threads, [&](unsigned threads) {
                 limits.threads = threads;
-                const Kernel kernel(block_.emplace(graph, limits, wanted));
+                block_ = std::make_unique<Block>(graph, limits, wanted);
+                const Kernel kernel(*block_);
                 if (kernel.uses_doubles && !limits.has_doubles) throw Error("it has no doubles");
                 constants = kernel.constants;
                 return device().build_generated(kernel.source);
@@ -111,7 +111,7 @@ class DeviceExecutor final : public Executor {
 
   std::shared_ptr<DeviceMemory> memory_;
   const FlatGraph& graph_;
-  std::optional<Block> block_;
+  std::unique_ptr<Block> block_;
   std::size_t batch_steady_states_ = 0;
   std::shared_ptr<DeviceModule> module_;
   DeviceBuffer constants_;

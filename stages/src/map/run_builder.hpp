@@ -23,7 +23,7 @@ class RunBuilder {
     std::size_t pairs = 0;
   };
 
-  Rest take(std::byte* batch, std::size_t count);
+  Rest take(std::byte* batch, std::size_t all);
   /// Passes on the run that it holds.
   void drain();
 

@@ -12,7 +12,10 @@ namespace octad::detail {
 class TrialPace {
  public:
   /// It is asked once for each batch.
-  bool is_due() { return rest_ == 0 || --rest_ == 0; }
+  bool is_due() {
+    if (rest_ != 0) --rest_;
+    return rest_ == 0;
+  }
   void succeed() { next_rest_ = tuning::min_resting_batches; }
   void fail() { rest_ = std::exchange(next_rest_, std::min(2 * next_rest_, tuning::max_resting_batches)); }
   [[nodiscard]] bool has_failed_once() const { return next_rest_ == 2 * tuning::min_resting_batches; }

@@ -42,6 +42,7 @@ bool have_same_keys(const std::vector<const Pair*>& a, const std::vector<const P
 }
 
 template <class Key, class Value>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it sorts them, where the values have an order.
 std::optional<bool> have_same_values(std::vector<const Pair<Key, Value>*> a, std::vector<const Pair<Key, Value>*> b) {
   if constexpr (all_leaves<Value, HasEquality>) {
     if (a.size() != b.size()) return false;
