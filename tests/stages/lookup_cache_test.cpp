@@ -1,7 +1,6 @@
 // Pairs that `emit` folds at once, without the batch.
 #include <numeric>
 
-#include "runtime/engine.hpp"
 #include "support/model.hpp"
 
 namespace octad::test {
@@ -14,7 +13,6 @@ constexpr auto total_of = [](const auto& values, auto out) { out(std::reduce(val
 // The share of the pairs that are combined during their own `emit`, and alone.
 double share_taking_shortcuts(const Words& keys, const RunOptions& options = {}) {
   Runtime runtime({.workers = 1});
-  engine_of(runtime).tuning().cached_table_bytes = 1 << 20;
   std::size_t combined = 0;
   std::size_t at_once = 0;
   const auto job = map_reduce<std::uint64_t, int>(

@@ -104,5 +104,22 @@ TEST_CASE("an array that is larger than the cache gives the model's sums") {
   });
 }
 
+struct Sevenths {
+  using Key = std::uint32_t;
+  using Value = std::uint8_t;
+
+  static void map(std::size_t item, auto& emit) { emit(static_cast<Key>(item * 7 % 2'100'000), 0xA5); }
+  static Value combine(Value a, Value b) { return static_cast<Value>(a + b); }
+  static std::size_t key_range() { return 5'000'000; }
+};
+
+TEST_CASE("a total in a large array may look like a place that is still blank") {
+  static_assert(detail::DenseArray::blank == 0xA5);
+  Runtime runtime({.workers = 1});
+  const auto result = run(runtime, Sevenths{}, indices(3'000'000));
+  CHECK(result.size() == 300'000);
+  CHECK(std::ranges::all_of(result, [](const auto& pair) { return pair.value == 10 * 0xA5 % 256; }));
+}
+
 }  // namespace
 }  // namespace octad::test

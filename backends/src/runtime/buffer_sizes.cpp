@@ -17,7 +17,7 @@ Tuning Tuning::for_machine(std::size_t private_cache, std::size_t shared_cache, 
       // report a whole socket's cache as its own, hence the ceiling.
       .table_bytes = std::clamp(shared_cache + cache, 4 * MiB, 12 * MiB),
       .skewed_table_bytes = cache,
-      // Once they no longer fit beside the input that streams through, a prefetched batch is up to 1.7 times as fast.
+      // Once they no longer fit beside the input that streams through, a prefetched batch is quicker.
       .cached_table_bytes = std::max(cache - 256 * KiB, 128 * KiB),
       .block_bytes = tuning::slab_bytes,
       .bucket_bytes = cache / 2,

@@ -20,7 +20,7 @@ struct Tuning {
   std::size_t read_bytes = 0;          ///< One half of a staging area that a file is read into.
   std::size_t table_bytes = 0;         ///< The most that a worker's early table grows to.
   std::size_t skewed_table_bytes = 0;  ///< The most that an early table grows to if the keys are skewed.
-  std::size_t cached_table_bytes = 0;  ///< The most that an early table and its lookup cache take together.
+  std::size_t cached_table_bytes = 0;  ///< The most that an early table of wide records and its lookup cache take.
   std::size_t block_bytes = 0;         ///< The map output that one partition unit takes.
   std::size_t bucket_bytes = 0;        ///< What a bucket should hold, to be grouped inside the private cache.
   std::size_t run_bytes = 0;           ///< The most that one quick-sort, merge-sort or reduce unit takes.

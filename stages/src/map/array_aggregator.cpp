@@ -1,6 +1,7 @@
 #include "map/array_aggregator.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "map/tuning.hpp"
@@ -33,6 +34,7 @@ ArrayAggregator::ArrayAggregator(const JobConfig& config, MapOutlet& outlet, Mem
 void ArrayAggregator::expect(std::size_t pairs) {
   if (!may_be_large_ || bits_.size() != 0 || pairs < keys_ / tuning::array_keys_per_pair) return;
   totals_.values.reserve(memory_, keys_ * config_.shape.value_size);
+  std::memset(totals_.values.data(), DenseArray::blank, keys_ * config_.shape.value_size);
   ring_.reserve(memory_, DenseArray::delayed_pairs * config_.shape.record.size);
   const std::span bits = bits_.scratch<std::uint64_t>(memory_, divide_up(keys_, 64));
   std::ranges::fill(bits, 0);

@@ -18,7 +18,8 @@ LookupCache::LookupCache(const Kernels& kernels, Memory memory, std::uint64_t se
       most_entries_(
           std::min(std::bit_floor(sizes.table_bytes / tuning::cache_table_fraction / sizeof(LookupCacheView::Entry)),
                    tuning::max_cache_entries)),
-      most_bytes_(sizes.cached_table_bytes),
+      most_bytes_(kernels.shape().record.size <= tuning::narrow_record_bytes ? tuning::max_cached_narrow_bytes
+                                                                             : sizes.cached_table_bytes),
       view_{.multiplier = seed} {}
 
 LookupCacheView LookupCache::update(HashTable& table, const Traffic& traffic) {

@@ -35,6 +35,7 @@ void RowAggregator::defer(Records rows) {
     const std::size_t buckets =
         std::clamp<std::size_t>(most_bytes_ / 8 / tuning::min_page_bytes, 1, tuning::row_buckets);
     deferred_.buckets.resize(buckets);
+    totals_.resize(buckets);
     while (writers_.size() != buckets)
       outlets_.push_back(&writers_.emplace_back(memory_, deferred_.type.kernels->type));
   }
@@ -49,24 +50,33 @@ void RowAggregator::defer(Records rows) {
   if (bytes >= fold_bytes_) fold_deferred();
 }
 
-// The first bucket shows whether folding would pay yet. If not, the others wait for twice as many rows.
+// The first bucket shows whether folding would pay yet. If not, the others wait for twice as many rows. Totals are kept
+// if they fit, so that the same few pages of rows serve again and again.
 void RowAggregator::fold_deferred() {
-  HashTable totals(config_.kernels, memory_, config_.seed, HashTable::Keys::copied);
   for (std::size_t bucket = 0; bucket < writers_.size(); ++bucket) {
-    const std::size_t row_bytes = fold(bucket, totals);
-    const bool waits =
-        bucket == 0 && fold_bytes_ < most_bytes_ && totals.bytes() * tuning::row_fold_reduction > row_bytes;
-    pass_on(totals, totals.bytes() * (writers_.size() - bucket));
-    if (!waits) continue;
+    const std::size_t row_bytes = writers_[bucket].bytes();
+    const std::size_t bytes = fold(bucket).bytes();
+    if (bytes * writers_.size() > most_bytes_ / tuning::kept_totals_fraction) pass_on_totals(bucket);
+    if (bucket != 0 || fold_bytes_ == most_bytes_ || bytes * tuning::row_fold_reduction <= row_bytes) continue;
     fold_bytes_ = std::min(2 * fold_bytes_, most_bytes_);
     return;
   }
 }
 
-std::size_t RowAggregator::fold(std::size_t bucket, HashTable& table) {
-  const std::size_t bytes = (deferred_.buckets[bucket] = writers_[bucket].take()).bytes;
-  deferred_.fold(bucket, table, next_.unit());
-  return bytes;
+HashTable& RowAggregator::fold(std::size_t bucket) {
+  std::unique_ptr<HashTable>& totals = totals_[bucket];
+  if (!totals) totals = std::make_unique<HashTable>(config_.kernels, memory_, config_.seed, HashTable::Keys::copied);
+  // Fetched in order, the totals come much sooner than by a miss for each line.
+  const Records known = totals->records();
+  for (std::size_t at = 0; at < known.count * config_.shape.record.size; at += cache_line) prefetch(known.data, at);
+  deferred_.buckets[bucket] = writers_[bucket].take();
+  deferred_.fold(bucket, *totals, next_.unit());
+  return *totals;
+}
+
+void RowAggregator::pass_on_totals(std::size_t bucket) {
+  const std::unique_ptr<HashTable> totals = std::move(totals_[bucket]);
+  pass_on(*totals, totals->bytes() * (writers_.size() - bucket) / config_.width);
 }
 
 void RowAggregator::pass_on(HashTable& table, std::size_t more_bytes) {
@@ -76,10 +86,14 @@ void RowAggregator::pass_on(HashTable& table, std::size_t more_bytes) {
 
 // The first bucket is folded here, since its totals tell the next stage how many to expect.
 void RowAggregator::drain(Leftovers& leftovers) {
-  const std::size_t table_bytes = table_.bytes();
-  if (!writers_.empty()) fold(0, table_);
-  pass_on(table_, (table_.bytes() - table_bytes) * writers_.size() / config_.width);
-  for (std::size_t bucket = 0; bucket < writers_.size(); ++bucket) deferred_.buckets[bucket] = writers_[bucket].take();
+  pass_on(table_, writers_.empty() ? 0 : fold(0).bytes() * writers_.size() / config_.width);
+  for (std::size_t bucket = 0; bucket < writers_.size(); ++bucket) {
+    if (totals_[bucket]) {
+      fold(bucket);
+      pass_on_totals(bucket);
+    }
+    deferred_.buckets[bucket] = writers_[bucket].take();
+  }
   leftovers.add(std::move(deferred_));
 }
 

@@ -49,12 +49,14 @@ inline constexpr std::size_t final_fold_bytes = 1 * MiB;
 
 // Rows. `./run bench sketch-10k sketch-100k` shows these.
 
-/// Deferred rows are kept in this many buckets, or fewer if the memory is small.
-inline constexpr std::size_t row_buckets = 256;
+/// Deferred rows are kept in this many buckets, or fewer if the memory is small. With more, writing them misses L1.
+inline constexpr std::size_t row_buckets = 64;
 /// A full table is worth probing if it has the key of one row in this many.
 inline constexpr std::size_t rows_per_hit = 3;
 /// Rows are folded before map ends if that leaves one part in this many of their bytes.
-inline constexpr std::size_t row_fold_reduction = 8;
+inline constexpr std::size_t row_fold_reduction = 2;
+/// The totals stay with the worker while they take one part in this many of what its rows may.
+inline constexpr std::size_t kept_totals_fraction = 4;
 
 // The early table.
 
@@ -90,6 +92,10 @@ inline constexpr std::size_t cache_table_fraction = 4;
 /// or if new keys come more often.
 inline constexpr std::size_t min_cache_entries_per_key = 4;
 inline constexpr std::size_t min_pairs_per_new_key = 8;
+/// The loop over records this narrow is so short that the CPU overlaps its misses. So their table and lookup cache may
+/// take this much, whatever the private cache.
+inline constexpr std::size_t narrow_record_bytes = 16;
+inline constexpr std::size_t max_cached_narrow_bytes = 2 * MiB;
 /// Fewer pairs than this cannot tell how often new keys come.
 inline constexpr std::size_t min_judged_pairs = 16;
 /// The lookup cache gets a new multiplier only after this many collisions for each key, by when they have cost several

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <octad/detail/job_traits.hpp>
 #include <octad/detail/lookup_cache_view.hpp>
 #include <octad/detail/row_kernels.hpp>
@@ -18,6 +19,8 @@ namespace octad::detail {
 struct DenseArray {
   static constexpr std::size_t delayed_pairs = 32;
   static constexpr std::size_t max_delayed_bytes = 64;
+  /// A large array is filled with this byte. A total that starts otherwise is present, which spares a look at its bit.
+  static constexpr int blank = 0xA5;
 
   std::byte* values = nullptr;
   bool* present = nullptr;
@@ -208,7 +211,9 @@ class Emitter {
     const auto index = static_cast<std::size_t>(record.key);
     Value* const total = reinterpret_cast<Value*>(dense_.values) + index;
     std::uint64_t& bits = dense_.present_bits[index / 64];
-    if ((bits >> index % 64 & 1) != 0) [[likely]] {
+    constexpr std::uint64_t blanks = DenseArray::blank * std::uint64_t{0x0101010101010101};
+    if (std::memcmp(dense_.values + index * sizeof(Value), &blanks, std::min(sizeof(Value), sizeof blanks)) != 0 ||
+        (bits >> index % 64 & 1) != 0) [[likely]] {
       return combine_into(job_, *total, record.value);
     }
     ::new (total) Value(record.value);
