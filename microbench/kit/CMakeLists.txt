@@ -7,8 +7,8 @@ octad_configure_program(octad-scaling)
 
 add_custom_target(kit-programs)
 set(paths "")
-foreach(program octad octad-gpu-peers octad-microbench octad-own-side octad-peer-side octad-scaling octad_device_tests
-                octad_graph_tests octad_opencl_tests octad_script_tests)
+foreach(program example-nearest octad octad-gpu-peers octad-microbench octad-own-side octad-peer-side octad-scaling
+                octad_device_tests octad_graph_tests octad_opencl_tests octad_script_tests)
   if(TARGET ${program})
     add_dependencies(kit-programs ${program})
     string(APPEND paths "$<TARGET_FILE:${program}>\n")
