@@ -7,8 +7,12 @@ octad_configure_program(octad-scaling)
 
 add_custom_target(kit-programs)
 set(paths "")
-foreach(program example-nearest octad octad-gpu-peers octad-microbench octad-own-side octad-peer-side octad-scaling
-                octad_device_tests octad_graph_tests octad_opencl_tests octad_script_tests)
+set(programs octad octad-gpu-peers octad-microbench octad-own-side octad-peer-side octad-scaling octad_device_tests
+             octad_graph_tests octad_opencl_tests octad_script_tests)
+if(octad_CUDA STREQUAL "simulated")
+  list(APPEND programs example-nearest) # Only the simulator's tests run it.
+endif()
+foreach(program IN LISTS programs)
   if(TARGET ${program})
     add_dependencies(kit-programs ${program})
     string(APPEND paths "$<TARGET_FILE:${program}>\n")
