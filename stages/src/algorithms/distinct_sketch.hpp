@@ -18,7 +18,7 @@ class DistinctSketch {
       if ((hash & useless) != 0) continue;
       const auto rank = static_cast<std::uint8_t>(std::countr_zero(hash / registers | std::uint64_t{1} << 62) + 1);
       std::uint8_t& highest = ranks_[hash % registers];
-      highest = highest < rank ? rank : highest;
+      highest = static_cast<std::uint8_t>(std::max<unsigned>(highest, rank));  // On a copy, it takes no branch.
     }
   }
 

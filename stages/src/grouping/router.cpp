@@ -109,9 +109,7 @@ bool Router::should_sort() const {
   for (std::size_t bucket = 0; bucket < wave_->buckets(); ++bucket) {
     if (wave_->count(bucket) > fair) return true;
   }
-  const bool in_cache = wave_->bytes() <= config_.tuning.run_bytes;
-  return static_cast<double>(records_) < (in_cache ? tuning::max_sorted_fan_in_in_cache : tuning::max_sorted_fan_in) *
-                                             static_cast<double>(estimated_keys());
+  return static_cast<double>(records_) < tuning::max_sorted_fan_in * static_cast<double>(estimated_keys());
 }
 
 // Sorting takes a large bucket a run at a time, but a table and its scratch memory take it whole.

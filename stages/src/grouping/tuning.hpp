@@ -10,7 +10,6 @@ namespace octad::detail::tuning {
 /// For sorted output, hashing and then sorting the keys beats sorting the records once there are this many for each
 /// key.
 inline constexpr double max_sorted_fan_in = 1.25;
-inline constexpr double max_sorted_fan_in_in_cache = 4;
 /// Buckets are folded before the input ends once they hold this many records for each distinct key.
 inline constexpr std::size_t fold_reduction = 4;
 /// Records of a cache line or more are folded sooner, since a fold costs by the record and fresh pages by the byte.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "algorithms/record_sorter.hpp"
@@ -25,14 +26,16 @@ std::size_t wanted_buckets(const JobConfig& config, std::size_t count, std::size
   return std::clamp<std::size_t>(std::max(for_cache, for_workers), 1, tuning::max_buckets);
 }
 
-// The router needs a count of the keys to size tables, or to choose between them and sorting. It sorts runs anyway, and
-// sorted output that fits the cache, if the early tables have already combined what repeats much.
+// The router needs a count of the keys to size tables, or to choose between them and sorting. It sorts runs anyway.
 bool counts_keys(const JobConfig& config, const Classifier::Preview& preview) {
   const RunOptions& options = config.options;
   if (preview.in_runs || options.grouping == Grouping::sort) return false;
-  if (options.grouping == Grouping::hash) return true;
-  return !config.shape.map_only() &&
-         !(options.sorted && config.shape.combines && preview.bytes <= config.tuning.run_bytes);
+  return options.grouping == Grouping::hash || !config.shape.map_only();
+}
+
+// If each of n records has a twin, a sample of s holds about s² / 2n pairs of them.
+std::size_t sample_to_find_twins(std::size_t records) {
+  return static_cast<std::size_t>(std::sqrt(2 * tuning::expected_twins * static_cast<double>(records)));
 }
 
 void in_batches(Records records, std::size_t record_size, auto visit) {
@@ -60,8 +63,14 @@ Classifier::Classifier(const JobConfig& config, std::size_t partitions, const Pr
   const std::size_t parts =
       options.grouping == Grouping::sort && !preview.in_runs ? 1 : divide_up(wanted, layout_.partitions);
   layout_.splits = layout_.own_partitions ? parts : std::min(layout_.partitions * parts, tuning::max_chosen_buckets);
-  if ((options.sorted || preview.in_runs) && layout_.splits > 1)
-    choose_ranges(preview.seen, tuning::oversampling, memory);
+  if ((options.sorted || preview.in_runs) && layout_.splits > 1) {
+    // A sample of all the records can show that the keys hardly repeat. They are then sorted, and need no count.
+    const bool can_tell =
+        sketches_ && options.grouping == Grouping::automatic && count_in(preview.seen) == preview.count;
+    const std::size_t for_twins = can_tell ? sample_to_find_twins(preview.count) / layout_.splits : 0;
+    const bool repeats = choose_ranges(preview.seen, std::max(tuning::oversampling, for_twins), memory);
+    if (can_tell) sketches_ = repeats;
+  }
   if (partitions == 0 && !layout_.own_partitions) layout_.partitions = layout_.splits;
 }
 
@@ -73,7 +82,8 @@ Classifier::Classifier(const JobConfig& config, std::size_t buckets, const Slice
   if (!sample.empty()) choose_ranges(sample, oversampling, memory);
 }
 
-void Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Memory memory) {
+// Returns whether a key came twice in the sample.
+bool Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Memory memory) {
   const RecordType& type = config_.shape.record;
   const std::size_t count = count_in(seen);
   RecordSorter sorter(config_.kernels.order(), memory);
@@ -84,6 +94,10 @@ void Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Mem
     prefetch(record);
   });
   sorter.sort(sample);
+  const auto are_equal = [this](const SortEntry& a, const SortEntry& b) {
+    return !config_.kernels.order().less(a.record, b.record);
+  };
+  const bool repeats = std::ranges::adjacent_find(sample, are_equal) != sample.end();
 
   // The sampled pages will be freed, so the records that can become splitters are copied: all but the first.
   const std::size_t kept = std::min(sample.size(), layout_.splits);
@@ -94,6 +108,7 @@ void Classifier::choose_ranges(const Slices& seen, std::size_t oversampling, Mem
   }
   sample_ = copies.take();
   layout_.splits = ranges_.emplace(config_.kernels.order(), sample.first(kept), kept).buckets();
+  return repeats;
 }
 
 void Classifier::classify(Records records, std::uint32_t* buckets, DistinctSketch& sketch) const {

@@ -49,7 +49,7 @@ class Classifier {
   std::size_t fill(Records records, std::span<Room> rooms, Outlet& missed, DistinctSketch& sketch) const;
 
  private:
-  void choose_ranges(const Slices& seen, std::size_t oversampling, Memory memory);
+  bool choose_ranges(const Slices& seen, std::size_t oversampling, Memory memory);
   void classify_batch(Records records, std::uint32_t* buckets, DistinctSketch& sketch) const;
 
   const JobConfig& config_;

@@ -37,6 +37,8 @@ inline constexpr std::size_t min_shared_bytes = 16 * KiB;
 inline constexpr std::size_t min_bucket_records = 8;
 /// A bucket that is this many times the mean holds a hot key, and is folded by several units.
 inline constexpr std::size_t hot_bucket_factor = 4;
+/// A sample shows that keys hardly repeat if it has none twice, where two records for each key would give this many.
+inline constexpr double expected_twins = 6;
 /// This many samples choose each range on disk or on another rank. They are many, since a range that comes out too
 /// large costs another pass through the disk.
 inline constexpr std::size_t spill_oversampling = 64;
