@@ -3,8 +3,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
-find_package(ZLIB REQUIRED)
 octad_import_library(gumbo gumbo.h)
+octad_import_library(isal isa-l/igzip_lib.h)
 octad_import_library(utf8proc utf8proc.h)
 octad_import_library(zstd zstd.h)
 if(octad_MISSING)
@@ -28,7 +28,7 @@ target_include_directories(octad_apps SYSTEM PRIVATE "${OCTAD_BOOST_INCLUDE_DIR}
 target_link_libraries(
   octad_apps
   PUBLIC octad::octad fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE FastFloat::fast_float JPEG::JPEG octad::gumbo octad::hwy octad::utf8proc octad::zstd PNG::PNG ZLIB::ZLIB)
+  PRIVATE FastFloat::fast_float JPEG::JPEG octad::gumbo octad::hwy octad::isal octad::utf8proc octad::zstd PNG::PNG)
 target_compile_definitions(octad_apps PUBLIC OCTAD_VERSION="${PROJECT_VERSION}")
 octad_configure(octad_apps)
 if(octad_CUDA)

@@ -28,6 +28,11 @@ std::string stats_table(const Stats& stats) {
   add_line("reduce", stats.units.reduce, stats.breakdown.reduce);
   add_line("transfer", "", stats.breakdown.transfer);
   add_line("idle", "", stats.breakdown.idle);
+  if (stats.span_seconds > 0) {
+    table += fmt::format("{:.3f} s of work, {:.0f} times the span; {:.3f}% of it under the busiest lock\n",
+                         stats.work_seconds, stats.work_seconds / stats.span_seconds,
+                         100 * stats.lock_seconds / stats.work_seconds);
+  }
   if (stats.ranks != 1) {
     table += fmt::format(
         "{} ranks sent {:.1f} MiB; the busiest mapped {:.2f} times the mean, and the busiest reduced {:.2f} times\n",

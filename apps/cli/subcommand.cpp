@@ -46,9 +46,15 @@ int dispatch(const Program& program, std::span<char*> arguments) {
 
 }  // namespace
 
+std::string Subcommand::command_line() const {
+  std::string line(program_);
+  for (const char* const argument : arguments_) line += ' ' + for_shell(argument);
+  return line;
+}
+
 int Subcommand::start(std::string_view program, std::span<char*> arguments) {
-  command_line_ = program;
-  for (const char* const argument : arguments) command_line_ += ' ' + for_shell(argument);
+  program_ = program;
+  arguments_.assign(arguments.begin(), arguments.end());
 
   bool wants_help = false;
   const Options own = options();

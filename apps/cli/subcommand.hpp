@@ -32,10 +32,11 @@ class Subcommand {
 
  protected:
   /// The command line, quoted so that a shell would read the same arguments.
-  [[nodiscard]] const std::string& command_line() const { return command_line_; }
+  [[nodiscard]] std::string command_line() const;
 
  private:
-  std::string command_line_;
+  std::string program_;
+  std::vector<const char*> arguments_;  // In the order in which they were given, which parsing does not keep.
 };
 
 struct Program {

@@ -66,7 +66,7 @@ int Command::run(std::vector<std::string> operands) {
     // One worker has two stores, and reads into a quarter of a third.
     if (settings_.runtime.local_store > memory / 3)
       throw Error("a local store would take " + beyond_memory(memory / 3));
-    const InputFiles files(std::move(paths), settings_.encoding, cluster.ranks(), memory);
+    const InputFiles files(std::move(paths), settings_.encoding, cluster.ranks(), memory, &cluster.runtime());
     std::vector<std::string> data = other_inputs();
     for (std::size_t file = 0; file < files.size(); ++file) data.push_back(files.path(file));
     OutputFile& output = outputs.emplace(settings_, std::move(data)).result;

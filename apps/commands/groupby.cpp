@@ -79,7 +79,7 @@ class GroupByCommand final : public Command {
   static std::string_view bytes_of(const auto& /*totals*/) { return {}; }
 
   void print(const auto& pairs, std::size_t width, Runner& runner, OutputFile& output) const {
-    ParallelPrinter printer(output, runner.cluster().runtime(), runner.options().memory);
+    ParallelPrinter printer(output, runner.cluster().runtime(), runner.memory());
     printer.print_groups(
         pairs, [](const auto& pair) { return sizeof pair + pair.key.size() + bytes_of(pair.value).size(); },
         [&](const auto& a, const auto& b) { return Report::is_in(group_in(a.key, query_.keys.size()), b.key); },
@@ -91,7 +91,7 @@ class GroupByCommand final : public Command {
   void print_gathered(const auto& pairs, std::size_t width, Cluster& cluster, OutputFile& output) const {
     std::string text;
     Report report(query_, width, text);
-    Printer printer(output);
+    Printer printer(output, cluster.runtime());
     std::optional<std::string> group;
     std::vector<std::tuple<std::string, std::uint32_t, std::string>> runs;
     const auto end_group = [&] {

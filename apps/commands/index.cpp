@@ -6,7 +6,7 @@
 #include "commands/command.hpp"
 #include "formats/text/unicode.hpp"
 #include "formats/text/utf8.hpp"
-#include "io/printer.hpp"
+#include "io/parallel_printer.hpp"
 
 namespace octad::apps {
 namespace {
@@ -49,8 +49,11 @@ class IndexCommand final : public Command {
     Decoder decoder;
     const auto links = runner.run(LinkIndex{&files, &decoder}, indices(files.size()), {.sorted = true});
     decoder.warn(files, runner);
-    Printer(output).print_each(
-        links, [](const auto& pair, Printer& out) { out << pair.key.first << '\t' << pair.key.second << '\n'; });
+    ParallelPrinter(output, runner.cluster().runtime(), runner.memory())
+        .print_pairs(
+            links.begin(), links.end(),
+            [](const auto& pair) { return pair.key.first.size() + pair.key.second.size() + 2; },
+            [](const auto& pair, Printer& out) { out << pair.key.first << '\t' << pair.key.second << '\n'; });
   }
 };
 

@@ -8,7 +8,7 @@
 #include "formats/text/automaton.hpp"
 #include "formats/text/memory_bound.hpp"
 #include "io/line_batches.hpp"
-#include "io/printer.hpp"
+#include "io/parallel_printer.hpp"
 #include "jobs/runner/devices.hpp"
 
 namespace octad::apps {
@@ -84,7 +84,8 @@ class MatchCommand final : public Command {
     }
     const auto found = runner.run(on_devices(job), files.chunks(Content::lines), {.sorted = true});
     found_any_ = !found.empty();
-    only_counts_ ? print_counts(output, found) : print_lines(output, found, 0, 0);
+    ParallelPrinter printer(output, runner.cluster().runtime(), runner.memory());
+    only_counts_ ? print_counts(output, found) : print_lines(printer, found, 0, 0);
   }
 
   /// Runs the job on a file's lines as they arrive, since a stream may never end.
@@ -92,13 +93,14 @@ class MatchCommand final : public Command {
     // The job refuses a line well before it has this length.
     const std::size_t longest = std::min(2 * longest_record_in(files.memory()), std::size_t{257} << 20);
     LineBatches batches([own = files.only(file)] { return own.open(0, Content::lines); }, longest);
+    ParallelPrinter printer(output, runner.cluster().runtime(), runner.memory());
     std::uint64_t lines_before = 0;
     std::string lines;
     for (bool first = true; batches.next(lines) || first; first = false) {
       const std::string name = files.name(file) + (first ? "" : fmt::format(", after line {}", lines_before));
       const auto found = runner.run(on_devices(job), chunks({reader_of(name, lines)}), {.sorted = true});
       found_any_ |= !found.empty();
-      print_lines(output, found, file, lines_before);
+      print_lines(printer, found, file, lines_before);
       lines_before += static_cast<std::uint64_t>(std::ranges::count(lines, '\n'));
     }
   }
@@ -123,11 +125,18 @@ class MatchCommand final : public Command {
       output.write(fmt::format("{}{}\n", prefixes_[file], counts[file]));
   }
 
-  void print_lines(OutputFile& output, const Result<Match::Key, Match::Value>& found, std::size_t files_before,
+  void print_lines(ParallelPrinter& printer, const Result<Match::Key, Match::Value>& found, std::size_t files_before,
                    std::uint64_t lines_before) const {
-    Printer(output).print_each(found, [&](const auto& pair, Printer& out) {
+    const auto prefix_of = [&](const auto& pair) -> const std::string& {
+      return prefixes_[files_before + Match::number_in(pair.key.substr(0, Match::file_bytes))];
+    };
+    constexpr std::size_t longest_number = 20;
+    const auto most_bytes = [&](const auto& pair) {
+      return prefix_of(pair).size() + (numbers_ ? longest_number + 1 : 0) + pair.key.size() - Match::place_bytes + 1;
+    };
+    printer.print_pairs(found.begin(), found.end(), most_bytes, [&](const auto& pair, Printer& out) {
       const std::string_view place = pair.key.substr(0, Match::place_bytes);
-      out << prefixes_[files_before + Match::number_in(place.substr(0, Match::file_bytes))];
+      out << prefix_of(pair);
       if (numbers_)
         out << fmt::format_int(lines_before + Match::number_in(place.substr(Match::file_bytes))).c_str() << ':';
       out << pair.key.substr(place.size()) << '\n';

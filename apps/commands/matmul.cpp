@@ -37,7 +37,7 @@ class MatmulCommand final : public Command {
       throw Error(fmt::format("{} has {} columns, but {} has {} rows", files.name(0), left.columns, files.name(1),
                               right.columns));
     }
-    ParallelPrinter printer(output, runner.cluster().runtime(), runner.options().memory);
+    ParallelPrinter printer(output, runner.cluster().runtime(), runner.memory());
     multiply_rows(runner, left, right, Wanted::all, [&](const Band& band) {
       const std::size_t piece_rows = 4096 / band.cells.columns + 1;
       runner.end_steps();

@@ -28,7 +28,7 @@ class SimilarityCommand final : public Command {
  private:
   void execute(const InputFiles& files, Runner& runner, OutputFile& output) override {
     Matrix rows = load_matrix(files, runner, dialect_, {.without_names = Selection::Rest::all}, Missing::refused);
-    Printer printer(output);
+    Printer printer(output, runner.cluster().runtime());
     most_similar(runner, std::move(rows), top_, [&](std::span<const Similarity> pairs) {
       printer.print_each(pairs, [](const Similarity& pair, Printer& out) {
         std::array<char, 80> line;

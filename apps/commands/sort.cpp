@@ -16,7 +16,7 @@
 #include "formats/text/memory_bound.hpp"
 #include "formats/text/raw_lines.hpp"
 #include "formats/text/sort_keys.hpp"
-#include "io/printer.hpp"
+#include "io/parallel_printer.hpp"
 #include "jobs/runner/devices.hpp"
 #include "jobs/runner/findings.hpp"
 #include "jobs/sort_integers.hpp"
@@ -53,9 +53,10 @@ struct CountLines {
 
 /// Prints a job's result while the job still runs, so that little of the result waits in memory or on disk.
 template <class Job, class Input>
-void run_and_print(Runner& runner, OutputFile& output, const Job& job, Input input, Order order, auto format) {
-  Printer printer(output);
-  const auto print = [&](const auto& piece) { printer.print_each(piece, format); };
+void run_and_print(Runner& runner, OutputFile& output, const Job& job, Input input, Order order, auto size,
+                   auto format) {
+  ParallelPrinter printer(output, runner.cluster().runtime(), runner.memory());
+  const auto print = [&](const auto& piece) { printer.print_pairs(piece.begin(), piece.end(), size, format); };
   print(runner.run(job, std::move(input), order, print));
 }
 
@@ -113,35 +114,41 @@ class Sort final : public Command {
   }
 
   template <class Value>
-  void sort_lines(Runner& runner, OutputFile& output, const auto& lines, auto map, bool stable, auto format) const {
-    const Order order{.sorted = true, .stable = stable};
-    if (!unique_) return run_and_print(runner, output, map_only<std::string_view, Value>(map), lines, order, format);
-    const auto keep_first = [](Value first, Value) { return first; };
-    run_and_print(runner, output, map_reduce<std::string_view, Value>(map, keep_first), lines, order, format);
+  void sort_lines(Runner& runner, OutputFile& output, const auto& lines, auto map, bool stable, auto line_of) const {
+    const auto sort_with = [&](const auto& job) {
+      run_and_print(
+          runner, output, job, lines, {.sorted = true, .stable = stable},
+          [=](const auto& pair) { return line_of(pair).size() + 1; },
+          [=](const auto& pair, Printer& out) { out << line_of(pair) << '\n'; });
+    };
+    if (!unique_) return sort_with(map_only<std::string_view, Value>(map));
+    sort_with(map_reduce<std::string_view, Value>(map, [](Value first, Value) { return first; }));
   }
 
   void sort_whole_lines(const InputFiles& files, Runner& runner, OutputFile& output) const {
     // The first file may be a pipe, so only rank 0, which will read it, takes the sample.
-    std::optional<Reader> first;
-    if (runner.cluster().rank() == 0) first = files.open(0, Content::lines);
-    const bool repeat = first && !unique_ && lines_repeat(first->peek(sample_bytes));
+    std::optional<Source> first;
+    if (runner.cluster().rank() == 0) first = files.open_source(0, Content::lines);
+    const bool repeat = first && !unique_ && lines_repeat(first->reader.peek(sample_bytes));
     const bool counts = !all_gather(runner, Findings(repeat ? 1 : 0)).empty();
     const auto lines = files.chunks([&](std::size_t index) {
-      return Source{index == 0 && first ? *std::move(first) : files.open(index, Content::lines)};
+      return index == 0 && first ? *std::move(first) : files.open_source(index, Content::lines);
     });
     if (counts) return sort_by_counting(runner, output, lines);
     const auto map = [](const Chunk& chunk, auto& emit) {
       for_each_raw_line(chunk.bytes, [&](std::string_view line) { emit(line, {}); });
     };
-    sort_lines<Nothing>(runner, output, lines, map, false,
-                        [](const auto& pair, Printer& out) { out << pair.key << '\n'; });
+    sort_lines<Nothing>(runner, output, lines, map, false, [](const auto& pair) { return pair.key; });
   }
 
   // Counting equal lines takes a third less time than moving each if lines repeat, and a third more if none do.
   static void sort_by_counting(Runner& runner, OutputFile& output, auto lines) {
-    run_and_print(runner, output, CountLines{}, std::move(lines), {.sorted = true}, [](const auto& pair, Printer& out) {
-      for (std::uint64_t copy = 0; copy != pair.value; ++copy) out << pair.key << '\n';
-    });
+    run_and_print(
+        runner, output, CountLines{}, std::move(lines), {.sorted = true},
+        [](const auto& pair) { return pair.value * (pair.key.size() + 1); },
+        [](const auto& pair, Printer& out) {
+          for (std::uint64_t copy = 0; copy != pair.value; ++copy) out << pair.key << '\n';
+        });
   }
 
   void sort_by_keys(const InputFiles& files, Runner& runner, OutputFile& output) const {
@@ -158,7 +165,7 @@ class Sort final : public Command {
       });
     };
     sort_lines<std::string_view>(runner, output, files.chunks(Content::lines), map, order_.keeps_ties,
-                                 [](const auto& pair, Printer& out) { out << pair.value << '\n'; });
+                                 [](const auto& pair) { return pair.value; });
   }
 
   void sort_integers(const InputFiles& files, Runner& runner, OutputFile& output) const {
@@ -166,9 +173,11 @@ class Sort final : public Command {
       throw Error("--binary does not go with -u, -t, -k or an option that sets the order");
     const auto job = on_devices(Integers{{}, &files});
     const auto integers = files.chunks(Content::binary, Integers::whole_items);
-    run_and_print(runner, output, job, integers, {.sorted = true}, [](const auto& pair, Printer& out) {
-      out << std::string_view(reinterpret_cast<const char*>(&pair.key), sizeof pair.key);
-    });
+    run_and_print(
+        runner, output, job, integers, {.sorted = true}, [](const auto& pair) { return sizeof pair.key; },
+        [](const auto& pair, Printer& out) {
+          out << std::string_view(reinterpret_cast<const char*>(&pair.key), sizeof pair.key);
+        });
   }
 
   LineOrder order_;

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <octad/error.hpp>
+#include <octad/loops.hpp>
 #include <system_error>
 #include <utility>
 
@@ -16,19 +17,29 @@
 
 namespace octad::apps {
 
-InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, unsigned ranks, std::size_t memory)
-    : paths_(std::move(paths)), encoding_(std::move(encoding)), memory_(memory) {
+InputFiles::InputFiles(std::vector<std::string> paths, std::string encoding, unsigned ranks, std::size_t memory,
+                       Runtime* runtime)
+    : paths_(std::move(paths)), encoding_(std::move(encoding)), memory_(memory), runtime_(runtime) {
+  namespace fs = std::filesystem;
   if (paths_.empty()) paths_.emplace_back("-");
-  for (const std::string& path : paths_) {
-    std::error_code error;
-    if (path != "-" && std::filesystem::is_directory(std::filesystem::status(path, error))) {
-      error = std::make_error_code(std::errc::is_a_directory);
-    }
-    if (error) throw Error(path + ": " + error.message());
+  std::vector<std::pair<fs::file_status, std::error_code>> found(paths_.size());
+  const auto look_at = [&](std::size_t index) {
+    found[index].first = fs::status(paths_[index] == "-" ? "/dev/stdin" : paths_[index], found[index].second);
+  };
+  if (runtime != nullptr && paths_.size() > 1) {
+    parallel_for(*runtime, paths_.size(), look_at);
+  } else {
+    for (std::size_t index = 0; index < paths_.size(); ++index) look_at(index);
+  }
+  for (std::size_t index = 0; index < paths_.size(); ++index) {
+    const std::string& path = paths_[index];
+    auto [status, error] = found[index];
+    if (fs::is_directory(status)) error = std::make_error_code(std::errc::is_a_directory);
+    if (error && path != "-") throw Error(path + ": " + error.message());
     // Only rank 0 has standard input, and it is the first file that is rank 0's to open.
-    const bool is_shared_out = ranks != 1 && &path != paths_.data();
-    if (is_shared_out && (path == "-" || std::filesystem::is_fifo(path, error)))
+    if (ranks != 1 && index != 0 && (path == "-" || fs::is_fifo(status)))
       throw Error(path + ": on several ranks, only the first file can be standard input or a pipe");
+    has_stream_ |= fs::is_other(status);
   }
 }
 
@@ -36,22 +47,23 @@ std::string InputFiles::name(std::size_t index) const {
   return paths_[index] == "-" ? "standard input" : paths_[index];
 }
 
-bool InputFiles::has_stream() const {
-  return std::ranges::any_of(paths_, [](const std::string& path) {
-    std::error_code unknown;
-    return std::filesystem::is_other(path == "-" ? "/dev/stdin" : path, unknown);
-  });
-}
-
 bool InputFiles::interactive() const { return std::ranges::count(paths_, "-") != 0 && isatty(STDIN_FILENO) != 0; }
 
-Reader InputFiles::open(std::size_t index, Content content) const {
+Source InputFiles::open_source(std::size_t index, Content content) const {
   Reader reader = paths_[index] == "-" ? Reader(name(index), STDIN_FILENO) : Reader(paths_[index]);
-  if (content == Content::binary) return reader;
-  reader = unpacked(std::move(reader), memory_ / 2);  // A job spills before it takes more than the other half.
-  if (content == Content::lines) return reader;
-  refuse_other_archives(reader);
-  return as_text(std::move(reader), encoding_);
+  if (content == Content::binary) return {std::move(reader)};
+  FrameWorkers workers;
+  if (runtime_ != nullptr && paths_.size() == 1 && !has_stream_) {
+    workers = {runtime_->workers(), [runtime = runtime_](std::size_t count, const auto& unpack) {
+                 parallel_for(*runtime, count, unpack, {.grain = 1});
+               }};
+  }
+  // A job spills before it takes more than the other half of the memory.
+  Source source = unpacked(std::move(reader), memory_ / 2, workers);
+  if (content == Content::lines) return source;
+  refuse_other_archives(source.reader);
+  source.reader = as_text(std::move(source.reader), encoding_);
+  return source;
 }
 
 std::string InputFiles::read_whole(std::size_t index, Content content) const {

@@ -1,62 +1,93 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <octad/octad.hpp>
+#include <optional>
+#include <ranges>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "io/output_file.hpp"
+#include "io/printer.hpp"
 
 namespace octad::apps {
 
-/// Prints output that is slow to format. The workers format a round of pieces side by side, and one task writes each
-/// round while they format the next.
+/// The workers format pieces of the output side by side, and only the writes are in order.
 class ParallelPrinter {
  public:
-  using PieceFormat = std::function<void(std::size_t, std::string&)>;
-
-  /// `memory` is the command's bound on memory, or 0 if it has none.
+  /// `memory` is the command's bound on memory.
   ParallelPrinter(OutputFile& file, Runtime& runtime, std::size_t memory);
 
-  /// Writes what `format(piece, text)` appends for each piece, in order.
-  void print_pieces(std::size_t pieces, const PieceFormat& format);
+  /// Writes what `format(piece, text)` appends for each piece.
+  void print_pieces(std::size_t pieces, const std::function<void(std::size_t, std::string&)>& format);
 
-  /// Cuts pairs into pieces of equal `weight`, in bytes, and writes what `format(first, last, text)` appends for each.
-  /// It cuts between no two for which `same_group` holds, and only one round at a time, since the pairs may be on disk.
+  /// Writes what `format(pair, printer)` prints for each of a result's pairs, which is at most `weight(pair)` bytes.
+  template <class Iterator>
+  void print_pairs(Iterator first, Iterator last, auto weight, auto format) {
+    using Piece = std::ranges::subrange<Iterator>;
+    // The pairs for which a piece's buffer has no room are formatted in its turn, straight to the file.
+    const auto format_what_fits = [&](Piece piece) {
+      std::size_t bytes = 0;
+      Iterator rest = piece.begin();
+      for (; rest != piece.end() && weight(*rest) <= most_piece_bytes - bytes; ++rest) bytes += weight(*rest);
+      Printer printer(file_, runtime_, rest != piece.end() ? most_piece_bytes : bytes);
+      for (const auto& pair : Piece(piece.begin(), rest)) format(pair, printer);
+      return std::pair(std::move(printer), Piece(rest, piece.end()));
+    };
+    const auto never = [](const auto&, const auto&) { return false; };
+    ordered_pipeline(
+        runtime_, most_in_flight_, [&] { return cut(first, last, weight, never); }, format_what_fits,
+        [&](std::pair<Printer, Piece> formatted) { formatted.first.print_each(formatted.second, format); });
+  }
+
+  /// Cuts a result's pairs into pieces of about equal `weight`, in bytes, but between no two for which `same_group`
+  /// holds. Writes what `format(first, last, text)` appends for each.
   void print_groups(const auto& pairs, auto weight, auto same_group, auto format) {
-    for (auto pair = pairs.begin(); pair != pairs.end();) {
-      std::vector cuts{pair};
-      for (std::size_t bytes = 0; pair != pairs.end() && bytes < pieces_in_round_ * piece_bytes;) {
-        const std::size_t end = bytes + piece_bytes;
-        for (const auto* last = &*pair; pair != pairs.end() && (bytes < end || same_group(*last, *pair)); ++pair) {
-          last = &*pair;
-          bytes += weight(*pair);
-        }
-        cuts.push_back(pair);
-      }
-      print_round(cuts.size() - 1,
-                  [&](std::size_t piece, std::string& text) { format(cuts[piece], cuts[piece + 1], text); });
-    }
-    wait_for_writer();
+    auto first = pairs.begin();
+    print_texts([&] { return cut(first, pairs.end(), weight, same_group); },
+                [&](const auto& piece, std::string& text) { format(piece.begin(), piece.end(), text); });
   }
 
  private:
-  static constexpr std::size_t pieces_per_worker = 8;
-  static constexpr std::size_t piece_bytes = std::size_t{1} << 17;
-  static constexpr std::size_t max_kept_piece_bytes = std::size_t{1} << 20;
+  /// A piece's buffer is a power of two, which most pieces then nearly fill.
+  static constexpr std::size_t piece_bytes = Printer::usual_bytes * 3 / 8;
+  static constexpr std::size_t most_piece_bytes = 2 * Printer::usual_bytes;
 
-  void print_round(std::size_t pieces, const PieceFormat& format);
-  void write_behind(std::string& text);
-  void wait_for_writer();
+  // Takes a piece from the front. One worker at a time does this, so it weighs only a few of the pairs.
+  template <class Iterator>
+  static std::optional<std::ranges::subrange<Iterator>> cut(Iterator& first, Iterator last, auto weight,
+                                                            auto same_group) {
+    if (first == last) return std::nullopt;
+    Iterator end = first;
+    for (std::size_t bytes = 0; end != last && bytes < piece_bytes;) {
+      const std::size_t each = std::clamp<std::size_t>(weight(*end), 1, piece_bytes);
+      bytes += each * end.skip(piece_bytes / 3 / each + 1, last);
+    }
+    if (end != last) {
+      for (const auto& pair = *end++; end != last && same_group(pair, *end);) ++end;
+    }
+    return std::ranges::subrange(std::exchange(first, end), end);
+  }
+
+  void print_texts(auto next_piece, auto format) {
+    const auto format_text = [&](const auto& piece) {
+      std::string text = std::move(texts_.get());
+      text.clear();
+      format(piece, text);
+      Printer printer(file_, runtime_, text.size());
+      printer << text;
+      if (text.size() <= most_piece_bytes) texts_.get() = std::move(text);
+      return printer;
+    };
+    ordered_pipeline(runtime_, most_in_flight_, next_piece, format_text, [](Printer printer) { printer.flush(); });
+  }
 
   OutputFile& file_;
   Runtime& runtime_;
-  std::size_t pieces_in_round_;
-  std::vector<std::string> pieces_;
-  std::string round_;
-  std::string writing_;
-  Handle<void> writer_;
+  std::size_t most_in_flight_;
+  PerWorker<std::string> texts_{runtime_};
 };
 
 }  // namespace octad::apps

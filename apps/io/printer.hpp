@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <octad/detail/scratch.hpp>
 #include <string_view>
 #include <utility>
 
@@ -9,17 +9,19 @@
 
 namespace octad::apps {
 
-/// Buffers short texts on their way to a file. The buffer is small enough to stay in cache.
+/// Buffers short texts on their way to a file. The usual buffer is small enough to stay in cache.
 class Printer {
  public:
-  explicit Printer(OutputFile& file) : file_(file) {}
+  static constexpr std::size_t usual_bytes = std::size_t{256} << 10;
+
+  Printer(OutputFile& file, Runtime& runtime, std::size_t bytes = usual_bytes) : file_(file), buffer_(runtime, bytes) {}
 
   Printer& operator<<(std::string_view text) {
-    if (text.size() > capacity - size_) [[unlikely]] {
+    if (text.size() > room()) [[unlikely]] {
       flush();
-      if (text.size() > capacity) return file_.write(text), *this;
+      if (text.size() > room()) return file_.write(text), *this;
     }
-    size_ += text.copy(buffer_.get() + size_, text.size());
+    size_ += text.copy(buffer_.bytes().data() + size_, text.size());
     return *this;
   }
   Printer& operator<<(char byte) { return *this << std::string_view(&byte, 1); }
@@ -30,14 +32,14 @@ class Printer {
     flush();
   }
 
-  void flush() { file_.write({buffer_.get(), std::exchange(size_, 0)}); }
+  /// How much more it takes before it writes.
+  [[nodiscard]] std::size_t room() const { return buffer_.bytes().size() - size_; }
+
+  void flush() { file_.write({buffer_.bytes().data(), std::exchange(size_, 0)}); }
 
  private:
-  static constexpr std::size_t capacity = std::size_t{256} << 10;
-
   OutputFile& file_;
-  // NOLINTNEXTLINE(*-avoid-c-arrays): a container would zero the whole buffer, even for one line of output.
-  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(capacity);
+  detail::Scratch buffer_;
   std::size_t size_ = 0;
 };
 

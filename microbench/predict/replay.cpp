@@ -86,8 +86,8 @@ class Replay {
 
 }  // namespace
 
-double replay(const UnitGraph& graph, unsigned workers, double bandwidth) {
-  return graph.serial_seconds + Replay(graph, workers, bandwidth).seconds();
+double replay(const UnitGraph& graph, unsigned workers, double bandwidth, unsigned nodes) {
+  return graph.serial_seconds + std::max(Replay(graph, workers, bandwidth).seconds(), graph.lock_seconds / nodes);
 }
 
 // Partition and quick-sort units read and write each record once, so half of their bytes is the size of the records. A

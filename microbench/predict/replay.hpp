@@ -8,8 +8,9 @@
 namespace octad::microbench {
 
 /// Predicts the seconds that the job would take on `workers` workers that share `bandwidth` bytes a second. The
-/// bandwidth may be infinite.
-double replay(const UnitGraph& graph, unsigned workers, double bandwidth);
+/// bandwidth may be infinite. The job takes at least as long as its busiest lock was held, and each of the `nodes` has
+/// locks of its own.
+double replay(const UnitGraph& graph, unsigned workers, double bandwidth, unsigned nodes = 1);
 
 /// The bytes that one of `nodes` nodes sends, if the records that were grouped are spread evenly over the nodes.
 double bytes_sent_by_node(const UnitGraph& graph, unsigned nodes);

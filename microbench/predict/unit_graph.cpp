@@ -105,6 +105,12 @@ UnitGraph graph_of(const nlohmann::json& trace) {
   graph.recorded_workers = whole_in<unsigned>(trace.at("otherData").at("workers"));
   const double span = std::ranges::max_element(units, {}, &RecordedUnit::end)->end - units.front().start;
   graph.serial_seconds = std::max(graph.recorded_seconds - span, 0.0);
+  for (const auto& lock : trace.at("otherData").value("locks", nlohmann::json::array())) {
+    const double seconds = amount_in(lock.at("microseconds")) * microsecond;
+    if (seconds <= graph.lock_seconds) continue;
+    graph.lock_seconds = seconds;
+    graph.busiest_lock = lock.at("name");
+  }
   std::vector<RecordedUnit> joins;
   for (const auto& join : trace.at("joins"))
     joins.push_back({.id = whole_in<std::uint64_t>(join.at("id")), .after = ids_in(join.at("after"))});

@@ -25,6 +25,8 @@ struct UnitGraph {
   double serial_seconds = 0;  ///< The time before the first unit and after the last.
   double recorded_seconds = 0;
   unsigned recorded_workers = 0;
+  std::string busiest_lock{};  ///< Empty for a trace that does not say.
+  double lock_seconds = 0;     ///< How long that was held.
 };
 
 }  // namespace octad::microbench

@@ -68,8 +68,8 @@ class Predict final : public apps::Subcommand {
           static_cast<unsigned>(std::min<std::uint64_t>(std::uint64_t{nodes} * workers, UINT32_MAX));
       // As in Melia's estimate, the time to send the records is added in full, and overlaps no computing.
       const double shuffle = bytes_sent_by_node(graph, nodes) / network_;
-      const double seconds = replay(graph, all_workers, nodes * ceiling) + shuffle;
-      const double unbounded = replay(graph, all_workers, no_ceiling) + shuffle;
+      const double seconds = replay(graph, all_workers, nodes * ceiling, nodes) + shuffle;
+      const double unbounded = replay(graph, all_workers, no_ceiling, nodes) + shuffle;
       rows.push_back({{"workers", workers},
                       {"predicted_seconds", seconds},
                       {"predicted_speedup", alone / seconds},
@@ -78,7 +78,9 @@ class Predict final : public apps::Subcommand {
                       {"critical_path_seconds", critical_path},
                       {"bandwidth", ceiling},
                       {"nodes", nodes},
-                      {"predicted_network_seconds", shuffle}});
+                      {"predicted_network_seconds", shuffle},
+                      {"work_seconds", alone},
+                      {"lock_seconds", graph.lock_seconds}});
     }
     return rows;
   }
@@ -100,12 +102,19 @@ class Predict final : public apps::Subcommand {
         table.back().insert(table.back().end(), {row["nodes"].dump(), time_text(row["predicted_network_seconds"])});
     }
     const std::string limit = ceiling == no_ceiling ? "none" : fmt::format("{:.1f} GB/s", ceiling / 1e9);
+    const double work = replay(graph, 1, no_ceiling);
+    const std::string lock =
+        graph.busiest_lock.empty()
+            ? "not recorded"
+            : fmt::format("{}, held for {:.3f}% of the work, which allows at most {}", graph.busiest_lock,
+                          100 * graph.lock_seconds / work, times(work / graph.lock_seconds));
     return fmt::format(
         "A prediction, not a measurement: it replays a job that took {} on {} worker{}.\n"
-        "Memory bandwidth ceiling: {}, {}.\nCritical path: {}, which allows at most {}.\n\n{}\n{}",
+        "Memory bandwidth ceiling: {}, {}.\nWork: {}.\nCritical path: {}, which allows at most {}.\n"
+        "Busiest lock: {}.\n\n{}\n{}",
         time_text(graph.recorded_seconds), graph.recorded_workers, graph.recorded_workers == 1 ? "" : "s", limit,
-        bandwidth_ ? "as given" : "as this machine's cores copy", time_text(path.seconds),
-        times(replay(graph, 1, no_ceiling) / path.seconds), aligned(sections), aligned(table));
+        bandwidth_ ? "as given" : "as this machine's cores copy", time_text(work), time_text(path.seconds),
+        times(work / path.seconds), lock, aligned(sections), aligned(table));
   }
 
   std::vector<unsigned> workers_{8, 32, 128};

@@ -1,6 +1,7 @@
 // These tests cover compression and encodings, which every command gets from apps/io/filters.
 #include <doctest/doctest.h>
 
+#include "io/filters/compression.hpp"
 #include "support/refusals.hpp"
 
 namespace octad::test {
@@ -26,6 +27,59 @@ TEST_CASE("compressed and encoded text counts as the plain text does") {
   }
   CHECK(shell.output_of("printf 'b\\na\\n' | gzip | octad sort") == "a\nb\n");
   CHECK(shell.output_of("printf '\\340' | octad count --encoding CP1255") == "א\t1\n");
+}
+
+/// Gives a gzip member bgzip's extra field, and a name and a comment if `is_named`.
+std::string as_bgzip(const std::string& member, bool is_named = false) {
+  using namespace std::string_literals;
+  const std::string texts = is_named ? "name\0comment\0"s : "";
+  const std::size_t last = member.size() + 8 + texts.size() - 1;
+  return "\x1F\x8B\x08"s + (is_named ? '\x1C' : '\x04') + member.substr(4, 6) + "\6\0BC\2\0"s +
+         static_cast<char>(last % 256) + static_cast<char>(last / 256) + texts + member.substr(10);
+}
+
+TEST_CASE("a gzip header may be cut anywhere between two reads") {
+  const std::string member = as_bgzip(Shell().output_of("echo text | gzip -n"), true);
+  for (std::size_t step = 1; step < member.size(); ++step) {
+    Reader reader("cut", [step, file = member + member](std::span<char> buffer) mutable {
+      const std::size_t bytes = file.copy(buffer.data(), std::min(step, buffer.size()));
+      file.erase(0, bytes);
+      return bytes;
+    });
+    CHECK(apps::unpacked(std::move(reader)).reader.peek(99) == "text\ntext\n");
+  }
+}
+
+TEST_CASE("the frames of zstd and bgzip files unpack side by side as they do in series") {
+  const Shell shell;
+  shell.run(
+      "seq 400000 >text; split -b 50000 -a 3 text part; gzip -kn part???; zstd -q part???; head -c 60000000 /dev/zero "
+      "| tr '\\0' '\\n' | zstd -q >long");
+  std::string bgzip;
+  std::istringstream names(shell.output_of("ls part*.gz"));
+  for (std::string name; names >> name;) bgzip += as_bgzip(shell.read(name));
+  shell.write("frames.gz", bgzip);
+  shell.run(
+      "cat part*.zst >frames.zst; cat frames.zst long frames.zst >long.zst; cat frames.gz part*.gz frames.gz "
+      ">mixed.gz");
+  for (const std::string file : {"frames.gz", "frames.zst", "long.zst", "mixed.gz"}) {
+    const std::string expected = shell.output_of("cat " + file + " | octad match -n 77");
+    for (const std::string options : {" --workers 2 ", " --workers 9 ", " --workers 3 --memory 64M "}) {
+      CAPTURE(file + options);
+      CHECK((shell.output_of("octad match -n 77" + options + file) == expected));
+    }
+  }
+  bgzip[bgzip.size() / 2] ^= 1;
+  shell.write("damaged.gz", bgzip);
+  check_refusals(shell, {{"octad count --workers 4 damaged.gz", "damaged.gz: the gzip data is damaged"},
+                         {"head -c -9 frames.gz >cut.gz; octad count --workers 4 cut.gz", "cut short"},
+                         {"head -c -9 frames.zst >cut.zst; octad count --workers 4 cut.zst", "cut short"}});
+}
+
+TEST_CASE("of many files, the first that is damaged is named") {
+  check_refusals(Shell(), {{"seq 300000 | gzip | head -c -4 >a.gz; seq 9 | gzip | head -c -4 >b.gz; "
+                            "octad count --workers 8 a.gz b.gz b.gz b.gz",
+                            "a.gz: the gzip data is cut short"}});
 }
 
 TEST_CASE("damaged and unknown input is refused by name") {

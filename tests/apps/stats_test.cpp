@@ -94,7 +94,7 @@ TEST_CASE("--stats prints one table for each job, however often it ran") {
   const std::string tables = shell.run("octad nbody --steps 9 --dt 0.01 --stats bodies").errors;
   CHECK(tables.starts_with("load: "));
   CHECK(tables.c_str() == doctest::Contains("\n\nnbody, 10 runs: "));
-  CHECK(std::ranges::count(tables, '%') == 2 * 7);
+  CHECK(std::ranges::count(tables, '%') == 2 * 8);
 }
 
 TEST_CASE("a job's runs are totalled, and their shares of time are weighted by their length") {

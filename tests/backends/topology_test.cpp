@@ -1,9 +1,13 @@
+#include <linux/mempolicy.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <set>
 #include <thread>
 
 #include "os/cgroup.hpp"
+#include "runtime/engine.hpp"
 #include "support/folder.hpp"
 #include "support/gate.hpp"
 #include "support/model.hpp"
@@ -69,6 +73,27 @@ cpu_set_t own_mask() {
   cpu_set_t mask;
   sched_getaffinity(0, sizeof mask, &mask);
   return mask;
+}
+
+// hwloc takes the synthetic machine for this one, whose first node is real. The system refuses the second.
+TEST_CASE("pinned workers on several nodes get memory that prefers their own") {
+  const cpu_set_t mask = own_mask();
+  int policy = -1;
+  if (!CPU_ISSET(0, &mask) || !CPU_ISSET(1, &mask) || syscall(SYS_get_mempolicy, &policy, 0, 0, 0, 0) != 0 ||
+      policy != MPOL_DEFAULT)
+    return;
+  const SyntheticMachine machine("pack:2 numa:1 core:1 pu:1");
+  setenv("HWLOC_THISSYSTEM", "1", 1);  // NOLINT(concurrency-mt-unsafe)
+  for (const Pinning pinning : {Pinning::cores, Pinning::none}) {
+    Runtime runtime({.workers = 2, .pinning = pinning});
+    detail::Budget budget(engine_of(runtime).allocators());
+    const detail::Buffer buffer({&budget, 0}, detail::MiB);
+    REQUIRE(syscall(SYS_get_mempolicy, &policy, 0, 0, buffer.data(), MPOL_F_ADDR) == 0);
+    CHECK((policy != MPOL_DEFAULT) == (pinning == Pinning::cores));
+    CHECK(policy != MPOL_BIND);
+    check_a_job(runtime);
+  }
+  unsetenv("HWLOC_THISSYSTEM");  // NOLINT(concurrency-mt-unsafe)
 }
 
 TEST_CASE("pinned workers each keep to a CPU of their own") {

@@ -128,6 +128,45 @@ TEST_CASE("an allocator gives up idle memory rather than grow past a budget's li
   CHECK(pools->front().idle_bytes() == 0);
 }
 
+TEST_CASE("slabs come from a few arenas, which are placed before they are touched") {
+  const auto pools = std::make_shared<NodeAllocators>(1);
+  std::vector<std::span<std::byte>> arenas;
+  pools->front().place({.workers = 2, .bind = [&](std::span<std::byte> arena) { arenas.push_back(arena); }});
+  Budget budget(pools);
+  std::vector<Buffer> buffers;
+  while (budget.used() < 200 * MiB) buffers.emplace_back(detail::Memory{&budget}, buffers.size() % 2 * 4 * MiB + MiB);
+  CHECK(arenas.size() <= 6);  // Three for each size of page.
+  for (const Buffer& buffer : buffers) {
+    CHECK(std::ranges::any_of(arenas, [&](auto arena) {
+      return arena.data() <= buffer.data() && buffer.data() + buffer.size() <= &arena.back() + 1;
+    }));
+  }
+}
+
+TEST_CASE("pages that are given back leave the memory, though their arena is still in use") {
+  detail::Arenas arenas;
+  const auto kept = arenas.take(2 * MiB, detail::PageSize::small);
+  const auto given = arenas.take(4 * MiB, detail::PageSize::small);
+  REQUIRE(given.arena == kept.arena);
+  *kept.data = *given.data = std::byte{1};
+  arenas.give_back(given);
+  const auto again = arenas.take(4 * MiB, detail::PageSize::small);
+  CHECK(again.data == given.data);
+  CHECK(*again.data == std::byte{0});
+  CHECK(*kept.data == std::byte{1});
+  arenas.give_back(kept);
+  arenas.give_back(again);
+}
+
+TEST_CASE("small buffers are made and freed without the lock that all workers share") {
+  Budget budget(std::make_shared<NodeAllocators>(1));
+  const Buffer first({&budget}, 64 * KiB);
+  detail::LockUses uses{};
+  const detail::LockMetering metering(uses);
+  for (int round = 0; round < 100; ++round) CHECK(Buffer({&budget}, 300 * KiB).size() == 320 * KiB);
+  CHECK(uses[static_cast<std::size_t>(detail::SharedLock::slabs)].acquisitions == 0);
+}
+
 TEST_CASE("an allocation that the system refuses is an Error") {
   Budget budget(std::make_shared<NodeAllocators>(1));
   CHECK_THROWS_WITH_AS(Buffer({&budget}, std::size_t{1} << 60), doctest::Contains("out of memory"), Error);

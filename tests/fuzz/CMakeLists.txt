@@ -21,6 +21,7 @@ set(parsers
     apps/io/filters/compression.cpp
     apps/io/filters/encoding.cpp
     apps/io/filters/filter.cpp
+    apps/io/filters/frames.cpp
     apps/jobs/groupby/pairs.cpp
     apps/jobs/groupby/query.cpp
     microbench/predict/replay.cpp
@@ -41,7 +42,6 @@ set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
-find_package(ZLIB REQUIRED)
 add_library(octad_parsers STATIC ${parsers} ${apart})
 foreach(folder apps microbench core/include backends/include stages/include)
   target_include_directories(octad_parsers PUBLIC ${PROJECT_SOURCE_DIR}/${folder})
@@ -50,7 +50,7 @@ target_link_libraries(
   octad_parsers
   PUBLIC fmt::fmt octad_core octad::utf8proc
   PRIVATE FastFloat::fast_float JPEG::JPEG nlohmann_json::nlohmann_json octad::gumbo octad::hwy octad::zstd PNG::PNG
-          ZLIB::ZLIB)
+          octad::isal)
 octad_use_internals(octad_parsers core backends stages)
 octad_configure(octad_parsers)
 # clang-tidy checks these sources in their own targets.

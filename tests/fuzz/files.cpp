@@ -16,9 +16,9 @@ namespace octad::fuzz {
 namespace {
 
 /// Returns only the first 1 MiB of the text, since a few bytes may unpack to gigabytes.
-std::optional<std::string> text_in(Reader reader, const std::string& encoding) {
+std::optional<std::string> text_in(Reader reader, const std::string& encoding, const apps::FrameWorkers& workers = {}) {
   return unless_refused<Error>([&] {
-    reader = apps::unpacked(std::move(reader));
+    reader = apps::unpacked(std::move(reader), std::size_t{1} << 28, workers).reader;
     apps::refuse_other_archives(reader);
     return std::string(apps::as_text(std::move(reader), encoding).peek(std::size_t{1} << 20));
   });
@@ -66,8 +66,11 @@ std::string trace_from(std::string_view text) {
 void fuzz_input(std::string_view input) {
   const std::string encoding = std::array{"", "UTF-8", "UTF-16BE", "CP1255", "SHIFT_JIS"}.at(take_byte(input) % 5);
   const std::size_t step = 1 + take_byte(input) % 16;
+  const apps::FrameWorkers by_frames{2, [](std::size_t count, const auto& unpack) {
+                                       for (std::size_t task = 0; task < count; ++task) unpack(task);
+                                     }};
   const auto at_once = text_in(reader_of(input), encoding);
-  const auto in_steps = text_in(reader_of(input, step), encoding);
+  const auto in_steps = text_in(reader_of(input, step), encoding, step % 2 == 0 ? by_frames : apps::FrameWorkers{});
   // zstd checks some frames more strictly when it has the whole of them.
   const bool may_differ = input.find("\xB5\x2F\xFD") != std::string_view::npos && (!at_once || !in_steps);
   require(may_differ || at_once == in_steps, "a file gives the same text however it arrives");

@@ -31,6 +31,14 @@ TEST_CASE("a replay is bound by the workers, and then by the critical path") {
   CHECK(path.sections[0].kind == "map");
 }
 
+TEST_CASE("a replay is bound by the busiest lock, of which each node has its own") {
+  UnitGraph graph = fork_and_join(0);
+  graph.lock_seconds = 5;
+  CHECK(replay(graph, 1, HUGE_VAL) == Approx(6.5));
+  CHECK(replay(graph, 100, HUGE_VAL) == Approx(5.5));
+  CHECK(replay(graph, 100, HUGE_VAL, 2) == Approx(3.5));
+}
+
 TEST_CASE("units share the bandwidth, and one that needs little keeps its speed") {
   CHECK(replay(fork_and_join(100), 4, 200) == Approx(4.5));
   CHECK(replay({{{"map", 4, 40}, {"map", 1, 180}}}, 2, 100) == Approx(4));

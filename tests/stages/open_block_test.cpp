@@ -95,11 +95,13 @@ TEST_CASE("a sketch that skips low hashes counts as one that does not") {
   std::vector<std::uint64_t> hashes(1'000'000);
   detail::DistinctSketch plain;
   detail::DistinctSketch skipping;
+  detail::SharedSketch shared;
   for (int round = 0; round < 3; ++round) {
     std::ranges::generate(hashes, std::ref(random));
     plain.add(hashes);
     skipping.add(hashes);
-    skipping.merge({});
+    shared.merge(skipping);
+    skipping = shared.load();
     CHECK(skipping.estimate() == plain.estimate());
   }
 }

@@ -178,8 +178,8 @@ std::size_t whole_rows(std::string_view bytes, const Syntax& syntax) {
   const auto holds = [&](std::optional<char> byte) { return byte && bytes.find(*byte) != std::string_view::npos; };
   if (!holds(syntax.quote) && !holds(syntax.escape)) return bytes.rfind('\n') + 1;
 
-  // A splitter runs on one worker at a time, so it tries to look at the last lines only. They start either inside
-  // quotes or outside, and if their last row ends at the same place both ways, it does not matter which.
+  // The rows are scanned again when they are mapped, so this tries to look at the last lines only. They start either
+  // inside quotes or outside, and if their last row ends at the same place both ways, it does not matter which.
   const auto scan = HWY_DYNAMIC_DISPATCH(scan_rows);
   const std::size_t line = bytes.size() > cell_window ? bytes.rfind('\n', bytes.size() - cell_window) + 1 : 0;
   if (line > 1 && bytes[line - 2] != syntax.escape) {

@@ -1,12 +1,13 @@
 #include "io/filters/compression.hpp"
 
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "formats/text/memory_bound.hpp"
 #include "io/filters/filter.hpp"
@@ -18,11 +19,7 @@ using namespace std::string_view_literals;
 
 class Gzip final : public Filter {
  public:
-  Gzip() {
-    constexpr int gzip_header = 16;
-    if (inflateInit2(&zlib_, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
-  }
-  ~Gzip() override { inflateEnd(&zlib_); }
+  Gzip() { isal_inflate_init(&state_); }
 
   void convert(std::span<char>& in, std::span<char>& out) override {
     // A gzip file may hold several members, and a tape archive may pad them with zeros.
@@ -30,29 +27,42 @@ class Gzip final : public Filter {
     if (between_members_ && in.empty()) return;
     if (between_members_ && in.front() != '\x1F')
       throw std::runtime_error("other bytes follow the end of the gzip data; `zcat` leaves them out");
-    if (between_members_) inflateReset(&zlib_);
-    zlib_.next_in = reinterpret_cast<Bytef*>(in.data());
-    zlib_.avail_in = static_cast<uInt>(in.size());
-    zlib_.next_out = reinterpret_cast<Bytef*>(out.data());
-    zlib_.avail_out = static_cast<uInt>(out.size());
-    const int result = inflate(&zlib_, Z_NO_FLUSH);
-    if (result == Z_MEM_ERROR) throw std::bad_alloc();
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) {
-      throw std::runtime_error(std::string("the gzip data is damaged: ") +
-                               (zlib_.msg != nullptr ? zlib_.msg : zError(result)));
-    }
-    between_members_ = result == Z_STREAM_END;
-    in = in.last(zlib_.avail_in);
-    out = out.last(zlib_.avail_out);
+    if (between_members_) begin_member();
+    state_.next_in = reinterpret_cast<std::uint8_t*>(in.data());
+    state_.avail_in = static_cast<std::uint32_t>(in.size());
+    state_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    state_.avail_out = static_cast<std::uint32_t>(out.size());
+    // `isal_inflate` can read a header too, but forgets what it has seen of one that is cut between two calls.
+    const int result = header_ ? isal_read_gzip_header(&state_, &*header_) : isal_inflate(&state_);
+    if (result == ISAL_INCORRECT_CHECKSUM) throw std::runtime_error("the gzip data is damaged: its checksum is wrong");
+    if (result < 0) throw std::runtime_error("the gzip data is damaged");
+    if (result == ISAL_DECOMP_OK) header_.reset();
+    between_members_ = state_.block_state == ISAL_BLOCK_FINISH;
+    in = in.last(state_.avail_in);
+    out = out.last(state_.avail_out);
   }
 
   void check_end(std::size_t /*unused*/) const override {
     if (!between_members_) throw std::runtime_error("the gzip data is cut short");
   }
 
+  // Only bgzip says how long a member is: in the first extra field, which it calls "BC".
+  static std::size_t frame_size(std::string_view bytes) {
+    if (bytes.size() < 18 || !bytes.starts_with("\x1F\x8B\x08\x04") || bytes.substr(12, 4) != "BC\2\0"sv) return 0;
+    const std::size_t size = 1U + static_cast<unsigned char>(bytes[16]) + 256U * static_cast<unsigned char>(bytes[17]);
+    return size <= bytes.size() ? size : 0;
+  }
+
  private:
-  z_stream zlib_{};
-  bool between_members_ = false;
+  void begin_member() {
+    isal_inflate_reset(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    isal_gzip_header_init(&header_.emplace());
+  }
+
+  inflate_state state_{};
+  std::optional<isal_gzip_header> header_;  // While it is being read.
+  bool between_members_ = true;
 };
 
 class Zstd final : public Filter {
@@ -82,10 +92,17 @@ class Zstd final : public Filter {
     if (!between_frames_) throw std::runtime_error("the zstd data is cut short");
   }
 
+  [[nodiscard]] std::size_t memory() const override { return ZSTD_sizeof_DCtx(context_.get()); }
+
+  static std::size_t frame_size(std::string_view bytes) {
+    const std::size_t size = ZSTD_findFrameCompressedSize(bytes.data(), bytes.size());
+    return ZSTD_isError(size) != 0 ? 0 : size;
+  }
+
  private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   int window_bits_;
-  bool between_frames_ = false;
+  bool between_frames_ = true;
 };
 
 }  // namespace
@@ -111,13 +128,23 @@ void refuse_other_archives(Reader& reader) {
     throw Error(reader.name() + ": this is bzip2 data; pipe it through `bzcat`");
 }
 
-Reader unpacked(Reader reader, std::size_t memory) {
+Source unpacked(Reader reader, std::size_t memory, const FrameWorkers& workers) {
   const std::string_view head = reader.peek(4);
-  if (head.starts_with("\x1F\x8B\x08")) return filtered(std::move(reader), std::make_unique<Gzip>());
+  const bool is_gzip = head.starts_with("\x1F\x8B\x08");
   // pzstd starts its files with a skippable frame.
   const bool skippable_frame = head.ends_with("\x2A\x4D\x18") && (head.front() & 0xF0) == 0x50;
-  if (head == "\x28\xB5\x2F\xFD" || skippable_frame) return filtered(std::move(reader), std::make_unique<Zstd>(memory));
-  return reader;
+  if (!is_gzip && head != "\x28\xB5\x2F\xFD" && !skippable_frame) return {std::move(reader)};
+  const FrameFormat format = is_gzip ? FrameFormat{Gzip::frame_size, [] { return std::make_unique<Gzip>(); }}
+                                     : FrameFormat{Zstd::frame_size, [=] { return std::make_unique<Zstd>(memory); }};
+  if (workers.count > 1 && (!is_gzip || head.back() == '\x04')) {
+    const std::size_t for_frames = memory / 8;
+    return {.reader = unpacked_by_frames(std::move(reader), format, workers, for_frames), .memory = memory};
+  }
+  std::unique_ptr<Filter> filter = format.make_filter();
+  const Filter& held = *filter;
+  reader = filtered(std::move(reader), std::move(filter));
+  reader.peek(1);  // The first frame says how large a window it needs.
+  return {.reader = std::move(reader), .memory = held.memory()};
 }
 
 }  // namespace octad::apps

@@ -24,6 +24,8 @@ class Filter {
   virtual void flush(std::span<char>& /*out*/) {}
   /// Throws `std::runtime_error` if the input cannot end here, with `unused` bytes left over.
   virtual void check_end(std::size_t unused) const = 0;
+  /// The memory that it holds, if that can be much.
+  [[nodiscard]] virtual std::size_t memory() const { return 0; }
 };
 
 /// Returns a reader of the bytes of `from` as `filter` converts them. Its errors carry the name of `from`.

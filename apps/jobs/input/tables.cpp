@@ -8,6 +8,7 @@
 #include "formats/csv/footer.hpp"
 #include "formats/text/memory_bound.hpp"
 #include "io/messages.hpp"
+#include "jobs/runner/runner.hpp"
 
 namespace octad::apps {
 namespace {
@@ -29,30 +30,35 @@ Tables::Tables(const InputFiles& files, Runner& runner, Dialect dialect, Selecti
       runner_(runner),
       dialect_(std::move(dialect)),
       selection_(std::move(selection)),
-      layouts_(files.size()) {}
+      layouts_(files.size()),
+      last_rows_(runner.cluster().runtime()) {}
 
 // An error in a header is kept for later, as a bad row's is, since an earlier file may have a bad row that no worker
 // has reached yet.
 Source Tables::open(std::size_t index) {
-  Reader reader = files_.open(index, Content::text);
+  Source source = files_.open_source(index, Content::text);
+  Reader& reader = source.reader;
   std::optional<Layout>& layout = layouts_[index];
   try {
     layout = find_layout(reader, dialect_, selection_, files_.memory());
   } catch (const Error& error) {
     const std::lock_guard lock(mutex_);
     keep_first(first_[Remarks::bad_row], {index, 0, error.what()});
+    has_bad_row_ = true;
     return {Reader(reader.name(), [](std::span<char> /*buffer*/) { return std::size_t{0}; })};
   }
-  if (!layout) return {std::move(reader)};
+  if (!layout) return source;
   if (dialect_.skip_last != 0) {
     const std::size_t longest_row = std::min(longest_record_in(files_.memory()), std::size_t{256} << 20);
     reader = without_footer(std::move(reader), layout->syntax, dialect_.skip_last, longest_row);
   }
-  return {std::move(reader), [syntax = layout->syntax](std::string_view bytes) { return whole_rows(bytes, syntax); }};
+  source.splitter = [syntax = layout->syntax](std::string_view bytes) { return whole_rows(bytes, syntax); };
+  source.parallel_splitter = true;
+  return source;
 }
 
 Chunk Tables::data_in(const Chunk& chunk, std::string& storage) {
-  {
+  if (has_bad_row_) {
     const std::lock_guard lock(mutex_);
     const std::optional<Finding>& bad = first_[Remarks::bad_row];
     if (bad && *bad < Finding{chunk.source, chunk.line}) return {};
@@ -84,6 +90,7 @@ void Tables::note(const Chunk& data, const Layout& layout, const Remarks& remark
     if (const auto& remark = remarks.first.at(kind))
       keep(first_.at(kind), finding_at(data.source, line_at(remark->offset), remark->text));
   }
+  if (remarks.first[Remarks::bad_row]) has_bad_row_ = true;
   for (const auto& [offset, column, sign] : remarks.currencies) {
     const std::string& name = selection_.names.empty() ? layout.columns[column].name : selection_.names[column];
     const Finding found{data.source, line_at(offset), shown(name) + '\n' + sign};
@@ -98,8 +105,8 @@ void Tables::note(const Chunk& data, const Layout& layout, const Remarks& remark
                       fmt::format("the last row looks like a total, but was read as data; --skip-last {} leaves it out",
                                   dialect_.skip_last + 1));
   }
-  const std::lock_guard lock(mutex_);
-  last_rows_[data.source] = std::max(last_rows_[data.source], last);
+  Finding& latest = last_rows_.get()[data.source];
+  latest = std::max(latest, last);
 }
 
 Findings Tables::mixed_currencies() const {
@@ -136,7 +143,9 @@ void Tables::warn() const {
       warnings.push_back(all.front());
   }
   Findings own_last;
-  for (const auto& [file, last] : last_rows_) own_last.push_back(last);
+  for (const auto& of_worker : last_rows_) {
+    for (const auto& [file, last] : of_worker) own_last.push_back(last);
+  }
   std::map<std::size_t, Finding> last_rows;
   for (const Finding& last : all_gather(runner_, std::move(own_last))) last_rows[last.file] = last;
   for (const auto& [file, last] : last_rows) {

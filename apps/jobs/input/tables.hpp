@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <octad/octad.hpp>
@@ -56,10 +57,12 @@ class Tables {
   Selection selection_;
   std::vector<std::optional<Layout>> layouts_;
   Decoder decoder_{files_};
+  /// Each file's last row so far, with a warning if it is labelled as a total.
+  PerWorker<std::map<std::size_t, Finding>> last_rows_;
+  std::atomic<bool> has_bad_row_ = false;
   std::mutex mutex_;
   std::array<std::optional<Finding>, Remarks::kinds> first_;
   std::map<std::string, std::optional<Finding>> currencies_;  // By their text: a column's name, an LF, and a sign.
-  std::map<std::size_t, Finding> last_rows_;  // Each file's, with a warning if it is labelled as a total.
 };
 
 /// One chunk's rows of data, as a job's `map` reads them.

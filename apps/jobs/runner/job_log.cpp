@@ -31,7 +31,8 @@ void JobTotals::add(const Stats& run) {
     stats = run;
   }
   ++runs;
-  stats.seconds = before.seconds + run.seconds;
+  for (const auto time : {&Stats::seconds, &Stats::work_seconds, &Stats::span_seconds, &Stats::lock_seconds})
+    stats.*time = before.*time + run.*time;
   stats.pairs = before.pairs + run.pairs;
   stats.groups = before.groups + run.groups;
   stats.spilled_bytes = before.spilled_bytes + run.spilled_bytes;

@@ -44,9 +44,7 @@ hwloc_topology_t start_without_plugins() {
 
 }  // namespace
 
-void HwlocHandle::Destroy::operator()(hwloc_topology* topology) const { hwloc_topology_destroy(topology); }
-
-HwlocHandle::HwlocHandle() : topology_(start_without_plugins()) {
+HwlocHandle::HwlocHandle() : topology_(start_without_plugins(), hwloc_topology_destroy) {
   unsigned long flags = 0;
 #if HWLOC_API_VERSION >= 0x00020500
   // Without this flag, discovery moves the calling thread across every CPU, even outside its mask.
@@ -76,6 +74,20 @@ bool HwlocHandle::confine(std::thread& thread, std::span<const unsigned> cpus) c
   const Bitmap set = empty_bitmap();
   for (const unsigned cpu : cpus) hwloc_bitmap_set(set.get(), cpu);
   return hwloc_set_thread_cpubind(get(), thread.native_handle(), set.get(), 0) == 0;
+}
+
+bool HwlocHandle::has_default_memory_policy() const {
+  hwloc_membind_policy_t policy{};
+  return hwloc_get_membind(get(), empty_bitmap().get(), &policy, HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET) == 0 &&
+         policy == HWLOC_MEMBIND_FIRSTTOUCH;
+}
+
+// Without the strict flag, a full node borrows from the others. If the system refuses, the first touch decides.
+void HwlocHandle::prefer_node(std::span<std::byte> pages, unsigned node) const {
+  const hwloc_obj* const memory = hwloc_get_numanode_obj_by_os_index(get(), node);
+  if (memory == nullptr) return;
+  hwloc_set_area_membind(get(), pages.data(), pages.size(), memory->nodeset, HWLOC_MEMBIND_BIND,
+                         HWLOC_MEMBIND_BYNODESET);
 }
 
 }  // namespace octad::detail

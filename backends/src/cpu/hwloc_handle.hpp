@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <thread>
@@ -20,13 +21,12 @@ class HwlocHandle {
   [[nodiscard]] std::vector<unsigned> allowed_cpus() const;
   /// Confines a thread to these CPUs, and returns whether the system agreed.
   bool confine(std::thread& thread, std::span<const unsigned> cpus) const;
+  [[nodiscard]] bool has_default_memory_policy() const;
+  /// Asks that these pages, when they are first touched, come from a NUMA node if it has any to spare.
+  void prefer_node(std::span<std::byte> pages, unsigned node) const;
 
  private:
-  struct Destroy {
-    void operator()(hwloc_topology* topology) const;
-  };
-
-  std::unique_ptr<hwloc_topology, Destroy> topology_;
+  std::shared_ptr<hwloc_topology> topology_;
 };
 
 }  // namespace octad::detail

@@ -35,6 +35,8 @@ WorkerPools::WorkerPools(const RuntimeOptions& options, const HwlocHandle& hwloc
   try {
     threads_.reserve(count);
     for (const Worker& worker : workers) start(worker, hwloc);
+    // Workers that are not pinned belong to no node, and a policy that the user has set comes first.
+    if (pinned_ && nodes_.size() > 1 && hwloc.has_default_memory_policy()) binder_ = hwloc;
   } catch (...) {
     stop();
     throw;
@@ -54,9 +56,10 @@ std::vector<Worker> WorkerPools::place(unsigned count) {
     const unsigned pool = index_of(pools, {cpu.numa_node, cpu.last_cache});
     if (pool == pools_.size()) pools_.push_back({.numa_node = cpu.numa_node});
     pools_[pool].cpus.push_back(cpu.number);
-    workers.push_back({id, pool, index_of(nodes, cpu.numa_node), pinned_ ? static_cast<int>(cpu.number) : -1});
+    const unsigned node = index_of(nodes, cpu.numa_node);
+    if (node == nodes_.size()) nodes_.push_back(cpu.numa_node);
+    workers.push_back({id, pool, node, pinned_ ? static_cast<int>(cpu.number) : -1});
   }
-  numa_nodes_ = static_cast<unsigned>(nodes.size());
   return workers;
 }
 
@@ -65,6 +68,7 @@ void WorkerPools::start(const Worker& worker, const HwlocHandle& hwloc) {
       threads_.emplace_back(start_thread("octad-" + std::to_string(worker.id), [this, id = worker.id] {
         outer_topology = &topology_;
         scheduler_->serve(id);
+        if (last_task_) last_task_(scheduler_->worker(id));
       }));
   std::vector<unsigned> numbers;
   for (const Topology::Cpu& cpu : worker.cpu >= 0 ? std::span(&cpu_of(worker.id), 1) : topology_.cpus())
@@ -73,7 +77,17 @@ void WorkerPools::start(const Worker& worker, const HwlocHandle& hwloc) {
   pinned_ &= hwloc.confine(thread, numbers);
 }
 
-void WorkerPools::stop() {
+Arenas::Placement WorkerPools::placement_on(unsigned node) const {
+  Arenas::Placement placement{.workers = 0};
+  for (unsigned id = 0; id < scheduler_->workers(); ++id)
+    placement.workers += scheduler_->worker(id).node == node ? 1U : 0U;
+  if (binder_)
+    placement.bind = [hwloc = *binder_, number = nodes_[node]](auto bytes) { hwloc.prefer_node(bytes, number); };
+  return placement;
+}
+
+void WorkerPools::stop(std::function<void(const Worker&)> last_task) {
+  last_task_ = std::move(last_task);
   scheduler_->shut_down();
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();

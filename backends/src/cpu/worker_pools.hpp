@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <octad/runtime.hpp>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "cpu/topology.hpp"
+#include "memory/arenas.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace octad::detail {
@@ -21,11 +24,14 @@ class WorkerPools {
   [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return scheduler_; }
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] const std::vector<RuntimeInfo::Pool>& pools() const { return pools_; }
-  [[nodiscard]] unsigned numa_nodes() const { return numa_nodes_; }
+  [[nodiscard]] unsigned numa_nodes() const { return static_cast<unsigned>(nodes_.size()); }
   [[nodiscard]] bool pinned() const { return pinned_; }
 
-  /// Cancels all calls and joins the threads.
-  void stop();
+  /// How the memory of one of the `numa_nodes` is to be placed.
+  [[nodiscard]] Arenas::Placement placement_on(unsigned node) const;
+
+  /// Cancels all calls and joins the threads, each of which calls `last_task` first, if that is given.
+  void stop(std::function<void(const Worker&)> last_task = {});
 
  private:
   std::vector<Worker> place(unsigned count);
@@ -34,9 +40,11 @@ class WorkerPools {
 
   Topology topology_;
   std::vector<RuntimeInfo::Pool> pools_;
-  unsigned numa_nodes_ = 0;
+  std::vector<unsigned> nodes_;        // The system's number for each.
+  std::optional<HwlocHandle> binder_;  // Kept only if memory is bound to nodes.
   bool pinned_ = false;
   std::shared_ptr<Scheduler> scheduler_;
+  std::function<void(const Worker&)> last_task_;
   std::vector<std::thread> threads_;
 };
 

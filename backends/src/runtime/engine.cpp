@@ -59,7 +59,9 @@ Engine::Engine(const RuntimeOptions& options)
       tmpdir_(tmpdir_for(options)) {
   for (unsigned id = 0; id < scheduler()->workers(); ++id)
     task_pools_.push_back(TaskPool::make(allocators_, scheduler()->worker(id).node));
-  for (SlabAllocator& allocator : *allocators_) {
+  for (unsigned node = 0; node < allocators_->size(); ++node) {
+    SlabAllocator& allocator = (*allocators_)[node];
+    allocator.place(workers_.placement_on(node));
     allocator.on_surplus([this, &allocator] {
       control_->after(tuning::trim_delay, [&allocator, owner = allocators_] { allocator.trim(); });
     });
@@ -67,7 +69,8 @@ Engine::Engine(const RuntimeOptions& options)
 }
 
 Engine::~Engine() {
-  workers_.stop();
+  // Giving pages back is a tenth of the work of touching them, which all the workers shared.
+  workers_.stop([this](const Worker& worker) { (*allocators_)[worker.node].shed(); });
   for (SlabAllocator& allocator : *allocators_) allocator.close();
   control_->stop();
   scheduler()->handlers().stop();

@@ -48,6 +48,11 @@ struct Stats {
   std::uint64_t sent_bytes = 0;
   double map_balance = 1;     ///< The load is the pairs that a rank emitted.
   double reduce_balance = 1;  ///< The load is the records that a rank grouped.
+
+  // These say how many workers the job could use: no more than its work over either of the other two.
+  double work_seconds = 0;  ///< The time of all units.
+  double span_seconds = 0;  ///< The longest chain of units that each waited for the one before.
+  double lock_seconds = 0;  ///< How long the busiest of the locks that all workers take was held.
 };
 
 }  // namespace octad

@@ -9,21 +9,18 @@
 
 namespace octad::detail {
 
-SlabAllocator::Allocation Budget::allocate(unsigned node, std::size_t bytes) {
+SlabAllocator::Allocation Budget::allocate(unsigned node, unsigned worker, std::size_t bytes) {
   trim_heap_if_tight();
   // The slabs get what the heap leaves of the limit. With many workers, most buffers are small enough for the heap.
   const std::size_t least_heap = limit_ / tuning::heap_fraction;
   const std::size_t heap = on_heap_.load(std::memory_order_relaxed) + freed_on_heap_.load(std::memory_order_relaxed);
   const std::size_t slab_limit = (limit_ - std::clamp(heap, least_heap, limit_)) / allocators_->size();
-  const SlabAllocator::Allocation allocation = (*allocators_)[node].allocate(bytes, slab_limit);
+  const SlabAllocator::Allocation allocation = (*allocators_)[node].allocate(bytes, slab_limit, worker);
   if (allocation.slab == nullptr) {
     on_heap_.fetch_add(allocation.size, std::memory_order_relaxed);
     if (heap > least_heap && tight()) (*allocators_)[node].shed(slab_limit);
   }
-  const std::size_t used = used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size;
-  std::size_t most = peak();
-  while (most < used && !peak_.compare_exchange_weak(most, used, std::memory_order_relaxed)) {
-  }
+  raise_to(peak_, used_.fetch_add(allocation.size, std::memory_order_relaxed) + allocation.size);
   return allocation;
 }
 
@@ -49,7 +46,7 @@ void Budget::shed_if_tight() {
 }
 
 Buffer::Buffer(Memory memory, std::size_t bytes)
-    : memory_(memory), allocation_(memory.budget->allocate(memory.node, bytes)) {}
+    : memory_(memory), allocation_(memory.budget->allocate(memory.node, memory.worker, bytes)) {}
 
 Buffer::~Buffer() {
   if (memory_.budget != nullptr) memory_.budget->release(memory_.node, allocation_);

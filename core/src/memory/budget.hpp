@@ -14,6 +14,15 @@ namespace octad::detail {
 
 using NodeAllocators = std::vector<SlabAllocator>;  // One for each NUMA node.
 
+class Budget;
+
+/// Where a worker gets buffers: its call's budget, on its own node.
+struct Memory {
+  Budget* budget = nullptr;
+  unsigned node = 0;
+  unsigned worker = 0;
+};
+
 /// Counts the memory of one call. Every intermediate buffer is charged to one, which must outlive it.
 class Budget {
  public:
@@ -33,7 +42,7 @@ class Budget {
 
   [[nodiscard]] bool tight() const { return peak() > limit_ / 2; }
   void trim_heap_if_tight();
-  SlabAllocator::Allocation allocate(unsigned node, std::size_t bytes);
+  SlabAllocator::Allocation allocate(unsigned node, unsigned worker, std::size_t bytes);
   void release(unsigned node, const SlabAllocator::Allocation& allocation) noexcept;
 
   std::shared_ptr<NodeAllocators> allocators_;
@@ -42,12 +51,6 @@ class Budget {
   std::atomic<std::size_t> peak_ = 0;
   std::atomic<std::size_t> on_heap_ = 0;
   std::atomic<std::size_t> freed_on_heap_ = 0;  // Since the call became tight, or the heap was last trimmed.
-};
-
-/// Where a worker gets buffers: its call's budget, on its own node.
-struct Memory {
-  Budget* budget = nullptr;
-  unsigned node = 0;
 };
 
 /// Uninitialised bytes from a slab allocator, aligned to a cache line.

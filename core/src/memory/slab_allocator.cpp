@@ -1,13 +1,8 @@
 #include "memory/slab_allocator.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <limits>
-#include <memory>
 #include <new>
-#include <octad/error.hpp>
-#include <string>
 #include <utility>
 
 #include "memory/tuning.hpp"
@@ -17,17 +12,12 @@ namespace octad::detail {
 namespace {
 
 using tuning::slab_bytes;
-using Slab = SlabAllocator::Slab;
-
-[[noreturn]] void out_of_memory(std::size_t bytes) {
-  throw Error("out of memory: cannot allocate " + std::to_string(bytes) + " bytes");
-}
 
 // The buffer is aligned by hand, with the padding's size in the padding's last byte. glibc's aligned allocation splits
 // off and frees both ends, which took a tenth of a tiny job's time.
 std::byte* allocate_on_heap(std::size_t bytes) {
   auto* const start = static_cast<std::byte*>(::operator new(bytes + cache_line, std::nothrow));
-  if (start == nullptr) out_of_memory(bytes);
+  if (start == nullptr) throw_out_of_memory(bytes);
   const std::size_t padding = cache_line - reinterpret_cast<std::uintptr_t>(start) % cache_line;
   start[padding - 1] = static_cast<std::byte>(padding);
   ASAN_POISON_MEMORY_REGION(start + padding + bytes, cache_line - padding);
@@ -58,73 +48,32 @@ std::size_t largest_class(std::uint64_t free_parts) {
   return size_class;
 }
 
-Slab* map_slab(std::size_t size, PageSize pages) {
-  auto slab = std::make_unique<Slab>();
-  // Only an aligned range gets huge pages, so map one page more and cut off the ends.
-  void* mapped = mmap(nullptr, size + slab_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) out_of_memory(size);
-  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
-  const std::size_t lead = round_up(address, slab_bytes) - address;
-  slab->data = static_cast<std::byte*>(mapped) + lead;
-  slab->size = size;
-  if (lead != 0) munmap(mapped, lead);
-  munmap(slab->data + size, slab_bytes - lead);
-  madvise(slab->data, size, pages == PageSize::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-  return slab.release();
-}
-
-Duration time_to_touch(const Slab& slab, PageSize pages) {
-  const std::size_t step = pages == PageSize::huge ? slab_bytes : 4 * KiB;
-  const Instant start = Clock::now();
-  // One call for all the small pages saves a third of their cost. Before Linux 5.14 it fails, and the loop takes them.
-  constexpr int populate_write = 23;
-  if (pages == PageSize::small) madvise(slab.data, slab.size, populate_write);
-  for (std::size_t at = 0; at < slab.size; at += step) *static_cast<volatile std::byte*>(slab.data + at) = {};
-  return Clock::now() - start;
-}
-
-void unmap_slab(Slab* slab) {
-  const std::unique_ptr<Slab> owner(slab);
-  ASAN_UNPOISON_MEMORY_REGION(slab->data, slab->size);
-  munmap(slab->data, slab->size);
-}
-
 }  // namespace
 
-SlabAllocator::~SlabAllocator() { close(); }
-
-SlabAllocator::Allocation SlabAllocator::allocate(std::size_t bytes, std::size_t limit) {
+SlabAllocator::Allocation SlabAllocator::allocate(std::size_t bytes, std::size_t limit, unsigned worker) {
   if (bytes <= tuning::min_slab_buffer / 2) return {allocate_on_heap(bytes), bytes, nullptr};
-  if (bytes > std::numeric_limits<std::size_t>::max() / 2) out_of_memory(bytes);
-  std::unique_lock lock(mutex_);
-  Allocation allocation;
-  if (bytes <= slab_bytes / 2) {
-    allocation = allocate_part(std::bit_ceil(bytes), limit, lock);
-  } else {
-    Slab& slab = take_slab(round_up(bytes, slab_bytes), limit, lock);
-    allocation = {slab.data, slab.size, &slab};
+  if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw_out_of_memory(bytes);
+  const unsigned cache = worker / tuning::workers_per_slab_cache % tuning::slab_caches;
+  const std::size_t size = round_up(bytes, bytes <= slab_bytes / 2 ? part_bytes : slab_bytes);
+  Allocation allocation = size < slab_bytes ? caches_[cache].take_part(size) : Allocation{};
+  if (allocation.data == nullptr) {
+    Slab& slab = take_slab(std::max(size, slab_bytes), limit);
+    slab.cache = cache;
+    allocation = {slab.data, size < slab_bytes ? size : slab.size, &slab};
+    // The rest is shared out first, or each neighbour would take a fresh slab too while this one is being touched.
+    const bool untouched = std::exchange(slab.untouched, false);
+    if (size < slab_bytes) caches_[cache].put_part({slab.data + size, slab_bytes - size, &slab});
+    if (untouched) touch(slab, size);
   }
   ASAN_UNPOISON_MEMORY_REGION(allocation.data, allocation.size);
   return allocation;
 }
 
-SlabAllocator::Allocation SlabAllocator::allocate_part(std::size_t size, std::size_t limit,
-                                                       std::unique_lock<std::mutex>& lock) {
-  const auto size_class = static_cast<std::size_t>(std::countr_zero(size / part_bytes));
-  std::size_t best_fit = size_class;
-  while (best_fit != size_classes && partly_free_[best_fit].empty()) ++best_fit;
-  Slab& slab = best_fit != size_classes ? partly_free_[best_fit].front() : take_slab(slab_bytes, limit, lock);
-  const std::uint64_t free_parts = best_fit != size_classes ? slab.free_parts : parts_at(0, slab_bytes);
-  const std::size_t offset =
-      static_cast<std::size_t>(std::countr_zero(places_for(size_class, free_parts))) * part_bytes;
-  set_free_parts(slab, free_parts & ~parts_at(offset, size));
-  return {slab.data + offset, size, &slab};
-}
-
-void SlabAllocator::set_free_parts(Slab& slab, std::uint64_t parts) noexcept {
-  if (slab.free_parts != 0) partly_free_[largest_class(slab.free_parts)].erase(Slabs::s_iterator_to(slab));
-  slab.free_parts = parts;
-  if (parts != 0) partly_free_[largest_class(parts)].push_front(slab);
+void SlabAllocator::release(const Allocation& allocation) noexcept {
+  if (allocation.slab == nullptr) return release_to_heap(allocation.data);
+  ASAN_POISON_MEMORY_REGION(allocation.data, allocation.size);
+  Slab& slab = *allocation.slab;
+  if (allocation.size == slab.size || caches_[slab.cache].put_part(allocation)) keep_slab(slab);
 }
 
 SlabAllocator::Allocation SlabAllocator::cut_front(Allocation& allocation, std::size_t bytes) noexcept {
@@ -134,113 +83,32 @@ SlabAllocator::Allocation SlabAllocator::cut_front(Allocation& allocation, std::
   return {std::exchange(allocation.data, allocation.data + size), size, allocation.slab};
 }
 
-Slab& SlabAllocator::take_slab(std::size_t size, std::size_t limit, std::unique_lock<std::mutex>& lock) {
-  Slabs& idle = size == slab_bytes ? idle_ : idle_large_;
-  const auto fits = [size](const Slab& slab) { return slab.size >= size && slab.size <= size + size / 2; };
-  if (const auto found = std::find_if(idle.begin(), idle.end(), fits); found != idle.end()) {
-    Slab& slab = *found;
-    idle.erase(found);
-    idle_bytes_ -= slab.size;
-    busy_bytes_ += slab.size;
-    return slab;
-  }
-  // A large buffer that grows leaves smaller ones behind that nothing will ask for again.
-  Slabs outgrown;
-  if (size > tuning::kept_bytes / 2) outgrown.swap(idle_large_);
-  for (const Slab& slab : outgrown) idle_bytes_ -= slab.size;
-  take_idle_beyond(limit - std::min(limit, size), outgrown);
-  const bool timed = size == slab_bytes;  // A larger slab may never be used in full, so it is not touched.
-  const PageSize pages = timed ? page_choice_.next() : page_choice_.cheaper();
-  lock.unlock();
-  outgrown.clear_and_dispose(unmap_slab);
-  Slab* slab = map_slab(size, pages);
-  const Duration took = timed ? time_to_touch(*slab, pages) : Duration{};
-  lock.lock();
-  if (timed) page_choice_.observe(pages, took);
-  busy_bytes_ += size;
-  return *slab;
+SlabAllocator::Allocation SlabAllocator::Cache::take_part(std::size_t size) {
+  const auto size_class = static_cast<std::size_t>(std::bit_width(size / part_bytes - 1));
+  const SpinGuard guard(lock);
+  std::size_t best_fit = size_class;
+  while (best_fit != size_classes && partly_free[best_fit].empty()) ++best_fit;
+  if (best_fit == size_classes) return {};
+  Slab& slab = partly_free[best_fit].front();
+  const std::size_t offset =
+      static_cast<std::size_t>(std::countr_zero(places_for(size_class, slab.free_parts))) * part_bytes;
+  set_free_parts(slab, slab.free_parts & ~parts_at(offset, size));
+  return {slab.data + offset, size, &slab};
 }
 
-void SlabAllocator::take_idle_beyond(std::size_t limit, Slabs& taken) {
-  while (idle_bytes_ != 0 && busy_bytes_ + idle_bytes_ > limit) {
-    Slabs& idle = idle_large_.empty() ? idle_ : idle_large_;
-    idle_bytes_ -= idle.front().size;
-    taken.splice(taken.end(), idle, idle.begin());
-  }
+bool SlabAllocator::Cache::put_part(const Allocation& part) noexcept {
+  Slab& slab = *part.slab;
+  const SpinGuard guard(lock);
+  const std::uint64_t parts = slab.free_parts | parts_at(static_cast<std::size_t>(part.data - slab.data), part.size);
+  const bool whole = parts == parts_at(0, slab_bytes);
+  set_free_parts(slab, whole ? 0 : parts);
+  return whole;
 }
 
-void SlabAllocator::release(const Allocation& allocation) noexcept {
-  if (allocation.slab == nullptr) return release_to_heap(allocation.data);
-  ASAN_POISON_MEMORY_REGION(allocation.data, allocation.size);
-  const std::lock_guard lock(mutex_);
-  Slab& slab = *allocation.slab;
-  if (allocation.size < slab.size) {
-    const auto offset = static_cast<std::size_t>(allocation.data - slab.data);
-    const std::uint64_t free_parts = slab.free_parts | parts_at(offset, allocation.size);
-    if (free_parts != parts_at(0, slab_bytes)) return set_free_parts(slab, free_parts);
-    set_free_parts(slab, 0);
-  }
-  keep_slab(slab);
-}
-
-void SlabAllocator::keep_slab(Slab& slab) noexcept {
-  busy_bytes_ -= slab.size;
-  if (closed_) return unmap_slab(&slab);
-  slab.stale = false;
-  (slab.size == slab_bytes ? idle_ : idle_large_).push_front(slab);
-  idle_bytes_ += slab.size;
-  request_trim();
-}
-
-void SlabAllocator::request_trim() noexcept {
-  if (trim_scheduled_ || idle_bytes_ <= tuning::kept_bytes || !schedule_trim_) return;
-  try {
-    schedule_trim_();
-    trim_scheduled_ = true;
-  } catch (const std::exception&) {
-    trim_scheduled_ = false;  // The next release tries again.
-  }
-}
-
-void SlabAllocator::on_surplus(std::function<void()> schedule) {
-  const std::lock_guard lock(mutex_);
-  schedule_trim_ = std::move(schedule);
-}
-
-void SlabAllocator::trim() {
-  const std::lock_guard lock(mutex_);
-  for (Slabs* idle : {&idle_large_, &idle_}) {
-    while (idle_bytes_ > tuning::kept_bytes && !idle->empty() && idle->back().stale) {
-      idle_bytes_ -= idle->back().size;
-      idle->pop_back_and_dispose(unmap_slab);
-    }
-    for (Slab& slab : *idle) slab.stale = true;
-  }
-  trim_scheduled_ = false;
-  request_trim();
-}
-
-void SlabAllocator::close() {
-  {
-    const std::lock_guard lock(mutex_);
-    closed_ = true;
-    schedule_trim_ = nullptr;
-  }
-  shed();
-}
-
-void SlabAllocator::shed(std::size_t limit) {
-  Slabs surplus;
-  {
-    const std::lock_guard lock(mutex_);
-    take_idle_beyond(limit, surplus);
-  }
-  surplus.clear_and_dispose(unmap_slab);
-}
-
-std::size_t SlabAllocator::idle_bytes() const {
-  const std::lock_guard lock(mutex_);
-  return idle_bytes_;
+void SlabAllocator::Cache::set_free_parts(Slab& slab, std::uint64_t parts) noexcept {
+  if (slab.free_parts != 0) partly_free[largest_class(slab.free_parts)].erase(Slabs::s_iterator_to(slab));
+  slab.free_parts = parts;
+  if (parts != 0) partly_free[largest_class(parts)].push_front(slab);
 }
 
 }  // namespace octad::detail

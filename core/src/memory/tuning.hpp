@@ -13,9 +13,20 @@ using namespace std::chrono_literals;
 
 /// A slab is one transparent huge page.
 inline constexpr std::size_t slab_bytes = 2 * MiB;
+/// The first arena has this much address space for each worker, and no arena has more than the most.
+inline constexpr std::size_t first_arena_bytes_per_worker = 32 * MiB;
+inline constexpr std::size_t max_arena_bytes = 1024 * MiB;
+/// If the process's address space is limited, an arena takes at most one part in this many of it.
+inline constexpr std::size_t arenas_in_limit = 256;
+/// This many workers share a cache of partly used slabs. One each would leave up to a slab idle for every worker.
+inline constexpr unsigned workers_per_slab_cache = 8;
+inline constexpr unsigned slab_caches = 32;
 /// Huge pages stay in use while touching one takes less than this, which is about the best that a slab of small pages
 /// does.
 inline constexpr Duration small_pages_time = 1200us;
+/// One call that maps all the small pages of a slab saves a third of their cost. But it locks the process's mappings,
+/// so with more workers than this, one whose heap has to grow would always wait, and all the others behind it.
+inline constexpr std::size_t max_populating_workers = 4;
 /// While small pages are in use, a huge page is tried again after this many slabs.
 inline constexpr unsigned slabs_per_huge_trial = 32;
 /// Buffers smaller than this come from the heap, so that a tiny job never waits for a huge page to be cleared.

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "scheduler/spin.hpp"
@@ -29,6 +30,11 @@ void IdleWorkers::wake(unsigned count) {
     futex_wake(entries_[worker].state);
     --count;
   }
+}
+
+void IdleWorkers::wake_for(std::size_t units) {
+  const int missing = static_cast<int>(std::min<std::size_t>(units, tuning::wake_fan_out)) - searching_.load();
+  if (missing > 0) wake(static_cast<unsigned>(missing));
 }
 
 bool IdleWorkers::await_work(unsigned worker, Look look) {

@@ -37,6 +37,10 @@ class IdleWorkers {  // NOLINT(clang-analyzer-optin.performance.Padding): it kee
     if (sleeping_.load() > 0 && searching_.load() <= 0) wake(1);
   }
 
+  [[nodiscard]] bool any_asleep() const { return sleeping_.load(std::memory_order_relaxed) > 0; }
+  /// Wakes workers until there is a searcher for each of `units`, or as many as one thread should wake.
+  void wake_for(std::size_t units);
+
   /// Spins or sleeps until there may be work, and takes the seat for its own thread. Returns false after `close`. The
   /// worker counts as a searcher until it calls `found_work`.
   bool await_work(unsigned worker, Look look);

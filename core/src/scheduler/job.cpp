@@ -14,10 +14,8 @@ Job::Job(std::shared_ptr<Scheduler> scheduler, std::shared_ptr<NodeAllocators> a
       budget_(std::make_shared<Budget>(std::move(allocators), options.memory != 0 ? options.memory : SIZE_MAX)),
       queue_(this->scheduler().pools()),
       recorder_(this->scheduler().workers(), options.trace),
-      shared_from_(Clock::now() + tuning::head_start) {
-  if (width() == this->scheduler().workers()) return;
-  for (unsigned slot = this->scheduler().workers(); slot != 0; --slot) free_slots_.push_back(slot - 1);
-}
+      shared_from_(Clock::now() + tuning::head_start),
+      slots_(width(), this->scheduler().workers()) {}
 
 void Job::narrow(std::size_t workers) {
   const std::size_t wanted = std::max<std::size_t>(workers, 1);
@@ -28,15 +26,9 @@ void Job::narrow(std::size_t workers) {
 
 bool Job::run_unit(const Worker& worker) {
   if (const std::size_t most = most_visitors(); most != SIZE_MAX && visitors() > most) return false;
-  if (width() == scheduler().workers()) return run_next(worker, worker.id, Level::map);
-  std::unique_lock lock(slots_mutex_);
-  const unsigned slot = free_slots_.back();
-  free_slots_.pop_back();
-  lock.unlock();
-  const bool ran = run_next(worker, slot, Level::map);  // If it throws, this worker will not be back.
-  lock.lock();
-  free_slots_.push_back(slot);
-  return ran;
+  const LockMetering metering(recorder_.meter(worker.id).locks);
+  const SlotPool::Slot slot(slots_, worker.id);
+  return run_next(worker, slot.number(), Level::map);
 }
 
 bool Job::run_unit(const Unit& outer, Level least) { return run_next(outer.worker(), outer.slot(), least); }
@@ -44,6 +36,7 @@ bool Job::run_unit(const Unit& outer, Level least) { return run_next(outer.worke
 bool Job::run_next(const Worker& worker, unsigned slot, Level least) {
   const std::optional<WorkUnit> work = queue_.pop(worker.pool, least);
   if (!work) return false;
+  scheduler().recruit(*this, queue_.size());
   Unit unit(*this, worker, slot, *work);
   work->stage->execute(work->index, unit);
   unit.finish();
@@ -64,7 +57,10 @@ void Job::when_idle(Stage& stage, std::uint32_t index) {
   --unfinished_units_;
 }
 
-void Job::announce() { scheduler().announce(*this); }
+void Job::announce() {
+  scheduler().announce(*this);
+  scheduler().recruit(*this, queue_.size());
+}
 
 Unit::Unit(Job& job, const Worker& worker, unsigned slot, const WorkUnit& work)
     : job_(job),
@@ -82,6 +78,9 @@ Unit::Unit(Job& job, const Worker& worker, unsigned slot, const WorkUnit& work)
 void Unit::finish() {
   event_.end = Clock::now();
   meter_.switch_to(outer_, event_.end);
+  const Duration own = own_time(event_.end);
+  meter_.unit_time += own;
+  meter_.span = std::max(meter_.span, lead_ + own);
   if (discarded_) return;
   meter_.count(event_.kind);
   if (job_.recorder().tracing()) meter_.keep(std::move(event_));

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <octad/options.hpp>
 #include <vector>
 
 #include "memory/budget.hpp"
 #include "scheduler/call.hpp"
 #include "scheduler/priority_queue.hpp"
+#include "scheduler/slot_pool.hpp"
 #include "scheduler/work_unit.hpp"
 #include "trace/recorder.hpp"
 
@@ -53,8 +54,7 @@ class Job : public Call {
   WorkUnit idle_unit_;
   Instant shared_from_;
   std::atomic<std::size_t> narrowed_to_ = SIZE_MAX;
-  std::mutex slots_mutex_;
-  std::vector<unsigned> free_slots_;  // Used only by a job that is narrower than its runtime.
+  SlotPool slots_;
 };
 
 /// A unit while it runs: it says where that is, and keeps the accounts of its time and data.
@@ -83,11 +83,11 @@ class Unit {
 
   [[nodiscard]] Job& job() const { return job_; }
   [[nodiscard]] const Worker& worker() const { return worker_; }
-  /// Says which set of tables and scratch memory this unit uses. It is the worker's number, unless the job may use only
-  /// some workers at a time. Those then pass their slots on, so that no more sets are made than that.
+  /// Says which set of tables and scratch memory this unit uses. See `SlotPool`.
   [[nodiscard]] unsigned slot() const { return slot_; }
-  [[nodiscard]] Memory memory() const { return {job_.budget().get(), worker_.node}; }
-  [[nodiscard]] UnitId id() const { return event_.id; }
+  [[nodiscard]] Memory memory() const { return {job_.budget().get(), worker_.node, worker_.id}; }
+  /// The point that the unit has reached, for those that use its output so far.
+  [[nodiscard]] Milestone milestone() const { return {event_.id, lead_ + own_time(Clock::now())}; }
 
   /// Makes a unit ready for this worker's pool, where its data is in cache.
   void push(Stage& stage, std::uint32_t index, Level level) const {
@@ -101,10 +101,14 @@ class Unit {
     job_.announce();
   }
 
-  /// Notes for the trace that this unit uses the output of `producer`.
-  void follows(UnitId producer) {
-    if (producer != 0 && producer != id()) event_.after.push_back(producer);
+  /// Notes that this unit uses the output of `producer`.
+  void follows(Milestone producer) {
+    lead_ = std::max(lead_, producer.span);
+    if (producer.id != 0 && producer.id != event_.id) event_.after.push_back(producer.id);
   }
+  /// Notes that the rest of this unit had to wait for `earlier`. That counts in the span, but a trace, whose units
+  /// follow each other only as wholes, does not show it.
+  void goes_on_from(Milestone earlier) { lead_ = std::max(lead_, earlier.span - own_time(Clock::now())); }
   /// Notes for the trace that this unit reads or writes so much main memory.
   void moves(std::size_t bytes) { event_.bytes += bytes; }
   void set_partition(std::size_t partition) { event_.partition = partition; }
@@ -117,6 +121,9 @@ class Unit {
   friend class Job;
 
   void finish();
+  [[nodiscard]] Duration own_time(Instant now) const {
+    return now - event_.start - (meter_.unit_time - earlier_unit_time_);
+  }
 
   Job& job_;
   const Worker& worker_;
@@ -124,6 +131,8 @@ class Unit {
   Meter& meter_;
   UnitEvent event_;
   Activity outer_;
+  Duration earlier_unit_time_ = meter_.unit_time;
+  Duration lead_{};  // The longest chain of work that comes before it.
   bool discarded_ = false;
 };
 

@@ -66,6 +66,10 @@ class Scheduler  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps c
   void nest(Call& call, Call& parent);
   /// Tells the workers that `call` has a new ready unit.
   void announce(Call& call);
+  /// Wakes several workers at once for a call that has about this many units to spare. `announce` wakes only one.
+  void recruit(const Call& call, std::size_t units) {
+    if (units > 1 && idle_.any_asleep()) wake_for(call, units);
+  }
   /// Drops the ready units of `call` and of the calls nested in it. The first error is the one that is kept.
   void stop(Call& call, const std::exception_ptr& error) noexcept;
   void cancel(Call& call) noexcept { stop(call, cancelled()); }
@@ -159,6 +163,7 @@ class Scheduler  // NOLINT(clang-analyzer-optin.performance.Padding): it keeps c
   [[gnu::cold]] bool look_for_stop(Seat& seat) const;
 
   // scheduler_visits.cpp
+  void wake_for(const Call& call, std::size_t units);
   static bool runnable(const Call& call) OCTAD_REQUIRES(call.lock_);
   static const Cap* held_cap(const Call& call, const Seat& seat);
   void offer(Call& call, Deferred& deferred) OCTAD_REQUIRES(call.lock_);

@@ -1,4 +1,6 @@
 // Offering a call to the workers, joining it, running its units, and leaving it.
+#include <algorithm>
+
 #include "scheduler/cap.hpp"
 #include "scheduler/lazy_frame.hpp"
 #include "scheduler/scheduler.hpp"
@@ -35,6 +37,13 @@ void Scheduler::announce(Call& call) {
     offer(call, deferred);
   }
   finish(deferred);
+}
+
+void Scheduler::wake_for(const Call& call, std::size_t units) {
+  if (call.cap_ && call.cap_->first_full() != nullptr) return;
+  const std::size_t most = std::min<std::size_t>(call.width(), call.most_visitors());
+  if (Clock::now() >= call.shared_from())
+    idle_.wake_for(std::min(units, most - std::min<std::size_t>(most, call.visitors())));
 }
 
 void Scheduler::offer(Call& call, Deferred& deferred) {

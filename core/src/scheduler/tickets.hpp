@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/metered_lock.hpp"
+
 namespace octad::detail {
 
 /// Holds what a stage's ready units will work on. A ticket is the unit's index.
@@ -12,7 +14,7 @@ template <class Work>
 class Tickets {
  public:
   std::uint32_t issue(Work work) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (free_.empty()) {
       work_.push_back(std::move(work));
       return static_cast<std::uint32_t>(work_.size() - 1);
@@ -24,13 +26,13 @@ class Tickets {
   }
 
   Work redeem(std::uint32_t ticket) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     free_.push_back(ticket);
     return std::move(work_[ticket]);
   }
 
  private:
-  std::mutex mutex_;
+  MeteredLock lock_{SharedLock::tickets};
   std::vector<Work> work_;
   std::vector<std::uint32_t> free_;
 };

@@ -32,8 +32,9 @@ inline constexpr Duration spin_time = 100us;
 inline constexpr unsigned spins_per_yield = 128;
 /// A worker that finds no stage of a pipeline ready spins this many turns, a few microseconds, before it leaves.
 inline constexpr unsigned pipeline_patience = 128;
-/// A worker that is woken and finds work to spare wakes this many more, so that all wake in logarithmic time.
-inline constexpr unsigned wake_fan_out = 2;
+/// A worker that is woken and finds work to spare wakes this many more, so that all wake in logarithmic time. The calls
+/// for so many take about as long as one worker takes to wake.
+inline constexpr unsigned wake_fan_out = 8;
 /// A nested loop of at most this many indices takes them one by one: timing them would cost more than it could save.
 inline constexpr std::size_t untimed_loop = 16;
 /// A stolen fork of at most this many units makes do with the shares that need no allocation.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 
 namespace octad::detail {
@@ -15,6 +16,14 @@ constexpr std::size_t round_up(std::size_t n, std::size_t step) { return divide_
 /// Where share `index` starts when `n` things are cut into `shares` that differ by at most one.
 constexpr std::size_t share_start(std::size_t n, std::size_t shares, std::size_t index) {
   return n / shares * index + (index < n % shares ? index : n % shares);
+}
+
+/// Raises `value` to `least` unless it is there already. Many threads may do so at once.
+template <class T>
+void raise_to(std::atomic<T>& value, T least) {
+  T seen = value.load(std::memory_order_relaxed);
+  while (seen < least && !value.compare_exchange_weak(seen, least, std::memory_order_relaxed)) {
+  }
 }
 
 }  // namespace octad::detail

@@ -19,6 +19,7 @@ class TimelineJoiner {
     all_.workers = std::max(all_.workers, job.workers);
     all_.streams = std::max(all_.streams, job.streams);
     all_.reads.insert(all_.reads.end(), job.reads.begin(), job.reads.end());
+    for (std::size_t lock = 0; lock < job.locks.size(); ++lock) all_.locks[lock] += job.locks[lock];
 
     const UnitId offset = last_id_;
     const std::vector<UnitId> earlier = ended_by(job.start);

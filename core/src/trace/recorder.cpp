@@ -6,11 +6,18 @@
 
 namespace octad::detail {
 
-UnitId Recorder::join(std::vector<UnitId> units) {
-  if (!tracing_) return 0;
-  if (units.size() == 1) return units.front();
+Milestone Recorder::join(std::span<const Milestone> all) {
+  Duration span{};
+  std::vector<UnitId> units;
+  for (const Milestone& one : all) {
+    span = std::max(span, one.span);
+    if (one.id != 0) units.push_back(one.id);
+  }
+  std::ranges::sort(units);
+  units.erase(std::ranges::unique(units).begin(), units.end());
+  if (units.size() <= 1) return {units.empty() ? 0 : units.front(), span};
   const std::lock_guard lock(mutex_);
-  return timeline_.joins.emplace_back(JoinEvent{next_id(), std::move(units)}).id;
+  return {timeline_.joins.emplace_back(JoinEvent{next_id(), std::move(units)}).id, span};
 }
 
 void Recorder::keep(const ReadEvent& read) {
@@ -50,11 +57,25 @@ void Recorder::summarise(Stats& stats) const {
   stats.breakdown = {share(Activity::map),        share(Activity::partition), share(Activity::quick_sort),
                      share(Activity::merge_sort), share(Activity::reduce),    share(Activity::transfer)};
   stats.breakdown.idle = std::max(idle, 0.0);
+  for (const Meter& meter : meters_) {
+    stats.work_seconds += Seconds(meter.unit_time).count();
+    stats.span_seconds = std::max(stats.span_seconds, Seconds(meter.span).count());
+  }
+  stats.lock_seconds = Seconds(std::ranges::max(locks(), {}, &LockUse::held).held).count();
+}
+
+LockUses Recorder::locks() const {
+  LockUses all = control_locks_;
+  for (const Meter& meter : meters_) {
+    for (std::size_t lock = 0; lock < all.size(); ++lock) all[lock] += meter.locks[lock];
+  }
+  return all;
 }
 
 Trace Recorder::take_trace() {
   if (!tracing_) return {};
   timeline_.start = start_;
+  timeline_.locks = locks();
   timeline_.end = Clock::now();
   timeline_.workers = static_cast<unsigned>(meters_.size());
   for (Meter& meter : meters_) std::ranges::move(meter.events_, std::back_inserter(timeline_.units));

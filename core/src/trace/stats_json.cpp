@@ -29,6 +29,9 @@ std::string json_members(const Stats& stats) {
       << R"("breakdown": )";
   write_stages(stats.breakdown);
   out << R"(, "transfer": )" << stats.breakdown.transfer << R"(, "idle": )" << stats.breakdown.idle << '}';
+  out << ",\n "
+      << R"("work_seconds": )" << stats.work_seconds << R"(, "span_seconds": )" << stats.span_seconds
+      << R"(, "lock_seconds": )" << stats.lock_seconds;
   if (stats.ranks != 1) {
     out << ",\n "
         << R"("ranks": )" << stats.ranks << R"(, "sent_bytes": )" << stats.sent_bytes << R"(, "map_balance": )"

@@ -6,12 +6,19 @@
 #include <vector>
 
 #include "support/clock.hpp"
+#include "support/metered_lock.hpp"
 #include "trace/unit_kind.hpp"
 
 namespace octad::detail {
 
 /// Names a unit, or a join of several, within its job's trace. 0 is none.
 using UnitId = std::uint64_t;
+
+/// A point in a job that later units follow: the present moment of a unit, or a join of several such.
+struct Milestone {
+  UnitId id = 0;    ///< 0 unless the job is traced.
+  Duration span{};  ///< The longest chain of work that leads to it.
+};
 
 /// A half of one of the staging areas that a job reads into.
 struct HalfId {
@@ -56,6 +63,7 @@ struct Timeline {
   std::vector<UnitEvent> units{};  ///< In order of starting.
   std::vector<ReadEvent> reads{};
   std::vector<JoinEvent> joins{};
+  LockUses locks{};
 };
 
 }  // namespace octad::detail

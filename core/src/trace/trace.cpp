@@ -77,7 +77,13 @@ void Trace::write(std::ostream& out) const {
   }
   out << "\n],\n"
       << R"("otherData":{"workers":)" << to_string(timeline.workers) << R"(,"streams":)" << to_string(timeline.streams)
-      << R"(,"microseconds":)" << microseconds(timeline.end - timeline.start) << "}}\n";
+      << R"(,"microseconds":)" << microseconds(timeline.end - timeline.start) << R"(,"locks":[)";
+  for (std::size_t lock = 0; lock < timeline.locks.size(); ++lock) {
+    out << (lock == 0 ? "\n" : ",\n") << R"({"name":")" << detail::shared_lock_names[lock] << R"(","microseconds":)"
+        << microseconds(timeline.locks[lock].held) << R"(,"acquisitions":)"
+        << to_string(timeline.locks[lock].acquisitions) << '}';
+  }
+  out << "]}}\n";
 }
 
 }  // namespace octad

@@ -117,6 +117,8 @@ detail::Input<detail::LineAccess> file_lines(std::filesystem::path path);
 
 /// The `Chunk`s of `sources` sources in turn. A worker calls `open` for each when the job comes to it.
 detail::Input<detail::ChunkAccess> chunks(std::size_t sources, std::function<Source(std::size_t)> open);
+detail::Input<detail::ChunkAccess> chunks(std::size_t sources, std::function<Source(std::size_t)> open,
+                                          const SourceOptions& options);
 
 /// The `Chunk`s of one source, which only one job can read.
 detail::Input<detail::ChunkAccess> chunks(Source source);

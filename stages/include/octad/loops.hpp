@@ -64,7 +64,10 @@ void run_blocks(Runtime& runtime, const BlockTransform& transform,
 struct ReductionTree {
   explicit ReductionTree(std::size_t count) : leaf(std::clamp<std::size_t>(count / 1024, 1, 8192)) {}
 
-  static constexpr std::size_t leaves_in_round = 2048;  // This bounds the memory for the leaves' values.
+  /// Rounds bound the memory for the leaves' values, and do not change the result. The workers meet after each, so it
+  /// lasts about as long however many they are.
+  static std::size_t leaves_in_round(std::size_t workers) { return std::max<std::size_t>(2048, 512 * workers); }
+
   std::size_t leaf;
 };
 
@@ -88,9 +91,10 @@ template <class T, class Term, class Combine>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the public function has moved it here.
 T reduce(Runtime& runtime, std::size_t count, T identity, Term& term, Combine& combine, const LoopOptions& options) {
   const ReductionTree tree(count);
+  const std::size_t round = count > 1024 ? tree.leaf * ReductionTree::leaves_in_round(runtime.workers()) : count;
   T total = identity;
   for (std::size_t first = 0; first < count;) {
-    const std::size_t last = first + std::min(count - first, tree.leaf * ReductionTree::leaves_in_round);
+    const std::size_t last = first + std::min(count - first, round);
     LeafValues<T> leaves((last - first - 1) / tree.leaf + 1);
     const auto fold_leaves = [&](std::size_t first_leaf, std::size_t last_leaf) {
       for (std::size_t leaf = first_leaf; leaf < last_leaf; ++leaf) {

@@ -5,6 +5,7 @@
 //     const auto next = octad::run(runtime, next_job, result);  // A result is an input too.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <iterator>
@@ -87,6 +88,14 @@ class PairIterator {
     return before;
   }
   bool operator==(const PairIterator&) const = default;
+
+  /// Moves on by up to `most` pairs in constant time, but not past `last`, and returns by how many.
+  std::size_t skip(std::size_t most, const PairIterator& last) {
+    const std::size_t count = std::min(most, (page_ == last.page_ ? last.index_ : page_->count) - index_);
+    index_ += count;
+    if (count != 0 && index_ == page_->count) *this = entering(page_ + 1);
+    return count;
+  }
 
  private:
   const ResultPage* page_ = nullptr;

@@ -56,6 +56,16 @@ inline std::size_t whole_lines(std::string_view bytes) { return bytes.rfind('\n'
 struct Source {
   Reader reader;
   Splitter splitter = whole_lines;
+  /// Lets many workers call the splitter at once, and on bytes that only may start with a record. That pays for a
+  /// splitter that reads all its bytes, if most newlines end a record.
+  bool parallel_splitter = false;
+  /// The bytes that the reader holds. Sources overlap only while these add up to little of the job's memory.
+  std::size_t memory = 0;
+};
+
+struct SourceOptions {
+  /// Lets workers open, read and split several sources at once. Each source is still read and split in order.
+  bool overlap = false;
 };
 
 /// Whole records of one source.

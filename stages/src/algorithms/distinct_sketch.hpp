@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
+
+#include "support/arithmetic.hpp"
 
 namespace octad::detail {
 
@@ -20,12 +23,6 @@ class DistinctSketch {
       std::uint8_t& highest = ranks_[hash % registers];
       highest = static_cast<std::uint8_t>(std::max<unsigned>(highest, rank));  // On a copy, it takes no branch.
     }
-  }
-
-  void merge(const DistinctSketch& other) {
-    for (std::size_t i = 0; i < registers; ++i) ranks_[i] = std::max(ranks_[i], other.ranks_[i]);
-    const unsigned lowest = std::ranges::min(ranks_);
-    useless_bits_ = lowest >= rarely_passed_rank ? ((std::uint64_t{1} << lowest) - 1) * registers : 0;
   }
 
   /// A hash with one of these bits can raise no register, and need not be added.
@@ -43,12 +40,34 @@ class DistinctSketch {
   }
 
  private:
+  friend class SharedSketch;
+
   static constexpr std::size_t registers = 1024;
   // Below this rank, skipping hashes would be a mispredicted branch.
   static constexpr unsigned rarely_passed_rank = 5;
 
   std::array<std::uint8_t, registers> ranks_{};
   std::uint64_t useless_bits_ = 0;
+};
+
+/// A sketch that many threads merge theirs into. Its registers soon settle, and then are only read.
+class SharedSketch {
+ public:
+  void merge(const DistinctSketch& other) {
+    for (std::size_t i = 0; i < ranks_.size(); ++i) raise_to(ranks_[i], other.ranks_[i]);
+  }
+
+  [[nodiscard]] DistinctSketch load() const {
+    DistinctSketch copy;
+    for (std::size_t i = 0; i < ranks_.size(); ++i) copy.ranks_[i] = ranks_[i].load(std::memory_order_relaxed);
+    const unsigned lowest = std::ranges::min(copy.ranks_);
+    if (lowest >= DistinctSketch::rarely_passed_rank)
+      copy.useless_bits_ = ((std::uint64_t{1} << lowest) - 1) * DistinctSketch::registers;
+    return copy;
+  }
+
+ private:
+  std::array<std::atomic<std::uint8_t>, DistinctSketch::registers> ranks_{};
 };
 
 }  // namespace octad::detail

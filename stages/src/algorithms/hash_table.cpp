@@ -36,7 +36,8 @@ void HashTable::reserve(std::size_t keys) {
   if (keys <= table_.capacity) return;
   if (keys > max_keys) throw Error("too many keys for one hash table; use more partitions, or sort grouping");
   if (keys * record_size_ > records_.size()) {
-    records_.reserve(memory_, std::max(keys * record_size_, 2 * records_.size()), size() * record_size_);
+    records_.reserve(memory_, std::max(std::max(keys, expected_) * record_size_, 2 * records_.size()),
+                     size() * record_size_);
     table_.records = records_.data();
   }
   if (keys * tuning::slots_per_key > table_.mask + std::size_t{1}) rebuild_slots(std::max(keys, expected_));

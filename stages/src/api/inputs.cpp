@@ -40,7 +40,12 @@ detail::Input<detail::LineAccess> file_lines(std::filesystem::path path) {
 }
 
 detail::Input<detail::ChunkAccess> chunks(std::size_t sources, std::function<Source(std::size_t)> open) {
-  return {{detail::SourceSpec{sources, std::move(open)}}};
+  return chunks(sources, std::move(open), {});
+}
+
+detail::Input<detail::ChunkAccess> chunks(std::size_t sources, std::function<Source(std::size_t)> open,
+                                          const SourceOptions& options) {
+  return {{detail::SourceSpec{sources, std::move(open), options.overlap}}};
 }
 
 detail::Input<detail::ChunkAccess> chunks(Source source) {

@@ -34,7 +34,7 @@ void Exchange::accept(Chain records, const Sequence& sequence, std::size_t bytes
   {
     // In the input's order, the ranks' shares of one source follow each other in the order of the ranks.
     const auto [feed, source, position, count] = sequence;
-    UnpartitionedBlock block{std::move(records), {feed, source * ranks_ + rank_, position, count}, unit.id()};
+    UnpartitionedBlock block{std::move(records), {feed, source * ranks_ + rank_, position, count}, unit.milestone()};
     if (!has_partitioner_ && hold(block, unit)) return;
     send_block(block, unit);
   }
@@ -69,16 +69,18 @@ bool Exchange::hold(UnpartitionedBlock& block, Unit& unit) {
   return true;
 }
 
-void Exchange::close(UnitId after, Unit& unit) {
+void Exchange::close(Milestone after, Unit& unit) {
   if (!has_partitioner_) send_sample(Message::Kind::sample, unit);
   for (std::unique_ptr<RankBuffers>& buffers : rank_buffers_) {
     if (buffers) send_buffers(*std::exchange(buffers, nullptr), {}, unit);
   }
-  if (after != 0) {
-    const std::lock_guard lock(mutex_);
-    predecessors_.push_back(after);
-  }
+  note_predecessor(after);
   finish_sending(unit);
+}
+
+void Exchange::note_predecessor(Milestone earlier) {
+  const std::lock_guard lock(mutex_);
+  predecessors_.add(earlier);
 }
 
 void Exchange::send_sample(Message::Kind kind, Unit& unit) {
@@ -184,10 +186,7 @@ void Exchange::unpack(Transfers::Incoming incoming, Unit& unit) {
     accept_own(std::move(records), trailer.sequence, unit);
   }
   outbox_.release_incoming(footprint);
-  if (unit.id() != 0) {
-    const std::lock_guard lock(mutex_);
-    predecessors_.push_back(unit.id());
-  }
+  note_predecessor(unit.milestone());
   finish_receiving(unit);
 }
 
@@ -209,7 +208,7 @@ void Exchange::accept_own(Chain records, const Sequence& sequence, Unit& unit) {
 void Exchange::finish_receiving(Unit& unit) {
   if (--unreceived_ != 0) return;
   if (partial_block_.count != 0) local_.accept(std::exchange(partial_block_, {}), {}, 0, unit);
-  local_.close(job_.recorder().join(std::move(predecessors_)), unit);
+  local_.close(job_.recorder().join(predecessors_.all()), unit);
 }
 
 }  // namespace octad::detail

@@ -30,7 +30,7 @@ class Exchange final : public Stage, public BlockSink {
   void accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) override;
   void accept_batch(Records records, std::size_t bytes_to_follow, ChainWriter& block, Unit& unit) override;
   void accept_run(Chain records, Unit& unit) override { accept(std::move(records), {}, 0, unit); }
-  void close(UnitId after, Unit& unit) override;
+  void close(Milestone after, Unit& unit) override;
   [[nodiscard]] bool backed_up() const override { return local_.backed_up(); }
 
   Outbox& outbox() { return outbox_; }
@@ -40,6 +40,7 @@ class Exchange final : public Stage, public BlockSink {
 
  private:
   bool hold(UnpartitionedBlock& block, Unit& unit);
+  void note_predecessor(Milestone earlier);
   void send_sample(Message::Kind kind, Unit& unit);
   void add_sample(unsigned from, RankPartitioner::Sample sample, Unit& unit);
   void send_block(const UnpartitionedBlock& block, Unit& unit);
@@ -70,7 +71,7 @@ class Exchange final : public Stage, public BlockSink {
   std::unique_ptr<const RankPartitioner> partitioner_;
   std::atomic<bool> has_partitioner_;
   Chain partial_block_;
-  std::vector<UnitId> predecessors_;  // The units that the next stage depends on, for a trace.
+  Milestones predecessors_;  // The units that the next stage depends on.
 
   std::atomic<std::size_t> partitioned_bytes_ = 0;
   std::atomic<std::size_t> bytes_to_follow_ = 0;

@@ -53,6 +53,9 @@ void combine_stats(Communicator& communicator, ResultData& result, Duration took
     total.seconds = std::max(total.seconds, stats.seconds);
     total.workers += stats.workers;
     total.peak_bytes = std::max(total.peak_bytes, stats.peak_bytes);
+    total.work_seconds += stats.work_seconds;
+    for (const auto time : {&Stats::span_seconds, &Stats::lock_seconds})
+      total.*time = std::max(total.*time, stats.*time);
     for (const auto count : {&Stats::pairs, &Stats::groups, &Stats::spilled_bytes, &Stats::sent_bytes})
       total.*count += stats.*count;
     using Units = Stats::Units;

@@ -78,6 +78,7 @@ std::size_t ByteSource::read(std::span<char> buffer) {
   if (kind_ == Kind::file) {
     const Extent extent = claim(buffer.size());
     read_at(extent.offset, buffer.first(extent.filled.bytes));
+    if (extent.filled.ended) leave_consumed();
     return extent.filled.bytes;
   }
   if (unread_ == 0) return ended_ || buffer.empty() ? 0 : read_next(buffer);
@@ -122,9 +123,11 @@ ByteSource::Filled ByteSource::fill(std::span<char> buffer) {
 ByteSource::Extent ByteSource::claim(std::size_t bytes) {
   const std::uint64_t offset = position_;
   position_ += std::min<std::uint64_t>(bytes, size_ - position_);
-  // Whoever shares the descriptor should find it consumed.
-  if (position_ == size_) lseek(descriptor_, static_cast<off_t>(size_), SEEK_SET);
   return {offset, {position_ - offset, position_ == size_}};
+}
+
+void ByteSource::leave_consumed() const {
+  if (!by_path_) lseek(descriptor_, static_cast<off_t>(size_), SEEK_SET);
 }
 
 void ByteSource::read_at(std::uint64_t offset, std::span<char> buffer) const {

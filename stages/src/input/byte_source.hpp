@@ -57,6 +57,8 @@ class ByteSource {
   // The next bytes of a `file` are claimed by one thread at a time, and any number of threads then read their claims.
   Extent claim(std::size_t bytes);
   void read_at(std::uint64_t offset, std::span<char> buffer) const;
+  /// Moves the descriptor to the end, where whoever shares it should find it.
+  void leave_consumed() const;
   /// The fraction of a `file` that has been claimed. It is 0 for the other kinds.
   [[nodiscard]] double fraction_read() const;
 

@@ -1,7 +1,9 @@
+// The workers' side of a `SourceFeed`.
 #include "input/source_feed.hpp"
 
 #include <algorithm>
 #include <octad/detail/out_of_memory.hpp>
+#include <optional>
 #include <utility>
 
 #include "input/newlines.hpp"
@@ -13,6 +15,7 @@ namespace octad::detail {
 namespace {
 
 using Kind = ByteSource::Kind;
+using State = StagedBlock::State;
 
 // The front of each half is kept for the end of the block before.
 std::size_t headroom_of(std::size_t half_bytes) { return half_bytes / 8; }
@@ -25,21 +28,9 @@ Source open_as_user(const SourceSpec& spec, std::size_t index) {
   return source;
 }
 
-/// Drops a lock for the length of a scope.
-class Unlocked {
- public:
-  explicit Unlocked(std::unique_lock<std::mutex>& lock) : lock_(lock) { lock_.unlock(); }
-  Unlocked(const Unlocked&) = delete;
-  Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() { lock_.lock(); }
-
- private:
-  std::unique_lock<std::mutex>& lock_;
-};
-
 }  // namespace
 
-SourceFeed::Half* SourceFeed::Mapper::find(Half::State state) {
+StagedBlock* SourceFeed::Mapper::find(State state) {
   Half* earliest = nullptr;
   for (Half& half : halves) {
     if (half.state == state && (earliest == nullptr || half.turn < earliest->turn)) earliest = &half;
@@ -48,41 +39,63 @@ SourceFeed::Half* SourceFeed::Mapper::find(Half::State state) {
 }
 
 bool SourceFeed::Mapper::idle() const {
-  return std::ranges::all_of(halves, [](const Half& half) { return half.state == Half::State::empty; });
+  return std::ranges::all_of(halves, [](const Half& half) { return half.state == State::empty; });
+}
+
+std::exception_ptr SourceFeed::Turn::unlocked(FunctionRef<void()> work) {
+  end();
+  std::exception_ptr error;
+  try {
+    work();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  lock_.lock();
+  return error;
+}
+
+void SourceFeed::Turn::end() {
+  lock_.unlock();
+  finished = nullptr;
+  for (const Mapper* mapper : woken) {
+    feed_.job().push(feed_.map_, static_cast<std::uint32_t>(mapper - feed_.mappers_.data()), Level::map, mapper->pool);
+    feed_.job().announce();
+  }
+  woken.clear();
+  if (std::exchange(starts_pump, false)) feed_.start_pump();
 }
 
 SourceFeed::SourceFeed(SourceSpec spec, Stage& map, std::shared_ptr<ControlThread> control, const FeedPlace& place)
-    : Feed(place), spec_(std::move(spec)), map_(map), control_(std::move(control)), mappers_(place.mappers) {}
-
-// The workers' side.
+    : Feed(place),
+      spec_(std::move(spec)),
+      map_(map),
+      control_(std::move(control)),
+      common_queue_(spec_.overlap ? nullptr : std::make_shared<StitchQueue>()),
+      mappers_(place.mappers),
+      sources_(spec_, place.config) {}
 
 Feed::Step SourceFeed::map_next(std::uint32_t mapper_index, MapSink& sink, Unit& unit) {
   Mapper& mapper = mappers_[mapper_index];
-  Lock lock(mutex_);
   if (mapper.staging_area.size() == 0) prepare(mapper_index, unit);
-  while (!job().stopped()) {
-    stitch_in_order(unit);
-    Half* const empty = mapper.find(Half::State::empty);
-    if (Half* const half = mapper.find(Half::State::stitched)) {
-      map_half(mapper, *half, sink, unit, lock);
-      return Step::mapped;
-    }
-    if (!source_ && !opening_ && next_source_ < spec_.sources) {
-      open_next(lock);
-    } else if (!source_ && !opening_ && mapper.idle()) {
-      wake_all();
-      return Step::exhausted;
-    } else if (empty != nullptr && readable() && bytes_of_source().kind() != Kind::polled) {
-      const Unit::Transfer timed(unit);
-      read(*empty, unit.worker().id, lock);
-      if (readable() || !source_) wake_one();
-    } else {
-      break;
-    }
+  Turn turn(*this);
+  if (Half* const mapped = mapper.find(State::mapping)) mapped->state = State::empty;
+  while (!job().stopped() && take_step(mapper, unit, turn)) {
   }
-  ask_control_thread(mapper);
-  mapper.parked = true;
-  return Step::parked;
+  Half* const half = job().stopped() ? nullptr : mapper.find(State::stitched);
+  const bool exhausted = sources_.all_ended() && mapper.idle();
+  if (exhausted && unstitched_ == 0 && sources_.error()) std::rethrow_exception(sources_.error());
+  exhausted ? wake_hungry(tuning::mappers_woken_together, turn) : offer_input(turn);
+  if (half != nullptr) {
+    half->state = State::mapping;
+  } else if (!exhausted) {
+    park(mapper);
+  }
+  ask_control_thread(mapper, turn);
+  turn.end();
+  if (exhausted) mapper.staging_area = {};
+  if (half == nullptr) return exhausted ? Step::exhausted : Step::parked;
+  map_half(mapper, *half, sink, unit);
+  return Step::mapped;
 }
 
 void SourceFeed::prepare(std::uint32_t mapper_index, const Unit& unit) {
@@ -97,177 +110,192 @@ void SourceFeed::prepare(std::uint32_t mapper_index, const Unit& unit) {
   mapper.pool = unit.worker().pool;
 }
 
-void SourceFeed::stitch_in_order(const Unit& unit) {
-  for (; !unstitched_.empty() && unstitched_.front()->state == Half::State::read; unstitched_.pop_front()) {
-    Half& half = *unstitched_.front();
-    half.state = Half::State::reading;  // If this throws, no other worker tries again.
-    half.stitched = std::exchange(half.source, nullptr)->stitcher.stitch(half.block, unit.memory());
-    half.state = Half::State::stitched;
-    // Each worker may copy a long record, though it emits nothing that long.
-    if (const std::size_t bytes = half.stitched.chunk.bytes.size(); bytes > 2 * config().tuning.read_bytes)
-      job().narrow(config().options.memory / tuning::long_record_copies / bytes);
-    wake(mappers_[half.id.area]);
+// Brings the mapper nearer to having a block to map. Returns false if it has one, or can do nothing.
+bool SourceFeed::take_step(Mapper& mapper, Unit& unit, Turn& turn) {
+  if (stitch_for(mapper, unit, turn)) return true;
+  Half* const empty = mapper.find(State::empty);
+  if (empty == nullptr || mapper.find(State::stitched) != nullptr) return false;
+  if (overtake(mapper, unit, turn)) return true;
+  if (sources_.can_open()) {
+    open_next(turn);
+    return true;
   }
+  const std::shared_ptr<OpenSource>& source = sources_.next();
+  if (!source || source->bytes().kind() == Kind::polled) return false;
+  claim(*empty, source);
+  offer_input(turn);
+  read(*empty, &unit, turn);
+  return true;
 }
 
-void SourceFeed::map_half(Mapper& mapper, Half& half, MapSink& sink, Unit& unit, Lock& lock) {
-  half.state = Half::State::mapping;
-  ask_control_thread(mapper);
-  const Chunk chunk = half.stitched.chunk;
+// Whoever finds that the first block of its queue has been read stitches it, and all that are ready behind it.
+bool SourceFeed::stitch_for(Mapper& mapper, const Unit& unit, Turn& turn) {
+  for (const Half& own : mapper.halves) {
+    if (own.state != State::read) continue;
+    const std::shared_ptr<StitchQueue> queue = own.source->unstitched;
+    const auto is_ready = [&] { return !queue->blocks.empty() && queue->blocks.front()->state == State::read; };
+    if (queue->is_taken || !is_ready()) continue;
+    for (queue->is_taken = true; is_ready() && !job().stopped(); queue->blocks.pop_front())
+      stitch(*queue->blocks.front(), unit, turn);
+    queue->is_taken = false;
+    return true;
+  }
+  return false;
+}
+
+void SourceFeed::stitch(Half& half, const Unit& unit, Turn& turn) {
+  OpenSource& source = *half.source;
+  const auto work = [&] { half.stitched = source.stitcher.stitch(half.block, unit.memory()); };
+  if (!sources_.is_given_up(source)) {
+    if (const std::exception_ptr error = turn.unlocked(work)) fail(source, error);
+  }
+  sources_.count_carry(source, source.stitcher.carried());
+  // Each worker may copy a long record, though it emits nothing that long.
+  if (const std::size_t bytes = half.stitched.chunk.bytes.size(); bytes > 2 * config().tuning.read_bytes)
+    job().narrow(config().options.memory / tuning::long_record_copies / bytes);
+  turn.finished = std::exchange(half.source, nullptr);
+  half.state = State::stitched;
+  --unstitched_;
+  wake(mappers_[half.id.area], turn);
+}
+
+// A read is taken to be held up once another, which began well after it, has ended.
+bool SourceFeed::overtake(Mapper& mapper, Unit& unit, Turn& turn) {
+  const Half* const own = mapper.find(State::read);
+  if (own == nullptr) return false;
+  Half*& first = own->source->unstitched->blocks.front();
+  if (first->state != State::reading || first->source->bytes().kind() != Kind::file ||
+      own->read_from < first->read_from + tuning::overdue_read_time)
+    return false;
+  Half& half = *mapper.find(State::empty);
+  half.turn = first->turn;
+  half.extent = first->extent;
+  half.source = first->source;
+  std::exchange(first, &half)->state = State::overtaken;
+  read(half, &unit, turn);
+  return true;
+}
+
+void SourceFeed::map_half(Mapper& mapper, Half& half, MapSink& sink, Unit& unit) {
+  const Stitcher::Stitched stitched = std::exchange(half.stitched, {});
+  const Chunk& chunk = stitched.chunk;
   Duration took = tuning::source_unit_time / 2;  // In the middle of a record, the next read is twice as long.
   unit.set_half(half.id);
   unit.moves(chunk.bytes.size());
   if (chunk.bytes.empty()) {
     unit.discard();
   } else {
-    const Unlocked unlocked(lock);
     const auto* const bytes = reinterpret_cast<const std::byte*>(chunk.bytes.data());
     const Instant start = Clock::now();
     sink.map(index(), half.turn, {bytes, chunk.bytes.size(), chunk.offset, 1, chunk.source, chunk.line}, unit);
     took = Clock::now() - start;
   }
   mapper.grain.observe(std::max(chunk.bytes.size(), half.block.bytes.size()), took, tuning::source_unit_time);
-  half.stitched = {};
-  half.state = Half::State::empty;
+  mapper.read_bytes.store(mapper.grain.items(), std::memory_order_relaxed);
 }
 
-void SourceFeed::open_next(Lock& lock) {
-  const std::size_t source_index = next_source_++;
-  opening_ = true;
+void SourceFeed::open_next(Turn& turn) {
+  const std::size_t source_index = sources_.begin_to_open();
+  offer_input(turn);
   std::shared_ptr<OpenSource> opened;
-  {
-    const Unlocked unlocked(lock);
+  const std::exception_ptr error = turn.unlocked([&] {
     Source source = open_as_user(spec_, source_index);
-    Stitcher stitcher(source_of(source.reader), source_index, std::move(source.splitter), config());
-    opened = std::make_shared<OpenSource>(OpenSource{std::move(source.reader), std::move(stitcher), source_index});
-  }
-  source_ = std::move(opened);
-  opening_ = false;
-  wake_all();
+    Stitcher stitcher(source, source_index, config());
+    opened = std::make_shared<OpenSource>(OpenSource{std::move(source.reader), std::move(stitcher), source_index,
+                                                     source.memory,
+                                                     common_queue_ ? common_queue_ : std::make_shared<StitchQueue>()});
+  });
+  error ? sources_.fail(source_index, nullptr, error) : sources_.add(std::move(opened));
 }
 
-// Both workers and the control thread read. A block takes its turn when its read begins, so that no block waits for a
-// read that has not begun.
-void SourceFeed::read(Half& half, unsigned thread, Lock& lock) {
-  const std::shared_ptr<OpenSource> source = source_;
-  ByteSource& bytes = bytes_of_source();
-  const std::size_t headroom = headroom_of(half.space.size());
-  const std::span<char> space = half.space.subspan(headroom, mappers_[half.id.area].grain.items());
-  unstitched_.push_back(&half);
-  half.state = Half::State::reading;
+// A block takes its turn when its read begins, so that no block waits for a read that has not begun.
+void SourceFeed::claim(Half& half, std::shared_ptr<OpenSource> from) {
+  const std::size_t bytes = mappers_[half.id.area].read_bytes.load(std::memory_order_relaxed);
+  OpenSource& source = *from;
+  source.unstitched->blocks.push_back(&half);
+  ++unstitched_;
   half.turn = next_turn_++;
-  half.source = source;
+  half.source = std::move(from);
+  if (source.bytes().kind() == Kind::file) {
+    half.extent = source.bytes().claim(bytes);
+    if (half.extent.filled.ended) sources_.end(source);
+  } else {
+    half.extent = {0, {bytes}};
+    sources_.take_out(source);
+  }
+}
 
-  const bool in_order = bytes.kind() != Kind::file;
-  ByteSource::Extent extent = in_order ? ByteSource::Extent{} : bytes.claim(space.size());
-  source->being_read = in_order;
-  if (extent.filled.ended) source_ = nullptr;
-  report((static_cast<double>(source->index) + bytes.fraction_read()) / static_cast<double>(spec_.sources));
-  Duration took{};
-  {
-    const Unlocked unlocked(lock);
-    const Instant start = Clock::now();
+// `unit` is null on the control thread.
+void SourceFeed::read(Half& half, Unit* unit, Turn& turn) {
+  OpenSource& source = *half.source;
+  const bool in_order = source.bytes().kind() != Kind::file;
+  const std::size_t headroom = headroom_of(half.space.size());
+  const std::span<char> space = half.space.subspan(headroom, half.extent.filled.bytes);
+  ByteSource::Filled filled = half.extent.filled;
+  const double fraction = sources_.fraction_read(source);
+  Instant end = half.read_from = Clock::now();
+  half.state = State::reading;
+  const std::exception_ptr error = turn.unlocked([&] {
+    report(fraction);
+    std::optional<Unit::Transfer> timed;
+    if (unit != nullptr) timed.emplace(*unit);
     if (in_order) {
-      extent.filled = bytes.fill(space);
+      if (unit != nullptr) unit->goes_on_from(source.last_read);
+      filled = source.bytes().fill(space);
+      if (unit != nullptr) source.last_read = unit->milestone();
     } else {
-      bytes.read_at(extent.offset, space.first(extent.filled.bytes));
+      source.bytes().read_at(half.extent.offset, space);
+      if (filled.ended) source.bytes().leave_consumed();
     }
-    const std::span<char> filled = space.first(extent.filled.bytes);
-    half.block = {filled, headroom, count_newlines({filled.data(), filled.size()}), extent.filled.ended};
-    took = Clock::now() - start;
-    job().recorder().keep({thread, start, start + took, half.id, filled.size()});
+    end = Clock::now();
+    const std::span<char> bytes = space.first(filled.bytes);
+    half.block = {bytes, headroom, count_newlines({bytes.data(), bytes.size()}), filled.ended};
+    source.stitcher.guess_ends(half.block);
+  });
+  if (half.state == State::overtaken) {
+    half.state = State::empty;
+    turn.finished = std::exchange(half.source, nullptr);
+    return;
   }
-  reads_wait_ = took > tuning::cached_byte_time * extent.filled.bytes;
-  source->being_read = false;
-  if (in_order && extent.filled.ended) source_ = nullptr;
-  half.state = Half::State::read;
+  half.state = State::read;
+  if (error) return fail(source, error);
+  const unsigned thread = unit != nullptr ? unit->worker().id : job().scheduler().workers();
+  job().recorder().keep({thread, half.read_from, end, half.id, filled.bytes});
+  reads_wait_ = end - half.read_from > tuning::cached_byte_time * filled.bytes;
+  if (in_order) filled.ended ? sources_.end(source) : sources_.put_back(half.source);
 }
 
-bool SourceFeed::wake(Mapper& mapper) {
-  if (!std::exchange(mapper.parked, false)) return false;
-  job().push(map_, static_cast<std::uint32_t>(&mapper - mappers_.data()), Level::map, mapper.pool);
-  job().announce();
+void SourceFeed::fail(OpenSource& source, std::exception_ptr error) {
+  sources_.fail(source.index, &source, std::move(error));
+}
+
+void SourceFeed::park(Mapper& mapper) {
+  if (mapper.find(State::empty) != nullptr && !std::exchange(mapper.is_listed, true)) hungry_.push_back(&mapper);
+  mapper.parked = true;
+}
+
+bool SourceFeed::wake(Mapper& mapper, Turn& turn) {
+  if (!mapper.parked) return false;
+  turn.woken.push_back(&mapper);
+  mapper.parked = false;
   return true;
 }
 
-void SourceFeed::wake_one() {
-  for (Mapper& mapper : mappers_) {
-    if (wake(mapper)) return;
+void SourceFeed::offer_input(Turn& turn) {
+  if (hungry_.empty()) return;
+  const std::shared_ptr<OpenSource>& source = sources_.next();
+  const Kind kind = source ? source->bytes().kind() : Kind::polled;
+  if (kind == Kind::polled && !sources_.can_open()) return;
+  const bool is_ample = source ? kind == Kind::file : spec_.overlap;
+  wake_hungry(is_ample ? tuning::mappers_woken_together : 1, turn);
+}
+
+// Each mapper that is woken wakes more in turn, so many wake in logarithmic time.
+void SourceFeed::wake_hungry(std::size_t wanted, Turn& turn) {
+  for (; wanted != 0 && !hungry_.empty(); hungry_.pop_back()) {
+    if (wake(*hungry_.back(), turn)) --wanted;
+    hungry_.back()->is_listed = false;
   }
-}
-
-void SourceFeed::wake_all() {
-  for (Mapper& mapper : mappers_) wake(mapper);
-}
-
-// The control thread's side.
-
-// A read from the file cache is only a copy. If the workers have every CPU, the control thread would interrupt one of
-// them to make it, and into the wrong cache.
-bool SourceFeed::for_control_thread() const {
-  if (!source_) return false;
-  const bool gains = reads_wait_ || config().width < config().tuning.cpus || config().strict();
-  return bytes_of_source().kind() == Kind::polled || (bytes_of_source().kind() == Kind::file && gains);
-}
-
-void SourceFeed::ask_control_thread(Mapper& mapper) {
-  if (!for_control_thread()) return;
-  if (!mapper.wants_read && mapper.find(Half::State::empty) != nullptr) {
-    wanting_read_.push_back(&mapper);
-    mapper.wants_read = true;
-  }
-  if (!pumping_ && !wanting_read_.empty()) start_pump();
-}
-
-void SourceFeed::start_pump() {
-  control_->post([this] { pump(); });
-  Scheduler::hold(job());  // This is early enough, since the pump starts by taking the mutex.
-  pumping_ = true;
-}
-
-// The pump makes one read at a time, to be fair to the control thread's other handlers.
-void SourceFeed::pump() {
-  try {
-    Lock lock(mutex_);
-    if (!job().stopped() && pump_once(lock)) return;
-    pumping_ = false;
-  } catch (...) {
-    job().scheduler().stop(job(), std::current_exception());
-  }
-  job().scheduler().release(job());
-}
-
-// Returns whether it has arranged to be called again.
-bool SourceFeed::pump_once(Lock& lock) {
-  if (wanting_read_.empty() || !for_control_thread()) return false;
-  if (bytes_of_source().would_wait()) {
-    watch()->when_readable(bytes_of_source().descriptor(), [this] { pump(); });
-    return true;
-  }
-  Mapper& mapper = *wanting_read_.front();
-  wanting_read_.pop_front();
-  mapper.wants_read = false;
-  if (Half* const half = mapper.find(Half::State::empty)) {
-    read(*half, job().scheduler().workers(), lock);
-    // Any worker can stitch, and later blocks may be waiting for this one.
-    if (!wake(mapper) && (unstitched_.size() > 1 || !source_)) wake_one();
-  }
-  if (wanting_read_.empty()) return false;
-  control_->post([this] { pump(); });
-  return true;
-}
-
-std::shared_ptr<ControlThread::Watch> SourceFeed::watch() {
-  const std::lock_guard lock(watch_mutex_);
-  if (!watch_) watch_ = control_->make_watch();
-  if (interrupted_) watch_->abandon();
-  return watch_;
-}
-
-void SourceFeed::interrupt() {
-  const std::lock_guard lock(watch_mutex_);
-  interrupted_ = true;
-  if (watch_) watch_->abandon();
 }
 
 }  // namespace octad::detail

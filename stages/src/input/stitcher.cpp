@@ -9,18 +9,31 @@
 
 namespace octad::detail {
 
-Stitcher::Stitcher(const ByteSource& bytes, std::size_t source, Splitter splitter, const JobConfig& config)
-    : name_(bytes.name()),
-      source_(source),
-      splitter_(std::move(splitter)),
+Stitcher::Stitcher(Source& source, std::size_t index, const JobConfig& config)
+    : name_(source.reader.name()),
+      source_(index),
+      splitter_(std::move(source.splitter)),
+      guesses_(source.parallel_splitter),
       strict_(config.strict()),
       limit_(strict_ ? std::min(config.tuning.read_bytes, max_record) : longest_record(config.options.memory)),
-      offset_(bytes.origin().offset),
-      line_(bytes.origin().line),
+      offset_(source_of(source.reader).origin().offset),
+      line_(source_of(source.reader).origin().line),
       newlines_(line_ - 1) {}
 
 std::size_t Stitcher::longest_record(std::size_t memory) {
   return std::clamp(memory / 8 / MiB * MiB, tuning::min_record_limit, max_record);
+}
+
+void Stitcher::guess_ends(Block& block) const {
+  if (!guesses_ || block.last) return;
+  const std::string_view bytes(block.bytes.data(), block.bytes.size());
+  const std::size_t start = bytes.find('\n') + 1;
+  try {
+    block.guessed_end = start != 0 ? start + split(bytes.substr(start)) : 0;
+    block.guessed_start = start;
+  } catch (...) {  // The guess may be to blame. If not, `stitch` will meet the error again.
+    block.guessed_start = 0;
+  }
 }
 
 Stitcher::Stitched Stitcher::stitch(const Block& block, Memory memory) {
@@ -38,7 +51,7 @@ Stitcher::Stitched Stitcher::stitch(const Block& block, Memory memory) {
     bytes = carry();
   }
 
-  const std::size_t whole = whole_records(bytes, block.last);
+  const std::size_t whole = whole_records(bytes, block);
   const std::string_view rest = bytes.substr(whole);
   searched_ = rest.size();
   if (whole == 0 && !in_place) return {};
@@ -58,14 +71,19 @@ void Stitcher::append_to_carry(std::string_view bytes, Memory memory) {
   carried_ = needed;
 }
 
-std::size_t Stitcher::whole_records(std::string_view bytes, bool last) const {
+std::size_t Stitcher::whole_records(std::string_view bytes, const Block& block) const {
+  if (block.guessed_start != 0 && bytes.size() <= limit_) {
+    const std::size_t carried = bytes.size() - block.bytes.size();
+    const std::string_view head = bytes.substr(0, carried + block.guessed_start);
+    if (split(head) == head.size()) return carried + block.guessed_end;
+  }
   std::size_t whole = 0;
   while (bytes.size() - whole > limit_) {
     const std::size_t more = split(bytes.substr(whole, limit_ + 1));  // One more byte is for the record's terminator.
     if (more == 0) refuse(bytes.substr(0, whole));
     whole += more;
   }
-  return last ? bytes.size() : whole + split(bytes.substr(whole));
+  return block.last ? bytes.size() : whole + split(bytes.substr(whole));
 }
 
 std::size_t Stitcher::split(std::string_view bytes) const {

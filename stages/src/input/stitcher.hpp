@@ -25,6 +25,8 @@ class Stitcher {
     std::size_t headroom = 0;  ///< The free bytes just before `bytes`.
     std::size_t newlines = 0;
     bool last = false;
+    std::size_t guessed_start = 0;  ///< If a record starts here, whole ones go on to `guessed_end`. 0 is no guess.
+    std::size_t guessed_end = 0;
   };
 
   struct Stitched {
@@ -32,16 +34,21 @@ class Stitcher {
     Buffer overflow;  ///< Holds the chunk if it did not fit the block's headroom.
   };
 
-  Stitcher(const ByteSource& bytes, std::size_t source, Splitter splitter, const JobConfig& config);
+  /// It takes the source's splitter.
+  Stitcher(Source& source, std::size_t index, const JobConfig& config);
 
   /// The longest input record that a job with this memory bound accepts.
   static std::size_t longest_record(std::size_t memory);
 
+  /// If the source has a parallel splitter, this splits a block from its first newline on, so that `stitch` has only
+  /// to check that a record ends there. Any thread may call it at any time.
+  void guess_ends(Block& block) const;
   /// The chunk is empty while a record goes on.
   Stitched stitch(const Block& block, Memory memory);
+  [[nodiscard]] std::size_t carried() const { return carried_; }
 
  private:
-  [[nodiscard]] std::size_t whole_records(std::string_view bytes, bool last) const;
+  [[nodiscard]] std::size_t whole_records(std::string_view bytes, const Block& block) const;
   [[nodiscard]] std::size_t split(std::string_view bytes) const;
   [[noreturn]] void refuse(std::string_view before) const;
   [[nodiscard]] std::string_view carry() const { return {carry_.as<char>(), carried_}; }
@@ -50,6 +57,7 @@ class Stitcher {
   std::string name_;
   std::size_t source_;
   Splitter splitter_;
+  bool guesses_;
   bool strict_;
   std::size_t limit_;
   Buffer carry_;

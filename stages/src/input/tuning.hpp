@@ -16,6 +16,14 @@ using namespace std::chrono_literals;
 inline constexpr Duration source_unit_time = 2ms;
 /// A read that takes longer than this for each byte has waited for a disk or a network.
 inline constexpr Duration cached_byte_time = 1ns;
+/// A read of a file is made again by a worker whose own read began this much later, and has ended.
+inline constexpr Duration overdue_read_time = 200us;
+/// A mapper that finds input to spare wakes this many others.
+inline constexpr std::size_t mappers_woken_together = 8;
+/// Sources that overlap take at most one in this many of the descriptors that the process may have.
+inline constexpr std::size_t descriptors_per_open_source = 16;
+/// Only the first of them is read while they hold more than one part in this many of the job's memory bound.
+inline constexpr std::size_t overlap_memory_fraction = 8;
 /// A map unit takes at most this much of a text in memory.
 inline constexpr std::size_t max_unit_text = 256 * KiB;
 /// The first read of a source is this short, so that a few slow lines still reach every worker.

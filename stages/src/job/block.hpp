@@ -15,7 +15,7 @@ namespace octad::detail {
 struct UnpartitionedBlock {
   Chain records;
   Sequence sequence{};
-  UnitId producer = 0;
+  Milestone producer{};
 };
 
 /// The records of a run that belong to one bucket, where map left them.
@@ -24,7 +24,7 @@ struct RunSlice {
   Records records;
   std::size_t bytes = 0;  ///< An estimate, with their strings.
   std::shared_ptr<const Page> page;
-  UnitId producer = 0;
+  Milestone producer{};
 };
 
 /// Partitioned map output: one page that holds each bucket's records in turn, each followed by their strings. A bucket
@@ -46,7 +46,7 @@ struct Block {
   Buffer starts;        ///< A `Start` for each bucket, and one past the last.
   bool narrow = false;  ///< Whether the records are in the job's narrow form.
   Sequence sequence{};
-  UnitId producer = 0;
+  Milestone producer{};
 };
 
 }  // namespace octad::detail

@@ -21,8 +21,8 @@ class BlockSink {
   /// Takes records that a device has sorted. It is only for a job with one partition and no other records, which then
   /// just merges them.
   virtual void accept_run(Chain records, Unit& unit) = 0;
-  /// Says that map has ended. In a trace, `after` stands for its units.
-  virtual void close(UnitId after, Unit& unit) = 0;
+  /// Says that map has ended. `after` stands for its units.
+  virtual void close(Milestone after, Unit& unit) = 0;
 
   /// Whether map should stop emitting, and run the later stages' units instead.
   [[nodiscard]] virtual bool backed_up() const = 0;

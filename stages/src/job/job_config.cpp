@@ -19,14 +19,21 @@ std::uint64_t fresh_seed(const void* job) {
 
 Tuning within(const Tuning& machine, std::size_t memory, unsigned workers) {
   Tuning sizes = machine;
-  sizes.fold_bytes = std::max(machine.fold_bytes, machine.block_bytes * workers * tuning::backlog_per_worker);
+  // Many workers share what a few would have, down to a size below which the buffer would not pay.
+  const auto shared = [&](std::size_t bytes, std::size_t least) {
+    return std::min(bytes, std::max(std::bit_floor(bytes * tuning::workers_with_whole_buffers / workers), least));
+  };
+  const std::size_t block_bytes = shared(machine.block_bytes, tuning::min_shared_block_bytes);
+  sizes.fold_bytes = std::max(machine.fold_bytes, block_bytes * workers * tuning::backlog_per_worker);
   sizes.fold_bytes = std::min(sizes.fold_bytes, memory / 8);
   const auto share = [&](std::size_t parts) { return std::bit_floor(std::max(memory / workers / parts, 8 * KiB)); };
-  sizes.table_bytes = std::min(machine.table_bytes, share(8));
-  sizes.block_bytes = std::min(machine.block_bytes, share(16));
+  sizes.table_bytes = std::min(shared(machine.table_bytes, tuning::min_shared_table_bytes), share(8));
+  sizes.skewed_table_bytes = shared(machine.skewed_table_bytes, tuning::min_shared_skewed_bytes);
+  sizes.block_bytes = std::min(block_bytes, share(16));
   sizes.run_bytes = std::min(machine.run_bytes, share(16));
   sizes.bucket_bytes = std::min(machine.bucket_bytes, share(32));
-  if (machine.local_store == 0) sizes.read_bytes = std::min(machine.read_bytes, share(32));
+  if (machine.local_store == 0)
+    sizes.read_bytes = std::min(shared(machine.read_bytes, tuning::min_shared_read_bytes), share(32));
   // Each worker has two copies of a spilled block, and reading a hot key back takes three.
   sizes.spill_block_bytes = std::min(tuning::max_spill_block_bytes, share(workers == 1 ? 6 : 4));
   sizes.overflow_bytes = memory / 2;

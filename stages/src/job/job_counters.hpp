@@ -10,14 +10,6 @@
 
 namespace octad::detail {
 
-/// Raises `value` to `least` unless it is there already. Many threads may do so at once.
-template <class T>
-void raise_to(std::atomic<T>& value, T least) {
-  T seen = value.load(std::memory_order_relaxed);
-  while (seen < least && !value.compare_exchange_weak(seen, least, std::memory_order_relaxed)) {
-  }
-}
-
 struct PairCounts {
   std::uint64_t all = 0;
   std::uint64_t hashed = 0;  ///< Those that were not combined with a neighbour, or kept in a run.
@@ -50,6 +42,7 @@ struct JobCounters {
   }
 
   Progress progress;
+  std::atomic<std::uint64_t> pairs = 0;          ///< Those of each worker's map units before its latest.
   std::atomic<std::size_t> longest_record = 0;   ///< 0 while every record has fitted an ordinary batch.
   std::atomic<std::uint64_t> spilled_bytes = 0;  ///< All that has been written to temporary files.
   std::atomic<std::uint64_t> owned_records = 0;  ///< On a cluster, the records that belong to this rank.

@@ -17,6 +17,13 @@ inline constexpr std::size_t backlog_per_worker = 2;
 inline constexpr std::size_t min_reduction = 2;
 /// A worker holds up to about this many copies of a record, so a job of long records takes fewer workers.
 inline constexpr std::size_t long_record_copies = 12;
+/// Up to this many workers each have buffers of the full size. More get smaller ones, down to these sizes for a block,
+/// an early table, an early table of skewed keys, and a half that a file is read into.
+inline constexpr std::size_t workers_with_whole_buffers = 8;
+inline constexpr std::size_t min_shared_block_bytes = 512 * KiB;
+inline constexpr std::size_t min_shared_table_bytes = 4 * MiB;
+inline constexpr std::size_t min_shared_skewed_bytes = 512 * KiB;
+inline constexpr std::size_t min_shared_read_bytes = 256 * KiB;
 /// Spilled blocks are at most this large, since larger ones would make long units.
 inline constexpr std::size_t max_spill_block_bytes = 16 * MiB;
 

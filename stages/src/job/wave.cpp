@@ -1,6 +1,8 @@
 #include "job/wave.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <mutex>
 #include <utility>
 
 #include "job/tuning.hpp"
@@ -13,19 +15,23 @@ void Wave::add(Block block) {
   for (std::size_t i = 0; i < starts_.size(); ++i) starts_[i] += starts[i];
 }
 
-void Wave::seal(bool last, Recorder& recorder, std::array<UnitId, 2> after) {
+void Wave::add(Wave&& other) {
+  std::ranges::move(other.blocks_, std::back_inserter(blocks_));
+  for (std::size_t i = 0; i < starts_.size(); ++i) starts_[i] += other.starts_[i];
+  for (std::size_t i = 0; i < run_slices_.size(); ++i)
+    std::ranges::move(other.run_slices_[i], std::back_inserter(run_slices_[i]));
+}
+
+void Wave::seal(bool last, Recorder& recorder, std::array<Milestone, 2> after) {
   last_ = last;
   std::ranges::stable_sort(blocks_, {}, &Block::sequence);
-  if (!recorder.tracing()) return;
-  std::vector<UnitId> producers(after.begin(), after.end());
-  std::erase(producers, 0);
-  for (const Block& block : blocks_) producers.push_back(block.producer);
+  Milestones producers;
+  for (const Milestone& earlier : after) producers.add(earlier);
+  for (const Block& block : blocks_) producers.add(block.producer);
   for (const std::vector<RunSlice>& slices : run_slices_) {
-    for (const RunSlice& slice : slices) producers.push_back(slice.producer);
+    for (const RunSlice& slice : slices) producers.add(slice.producer);
   }
-  std::ranges::sort(producers);
-  producers.erase(std::ranges::unique(producers).begin(), producers.end());
-  producers_ = recorder.join(std::move(producers));
+  producers_ = recorder.join(producers.all());
 }
 
 void Wave::add_slices_to(BucketSlices& found, std::size_t bucket, std::size_t first, std::size_t count) const {
@@ -46,14 +52,20 @@ void Wave::add_slices_to(BucketSlices& found, std::size_t bucket, std::size_t fi
 }
 
 void Wave::finish(std::size_t bucket, std::size_t records) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(lock_);
   finished_records_[bucket] += records;
   while (first_unfinished_ != buckets() && finished_records_[first_unfinished_] == count(first_unfinished_))
     ++first_unfinished_;
-  if (first_unfinished_ - first_unreleased_ < divide_up(buckets(), tuning::wave_release_steps)) return;
-  first_unreleased_ = first_unfinished_;
-  for (Block& block : blocks_)
-    block.page.release_before(block.data + block.starts.as<const Block::Start>()[first_unreleased_].bytes);
+  const std::size_t step = divide_up(buckets(), tuning::wave_release_steps);
+  while (!releasing_ && first_unfinished_ - first_unreleased_ >= step) {
+    const std::size_t first_kept = first_unreleased_ = first_unfinished_;
+    releasing_ = true;
+    lock.unlock();
+    for (Block& block : blocks_)
+      block.page.release_before(block.data + block.starts.as<const Block::Start>()[first_kept].bytes);
+    lock.lock();
+    releasing_ = false;
+  }
 }
 
 }  // namespace octad::detail

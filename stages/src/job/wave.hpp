@@ -4,13 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <octad/detail/kernels.hpp>
 #include <vector>
 
 #include "job/block.hpp"
 #include "job/bucket_layout.hpp"
 #include "records/chain.hpp"
+#include "support/metered_lock.hpp"
 #include "trace/recorder.hpp"
 
 namespace octad::detail {
@@ -32,17 +32,19 @@ class Wave {
         finished_records_(layout.buckets()) {}
 
   void add(Block block);
+  /// Takes all that another wave of the same layout has gathered.
+  void add(Wave&& other);
   /// The slices of runs are kept apart from the blocks, and count in none of the sizes below.
   void add(RunSlice slice) { run_slices_[slice.bucket].push_back(std::move(slice)); }
   [[nodiscard]] bool has_runs(std::size_t bucket) const { return layout_.of_runs && !run_slices_[bucket].empty(); }
   std::vector<RunSlice> take_runs(std::size_t bucket) { return std::move(run_slices_[bucket]); }
-  /// Says that no more blocks will come, and puts them in input order. In a trace, the wave's units follow the blocks'
-  /// producers and those of `after` that are not 0.
-  void seal(bool last, Recorder& recorder, std::array<UnitId, 2> after);
+  /// Says that no more blocks will come, and puts them in input order. The wave's units follow the blocks'
+  /// producers, and `after`.
+  void seal(bool last, Recorder& recorder, std::array<Milestone, 2> after);
 
   /// Whether no wave will follow.
   [[nodiscard]] bool last() const { return last_; }
-  [[nodiscard]] UnitId producers() const { return producers_; }
+  [[nodiscard]] Milestone producers() const { return producers_; }
   [[nodiscard]] const BucketLayout& layout() const { return layout_; }
   [[nodiscard]] const std::vector<Block::Start>& starts() const { return starts_; }
   [[nodiscard]] std::size_t buckets() const { return starts_.size() - 1; }
@@ -68,12 +70,13 @@ class Wave {
   std::vector<std::vector<RunSlice>> run_slices_;  // By bucket.
   const JobShape& shape_;
   bool last_ = false;
-  UnitId producers_ = 0;
+  Milestone producers_{};
 
-  std::mutex mutex_;
+  MeteredLock lock_{SharedLock::wave};
   std::vector<std::size_t> finished_records_;  // By bucket.
   std::size_t first_unfinished_ = 0;
   std::size_t first_unreleased_ = 0;
+  bool releasing_ = false;
 };
 
 /// One of the equal `parts` of a bucket in a wave: the work of one unit.

@@ -32,11 +32,19 @@ MapOutput::MapOutput(Job& job, const JobConfig& config, JobCounters& counters, B
 void MapOutput::map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) {
   blocks_.set_unit(unit);
   blocks_.sequence = {feed, range.source, position, 0};
-  if (const double mapped = counters_.progress.mapped(); mapped > 0)
-    expected_pairs_ = static_cast<std::size_t>(std::min(static_cast<double>(pairs()) / mapped, 1e18));
+  estimate_pairs();
   array_.expect(std::max<std::size_t>(expected_pairs_, pairs()));
   as_user([&] { config_.kernels.map(feed, range, *this); });
   if (config_.options.stable) drain();
+}
+
+// A worker that has started late has had less than its share so far, but will have its share of the rest.
+void MapOutput::estimate_pairs() {
+  const std::uint64_t all = counters_.pairs += pairs() - std::exchange(counted_pairs_, pairs());
+  const double mapped = counters_.progress.mapped();
+  if (mapped == 0) return;
+  const double at_pace = static_cast<double>(std::max(pairs(), all / config_.width)) * (1 - mapped) / mapped;
+  expected_pairs_ = pairs() + static_cast<std::size_t>(std::min(at_pace, 1e18));
 }
 
 void MapOutput::adopt(Records records, Sequence& sequence, Unit& unit) {

@@ -56,6 +56,7 @@ class MapOutput final : public MapOutlet, public MapSink {
   bool guarded(FunctionRef<void()> action) noexcept;
 
   Room open_batch(Buffer& buffer, std::size_t record_size, std::size_t bytes);
+  void estimate_pairs();
   void flush_batch();
   void drain();
 
@@ -72,7 +73,8 @@ class MapOutput final : public MapOutlet, public MapSink {
   std::uint64_t batched_pairs_ = 0;
   std::uint64_t pairs_in_order_ = 0;
   std::uint64_t pairs_at_flush_ = 0;
-  std::size_t expected_pairs_ = 0;  // How many this worker will have emitted in the end, or 0 if that is not known.
+  std::uint64_t counted_pairs_ = 0;  // Those that the job's counters have.
+  std::size_t expected_pairs_ = 0;   // How many this worker will have emitted in the end, or 0 if that is not known.
 
   BlockBuilder blocks_;
   ArrayAggregator array_;

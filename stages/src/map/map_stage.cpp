@@ -1,6 +1,7 @@
 #include "map/map_stage.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "device/device_set.hpp"
@@ -20,6 +21,7 @@ MapStage::MapStage(Job& job, const JobConfig& config, JobCounters& counters, std
       mappers_(config.width + (devices != nullptr ? devices->capacity() : 0)),
       first_stream_(config.width),
       outputs_(config.slots),
+      undrained_(config.slots),
       leftovers_(config) {
   for (FeedSpec& feed : feeds) {
     const FeedPlace place{job, config, counters.progress, mappers_.size(), feeds_.size(), feeds.size()};
@@ -55,9 +57,9 @@ void MapStage::interrupt() {
 }
 
 void MapStage::execute(std::uint32_t index, Unit& unit) {
-  const auto first_drain = static_cast<std::uint32_t>(mappers_.size());
-  if (index >= first_drain + config_.slots) return fold_leftovers(index - first_drain - config_.slots, unit);
-  if (index >= first_drain) return drain(index - first_drain, unit);
+  const auto drains = static_cast<std::uint32_t>(mappers_.size());
+  if (index > drains) return fold_leftovers(index - drains - 1, unit);
+  if (index == drains) return drain(unit);
   index < first_stream_ ? run_mapper(index, unit) : run_stream(index, unit);
 }
 
@@ -88,7 +90,7 @@ void MapStage::run_stream(std::uint32_t index, Unit& unit) {
     if (take_input(index, stream, unit)) go_on(index, unit);
     return;
   }
-  if (unit.id() != 0) mapper.units.push_back(unit.id());
+  mapper.units.add(unit.milestone());
   if (!stream.advance(output, unit)) {
     pairs_ += stream.pairs();
     end_mapper(unit);
@@ -118,7 +120,7 @@ bool MapStage::take_input(std::uint32_t index, MapSink& sink, Unit& unit) {
   if (step == Feed::Step::parked || step == Feed::Step::exhausted) unit.discard();
   if (step == Feed::Step::parked) return false;
   mapper.mapped |= !unit.discarded();
-  if (unit.id() != 0 && !unit.discarded()) mapper.units.push_back(unit.id());
+  if (!unit.discarded()) mapper.units.add(unit.milestone());
   if (step != Feed::Step::mapped) ++mapper.feed;
   return true;
 }
@@ -131,20 +133,22 @@ void MapStage::end_mapper(Unit& unit) {
 }
 
 void MapStage::end_mappers(Unit& unit) {
-  std::vector<UnitId> units;
-  for (const Mapper& mapper : mappers_) units.insert(units.end(), mapper.units.begin(), mapper.units.end());
-  last_step_ = job_.recorder().join(std::move(units));
-  std::vector<std::uint32_t> slots;
-  for (std::uint32_t slot = 0; slot < outputs_.size(); ++slot) {
-    if (outputs_[slot]) slots.push_back(slot);
+  std::vector<Milestone> units;
+  for (const Mapper& mapper : mappers_) std::ranges::copy(mapper.units.all(), std::back_inserter(units));
+  last_step_ = job_.recorder().join(units);
+  std::size_t drains = 0;
+  for (std::size_t slot = 0; slot < outputs_.size(); ++slot) {
+    undrained_[slot].store(outputs_[slot] != nullptr, std::memory_order_relaxed);
+    if (outputs_[slot]) ++drains;
   }
   step_units_.resize(outputs_.size());
-  unfinished_ = slots.size();
-  for (const std::uint32_t slot : slots)
-    unit.push(*this, static_cast<std::uint32_t>(mappers_.size()) + slot, Level::map);
+  unfinished_ = drains;
+  for (; drains != 0; --drains) unit.push(*this, static_cast<std::uint32_t>(mappers_.size()), Level::map);
 }
 
-void MapStage::drain(std::uint32_t slot, Unit& unit) {
+void MapStage::drain(Unit& unit) {
+  std::size_t slot = unit.slot();
+  while (!undrained_[slot].load() || !undrained_[slot].exchange(false)) slot = (slot + 1) % undrained_.size();
   unit.follows(last_step_);
   outputs_[slot]->finish(leftovers_, unit);
   pairs_ += outputs_[slot]->pairs();
@@ -156,7 +160,7 @@ void MapStage::drain(std::uint32_t slot, Unit& unit) {
   step_units_.resize(parts);
   unfinished_ = parts;
   for (std::size_t part = 0; part < parts; ++part)
-    unit.push(*this, static_cast<std::uint32_t>(mappers_.size() + config_.slots + part), Level::map);
+    unit.push(*this, static_cast<std::uint32_t>(mappers_.size() + 1 + part), Level::map);
 }
 
 void MapStage::fold_leftovers(std::uint32_t part, Unit& unit) {
@@ -168,9 +172,8 @@ void MapStage::fold_leftovers(std::uint32_t part, Unit& unit) {
 }
 
 bool MapStage::end_unit(std::size_t number, const Unit& unit) {
-  step_units_[number] = unit.id();
+  step_units_[number] = unit.milestone();
   if (--unfinished_ != 0) return false;
-  std::erase(step_units_, 0);
   last_step_ = job_.recorder().join(std::exchange(step_units_, {}));
   return true;
 }

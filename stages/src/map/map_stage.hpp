@@ -20,7 +20,8 @@ namespace octad::detail {
 ///
 /// There is a mapper for each worker, and for each device stream. A mapper is one unit that maps an input range and
 /// then makes itself ready again, until the feeds run out. Once all mappers have ended, one more unit for each worker
-/// that took part drains that worker's `MapOutput`. The last units fold the `Leftovers`, if there are any.
+/// that took part drains a `MapOutput`, its own worker's if it can. The last units fold the `Leftovers`, if there are
+/// any.
 class MapStage final : public Stage {
  public:
   /// `devices` is null for a job that runs only on the CPU.
@@ -29,7 +30,7 @@ class MapStage final : public Stage {
 
   void start();
   void interrupt();
-  /// `index` is a mapper or, past the last of those, a slot to drain, and past the slots, a part of the leftovers.
+  /// `index` is a mapper or, just past the last of those, a drain, and past that, a part of the leftovers.
   void execute(std::uint32_t index, Unit& unit) override;
 
   [[nodiscard]] PairCounts pairs() const { return {pairs_, pairs_ - pairs_in_order_}; }
@@ -38,9 +39,9 @@ class MapStage final : public Stage {
 
  private:
   struct alignas(cache_line) Mapper {
-    std::size_t feed = 0;       // The one that it takes from.
-    bool mapped = false;        // Whether it has had any input.
-    std::vector<UnitId> units;  // Only if the job is traced.
+    std::size_t feed = 0;  // The one that it takes from.
+    bool mapped = false;   // Whether it has had any input.
+    Milestones units;
   };
 
   MapOutput& output_of(const Unit& unit);
@@ -51,9 +52,9 @@ class MapStage final : public Stage {
   void go_on(std::uint32_t index, const Unit& unit);
   void end_mapper(Unit& unit);
   void end_mappers(Unit& unit);
-  void drain(std::uint32_t slot, Unit& unit);
+  void drain(Unit& unit);
   void fold_leftovers(std::uint32_t part, Unit& unit);
-  /// Returns whether this was the last unit of its step, and if so, joins them all in the trace.
+  /// Returns whether this was the last unit of its step, and if so, joins them all.
   bool end_unit(std::size_t number, const Unit& unit);
   void close(Unit& unit);
 
@@ -66,10 +67,11 @@ class MapStage final : public Stage {
   std::vector<Mapper> mappers_;
   std::uint32_t first_stream_;                       // The first stream's mapper, which begins by opening all streams.
   std::vector<std::unique_ptr<MapOutput>> outputs_;  // By slot.
+  std::vector<std::atomic<bool>> undrained_;         // By slot.
   Leftovers leftovers_;
   std::atomic<std::size_t> unfinished_ = 0;  // Counts the units of the current step: mappers, drains or folds.
-  UnitId last_step_ = 0;
-  std::vector<UnitId> step_units_;
+  Milestone last_step_{};
+  std::vector<Milestone> step_units_;
   std::atomic<std::uint64_t> pairs_ = 0;
   std::atomic<std::uint64_t> pairs_in_order_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "merge_sort/merge_sort_stage.hpp"
 
 #include <algorithm>
+#include <array>
 #include <octad/error.hpp>
 #include <utility>
 
@@ -37,7 +38,7 @@ void MergeSortStage::take_step(std::size_t bucket, Schedule::Step step, Unit& un
   if (!step.right) return reduce_.start(bucket, std::move(step.left), unit);
   SortedRun& right = *step.right;
   if (in_order(step.left, right)) {
-    const UnitId producers = unit.job().recorder().join({step.left.producer(), right.producer()});
+    const Milestone producers = unit.job().recorder().join(std::array{step.left.producer(), right.producer()});
     Chain both = std::move(step.left).release();
     both.append(std::move(right).release());
     return finish(bucket, step.node, SortedRun(std::move(both), config_.shape.record.size, producers), unit);
@@ -69,13 +70,13 @@ void MergeSortStage::execute(std::uint32_t ticket, Unit& unit) {
   unit.follows(merge->left.producer());
   unit.follows(merge->right.producer());
   merge->parts[part] = merge_part(*merge, part, unit);
-  merge->producers[part] = unit.id();
+  merge->producers[part] = unit.milestone();
   unit.moves((merge->left.bytes() + merge->right.bytes()) / merge->parts.size() + merge->parts[part].bytes);
   if (--merge->unfinished_parts != 0) return;
 
   Chain merged;
   for (Chain& finished : merge->parts) merged.append(std::move(finished));
-  const UnitId producers = unit.job().recorder().join(std::move(merge->producers));
+  const Milestone producers = unit.job().recorder().join(merge->producers);
   finish(merge->bucket, merge->node, SortedRun(std::move(merged), config_.shape.record.size, producers), unit);
 }
 

@@ -45,7 +45,7 @@ class MergeSortStage final : public Stage {
     SortedRun right;
     mutable Cuts cuts;  // Where each part starts in the left run.
     std::vector<Chain> parts;
-    std::vector<UnitId> producers;
+    std::vector<Milestone> producers;
     std::atomic<std::size_t> unfinished_parts = 0;
   };
 

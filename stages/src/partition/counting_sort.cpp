@@ -44,7 +44,7 @@ Block sort_by_bucket(const Chain& records, const Classifier& classifier, Distinc
   for_each_piece(
       [&](Records piece, const std::uint32_t* label) { config.kernels.scatter(piece, label, rooms.data()); });
   Block block(std::move(page), std::move(index));
-  block.producer = unit.id();
+  block.producer = unit.milestone();
   return block;
 }
 

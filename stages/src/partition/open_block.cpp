@@ -65,7 +65,7 @@ Block OpenBlock::seal(const Unit& unit) {
   for (std::size_t bucket = 0; bucket < rooms_.size(); ++bucket)
     starts[bucket + 1].count = starts[bucket].count + records_of(bucket).count;
   block_->narrow = config_.shape.narrows();
-  block_->producer = unit.id();
+  block_->producer = unit.milestone();
   next_rest_ = 1;
   return std::move(*std::exchange(block_, nullptr));
 }

@@ -1,6 +1,7 @@
 #include "partition/partition_stage.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "algorithms/sampling.hpp"
@@ -16,7 +17,9 @@ namespace {
 std::size_t bytes_to_hold(const JobConfig& config) {
   // A stable job's blocks are all held, so that they can be spilled with their places in the input.
   if (config.options.stable) return PartitionStage::hold_all;
-  if (!Classifier::samples(config)) return config.tuning.block_bytes / 2;
+  // The job's size can be told once about as much is held as the other workers have on hand.
+  const std::size_t block_bytes = config.tuning.block_bytes;
+  if (!Classifier::samples(config)) return block_bytes * std::max(config.width - 1, 1U) - block_bytes / 2;
   // What cannot be folded stays in memory anyway, and a sample of all of it is right for any order of input.
   return config.shape.combines ? config.tuning.fold_bytes : PartitionStage::hold_all;
 }
@@ -52,7 +55,7 @@ PartitionStage::PartitionStage(const JobConfig& config, Workspaces& workspaces, 
 
 // Batches, into open blocks.
 
-void PartitionStage::accept_batch(Records records, std::size_t /*bytes_to_follow*/, ChainWriter& block, Unit& unit) {
+void PartitionStage::accept_batch(Records records, ChainWriter& block, Unit& unit) {
   if (open_blocks_.empty()) return block.write(records);
   std::unique_ptr<OpenBlock>& direct = open_blocks_[unit.slot()];
   if (!direct) direct = std::make_unique<OpenBlock>(config_);
@@ -65,70 +68,102 @@ void PartitionStage::accept_batch(Records records, std::size_t /*bytes_to_follow
 // Near the memory bound no block is opened, so that records come as whole blocks, where the spill switch sees them.
 void PartitionStage::open(OpenBlock& block, Unit& unit) {
   const Tuning& sizes = config_.tuning;
-  {
-    const std::lock_guard lock(mutex_);
-    if (withdrawn_ || job_.budget()->used() + sizes.block_bytes > sizes.overflow_bytes) {
-      block.forecast.starts.clear();
-    } else if (classifier_ && !classifier_->layout().trivial()) {
-      next_.update(block.forecast, tuning::forecast_blocks * sizes.block_bytes);
-    }
+  if (withdrawn_ || job_.budget()->used() + sizes.block_bytes > sizes.overflow_bytes) {
+    block.forecast.starts.clear();
+  } else if (has_classifier_ && !classifier_->layout().trivial()) {
+    next_.update(block.forecast, tuning::forecast_blocks * sizes.block_bytes);
   }
   block.open(unit.memory());
 }
 
 void PartitionStage::end(OpenBlock& block, ChainWriter& missed, Unit& unit) {
-  std::unique_lock lock(mutex_);
-  if (!withdrawn_ && !block.is_sparse())
-    return next_.add(block.seal(unit), classifier_->sketches() ? &block.forecast.keys : nullptr, unit);
-  lock.unlock();
-  block.give_up(missed, workspaces_.of(unit));
+  if (block.is_sparse() || !enter()) return block.give_up(missed, workspaces_.of(unit));
+  next_.add(block.seal(unit), classifier_->sketches() ? &block.forecast.keys : nullptr, unit);
+  finish_one(unit);
 }
 
-void PartitionStage::end_open_blocks(BlockSink& rest, Unit& unit) {
-  for (const std::unique_ptr<OpenBlock>& block : open_blocks_) {
-    if (!block || !block->is_open()) continue;
-    ChainWriter missed(unit.memory(), config_.shape.record);
-    end(*block, missed, unit);
-    if (missed.bytes() != 0) rest.accept(missed.take(), {}, 0, unit);
+// Keeps the next stage open until `finish_one`, unless this one has been withdrawn.
+bool PartitionStage::enter() {
+  const std::lock_guard lock(lock_);
+  if (!withdrawn_) ++unfinished_;
+  return !withdrawn_;
+}
+
+std::vector<std::uint32_t> PartitionStage::slots_with_open_blocks() const {
+  std::vector<std::uint32_t> slots;
+  for (std::uint32_t slot = 0; slot < open_blocks_.size(); ++slot) {
+    if (open_blocks_[slot] && open_blocks_[slot]->is_open()) slots.push_back(slot);
   }
+  return slots;
+}
+
+Chain PartitionStage::end_open_block(std::uint32_t slot, Unit& unit) {
+  ChainWriter missed(unit.memory(), config_.shape.record);
+  end(*open_blocks_[slot], missed, unit);
+  return missed.take();
 }
 
 // Whole blocks, to partition units.
 
-void PartitionStage::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
-  UnpartitionedBlock input{std::move(records), sequence, unit.id()};
-  std::unique_lock lock(mutex_);
-  if (classifier_) {
+void PartitionStage::Held::add(UnpartitionedBlock input) {
+  count += input.records.count;
+  bytes += input.records.bytes;
+  if (input.records.order != KeyOrder::unknown) run_bytes += input.records.bytes;
+  blocks.push_back(std::move(input));
+}
+
+Slices PartitionStage::Held::slices() const {
+  Slices all;
+  for (const UnpartitionedBlock& input : blocks) input.records.add_slices_to(all);
+  return all;
+}
+
+// The unit that brings the block with which enough are held chooses the buckets. The others go on holding meanwhile.
+bool PartitionStage::accept(UnpartitionedBlock& input, std::size_t bytes_to_follow, Unit& unit) {
+  std::unique_lock lock(lock_);
+  if (withdrawn_) return false;
+  if (has_classifier_) {
+    ++unfinished_;
     lock.unlock();
-    return dispatch(std::move(input), unit);
-  }
-  const std::size_t block_bytes = input.records.bytes;
-  held_bytes_ += block_bytes;
-  if (input.records.order != KeyOrder::unknown) held_run_bytes_ += block_bytes;
-  held_.push_back(std::move(input));
-  if (held_bytes_ - held_run_bytes_ < std::max(hold_bytes_, held_run_bytes_)) return;
-  if (Classifier::samples(config_) && keys_drift()) {
-    hold_bytes_ = 2 * held_bytes_;
-    return;
+    dispatch(std::move(input), unit);
+    finish_one(unit);
+    return true;
   }
   // Each of the other workers has about as much on hand as this one.
-  const std::size_t in_making = (block_bytes + bytes_to_follow) * config_.width;
-  begin(progress_.mapped() * static_cast<double>(held_bytes_) / static_cast<double>(std::max(in_making, held_bytes_)),
-        unit);
+  const std::size_t in_making = (input.records.bytes + bytes_to_follow) * config_.width;
+  held_.add(std::move(input));
+  if (has_begun_ || held_.bytes - held_.run_bytes < std::max(hold_bytes_, held_.run_bytes)) return true;
+  has_begun_ = true;
+  ++unfinished_;
+  Held seen = std::exchange(held_, {});
+  lock.unlock();
+  const double share = static_cast<double>(seen.bytes) / static_cast<double>(std::max(in_making, seen.bytes));
+  if (!Classifier::samples(config_) || !keys_drift(seen) || !hold_again(seen))
+    begin(std::move(seen), progress_.mapped() * share, unit.milestone(), unit);
+  finish_one(unit);
+  return true;
+}
+
+bool PartitionStage::hold_again(Held& seen) {
+  const std::lock_guard lock(lock_);
+  if (withdrawn_) return false;
+  for (UnpartitionedBlock& later : held_.blocks) seen.add(std::move(later));
+  std::swap(held_, seen);
+  hold_bytes_ = 2 * held_.bytes;
+  has_begun_ = false;
+  return true;
 }
 
 // If the last block's keys lie above or below nearly all the others, those to come would all fall in one range. They
 // would not fold with the earlier ones either, so nothing is lost by waiting.
-bool PartitionStage::keys_drift() const {
-  Slices all;
-  for (const UnpartitionedBlock& input : held_) input.records.add_slices_to(all);
+bool PartitionStage::keys_drift(const Held& seen) const {
   const std::size_t size = config_.shape.record.size;
   std::vector<const std::byte*> latest;
-  for_each_drawn(held_.back().records.slices(), size, tuning::drift_samples,
+  for_each_drawn(seen.blocks.back().records.slices(), size, tuning::drift_samples,
                  [&](const std::byte* record) { latest.push_back(record); });
   std::ptrdiff_t balance = 0;
   auto next = latest.begin();
-  for_each_drawn(all, size, latest.size(), [&](const std::byte* record) {
+  for_each_drawn(seen.slices(), size, latest.size(), [&](const std::byte* record) {
     balance += int{config_.kernels.order().less(record, *next)} - int{config_.kernels.order().less(*next, record)};
     ++next;
   });
@@ -136,36 +171,36 @@ bool PartitionStage::keys_drift() const {
 }
 
 void PartitionStage::accept_run(Chain records, Unit& unit) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (!classifier_) begin(1, unit);  // Having seen no records, it chooses one bucket.
-  }
-  next_.add_run(SortedRun(std::move(records), config_.shape.record.size, unit.id()), unit);
+  if (!std::exchange(has_begun_, true))
+    begin({}, 1, unit.milestone(), unit);  // With no records, it chooses one bucket.
+  next_.add_run(SortedRun(std::move(records), config_.shape.record.size, unit.milestone()), unit);
 }
 
-void PartitionStage::close(UnitId after, Unit& unit) {
+void PartitionStage::close(Milestone after, Unit& unit) {
   map_end_ = after;
-  if (!classifier_) begin(1, unit, 2 * held_run_bytes_ > held_bytes_);
+  const bool in_runs = !has_begun_ && 2 * held_.run_bytes > held_.bytes;
+  if (!has_begun_) begin(std::exchange(held_, {}), 1, after, unit, in_runs);
   finish_one(unit);
 }
 
-void PartitionStage::begin(double fraction_seen, Unit& unit, bool in_runs) {
-  Slices seen;
-  std::size_t count = 0;
-  for (const UnpartitionedBlock& input : held_) {
-    input.records.add_slices_to(seen);
-    count += input.records.count;
-  }
+void PartitionStage::begin(Held seen, double fraction_seen, Milestone after, Unit& unit, bool in_runs) {
   const double scale = 1 / std::max(fraction_seen, 1.0 / tuning::max_buckets);
   const auto scaled = [scale](std::size_t amount) {
     return static_cast<std::size_t>(static_cast<double>(amount) * scale);
   };
-  auto classifier = std::make_unique<const Classifier>(
-      config_, partitions_, Classifier::Preview{seen, scaled(count), scaled(held_bytes_), in_runs}, unit.memory());
-  next_.open(classifier->layout());
-  classifier_unit_ = map_end_ != 0 ? map_end_ : unit.id();
-  classifier_ = std::move(classifier);
-  for (UnpartitionedBlock& input : std::exchange(held_, {})) dispatch(std::move(input), unit);
+  unit.goes_on_from(after);
+  classifier_ = std::make_unique<const Classifier>(
+      config_, partitions_, Classifier::Preview{seen.slices(), scaled(seen.count), scaled(seen.bytes), in_runs},
+      unit.memory());
+  next_.open(classifier_->layout());
+  classifier_unit_ = {after.id, unit.milestone().span};
+  std::unique_lock lock(lock_);
+  has_classifier_ = true;
+  Held later = std::exchange(held_, {});
+  lock.unlock();
+  for (Held* held : {&seen, &later}) {
+    for (UnpartitionedBlock& input : held->blocks) dispatch(std::move(input), unit);
+  }
 }
 
 bool PartitionStage::is_cut(const UnpartitionedBlock& input) const {
@@ -188,9 +223,9 @@ void PartitionStage::dispatch(UnpartitionedBlock input, Unit& unit) {
 }
 
 std::vector<UnpartitionedBlock> PartitionStage::withdraw() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   withdrawn_ = true;
-  return std::exchange(held_, {});
+  return std::exchange(held_, {}).blocks;
 }
 
 bool PartitionStage::backed_up() const {
@@ -208,7 +243,7 @@ void PartitionStage::partition(UnpartitionedBlock input, Unit& unit) {
   unit.follows(input.producer);
   unit.follows(classifier_unit_);
   if (is_cut(input))
-    return next_.add(cut_by_bucket(std::move(input.records), *classifier_, config_, workspaces_.of(unit), unit));
+    return next_.add(cut_by_bucket(std::move(input.records), *classifier_, config_, workspaces_.of(unit), unit), unit);
   unit.moves(2 * input.records.bytes);
   DistinctSketch sketch;
   Block block = sort_by_bucket(input.records, *classifier_, sketch, config_, workspaces_.of(unit), unit);

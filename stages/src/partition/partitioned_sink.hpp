@@ -25,11 +25,11 @@ class PartitionedSink {
   /// Takes a block, with a sketch of its keys if they are being counted.
   virtual void add(Block block, const DistinctSketch* keys, Unit& unit) = 0;
   /// Takes the slices of a run, if the layout is `of_runs`.
-  virtual void add(std::vector<RunSlice> slices) = 0;
-  /// Takes a sorted run of the only bucket. A job that has these has nothing else.
+  virtual void add(std::vector<RunSlice> slices, const Unit& unit) = 0;
+  /// Takes a sorted run of the only bucket. A job that has these has nothing else, and passes one at a time.
   virtual void add_run(SortedRun run, Unit& unit) = 0;
-  /// Says that nothing more will come. In a trace, `after` stands for the map units.
-  virtual void close(UnitId after, Unit& unit) = 0;
+  /// Says that nothing more will come. `after` stands for the map units.
+  virtual void close(Milestone after, Unit& unit) = 0;
 
   /// Brings a forecast up to date, if blocks of at least `least_bytes` are waiting to be grouped.
   virtual void update(Forecast& forecast, std::size_t least_bytes) = 0;

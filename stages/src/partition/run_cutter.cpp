@@ -27,6 +27,7 @@ std::vector<RunSlice> cut_by_bucket(Chain run, const Classifier& classifier, con
   const std::size_t mean_bytes = divide_up(run.bytes, run.count);
   std::vector<RunSlice> slices;
   DistinctSketch unused;
+  const Milestone start = unit.milestone();
   for (Page& owned : run.pages) {
     const auto page = std::make_shared<const Page>(std::move(owned));
     const auto record = [&](std::size_t index) { return page->data() + index * config.shape.record.size; };
@@ -40,7 +41,7 @@ std::vector<RunSlice> cut_by_bucket(Chain run, const Classifier& classifier, con
       const std::uint32_t bucket = bucket_of(first);
       const auto is_in_bucket = [&](std::size_t index) { return bucket_of(index) == bucket; };
       last = is_in_bucket(count - 1) ? count : first_not(first + 1, count, is_in_bucket);
-      slices.push_back({bucket, {record(first), last - first}, (last - first) * mean_bytes, page, unit.id()});
+      slices.push_back({bucket, {record(first), last - first}, (last - first) * mean_bytes, page, start});
     }
   }
   return slices;

@@ -24,7 +24,7 @@ class GroupingStages final : public Grouper {
         merge_sort_(config, workspaces, reduce_),
         quick_sort_(config, workspaces, merge_sort_, collector),
         hash_reduce_(config, workspaces, reducer, collector,
-                     [this](UnitId folds, Unit& unit) { router_.fold_ended(folds, unit); }),
+                     [this](Milestone folds, Unit& unit) { router_.fold_ended(folds, unit); }),
         router_(config, quick_sort_, merge_sort_, hash_reduce_, collector),
         partition_(config, workspaces, progress, job, router_, options) {}
 

@@ -42,7 +42,7 @@ void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
   }
   if (runs == 0) return unit.discard();
   Chain sorted = work.part < work.parts ? sort_part(work, unit) : join(work.wave->take_runs(work.bucket), unit);
-  SortedRun run(std::move(sorted), config_.shape.record.size, unit.id());
+  SortedRun run(std::move(sorted), config_.shape.record.size, unit.milestone());
   unit.moves(run.bytes());
   merge_sort_.add(work.bucket, earlier_runs + work.part, std::move(run), unit);
 }

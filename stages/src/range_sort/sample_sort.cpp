@@ -18,6 +18,7 @@
 #include "range_sort/presorted.hpp"
 #include "range_sort/tuning.hpp"
 #include "runtime/engine.hpp"
+#include "scheduler/slot_pool.hpp"
 #include "scheduler/tuning.hpp"
 
 namespace octad::detail {
@@ -36,18 +37,19 @@ class RangeSort {
         plain_(plain),
         options_(options),
         budget_(engine_.allocators()),
+        width_(options.max_workers != 0 ? std::min(options.max_workers, runtime.workers()) : runtime.workers()),
+        slots_(width_, runtime.workers()),
         sorters_(runtime.workers()) {}
 
   void run() {
     const std::size_t bytes = count_ * (movable_.size + sizeof(SortEntry));
-    const std::size_t shares =
-        std::min(bytes / tuning::min_shared_bytes, runtime_.workers() * tuning::units_per_worker);
+    const std::size_t shares = std::min(bytes / tuning::min_shared_bytes, width_ * tuning::units_per_worker);
     const auto sort_stragglers = [this](std::byte* stragglers, std::size_t count) {
       sort_range(runtime_, stragglers, count, movable_, order_, plain_, options_);
     };
     if (shares > 1 && sort_presorted({runtime_, elements_, count_, movable_, order_, options_}, sort_stragglers))
       return;
-    if (plain_ && movable_.size > 2 && shares > 1 && runtime_.workers() <= tuning::max_integer_quick_sort_workers) {
+    if (plain_ && movable_.size > 2 && shares > 1) {
       return integer_quick_sort(runtime_, {elements_, movable_.size, *plain_}, count_, shares, options_);
     }
     // Vector code splits a range in two for less than a splitter costs, so it is left all that one unit may do.
@@ -55,15 +57,15 @@ class RangeSort {
         plain_ ? count_ / tuning::max_vector_sort_items : bytes / engine_.tuning().bucket_bytes;
     const std::size_t ranges =
         std::min({std::max(for_cache, shares), tuning::max_buckets, count_ / tuning::oversampling});
-    if (ranges <= 1) return in_parallel(1, [&](std::size_t) { sort_in_place(0, count_); });
+    if (ranges <= 1) return in_parallel(1, [&](std::size_t, unsigned slot) { sort_in_place(0, count_, slot); });
 
-    in_parallel(1, [&](std::size_t) { choose_splitters(ranges, shares); });
+    in_parallel(1, [&](std::size_t, unsigned slot) { choose_splitters(ranges, shares, slot); });
     try {
-      in_parallel(stripes_.size(), [&](std::size_t stripe) { scatter(stripes_[stripe]); });
-      in_parallel(1, [&](std::size_t) { plan(); });
-      in_parallel(stripes_.size(), [&](std::size_t stripe) { permute(stripe); });
+      for_each_stripe([&](std::size_t stripe, unsigned slot) { scatter(stripes_[stripe], slot); });
+      in_parallel(1, [&](std::size_t, unsigned) { plan(); });
+      for_each_stripe([&](std::size_t stripe, unsigned slot) { permute(stripe, slot); });
       permuted_ = true;
-      in_parallel(completed_.size(), [&](std::size_t bucket) { sort_bucket(bucket); });
+      in_parallel(completed_.size(), [&](std::size_t bucket, unsigned slot) { sort_bucket(bucket, slot); });
     } catch (...) {
       restore();
       throw;
@@ -79,24 +81,30 @@ class RangeSort {
 
   static constexpr std::size_t batch = BlockDistributor::max_block;
 
-  void in_parallel(std::size_t units, auto body) {
-    run_loop(
-        runtime_, units, [&](std::size_t index, std::size_t) { body(index); }, {1, options_.priority},
-        options_.max_workers);
+  void in_parallel(std::size_t units, auto body) { in_parallel(units, width_, slots_, body); }
+  void for_each_stripe(auto body) { in_parallel(stripes_.size(), movers_, *mover_slots_, body); }
+
+  void in_parallel(std::size_t units, unsigned width, SlotPool& slots, auto body) {
+    const auto in_slot = [&](std::size_t index, std::size_t) {
+      body(index, SlotPool::Slot(slots, worker().id).number());
+    };
+    run_loop(runtime_, units, in_slot, {1, options_.priority}, width < runtime_.workers() ? width : 0);
   }
 
   [[nodiscard]] const Worker& worker() const { return *engine_.scheduler()->current_worker(); }
-  Memory memory() { return {&budget_, worker().node}; }
+  Memory memory() { return {&budget_, worker().node, worker().id}; }
   [[nodiscard]] std::byte* element(std::size_t index) const { return elements_ + index * movable_.size; }
 
-  RecordSorter& own_sorter() {
-    auto& sorter = sorters_[worker().id];
+  [[nodiscard]] std::size_t blocks() const { return count_ / divide_up(tuning::sort_block_bytes, movable_.size); }
+
+  RecordSorter& sorter_in(unsigned slot) {
+    auto& sorter = sorters_[slot];
     if (!sorter) sorter = std::make_unique<RecordSorter>(order_, memory());
     return *sorter;
   }
 
-  void choose_splitters(std::size_t ranges, std::size_t shares) {
-    RecordSorter& sorter = own_sorter();
+  void choose_splitters(std::size_t ranges, std::size_t shares, unsigned slot) {
+    RecordSorter& sorter = sorter_in(slot);
     const std::span sample = sorter.entries(Splitters::sample_size(count_, ranges));
     for (std::size_t i = 0; i < sample.size(); ++i)
       sample[i].record = element(sample_position(count_, sample.size(), i));
@@ -109,7 +117,10 @@ class RangeSort {
 
     distributor_ = std::make_unique<BlockDistributor>(elements_, count_, movable_, splitters_->buckets(),
                                                       runtime_.workers(), memory());
-    distributor_->prepare(first_worker_ = worker().id, memory());
+    const std::size_t affordable = blocks() / tuning::open_block_fraction / splitters_->buckets();
+    movers_ = static_cast<unsigned>(std::min<std::size_t>(std::max<std::size_t>(affordable, 2), width_));
+    mover_slots_ = std::make_unique<SlotPool>(movers_, runtime_.workers());
+    distributor_->prepare(first_slot_ = SlotPool::Slot(*mover_slots_, worker().id).number(), memory());
     completed_.resize(splitters_->buckets());
     const std::size_t batches = (count_ - ranges) / batch;
     stripes_.resize(std::max(shares, divide_up(count_, tuning::max_unit_items)));
@@ -122,9 +133,8 @@ class RangeSort {
   }
 
   [[nodiscard]] bool has_few_keys(std::span<const SortEntry> sample) const {
-    // A key has two buckets, each with a block for every worker and a spare. Those stay within half the range's size.
-    const std::size_t blocks = count_ / divide_up(tuning::sort_block_bytes, movable_.size);
-    const std::size_t affordable = blocks / 4 / (runtime_.workers() + 1);
+    // A key has two buckets, each with a block for every worker and a spare.
+    const std::size_t affordable = blocks() / tuning::open_block_fraction / 2 / (width_ + 1);
     const std::size_t most = std::min({sample.size() / tuning::few_key_repeats, tuning::max_few_keys, affordable});
     std::size_t keys = 1;
     for (std::size_t i = 1; i < sample.size() && keys <= most; ++i)
@@ -150,38 +160,37 @@ class RangeSort {
     }
   }
 
-  void scatter(Stripe& stripe) {
-    const unsigned id = worker().id;
-    distributor_->prepare(id, memory());
+  void scatter(Stripe& stripe, unsigned slot) {
+    distributor_->prepare(slot, memory());
     std::array<std::uint32_t, batch> buckets;
     for (; stripe.first != stripe.last; stripe.first += batch) {
       splitters_->classify({element(stripe.first), batch}, movable_.size, buckets.data());
-      distributor_->scatter(id, stripe.first, buckets);
+      distributor_->scatter(slot, stripe.first, buckets);
     }
   }
 
   void plan() noexcept {
-    distributor_->scatter(first_worker_, count_ - tail_buckets_.size(), tail_buckets_);
+    distributor_->scatter(first_slot_, count_ - tail_buckets_.size(), tail_buckets_);
     distributor_->plan();
   }
 
-  void permute(std::size_t stripe) {
-    const auto slot = [&](std::size_t index) { return share_start(distributor_->slots(), stripes_.size(), index); };
-    distributor_->prepare(worker().id, memory());
-    distributor_->permute(worker().id, slot(stripe), slot(stripe + 1));
+  void permute(std::size_t stripe, unsigned slot) {
+    const auto start = [&](std::size_t index) { return share_start(distributor_->slots(), stripes_.size(), index); };
+    distributor_->prepare(slot, memory());
+    distributor_->permute(slot, start(stripe), start(stripe + 1));
   }
 
-  void sort_bucket(std::size_t bucket) {
+  void sort_bucket(std::size_t bucket, unsigned slot) {
     distributor_->complete(bucket);
     completed_[bucket] = 1;
     const std::size_t first = distributor_->start_of(bucket);
-    if (!splitters_->holds_one_key(bucket)) sort_in_place(first, distributor_->start_of(bucket + 1) - first);
+    if (!splitters_->holds_one_key(bucket)) sort_in_place(first, distributor_->start_of(bucket + 1) - first, slot);
   }
 
-  void sort_in_place(std::size_t first, std::size_t count) {
+  void sort_in_place(std::size_t first, std::size_t count, unsigned slot) {
     if (count < 2 || order_.run_length({element(first), count}, false) == count) return;
     if (plain_) return Integers(elements_, movable_.size, *plain_).sort(first, first + count);
-    RecordSorter& sorter = own_sorter();
+    RecordSorter& sorter = sorter_in(slot);
     const std::span entries = sorter.sorted({element(first), count}, movable_.size);
     std::byte* const sorted = sorter.spare(count * movable_.size);
     movable_.gather(entries, sorted);
@@ -205,11 +214,15 @@ class RangeSort {
   std::optional<PlainIntegers> plain_;
   SortOptions options_;
   Budget budget_;
-  std::vector<std::unique_ptr<RecordSorter>> sorters_;  // By worker.
+  unsigned width_;
+  SlotPool slots_;
+  std::vector<std::unique_ptr<RecordSorter>> sorters_;  // By slot.
 
   std::unique_ptr<const Splitters> splitters_;
   std::unique_ptr<BlockDistributor> distributor_;
-  unsigned first_worker_ = 0;  // The worker whose open blocks serve the steps that one thread does alone.
+  unsigned movers_ = 0;  // The workers that scatter and permute at once, each with open blocks of its own.
+  std::unique_ptr<SlotPool> mover_slots_;
+  unsigned first_slot_ = 0;  // Its open blocks serve the steps that one thread does alone.
   std::vector<Stripe> stripes_;
   std::vector<std::uint32_t> tail_buckets_;
   bool permuted_ = false;

@@ -12,9 +12,6 @@ namespace octad::detail::tuning {
 inline constexpr std::size_t order_samples = 32;
 /// Merging stragglers back beats sorting the range if they are at most one of this many elements.
 inline constexpr std::size_t elements_per_straggler = 12;
-/// Integers are quick-sorted by vector code on up to this many workers. More workers would need too many passes through
-/// memory.
-inline constexpr unsigned max_integer_quick_sort_workers = 16;
 /// vqsort is given at most this many integers. It cannot be interrupted, and takes some milliseconds for so many.
 inline constexpr std::size_t max_vector_sort_items = 512 * KiB;
 /// The median of a sample of this size leaves a quick-sort's halves within a few percent of each other.
@@ -25,6 +22,8 @@ inline constexpr std::size_t few_key_repeats = 4;
 /// The sample sort moves a range in blocks of this size. Half the size takes 6% longer, and twice the size only takes
 /// more memory.
 inline constexpr std::size_t sort_block_bytes = 1024;
+/// Only so many workers move blocks that their open blocks take one part in this many of the range's size.
+inline constexpr std::size_t open_block_fraction = 2;
 /// Each step along a chain of blocks waits for memory, so a worker follows this many chains at once.
 inline constexpr std::size_t permuted_chains = 4;
 

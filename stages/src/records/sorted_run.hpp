@@ -14,7 +14,7 @@ namespace octad::detail {
 class SortedRun {
  public:
   SortedRun() = default;
-  SortedRun(Chain records, std::size_t record_size, UnitId producer)
+  SortedRun(Chain records, std::size_t record_size, Milestone producer)
       : records_(std::move(records)), record_size_(record_size), producer_(producer) {
     std::size_t end = 0;
     for (const Page& page : records_.pages) page_ends_.push_back(end += page.records().count);
@@ -22,7 +22,7 @@ class SortedRun {
 
   [[nodiscard]] std::size_t count() const { return records_.count; }
   [[nodiscard]] std::size_t bytes() const { return records_.bytes; }
-  [[nodiscard]] UnitId producer() const { return producer_; }
+  [[nodiscard]] Milestone producer() const { return producer_; }
   Chain release() && { return std::move(records_); }
 
   const std::byte* operator[](std::size_t index) const { return rest_of_page(index).data; }
@@ -45,7 +45,7 @@ class SortedRun {
 
   Chain records_;
   std::size_t record_size_ = 0;
-  UnitId producer_ = 0;
+  Milestone producer_{};
   std::vector<std::size_t> page_ends_;
 };
 

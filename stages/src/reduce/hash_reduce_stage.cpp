@@ -20,6 +20,8 @@ HashReduceStage::HashReduceStage(const JobConfig& config, Workspaces& workspaces
 
 void HashReduceStage::start(const std::shared_ptr<Wave>& wave, std::size_t distinct_keys, Unit& unit) {
   if (buckets_.empty()) buckets_ = std::vector<Bucket>(wave->buckets());
+  if (config_.shape.record.copy != nullptr && wave->count() != 0)
+    record_bytes_ = std::max(wave->bytes() / wave->count(), config_.shape.record.size);
   keys_per_bucket_ = divide_up(distinct_keys + distinct_keys / 8, wave->buckets());
   std::vector<std::size_t> due;
   for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
@@ -94,12 +96,12 @@ void HashReduceStage::finish_bucket(const BucketPart& work, Unit& unit) {
   reducer_.finish_bucket(work.bucket, unit);
 }
 
-UnitId HashReduceStage::folds_so_far(Recorder& recorder) const {
-  std::vector<UnitId> folds;
+Milestone HashReduceStage::folds_so_far(Recorder& recorder) const {
+  std::vector<Milestone> folds;
   for (const Bucket& bucket : buckets_) {
     if (!bucket.folded.empty()) folds.push_back(bucket.folded.back().producer);
   }
-  return recorder.join(std::move(folds));
+  return recorder.join(folds);
 }
 
 HashTable& HashReduceStage::fill_table(const BucketSlices& slices, std::uint32_t* groups, Unit& unit) {
@@ -118,15 +120,15 @@ HashTable& HashReduceStage::fill_table(const BucketSlices& slices, std::uint32_t
 
 HashReduceStage::Folded HashReduceStage::fold(const BucketSlices& slices, Unit& unit) {
   const Records combined = fill_table(slices, nullptr, unit).records();
-  ChainWriter out(unit.memory(), config_.shape.record, combined.count * config_.shape.record.size);
+  ChainWriter out(unit.memory(), config_.shape.record, combined.count * record_bytes_);
   out.write(combined);
   unit.moves(out.bytes());
-  return {out.take(), unit.id()};
+  return {out.take(), unit.milestone()};
 }
 
 void HashReduceStage::reduce_combined(const BucketSlices& slices, std::size_t bucket, Unit& unit) {
   const Records combined = fill_table(slices, nullptr, unit).records();
-  const std::size_t bytes = combined.count * config_.shape.record.size;
+  const std::size_t bytes = combined.count * record_bytes_;
   if (!config_.options.sorted) return reducer_.reduce({{combined}}, bytes, bucket, 0, unit);
   RecordSorter& sorter = workspaces_.of(unit).sorter;
   reduce_in_order(sorter.sorted(combined, config_.shape.record.size), bytes, bucket, unit);

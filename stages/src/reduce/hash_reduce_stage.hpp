@@ -18,9 +18,9 @@ namespace octad::detail {
 /// the parts of a bucket with a hot key, it only folds: it combines the records, and keeps them for a later unit.
 class HashReduceStage final : public Stage {
  public:
-  /// Called when a wave other than the last has been folded, with the trace's id for its units. Only then may the next
+  /// Called when a wave other than the last has been folded, with the join of its units. Only then may the next
   /// wave start.
-  using FoldEnded = std::function<void(UnitId, Unit&)>;
+  using FoldEnded = std::function<void(Milestone, Unit&)>;
 
   HashReduceStage(const JobConfig& config, Workspaces& workspaces, Reducer& reducer, Collector& collector,
                   FoldEnded fold_ended);
@@ -31,7 +31,7 @@ class HashReduceStage final : public Stage {
  private:
   struct Folded {
     Chain records;
-    UnitId producer = 0;
+    Milestone producer{};
   };
 
   struct Bucket {
@@ -43,7 +43,7 @@ class HashReduceStage final : public Stage {
   void fold_part(const BucketPart& work, Unit& unit);
   void finish_bucket(const BucketPart& work, Unit& unit);
 
-  [[nodiscard]] UnitId folds_so_far(Recorder& recorder) const;
+  [[nodiscard]] Milestone folds_so_far(Recorder& recorder) const;
   HashTable& fill_table(const BucketSlices& slices, std::uint32_t* groups, Unit& unit);
   Folded fold(const BucketSlices& slices, Unit& unit);
   void reduce_combined(const BucketSlices& slices, std::size_t bucket, Unit& unit);
@@ -57,6 +57,7 @@ class HashReduceStage final : public Stage {
   FoldEnded fold_ended_;
   std::vector<Bucket> buckets_;
   std::size_t keys_per_bucket_ = 0;
+  std::size_t record_bytes_ = config_.shape.record.size;  // The mean, with strings.
   std::atomic<std::size_t> unfinished_buckets_ = 0;
   Tickets<BucketPart> tickets_;
 };

@@ -47,18 +47,25 @@ void Collector::add(Chain pairs, std::size_t groups, const Place& place, Unit& u
     pairs = exact.take();
   }
   Part part{place, std::move(pairs)};
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(lock_);
   groups_ += groups;
   if (part.pairs.count == 0) return;
   if (must_spill(part.pairs.bytes)) {
-    if (!file_) file_ = make_file_();
-    ResultFile& file = *file_;
     lock.unlock();
-    part.spilled = file.append(std::exchange(part.pairs, {}), config_.shape.pair, unit);
+    part.spilled = file().append(std::exchange(part.pairs, {}), config_.shape.pair, unit);
     lock.lock();
   }
   kept_bytes_ += part.pairs.bytes;
   parts_.push_back(std::move(part));
+  std::ranges::push_heap(parts_, std::greater{}, &Part::place);
+}
+
+ResultFile& Collector::file() {
+  const std::lock_guard making(making_file_);
+  if (file_) return *file_;
+  std::shared_ptr<ResultFile> made = make_file_();
+  const std::lock_guard lock(lock_);
+  return *(file_ = std::move(made));
 }
 
 // A result keeps at most half of the bound in memory, which leaves the other half to a job that reads it. While rounds
@@ -84,13 +91,13 @@ void Collector::expect(const BucketLayout& layout) {
 }
 
 void Collector::await_buckets(std::size_t buckets) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   finished_.assign(buckets, false);
   first_unfinished_ = 0;
 }
 
 void Collector::skip_bucket(std::size_t bucket) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   mark_finished(bucket);
 }
 
@@ -101,22 +108,24 @@ void Collector::mark_finished(std::size_t bucket) {
 
 // The worker that is calling the consumer also takes what the others finish meanwhile, so that none of them waits.
 void Collector::finish_bucket(std::size_t bucket, Unit& unit) {
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(lock_);
   mark_finished(bucket);
   const double finished = static_cast<double>(first_unfinished_) / static_cast<double>(finished_.size());
   progress_.set_reduced(std::min(share_before_ + share_ * finished, 1.0));
   if (!consumer_ || std::exchange(consuming_, true)) return;
-  const Unit::Transfer timed(unit);
   while (!job_.stopped()) {
     std::vector<Part> parts = take_finished_parts();
     if (parts.empty()) break;
     std::shared_ptr<ResultFile> file = file_;
     lock.unlock();
+    const Unit::Transfer timed(unit);
+    unit.goes_on_from(last_consumed_);
     auto piece = std::make_shared<ResultData>();
     const std::vector<std::size_t> in_one_partition(parts.size());
     lay_out(std::move(parts), in_one_partition, std::move(file), *piece);
     piece->stats.partitions = 1;
     as_user([&] { consumer_(std::move(piece)); });
+    last_consumed_ = unit.milestone();
     lock.lock();
   }
   consuming_ = false;
@@ -124,11 +133,12 @@ void Collector::finish_bucket(std::size_t bucket, Unit& unit) {
 
 std::vector<Collector::Part> Collector::take_finished_parts() {
   const Place end{.round = round_, .bucket = first_unfinished_};
-  const auto finished = std::ranges::partition(parts_, [&](const Part& part) { return part.place >= end; });
-  std::vector<Part> parts(std::make_move_iterator(finished.begin()), std::make_move_iterator(finished.end()));
-  parts_.erase(finished.begin(), finished.end());
-  for (const Part& part : parts) kept_bytes_ -= part.pairs.bytes;
-  std::ranges::sort(parts, {}, &Part::place);
+  std::vector<Part> parts;
+  for (; !parts_.empty() && parts_.front().place < end; parts_.pop_back()) {
+    std::ranges::pop_heap(parts_, std::greater{}, &Part::place);
+    kept_bytes_ -= parts_.back().pairs.bytes;
+    parts.push_back(std::move(parts_.back()));
+  }
   return parts;
 }
 

@@ -59,6 +59,7 @@ class Collector {
     ResultPage spilled{};  ///< Holds the pairs instead, if they are on disk.
   };
 
+  ResultFile& file();
   void await_buckets(std::size_t buckets);
   void mark_finished(std::size_t bucket);
   std::vector<Part> take_finished_parts();
@@ -80,11 +81,14 @@ class Collector {
   double share_before_ = 0;
   double share_ = 1;
 
-  std::mutex mutex_;
+  std::mutex making_file_;
+  Milestone last_consumed_{};  // It belongs to the unit that is `consuming_`.
+
+  MeteredLock lock_{SharedLock::collector};
   std::vector<bool> finished_;  // By bucket.
   std::size_t first_unfinished_ = 0;
   bool consuming_ = false;
-  std::vector<Part> parts_;
+  std::vector<Part> parts_;  // A heap, with the earliest on top.
   std::size_t groups_ = 0;
   std::size_t kept_bytes_ = 0;
   std::shared_ptr<ResultFile> file_;

@@ -30,7 +30,7 @@ class MapOnlySink final : public BlockSink {
     collector_.add(std::move(pairs), groups, {.sequence = sequence}, unit);
   }
   void accept_run(Chain records, Unit& unit) override { next_.accept_run(std::move(records), unit); }
-  void close(UnitId after, Unit& unit) override { next_.close(after, unit); }
+  void close(Milestone after, Unit& unit) override { next_.close(after, unit); }
   [[nodiscard]] bool backed_up() const override { return false; }
 
  private:

@@ -69,11 +69,12 @@ void SpillStage::group(Unit& unit, bool one_key) {
   begin_round();
   grouper_ = make_grouper_({.partitions = own_partitions(), .least_held = PartitionStage::hold_all});
   const auto accept = [this, one_key](Chain records, std::size_t place, Unit& reader) {
-    grouper_->partition().accept(one_key ? fold(records, reader) : std::move(records), {place}, 0, reader);
+    UnpartitionedBlock block{one_key ? fold(records, reader) : std::move(records), {place}, reader.milestone()};
+    grouper_->partition().accept(block, 0, reader);
   };
   read_round(config_.tuning.block_bytes, accept, unit);
   then([this](Unit& closer) {
-    grouper_->partition().close(closer.id(), closer);
+    grouper_->partition().close(closer.milestone(), closer);
     then([this](Unit& next) {
       grouped_records_ += round().count;
       if (grouper_->grouping({}) == Grouping::sort) sorted_records_ += round().count;
@@ -118,7 +119,7 @@ void SpillStage::sample(Unit& unit) {
   };
   records_seen_ = 0;
   const auto draw = [this, drawn_from](Chain records, std::size_t /*place*/, Unit& reader) {
-    const SortedRun piece(std::move(records), config_.shape.record.size, 0);
+    const SortedRun piece(std::move(records), config_.shape.record.size, {});
     const std::size_t before = records_seen_.fetch_add(piece.count());
     const std::size_t draws = drawn_from(before + piece.count()) - drawn_from(before);
     ChainWriter drawn(reader.memory(), config_.shape.record, draws * (piece.bytes() / piece.count()));

@@ -19,24 +19,25 @@ SpillSwitch::SpillSwitch(const JobConfig& config, Workspaces& workspaces, const 
       partition_(in_memory_->partition()) {}
 
 void SpillSwitch::accept(Chain records, const Sequence& sequence, std::size_t bytes_to_follow, Unit& unit) {
+  UnpartitionedBlock block{std::move(records), sequence, unit.milestone()};
+  if (!is_near_bound(block.records, unit) && partition_.accept(block, bytes_to_follow, unit)) return;
   std::unique_lock lock(mutex_);
-  if (!spills(records, unit)) return partition_.accept(std::move(records), sequence, bytes_to_follow, unit);
+  if (!on_disk_) begin_to_spill(block.records, unit);
   lock.unlock();
-  on_disk_->add(std::move(records), sequence, unit);
+  on_disk_->add(std::move(block.records), sequence, unit);
 }
 
 void SpillSwitch::accept_run(Chain records, Unit& unit) {
   std::unique_lock lock(mutex_);
-  if (!spills(records, unit)) return partition_.accept_run(std::move(records), unit);
+  if (!on_disk_ && is_near_bound(records, unit)) begin_to_spill(records, unit);
+  if (!on_disk_) return partition_.accept_run(std::move(records), unit);
   lock.unlock();
   on_disk_->add(std::move(records), {}, unit);
 }
 
-bool SpillSwitch::spills(const Chain& records, Unit& unit) {
+bool SpillSwitch::is_near_bound(const Chain& records, Unit& unit) const {
   const std::size_t splitter_bytes = tuning::min_range_partitions * divide_up(records.bytes, records.count);
-  if (!on_disk_ && unit.job().budget()->used() + splitter_bytes > config_.tuning.overflow_bytes)
-    begin_to_spill(records, unit);
-  return on_disk_ != nullptr;
+  return unit.job().budget()->used() + splitter_bytes > config_.tuning.overflow_bytes;
 }
 
 // Records that are already in tables, runs and merges are left to finish there, and the reducer then sends them to the
@@ -52,15 +53,28 @@ void SpillSwitch::begin_to_spill(const Chain& records, Unit& unit) {
   }
   on_disk_ = std::make_unique<SpillPartitions>(config_, workspaces_, folder_, count, sample, unit.memory());
   reducer_.divert_to(on_disk_.get());
-  if (partition_.has_begun()) partition_.close(unit.id(), unit);
+  if (partition_.has_begun()) partition_.close(unit.milestone(), unit);
   unwritten_ = held.size();
   for (auto& block : held) unit.push(*this, withdrawn_.issue(std::move(block)), Level::partition);
 }
 
-void SpillSwitch::close(UnitId after, Unit& unit) {
+void SpillSwitch::close(Milestone after, Unit& unit) {
   if (!config_.shuffles()) return;
-  partition_.end_open_blocks(*this, unit);
-  on_disk_ ? unit.job().when_idle(*this, all_written) : partition_.close(after, unit);
+  map_end_ = after;
+  const std::vector<std::uint32_t> slots = partition_.slots_with_open_blocks();
+  if (slots.empty()) return close_next(unit);
+  open_blocks_ = slots.size();
+  for (const std::uint32_t slot : slots) unit.push(*this, first_open_block + slot, Level::partition);
+}
+
+void SpillSwitch::end_open_block(std::uint32_t slot, Unit& unit) {
+  unit.follows(map_end_);
+  if (Chain missed = partition_.end_open_block(slot, unit); missed.count != 0) accept(std::move(missed), {}, 0, unit);
+  if (--open_blocks_ == 0) close_next(unit);
+}
+
+void SpillSwitch::close_next(Unit& unit) {
+  on_disk_ ? unit.job().when_idle(*this, all_written) : partition_.close(map_end_, unit);
 }
 
 void SpillSwitch::execute(std::uint32_t ticket, Unit& unit) {
@@ -69,6 +83,7 @@ void SpillSwitch::execute(std::uint32_t ticket, Unit& unit) {
     in_memory_.reset();
     return spilled_.start(std::move(on_disk_), unit);
   }
+  if (ticket >= first_open_block) return end_open_block(ticket - first_open_block, unit);
   UnpartitionedBlock block = withdrawn_.redeem(ticket);
   unit.follows(block.producer);
   on_disk_->add(std::move(block.records), block.sequence, unit);

@@ -35,10 +35,11 @@ struct MemorySpec {
   unsigned shares = 1;
 };
 
-/// Sources that are read one after the other.
+/// Sources that are opened as the job comes to them.
 struct SourceSpec {
   std::size_t sources = 0;
   std::function<Source(std::size_t)> open{};
+  bool overlap = false;
   bool is_shared = false;
 };
 
