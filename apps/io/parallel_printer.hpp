@@ -27,13 +27,13 @@ class ParallelPrinter {
   template <class Iterator>
   void print_pairs(Iterator first, Iterator last, auto weight, auto format) {
     using Piece = std::ranges::subrange<Iterator>;
-    // The pairs for which a piece's buffer has no room are formatted in its turn, straight to the file.
+    // The last piece may be tiny, so its buffer grows from nothing. The pairs for which a buffer cannot grow are
+    // formatted in the piece's turn, straight to the file.
     const auto format_what_fits = [&](Piece piece) {
-      std::size_t bytes = 0;
+      Printer printer(file_, runtime_, piece.end() != last ? piece_bytes : 1);
       Iterator rest = piece.begin();
-      for (; rest != piece.end() && weight(*rest) <= most_piece_bytes - bytes; ++rest) bytes += weight(*rest);
-      Printer printer(file_, runtime_, rest != piece.end() ? most_piece_bytes : bytes);
-      for (const auto& pair : Piece(piece.begin(), rest)) format(pair, printer);
+      for (; rest != piece.end() && printer.make_room(weight(*rest), most_piece_bytes); ++rest) format(*rest, printer);
+      if (rest != piece.end()) printer.make_room(Printer::usual_bytes, most_piece_bytes);
       return std::pair(std::move(printer), Piece(rest, piece.end()));
     };
     const auto never = [](const auto&, const auto&) { return false; };
@@ -51,7 +51,7 @@ class ParallelPrinter {
   }
 
  private:
-  /// A piece's buffer is a power of two, which most pieces then nearly fill.
+  /// The allocator rounds this up to a buffer that most pieces fit.
   static constexpr std::size_t piece_bytes = Printer::usual_bytes * 3 / 8;
   static constexpr std::size_t most_piece_bytes = 2 * Printer::usual_bytes;
 

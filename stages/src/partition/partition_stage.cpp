@@ -154,20 +154,24 @@ bool PartitionStage::hold_again(Held& seen) {
   return true;
 }
 
-// If the last block's keys lie above or below nearly all the others, those to come would all fall in one range. They
+// If a late block's keys lie above or below nearly all the others, those to come would all fall in one range. They
 // would not fold with the earlier ones either, so nothing is lost by waiting.
 bool PartitionStage::keys_drift(const Held& seen) const {
+  const Slices all = seen.slices();
   const std::size_t size = config_.shape.record.size;
-  std::vector<const std::byte*> latest;
-  for_each_drawn(seen.blocks.back().records.slices(), size, tuning::drift_samples,
-                 [&](const std::byte* record) { latest.push_back(record); });
-  std::ptrdiff_t balance = 0;
-  auto next = latest.begin();
-  for_each_drawn(seen.slices(), size, latest.size(), [&](const std::byte* record) {
-    balance += int{config_.kernels.order().less(record, *next)} - int{config_.kernels.order().less(*next, record)};
-    ++next;
-  });
-  return 2 * static_cast<std::size_t>(std::abs(balance)) > tuning::drift_samples;
+  const auto drifts = [&](const UnpartitionedBlock& late) {
+    std::vector<const std::byte*> latest;
+    for_each_drawn(late.records.slices(), size, tuning::drift_samples,
+                   [&](const std::byte* record) { latest.push_back(record); });
+    std::ptrdiff_t balance = 0;
+    auto next = latest.begin();
+    for_each_drawn(all, size, latest.size(), [&](const std::byte* record) {
+      balance += int{config_.kernels.order().less(record, *next)} - int{config_.kernels.order().less(*next, record)};
+      ++next;
+    });
+    return 2 * static_cast<std::size_t>(std::abs(balance)) > tuning::drift_samples;
+  };
+  return std::ranges::any_of(std::span(seen.blocks).last(std::min(seen.blocks.size(), tuning::drift_blocks)), drifts);
 }
 
 void PartitionStage::accept_run(Chain records, Unit& unit) {

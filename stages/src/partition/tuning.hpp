@@ -10,8 +10,10 @@ namespace octad::detail::tuning {
 /// Helping the later stages keeps a more urgent call waiting. While there is one, map puts helping off until there are
 /// this many unpartitioned blocks for each worker.
 inline constexpr std::size_t outranked_backlog_per_worker = 32;
-/// This many keys of the latest block are compared with earlier ones, to see whether they drift.
+/// This many keys of each of so many latest blocks are compared with earlier ones, to see whether they drift. The
+/// very latest may come from a worker that was held up.
 inline constexpr std::size_t drift_samples = 128;
+inline constexpr std::size_t drift_blocks = 4;
 /// Map fills open blocks once this many blocks have shown the buckets' sizes. The forecast's error then adds little to
 /// that of chance.
 inline constexpr std::size_t forecast_blocks = 4;
