@@ -70,6 +70,24 @@ TEST_CASE("with a parallel splitter, stitching a block looks at one record, howe
   }
 }
 
+TEST_CASE("buckets of many runs are partitioned again, and keep the order of equal keys") {
+  Runtime runtime({.workers = 3});
+  shrink(runtime);
+  engine_of(runtime).tuning().bucket_bytes = 512;
+  constexpr std::size_t count = 700'000;
+  const auto key_of = [](std::size_t index) { return index * 0x9E37'79B9'7F4A'7C15 % 600'011; };
+  const auto job =
+      map_only<std::uint64_t, std::size_t>([=](std::size_t index, auto& emit) { emit(key_of(index), index); });
+  const auto result = run(runtime, job, indices(count), {.sorted = true, .stable = true, .trace = true});
+  std::vector<std::pair<std::uint64_t, std::size_t>> expected;
+  for (std::size_t index = 0; index < count; ++index) expected.emplace_back(key_of(index), index);
+  std::ranges::sort(expected);
+  CHECK((decltype(expected)(result.begin(), result.end()) == expected));
+  const auto is_merge = [](const detail::UnitEvent& unit) { return unit.level == detail::Level::merge_sort; };
+  const auto merges = static_cast<std::size_t>(std::ranges::count_if(timeline_of(result.trace())->units, is_merge));
+  CHECK(merges < count / 1'000);
+}
+
 struct SlowEverywhere {
   using Key = std::size_t;
   using Value = int;

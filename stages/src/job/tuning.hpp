@@ -44,6 +44,10 @@ inline constexpr std::size_t min_shared_bytes = 16 * KiB;
 inline constexpr std::size_t min_bucket_records = 8;
 /// A bucket that is this many times the mean holds a hot key, and is folded by several units.
 inline constexpr std::size_t hot_bucket_factor = 4;
+/// A bucket is partitioned again, rather than cut and merged, if it has more than this many runs.
+inline constexpr std::size_t max_merged_bucket_runs = 2;
+/// That takes a copy of the bucket, which may have one part in this many of the worker's share of the memory.
+inline constexpr std::size_t second_level_memory_fraction = 16;
 /// A sample shows that keys hardly repeat if it has none twice, where two records for each key would give this many.
 inline constexpr double expected_twins = 6;
 /// This many samples choose each range on disk or on another rank. They are many, since a range that comes out too

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "algorithms/sampling.hpp"
+#include "job/counting_sort.hpp"
 #include "job/tuning.hpp"
-#include "partition/counting_sort.hpp"
 #include "partition/run_cutter.hpp"
 #include "partition/tuning.hpp"
 #include "scheduler/scheduler.hpp"
@@ -250,7 +250,7 @@ void PartitionStage::partition(UnpartitionedBlock input, Unit& unit) {
     return next_.add(cut_by_bucket(std::move(input.records), *classifier_, config_, workspaces_.of(unit), unit), unit);
   unit.moves(2 * input.records.bytes);
   DistinctSketch sketch;
-  Block block = sort_by_bucket(input.records, *classifier_, sketch, config_, workspaces_.of(unit), unit);
+  Block block = sort_by_bucket(input.records.slices(), *classifier_, sketch, config_, workspaces_.of(unit), unit);
   block.sequence = input.sequence;
   next_.add(std::move(block), classifier_->sketches() ? &sketch : nullptr, unit);
 }

@@ -5,6 +5,7 @@
 
 #include "algorithms/run_joiner.hpp"
 #include "algorithms/tuning.hpp"
+#include "quick_sort/second_level.hpp"
 #include "records/transfer.hpp"
 
 namespace octad::detail {
@@ -18,33 +19,59 @@ void QuickSortStage::start(const std::shared_ptr<Wave>& wave, Unit& unit) {
     if (wave->count(bucket) == 0 && runs_[bucket] == 0 && !wave->has_runs(bucket)) collector_.skip_bucket(bucket);
   }
   for (std::size_t bucket = 0; bucket < wave->buckets(); ++bucket) {
-    const std::size_t count = wave->count(bucket);
-    const std::size_t parts = divide_up(count, config_.records_in_run(count, wave->bytes(bucket)));
+    const std::size_t parts = parts_of(*wave, bucket);
     const std::size_t runs = parts + (wave->has_runs(bucket) ? 1 : 0);
     const std::size_t earlier_runs = std::exchange(runs_[bucket], runs_[bucket] + runs);
     // A bucket with no new records still gets a unit in the last wave, so that it is closed in its turn.
     if (runs != 0 || (wave->last() && earlier_runs != 0)) {
-      unit.open(*this, tickets_.issue({{wave, bucket, 0, parts}, earlier_runs, runs}), bucket);
+      unit.open(*this, tickets_.issue({{wave, bucket, 0, parts}, bucket, earlier_runs, runs, true}), bucket);
     }
   }
 }
 
+std::size_t QuickSortStage::parts_of(const Wave& wave, std::size_t bucket) const {
+  return divide_up(wave.count(bucket), config_.records_in_run(wave.count(bucket), wave.bytes(bucket)));
+}
+
 void QuickSortStage::execute(std::uint32_t ticket, Unit& unit) {
-  const auto [work, earlier_runs, runs] = tickets_.redeem(ticket);
-  unit.set_partition(work.partition());
-  unit.follows(work.wave->producers());
-  if (work.part == 0) {
-    for (std::size_t part = 1; part < runs; ++part) {
-      const BucketPart other{work.wave, work.bucket, part, work.parts};
-      unit.push(*this, tickets_.issue({other, earlier_runs, runs}), Level::open_partition);
-    }
-    if (work.wave->last()) merge_sort_.close(work.bucket, earlier_runs + runs, unit);
+  const Work work = tickets_.redeem(ticket);
+  const BucketPart& records = work.records;
+  unit.set_partition(collector_.layout().partition_of(work.bucket));
+  unit.follows(records.wave->producers());
+  if (work.is_first) {
+    const bool is_whole = work.position == 0 && work.runs == records.parts;
+    if (is_whole && records.parts > tuning::max_merged_bucket_runs &&
+        can_partition_again(*records.wave, records.wave->bytes(work.bucket), config_))
+      return sort_by_ranges({records.wave, work.bucket}, unit);
+    open_bucket(work, unit);
+    if (work.runs == 0) return unit.discard();
   }
-  if (runs == 0) return unit.discard();
-  Chain sorted = work.part < work.parts ? sort_part(work, unit) : join(work.wave->take_runs(work.bucket), unit);
+  Chain sorted =
+      records.part < records.parts ? sort_part(records, unit) : join(records.wave->take_runs(work.bucket), unit);
   SortedRun run(std::move(sorted), config_.shape.record.size, unit.milestone());
   unit.moves(run.bytes());
-  merge_sort_.add(work.bucket, earlier_runs + work.part, std::move(run), unit);
+  merge_sort_.add(work.bucket, work.position, std::move(run), unit);
+}
+
+void QuickSortStage::open_bucket(const Work& first, Unit& unit) {
+  for (std::size_t part = 1; part < first.runs; ++part) {
+    const BucketPart other{first.records.wave, first.bucket, part, first.records.parts};
+    unit.push(*this, tickets_.issue({other, first.bucket, first.position + part}), Level::open_partition);
+  }
+  if (first.records.wave->last()) merge_sort_.close(first.bucket, first.position + first.runs, unit);
+}
+
+void QuickSortStage::sort_by_ranges(const BucketPart& whole, Unit& unit) {
+  BucketSlices slices;
+  whole.add_slices_to(slices);
+  const auto ranges = partition_again(std::move(slices), whole.bytes(), config_, workspaces_.of(unit), unit);
+  whole.wave->finish(whole.bucket, whole.count());
+  std::size_t runs = 0;
+  for (std::size_t range = 0; range < ranges->buckets(); ++range) {
+    for (std::size_t part = 0, parts = parts_of(*ranges, range); part < parts; ++part)
+      unit.push(*this, tickets_.issue({{ranges, range, part, parts}, whole.bucket, runs++}), Level::open_partition);
+  }
+  merge_sort_.close(whole.bucket, runs, unit);
 }
 
 Chain QuickSortStage::sort_part(const BucketPart& work, Unit& unit) {

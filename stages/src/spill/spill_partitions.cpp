@@ -4,8 +4,8 @@
 #include <octad/error.hpp>
 #include <utility>
 
+#include "job/counting_sort.hpp"
 #include "job/tuning.hpp"
-#include "partition/counting_sort.hpp"
 #include "spill/tuning.hpp"
 
 namespace octad::detail {
@@ -52,7 +52,7 @@ void SpillPartitions::write(Chain records, const Sequence& sequence, Unit& unit)
   if (records.count == 0) return;
   DistinctSketch unused;
   const Block block =
-      sort_by_bucket(std::exchange(records, {}), *classifier_, unused, config_, workspaces_.of(unit), unit);
+      sort_by_bucket(std::exchange(records, {}).slices(), *classifier_, unused, config_, workspaces_.of(unit), unit);
   const std::span starts(block.starts.as<const Block::Start>(), starts_.size());
   std::vector<Start> index(starts.size());
   Buffer storage;

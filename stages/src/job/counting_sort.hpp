@@ -10,7 +10,7 @@ namespace octad::detail {
 
 /// Partitions a block: copies its records to one page, ordered by bucket, and within each bucket as they came. If the
 /// classifier sketches, the keys are added to `sketch`.
-Block sort_by_bucket(const Chain& records, const Classifier& classifier, DistinctSketch& sketch,
+Block sort_by_bucket(const Slices& slices, const Classifier& classifier, DistinctSketch& sketch,
                      const JobConfig& config, Workspace& workspace, Unit& unit);
 
 }  // namespace octad::detail

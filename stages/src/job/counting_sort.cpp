@@ -1,4 +1,4 @@
-#include "partition/counting_sort.hpp"
+#include "job/counting_sort.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,12 +8,11 @@
 namespace octad::detail {
 
 // One pass sizes the buckets, and a second fills them.
-Block sort_by_bucket(const Chain& records, const Classifier& classifier, DistinctSketch& sketch,
+Block sort_by_bucket(const Slices& slices, const Classifier& classifier, DistinctSketch& sketch,
                      const JobConfig& config, Workspace& workspace, Unit& unit) {
   const RecordType& type = config.shape.record;
   const std::size_t buckets = classifier.buckets();
-  const Slices slices = records.slices();
-  const std::span labels = workspace.labels.scratch<std::uint32_t>(unit.memory(), records.count);
+  const std::span labels = workspace.labels.scratch<std::uint32_t>(unit.memory(), count_in(slices));
   const std::span counts = workspace.counts.scratch<std::size_t>(unit.memory(), 2 * buckets);
   const std::span string_bytes = counts.last(buckets);
   std::ranges::fill(counts, 0);
