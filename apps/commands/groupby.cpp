@@ -82,7 +82,10 @@ class GroupByCommand final : public Command {
     constexpr std::size_t usual_cell = 8;
     ParallelPrinter printer(output, runner.cluster().runtime(), runner.memory());
     printer.print_groups(
-        pairs, [&](const auto& pair) { return usual_cell * query_.aggregates.size() + pair.key.size() + bytes_of(pair.value).size(); },
+        pairs,
+        [&](const auto& pair) {
+          return usual_cell * query_.aggregates.size() + pair.key.size() + bytes_of(pair.value).size();
+        },
         [&](const auto& a, const auto& b) { return Report::is_in(group_in(a.key, query_.keys.size()), b.key); },
         [&](auto first, auto last, std::string& text) { Report(query_, width, text).add_groups(first, last); });
   }

@@ -42,8 +42,8 @@ class ParallelPrinter {
         [&](std::pair<Printer, Piece> formatted) { formatted.first.print_each(formatted.second, format); });
   }
 
-  /// Cuts a result's pairs into pieces of about equal `weight`, which estimates their text, but between no two for which `same_group`
-  /// holds. Writes what `format(first, last, text)` appends for each.
+  /// Cuts a result's pairs into pieces of about equal `weight`, which estimates their text, but between no two for
+  /// which `same_group` holds. Writes what `format(first, last, text)` appends for each.
   void print_groups(const auto& pairs, auto weight, auto same_group, auto format) {
     auto first = pairs.begin();
     print_texts([&] { return cut(first, pairs.end(), weight, same_group); },

@@ -15,7 +15,8 @@ class Printer {
  public:
   static constexpr std::size_t usual_bytes = std::size_t{256} << 10;
 
-  Printer(OutputFile& file, Runtime& runtime, std::size_t bytes = usual_bytes) : file_(file), runtime_(runtime), buffer_(runtime, bytes) {}
+  Printer(OutputFile& file, Runtime& runtime, std::size_t bytes = usual_bytes)
+      : file_(file), runtime_(runtime), buffer_(runtime, bytes) {}
 
   [[gnu::always_inline]] Printer& operator<<(std::string_view text) {
     if (text.size() > room()) [[unlikely]]
