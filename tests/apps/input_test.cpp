@@ -1,5 +1,6 @@
 // These tests cover compression and encodings, which every command gets from apps/io/filters.
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "io/filters/compression.hpp"
 #include "support/refusals.hpp"
@@ -66,7 +67,7 @@ TEST_CASE("the frames of zstd and bgzip files unpack side by side as they do in 
     const std::string expected = shell.output_of("cat " + file + " | octad match -n 77");
     for (const std::string options : {" --workers 2 ", " --workers 9 ", " --workers 3 --memory 64M "}) {
       CAPTURE(file + options);
-      CHECK((shell.output_of("octad match -n 77" + options + file) == expected));
+      CHECK((shell.output_of(fmt::format("octad match -n 77{}{}", options, file)) == expected));
     }
   }
   bgzip[bgzip.size() / 2] ^= 1;

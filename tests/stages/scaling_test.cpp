@@ -79,8 +79,8 @@ TEST_CASE("buckets of many runs are partitioned again, and keep the order of equ
   const auto job =
       map_only<std::uint64_t, std::size_t>([=](std::size_t index, auto& emit) { emit(key_of(index), index); });
   const auto result = run(runtime, job, indices(count), {.sorted = true, .stable = true, .trace = true});
-  std::vector<std::pair<std::uint64_t, std::size_t>> expected;
-  for (std::size_t index = 0; index < count; ++index) expected.emplace_back(key_of(index), index);
+  std::vector<std::pair<std::uint64_t, std::size_t>> expected(count);
+  for (std::size_t index = 0; index < count; ++index) expected[index] = {key_of(index), index};
   std::ranges::sort(expected);
   CHECK((decltype(expected)(result.begin(), result.end()) == expected));
   const auto is_merge = [](const detail::UnitEvent& unit) { return unit.level == detail::Level::merge_sort; };

@@ -29,15 +29,15 @@ using LockUses = std::array<LockUse, shared_lock_names.size()>;
 /// While it lives, this thread's use of the shared locks is added to `uses`.
 class LockMetering {
  public:
-  explicit LockMetering(LockUses& uses) : outer_(std::exchange(current_, &uses)) {}
+  explicit LockMetering(LockUses& uses) : outer_(std::exchange(current, &uses)) {}
   LockMetering(const LockMetering&) = delete;
   LockMetering& operator=(const LockMetering&) = delete;
-  ~LockMetering() { current_ = outer_; }
+  ~LockMetering() { current = outer_; }
 
  private:
   friend class MeteredLock;
 
-  static constinit inline thread_local LockUses* current_ = nullptr;
+  static constinit inline thread_local LockUses* current = nullptr;
   LockUses* outer_;
 };
 
@@ -50,10 +50,10 @@ class MeteredLock {
 
   void lock() OCTAD_HAND_OVER_HAND {
     lock_.lock();
-    if (LockMetering::current_ != nullptr) taken_ = Clock::now();
+    if (LockMetering::current != nullptr) taken_ = Clock::now();
   }
   void unlock() OCTAD_HAND_OVER_HAND {
-    if (LockUses* const uses = LockMetering::current_)
+    if (LockUses* const uses = LockMetering::current)
       (*uses)[static_cast<std::size_t>(name_)] += {Clock::now() - taken_, 1};
     lock_.unlock();
   }
