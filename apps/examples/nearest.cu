@@ -13,7 +13,7 @@ struct Nearest {
     for (std::size_t i = 1; i < centres.size(); ++i) best = distance(i) < distance(best) ? i : best;
     emit(static_cast<int>(best), 1);
   }
-  OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
+  static constexpr auto combine = octad::native::sum;
   auto side_data() { return std::tie(centres); }
 
   std::span<const float> centres;

@@ -18,6 +18,8 @@ OCTAD_PORTABLE_JOB(PortableLineCount,
 // clang-format on
 
 struct LineCount : PortableLineCount {
+  static constexpr auto combine = native::sum;
+
   std::string_view prepare(const Chunk& chunk, std::string& storage) const { return decoder->decode(chunk, storage); }
 
   Decoder* decoder;

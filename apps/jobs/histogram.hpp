@@ -30,6 +30,7 @@ OCTAD_PORTABLE_JOB(PortableHistogram,
 // clang-format on
 
 struct Histogram : PortableHistogram {
+  static constexpr auto combine = native::sum;
   static constexpr std::size_t key_range() { return 768; }
 
   /// Views decoded pixels as the job's input. `Item` repeats `Pixel`, because OpenCL needs the type in the job's text.

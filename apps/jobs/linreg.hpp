@@ -14,6 +14,8 @@ struct Moments {
   using Item = std::span<const double>;
 
   static constexpr std::size_t block_cells = 1024;
+  /// One thread of a GPU maps a block, and a batch of input should have one for each thread.
+  static constexpr std::size_t device_block_cells = 8;
 
   OCTAD_FN void map(Item cells, auto& emit) const {
     std::array<double, keys> sums{};

@@ -32,6 +32,8 @@ OCTAD_PORTABLE_JOB(PortableWordCount,
 // clang-format on
 
 struct WordCount : PortableWordCount {
+  static constexpr auto combine = native::sum;
+
   std::string_view prepare(const Chunk& chunk, std::string& storage) const {
     std::string decoded;
     return storage = plain_text(decoder->decode(chunk, decoded));

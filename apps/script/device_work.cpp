@@ -58,7 +58,7 @@ class StagedStream {
 /// The part of cuBLAS that scripts use. It is declared here, so that building needs no CUDA toolkit. Each function
 /// returns 0 for success.
 struct Cublas {
-  struct Handle;
+  using Handle = CublasHandle;
 
   [[nodiscard]] bool is_complete() const {
     return create != nullptr && destroy != nullptr && set_stream != nullptr && multiply != nullptr;
@@ -72,6 +72,11 @@ struct Cublas {
   int (*set_stream)(Handle*, void*) = library.find<int(Handle*, void*)>("cublasSetStream_v2");
   Multiply* multiply = library.find<Multiply>("cublasDgemm_v2");
 };
+
+const Cublas& loaded_cublas() {
+  static const Cublas cublas;
+  return cublas;
+}
 
 }  // namespace
 
@@ -111,31 +116,39 @@ std::vector<double> run_on_device(detail::DeviceMemory& memory, const DeviceCode
   return totals;
 }
 
-bool multiply_by_cublas(detail::DeviceMemory& memory, const Matrix& left, const Matrix& right, Matrix& product) {
-  static const Cublas cublas;
+CublasProducts::~CublasProducts() {
+  if (handle_ != nullptr) loaded_cublas().destroy(handle_);
+}
+
+bool CublasProducts::multiply(detail::DeviceMemory& memory, const Matrix& left, const Matrix& right, Matrix& product) {
+  const Cublas& cublas = loaded_cublas();
   if (!cublas.is_complete()) return false;
   const int rows = blas_length(left.rows());
   const int depth = blas_length(left.columns());
   const int columns = blas_length(right.columns());
 
   StagedStream staged(memory);
-  std::unique_ptr<Cublas::Handle, decltype(cublas.destroy)> handle(nullptr, cublas.destroy);
-  staged.queue().launch([&](void* stream) {
-    if (Cublas::Handle* made = nullptr; cublas.create(&made) == 0) handle.reset(made);
-    if (handle && cublas.set_stream(handle.get(), stream) != 0) handle.reset();
+  bool has_handle = false;
+  staged.queue().launch([&](void*) {
+    const std::lock_guard lock(mutex_);
+    if (handle_ == nullptr && cublas.create(&handle_) != 0) handle_ = nullptr;
+    has_handle = handle_ != nullptr;
     return 0;
   });
-  if (!handle) return false;
+  if (!has_handle) return false;
 
   const double* const first = staged.upload({left.data(), nullptr, left.size()});
   const double* const second = staged.upload({right.data(), nullptr, right.size()});
   double* const result = staged.upload({product.data(), product.mutable_elements().data(), product.size()});
   int status = 0;
-  staged.queue().launch([&](void*) {
+  staged.queue().launch([&](void* stream) {
     constexpr int untransposed = 0;
     const double one = 1;
     const double zero = 0;
-    status = cublas.multiply(handle.get(), untransposed, untransposed, rows, columns, depth, &one, first, rows, second,
+    const std::lock_guard lock(mutex_);
+    status = cublas.set_stream(handle_, stream);
+    if (status != 0) return 0;
+    status = cublas.multiply(handle_, untransposed, untransposed, rows, columns, depth, &one, first, rows, second,
                              depth, &zero, result, rows);
     return 0;
   });

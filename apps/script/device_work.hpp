@@ -2,6 +2,8 @@
 // of a parsec can use the device at the same time.
 #pragma once
 
+#include <mutex>
+
 #include "device/device_module.hpp"
 #include "script/compile/kernel.hpp"
 #include "script/compile/machine.hpp"
@@ -11,6 +13,8 @@ class DeviceMemory;
 }  // namespace octad::detail
 
 namespace octad::script {
+
+struct CublasHandle;
 
 using DeviceCode = detail::Fitted<detail::DeviceModule>;
 
@@ -22,7 +26,20 @@ DeviceCode build_for_device(detail::Device& device, const Kernel& kernel);
 std::vector<double> run_on_device(detail::DeviceMemory& memory, const DeviceCode& code, const Kernel& kernel,
                                   std::span<const KernelArray> arrays);
 
-/// Returns false if cuBLAS is not installed, or does not start.
-bool multiply_by_cublas(detail::DeviceMemory& memory, const Matrix& left, const Matrix& right, Matrix& product);
+/// Multiplies matrices on one device. It keeps cuBLAS's handle, since making one takes longer than most products.
+class CublasProducts {
+ public:
+  CublasProducts() = default;
+  CublasProducts(const CublasProducts&) = delete;
+  CublasProducts& operator=(const CublasProducts&) = delete;
+  ~CublasProducts();
+
+  /// Returns false if cuBLAS is not installed, or does not start.
+  bool multiply(detail::DeviceMemory& memory, const Matrix& left, const Matrix& right, Matrix& product);
+
+ private:
+  std::mutex mutex_;  // A handle has one stream at a time.
+  CublasHandle* handle_ = nullptr;
+};
 
 }  // namespace octad::script

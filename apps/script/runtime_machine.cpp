@@ -97,7 +97,10 @@ struct RuntimeMachine::Host {
 };
 
 RuntimeMachine::RuntimeMachine(Runtime& runtime, const RunOptions& options, LoopObserver observer)
-    : runtime_(runtime), options_(options), observer_(std::move(observer)) {
+    : runtime_(runtime),
+      options_(options),
+      observer_(std::move(observer)),
+      cublas_(std::make_unique<CublasProducts>()) {
   engine_of(runtime).require(options.backend);
   if (!detail::is_device(options.backend)) options_.backend = Backend::cpu;
   if (is_device()) {
@@ -164,7 +167,7 @@ void RuntimeMachine::side_by_side(std::size_t count, const std::function<void(st
 bool RuntimeMachine::multiply_on_device(const Matrix& left, const Matrix& right, Matrix& product) {
   const double multiplications = static_cast<double>(product.size()) * static_cast<double>(left.columns());
   return options_.backend == Backend::cuda && multiplications >= limits::device_product &&
-         multiply_by_cublas(first_device(runtime_, Backend::cuda), left, right, product);
+         cublas_->multiply(first_device(runtime_, Backend::cuda), left, right, product);
 }
 
 }  // namespace octad::script

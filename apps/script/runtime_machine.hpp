@@ -11,6 +11,8 @@
 
 namespace octad::script {
 
+class CublasProducts;
+
 /// Runs scripts on the runtime's workers, or on its first device of the kind that the options name.
 class RuntimeMachine final : public Machine {
  public:
@@ -47,6 +49,7 @@ class RuntimeMachine final : public Machine {
   LoopObserver observer_;
   std::mutex compiling_;
   std::unique_ptr<Host> host_;  // The host's compiler is set up on first use.
+  std::unique_ptr<CublasProducts> cublas_;
   std::mutex measuring_;
   Measurements measurements_;
 };

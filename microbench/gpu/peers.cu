@@ -1,6 +1,9 @@
-// Times a sum by key on the first GPU, from host memory to host memory: octad, CUB, and a plain copy of the input.
+// Times a sum by key on the first GPU with octad and with CUB: from host memory to host memory, beside a plain copy of
+// the input, and from the GPU's memory to the GPU's memory.
 // Usage: octad-gpu-peers [RECORDS]
+#include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <octad/cuda.cuh>
@@ -16,17 +19,19 @@ namespace {
 using detail::check_cuda;
 using Word = std::uint64_t;
 
-constexpr int trials = 5;
+constexpr int trials = 3;
 
 struct SumByKey {
   using Item = Pair<Word, Word>;
   using Key = Word;
   using Value = Word;
   OCTAD_FN static void map(const Item& record, auto& emit) { emit(record.key, record.value); }
-  OCTAD_FN static Value combine(Value a, Value b) { return a + b; }
+  static constexpr auto combine = native::sum;
 };
 
-using Records = std::vector<SumByKey::Item>;
+using Row = SumByKey::Item;
+using Rows = std::span<const Row>;
+using Records = std::vector<Row>;
 
 struct Timed {
   double seconds = 0;
@@ -42,7 +47,7 @@ std::shared_ptr<Word> allocate(std::size_t words) {
 }
 
 /// The sum written with CUB. Before the clock starts, its input is split into columns in pinned memory and its buffers
-/// are allocated. octad has neither advantage.
+/// are allocated.
 class Peer {
  public:
   explicit Peer(const Records& records) : size_(records.size()) {
@@ -80,6 +85,28 @@ class Peer {
     return timed;
   }
 
+  /// The sums go where the input was, so it is sent again before each trial.
+  double resident_seconds() {
+    double least = HUGE_VAL;
+    for (int trial = 0; trial < trials; ++trial) {
+      copy(column(0), input_.get(), 2 * size_, cudaMemcpyHostToDevice);
+      least = std::min(least, least_seconds(1, [&] {
+                         sort(scratch_.get(), scratch_bytes_);
+                         reduce(scratch_.get(), scratch_bytes_);
+                         copy(output_.get(), column(4), 1, cudaMemcpyDeviceToHost);
+                       }));
+    }
+    return least;
+  }
+
+  /// Overwrites the peer's own input with `records` as they are, in pinned memory and on the device.
+  void hold(const Records& records) {
+    std::memcpy(input_.get(), records.data(), size_ * sizeof records[0]);
+    copy(column(0), input_.get(), 2 * size_, cudaMemcpyHostToDevice);
+  }
+  [[nodiscard]] Rows pinned() const { return {reinterpret_cast<const Row*>(input_.get()), size_}; }
+  [[nodiscard]] Rows resident() const { return {reinterpret_cast<const Row*>(column(0)), size_}; }
+
  private:
   [[nodiscard]] Word* column(std::size_t index) const { return columns_.get() + index * size_; }
 
@@ -109,35 +136,63 @@ class Peer {
   std::size_t scratch_bytes_ = 0;
 };
 
-Timed sum_with_octad(Runtime& runtime, const Records& records, const RunOptions& options) {
-  Result<Word, Word> sums;
-  Timed timed{least_seconds(trials, [&] { sums = run(runtime, with_cuda(SumByKey{}), records, options); })};
-  for (const auto& [key, sum] : sums) timed.checksum += detail::hash_word(key, sum);
-  return timed;
+Word checksum_of(const Result<Word, Word>& sums) {
+  Word checksum = 0;
+  for (const auto& [key, sum] : sums) checksum += detail::hash_word(key, sum);
+  return checksum;
 }
 
-void compare(Runtime& runtime, std::size_t size, std::size_t keys, bool show_times) {
+Timed sum_with_octad(Runtime& runtime, Rows rows, const RunOptions& options) {
+  Result<Word, Word> sums;
+  const double seconds = least_seconds(trials, [&] { sums = run(runtime, with_cuda(SumByKey{}), rows, options); });
+  return {seconds, checksum_of(sums)};
+}
+
+Timed sum_on_device(Runtime& runtime, Rows rows) {
+  DeviceResult<Word, Word> sums;
+  const double seconds =
+      least_seconds(trials, [&] { sums = run_on_device(runtime, with_cuda(SumByKey{}), device_range(rows)); });
+  return {seconds, checksum_of(run(runtime, with_cuda(SumByKey{}), sums))};
+}
+
+/// With `zipf`, the key of rank r has a share near 1 / r.
+Records records_of(std::size_t size, std::size_t keys, bool zipf) {
   std::mt19937_64 random(keys);
+  std::uniform_real_distribution<double> logarithm(0, std::log(static_cast<double>(keys + 1)));
   Records records(size);
-  for (auto& record : records) record = {detail::hash_word(random() % keys, 0), random() % 1000};
+  for (Row& record : records) {
+    const Word rank = zipf ? static_cast<Word>(std::exp(logarithm(random))) : random() % keys;
+    record = {detail::hash_word(rank, 0), random() % 1000};
+  }
+  return records;
+}
+
+void compare(Runtime& runtime, const Records& records, bool show_times) {
   Peer peer(records);
   const double copy = peer.copy_seconds();
   const Timed cub = peer.sum_with_cub();
-  const auto report = [&](const char* name, const Timed& timed) {
-    if (timed.checksum != cub.checksum) throw Error(std::string(name) + " and CUB disagree");
-    std::printf("%10zu keys  %-18s ", keys, name);
+  const Timed resident_cub{peer.resident_seconds(), cub.checksum};
+  const auto report = [&](const char* name, const Timed& timed, const Timed& rival) {
+    if (timed.checksum != rival.checksum) throw Error(std::string(name) + " and CUB disagree");
+    std::printf("  %-18s ", name);
     if (show_times) {
-      std::printf("%8.2f ms  %4.0f%% of the copy's speed  %5.2f times CUB's\n", 1e3 * timed.seconds,
-                  100 * copy / timed.seconds, cub.seconds / timed.seconds);
+      std::printf("%8.2f ms  %5.0f%% of the copy's speed  %5.2f times CUB's\n", 1e3 * timed.seconds,
+                  100 * copy / timed.seconds, rival.seconds / timed.seconds);
     } else {
       std::puts("agrees");
     }
   };
-  report("CUB", cub);
-  report("octad, cuda, hash", sum_with_octad(runtime, records, {.grouping = Grouping::hash, .backend = Backend::cuda}));
-  report("octad, cuda, sort", sum_with_octad(runtime, records, {.grouping = Grouping::sort, .backend = Backend::cuda}));
-  report("octad, all", sum_with_octad(runtime, records, {.backend = Backend::all}));
-  report("octad, cpu", sum_with_octad(runtime, records, {.backend = Backend::cpu}));
+  constexpr RunOptions by_hash{.grouping = Grouping::hash, .backend = Backend::cuda};
+  peer.hold(records);
+  report("CUB", cub, cub);
+  report("octad, cuda, hash", sum_with_octad(runtime, records, by_hash), cub);
+  report("octad, pinned", sum_with_octad(runtime, peer.pinned(), by_hash), cub);
+  report("octad, cuda, sort", sum_with_octad(runtime, records, {.grouping = Grouping::sort, .backend = Backend::cuda}),
+         cub);
+  report("octad, all", sum_with_octad(runtime, records, {.backend = Backend::all}), cub);
+  report("octad, cpu", sum_with_octad(runtime, records, {.backend = Backend::cpu}), cub);
+  report("CUB, resident", resident_cub, resident_cub);
+  report("octad, resident", sum_on_device(runtime, peer.resident()), resident_cub);
 }
 
 }  // namespace
@@ -149,10 +204,14 @@ int main(int count, char** arguments) try {
   const std::string device = runtime.info().backends.at(1).detail;
   std::printf("%s; %u workers; %zu rows of 16 bytes; the best of %d runs\n", device.c_str(), runtime.workers(), records,
               octad::microbench::trials);
-  for (const std::size_t keys : {std::size_t{100}, records / 512 + 1, records / 4 + 1}) {
-    octad::microbench::compare(runtime, records, keys, device != "simulated");
+  std::puts("Targets: 80% of the copy's speed; when resident, 3 times CUB's on few keys, and level with it on many.");
+  for (const bool zipf : {false, true}) {
+    for (const std::size_t keys : {std::size_t{100}, records / 4096 + 1, records / 64 + 1, records / 4 + 1}) {
+      std::printf("%zu keys, %s\n", keys, zipf ? "Zipf" : "uniform");
+      octad::microbench::compare(runtime, octad::microbench::records_of(records, keys, zipf), device != "simulated");
+      std::fflush(stdout);  // The kit may stop this program.
+    }
   }
-  std::puts("Targets: 80% of the copy's speed on the fewest keys, and CUB's speed on the most.");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "octad-gpu-peers: %s\n", error.what());
   return 2;

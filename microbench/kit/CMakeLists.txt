@@ -10,7 +10,7 @@ set(paths "")
 set(programs octad octad-gpu-peers octad-microbench octad-own-side octad-peer-side octad-scaling octad_device_tests
              octad_graph_tests octad_opencl_tests octad_script_tests)
 if(octad_CUDA STREQUAL "simulated")
-  list(APPEND programs example-nearest) # Only the simulator's tests run it.
+  list(APPEND programs example-chain example-nearest) # Only the simulator's tests run them.
 endif()
 foreach(program IN LISTS programs)
   if(TARGET ${program})

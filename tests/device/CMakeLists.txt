@@ -16,13 +16,16 @@ endif()
 
 if(octad_CUDA STREQUAL "simulated")
   target_sources(octad_device_tests PRIVATE streams_test.cpp)
-  octad_cuda_sources(octad_device_tests simulator_test.cu)
+  octad_cuda_sources(octad_device_tests costs_test.cu simulator_test.cu)
   target_compile_definitions(octad_device_tests PRIVATE OCTAD_SIMULATED)
+  octad_add_suite(octad_device_tests device/costs)
   octad_add_suite(octad_device_tests device/simulator)
   octad_add_suite(octad_device_tests device/streams)
 else()
   set(includes "-I$<JOIN:$<TARGET_PROPERTY:octad_device_tests,INCLUDE_DIRECTORIES>,;-I>")
   add_test(NAME compile/kernels COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-calls" "${CMAKE_CUDA_COMPILER}" "${includes}"
+           COMMAND_EXPAND_LISTS)
+  add_test(NAME compile/native COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-native" "${CMAKE_CUDA_COMPILER}" "${includes}"
            COMMAND_EXPAND_LISTS)
   foreach(plant 0 1 2 3)
     add_test(NAME compile/layout${plant}

@@ -5,6 +5,8 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <map>
+#include <nlohmann/json.hpp>
 
 #include "support/refusals.hpp"
 
@@ -41,8 +43,36 @@ TEST_CASE("the comparison with CUB checks its answers, and gives no time for a s
   CHECK(report.find(" ms") == std::string::npos);
 }
 
-TEST_CASE("the example prints each cluster's size") {
+TEST_CASE("the examples print each cluster's size, and how many squares have each number of roots") {
   CHECK(Shell().output_of("example-nearest") == "0 5000\n1 5000\n2 90000\n");
+  std::map<unsigned, unsigned> roots;
+  for (unsigned number = 0; number < 5040; ++number) ++roots[number * number % 5040];
+  std::map<unsigned, unsigned> census;
+  for (const auto& square : roots) ++census[square.second];
+  std::string expected;
+  for (const auto& [count, squares] : census)
+    expected += std::to_string(squares) + " squares have " + std::to_string(count) + " roots\n";
+  CHECK(Shell().output_of("example-chain") == expected);
+}
+
+TEST_CASE("kmeans sends its points once, linreg fills the grid, and histogram counts in shared memory") {
+  constexpr int rows = 60'000;
+  const Shell shell;
+  std::string table;
+  for (int row = 0; row < rows; ++row)
+    table += std::to_string(row * 7 % 1001) + ',' + std::to_string(row * 13 % 997) + '\n';
+  shell.write("table", table);
+  const auto counts_of = [&](const std::string& command) {
+    return nlohmann::json::parse(shell.output_of("OCTAD_SIM_COUNTS=counts OCTAD_SIM_MULTIPROCESSORS=2 octad " +
+                                                 command + " --backend cuda >out && cat counts"));
+  };
+  // Each iteration sends each point's cluster, and the centres.
+  const int sent = counts_of("kmeans -k 4 --max-iterations 4 --no-header table").at("bytes_in");
+  CHECK(nlohmann::json::parse(shell.output_of("cat out")).at("iterations") == 4);
+  CHECK(sent < rows * (2 * 8 + 4 * 4) + 4096);
+  CHECK(counts_of("linreg -x 1 -y 2 --no-header table").at("largest_grid") == 8);
+  shell.write("image.ppm", "P6 400 400 255\n" + table.substr(0, 100'000) + std::string(380'000, 'x'));
+  CHECK(counts_of("histogram image.ppm").at("global_atomics") < 400 * 400 / 10);
 }
 
 TEST_CASE("the simulator exposes a missing barrier, a missing event wait and a non-atomic insert") {

@@ -23,6 +23,29 @@ struct Sums {
   Key spread = 1;
 };
 
+/// Its `combine` is one that a device has an instruction for.
+template <auto operation, class V, class K = std::uint64_t>
+struct Declared {
+  using Key = K;
+  using Value = V;
+  OCTAD_FN void map(const Pair<Key, Value>& pair, auto& emit) const {
+    emit(modulus != 0 ? static_cast<Key>(pair.key % modulus) : pair.key, pair.value);
+  }
+  static constexpr auto combine = operation;
+
+  Key modulus = 0;
+};
+
+/// Its keys fit a word without being one, and its values are of a size that no atomic has.
+struct SmallPairs {
+  using Key = std::pair<std::uint8_t, float>;
+  using Value = std::uint16_t;
+  OCTAD_FN static void map(std::uint32_t item, auto& emit) {
+    emit({static_cast<std::uint8_t>(item % 3), static_cast<float>(item / 3) * -0.5F}, static_cast<Value>(item));
+  }
+  OCTAD_FN static Value combine(Value a, Value b) { return a ^ b; }
+};
+
 /// Counts what stands before each comma, with std::string_view's own searches and comparisons.
 struct Fields {
   using Key = std::string_view;

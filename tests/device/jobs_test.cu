@@ -8,6 +8,8 @@
 #include "device/inputs.hpp"
 #include "device/jobs.hpp"
 #include "device/setups.hpp"
+#include "device/user_memory.hpp"
+#include "runtime/engine.hpp"
 #include "support/folder.hpp"
 #include "support/model.hpp"
 
@@ -39,6 +41,80 @@ void check_against_cpu(Setup& setup, const auto& job, const auto& input) {
 TEST_CASE("a device sums integers as the serial model does") {
   for_each_device_setup(
       [](Setup& setup) { check_combined(setup, Sums{.spread = setup.below(2) << 40}, numbers(setup, 6000)); });
+}
+
+template <auto operation, class Value, class Key>
+void check_declared(Setup& setup) {
+  std::vector<Pair<Key, Value>> pairs;
+  for (const std::uint32_t number : numbers(setup, 2000))
+    pairs.push_back({static_cast<Key>(number - 1), static_cast<Value>(static_cast<int>(setup.below(2000)) - 1000)});
+  check_combined(setup, Declared<operation, Value, Key>{}, pairs);
+}
+
+TEST_CASE("a device's own sums, minima and maxima are the serial model's") {
+  for_each_device_setup([](Setup& setup) {
+    check_declared<native::sum, double, std::int16_t>(setup);
+    check_declared<native::minimum, std::int32_t, std::int32_t>(setup);
+    check_declared<native::maximum, std::int64_t, std::uint64_t>(setup);
+  });
+}
+
+TEST_CASE("a device tells small compound keys apart") {
+  for_each_device_setup([](Setup& setup) { check_combined(setup, SmallPairs{}, numbers(setup, 2000)); });
+}
+
+TEST_CASE("a device reads input that is on it, pinned, or kept") {
+  for_each_device_setup([](Setup& setup) {
+    setup.options.stable = setup.below(4) == 0;
+    const std::vector<std::uint32_t> items = numbers(setup, 2000);
+    const UserMemory<std::uint32_t> pinned(items, Space::pinned);
+    const auto kept = keep_on_devices(setup.runtime, items);
+    const auto on_host = concat(std::span(pinned.data(), pinned.size()), items);
+    check_against_cpu(setup, Sums{}, on_host);
+    const UserMemory<std::uint32_t> resident(items);
+    const auto mixed = concat(device_range(resident, resident.stream()), items);
+    if (setup.options.backend == Backend::all && !items.empty()) {
+      CHECK_THROWS_WITH_AS(run(setup.runtime, with_cuda(Sums{}), mixed, setup.options), doctest::Contains("only there"),
+                           Error);
+      CHECK_THROWS_WITH_AS(run(setup.runtime, with_cuda(Sums{}), device_range(items)), doctest::Contains("not a GPU's"),
+                           Error);
+      return;
+    }
+    auto pairs = pairs_of(run(setup.runtime, with_cuda(Sums{}), mixed, setup.options));
+    std::ranges::sort(pairs);
+    CHECK((pairs == pairs_of(run(setup.runtime, Sums{}, on_host, {.sorted = true}))));
+  });
+}
+
+/// Passes on a result's pairs as they are.
+template <class K, class V>
+struct Copies {
+  using Key = K;
+  using Value = V;
+  OCTAD_FN static void map(const Pair<Key, Value>& pair, auto& emit) { emit(pair.key, pair.value); }
+};
+
+template <class Job>
+void check_on_device(Setup& setup, const Job& job, const auto& input) {
+  const auto result = run_on_device(setup.runtime, with_cuda(job), input, setup.options);
+  using Fetch = Copies<typename Job::Key, typename Job::Value>;
+  auto pairs = pairs_of(run(setup.runtime, with_cuda(Fetch{}), result, {.stable = true}));
+  if (setup.options.sorted) CHECK(std::ranges::is_sorted(pairs, {}, [](const auto& pair) { return pair.first; }));
+  auto expected = pairs_of(run(setup.runtime, job, input));
+  std::ranges::sort(pairs);
+  std::ranges::sort(expected);
+  CHECK((pairs == expected));
+  CHECK(result.stats().groups == expected.size());
+}
+
+TEST_CASE("a result stays on the device, and feeds the next job") {
+  for_each_device_setup([](Setup& setup) {
+    if (setup.options.backend != Backend::cuda) return;
+    engine_of(setup.runtime).tuning().max_shared_arena_bytes = SIZE_MAX;
+    check_on_device(setup, Sums{}, numbers(setup, 3000));
+    check_on_device(setup, Negatives{}, numbers(setup, 3000));
+    check_on_device(setup, Fields{}, views_of(strings(setup, 800, 3)));
+  });
 }
 
 TEST_CASE("a device counts strings of any length") {

@@ -40,6 +40,8 @@ void shrink_for_devices(Runtime& runtime) {
   detail::Tuning& sizes = engine_of(runtime).tuning();
   sizes.device_batch_bytes = 8 * detail::KiB;
   sizes.device_arena_bytes = 32 * detail::KiB;
+  sizes.first_shared_arena_bytes = 8 * detail::KiB;
+  sizes.max_shared_arena_bytes = 64 * detail::KiB;
 }
 
 void for_each_device_setup(const std::function<void(Setup&)>& check, Backend device) {
@@ -73,6 +75,7 @@ void for_each_full_device(const std::function<void(Setup&, std::size_t)>& check,
     detail::Tuning& tuning = engine_of(runtime).tuning();
     tuning.device_launch_time = std::chrono::hours(1);
     tuning.device_arena_bytes = std::bit_ceil((fills_arena ? 16 : 256) * threads);
+    if (fills_arena) tuning.max_shared_arena_bytes = tuning.device_arena_bytes;
     Setup setup{runtime, {.grouping = grouping, .sorted = true, .backend = device}, std::mt19937_64(first_seed())};
     check(setup, items_per_thread * threads);
   }

@@ -11,7 +11,6 @@
 #include "device/jobs.hpp"
 #include "device/launch_size.hpp"
 #include "device/setups.hpp"
-#include "device/tuning.hpp"
 #include "runtime/engine.hpp"
 #include "support/model.hpp"
 #include "support/pipe.hpp"
@@ -44,8 +43,9 @@ TEST_CASE("the next batch's copy is queued before the last one's kernel has fini
   const Stats stats = checked_sums(runtime, items, {.backend = Backend::cuda});
   const simulator::Counts counts = simulator::counts();
   CHECK(counts.copies_queued_during_kernels >= 8);
-  // The last two launches map the last batch and pack the result, and the first batches may take two each.
-  CHECK(counts.copies_queued_during_kernels + 5 >= counts.launches[0]);
+  // Four launches clear the table, map the last batch, and list and pack the result. The first batches may take two
+  // each.
+  CHECK(counts.copies_queued_during_kernels + 7 >= counts.launches[0]);
   CHECK(stats.backend == Backend::cuda);
 }
 
@@ -140,14 +140,14 @@ TEST_CASE("an error that other code has left on the thread does not fail a sort"
   });
 }
 
-TEST_CASE("the first launch is one block, and later ones fill the device") {
+TEST_CASE("the first map launch is one block, and later ones fill the device") {
   simulator::restart({.multiprocessors = 16});
   Runtime runtime({.streams = 1});
   engine_of(runtime).tuning().device_launch_time = std::chrono::hours(1);
   checked_sums(runtime, std::vector<std::uint32_t>(100'000, 1), {.backend = Backend::cuda});
   const std::vector<unsigned> grids = simulator::counts().grids;
-  CHECK(grids.front() == 1);
-  CHECK(std::ranges::max(grids) == 16 * detail::tuning::blocks_per_multiprocessor);
+  CHECK(grids.at(1) == 1);  // The one before it clears the table.
+  CHECK(*std::max_element(grids.begin() + 1, grids.end() - 2) == 16 * simulator::Settings{}.resident_blocks);
 }
 
 TEST_CASE("launches of slow items grow until they fill the device, and no further") {

@@ -2,6 +2,7 @@
 #include "cublas.hpp"
 
 std::function<int(void*, std::function<void()>)> octad::test::queue_for_cublas;
+std::atomic<int> octad::test::cublas_handles = 0;
 
 struct CublasHandle {
   void* stream = nullptr;
@@ -12,6 +13,7 @@ extern "C" {
 
 int cublasCreate_v2(CublasHandle** handle) {
   if (!octad::test::queue_for_cublas) return 1;
+  ++octad::test::cublas_handles;
   *handle = new CublasHandle;
   return 0;
 }

@@ -268,6 +268,7 @@ TEST_CASE("on CUDA, large products go to cuBLAS, and each section's loop to a st
   queue_for_cublas = nullptr;
   check_agreement(outcome, interpreted(code));
   CHECK(products == 2);
+  CHECK(cublas_handles == 1);
   CHECK(outcome.compiled == 2);
 }
 #endif

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 
@@ -26,6 +27,7 @@ namespace {
 namespace context = boost::context;
 
 constexpr std::size_t stack_bytes = std::size_t{256} * 1024;
+constexpr unsigned warp_size = 32;
 constexpr std::byte shared_poison{0xA5};
 
 struct Stack {
@@ -55,7 +57,7 @@ Stack switch_to(context::fiber& other, const Stack& stack) {
   return arrive(fake_stack);
 }
 
-enum class State { ready, at_barrier, ended };
+enum class State { ready, in_warp, at_barrier, ended };
 
 /// A simulated thread. Its fiber runs the kernel of one launch after another, and never ends.
 struct Thread {
@@ -64,12 +66,20 @@ struct Thread {
   Stack stack;
   Stack scheduler_stack;
   State state = State::ended;
+  bool holds_lock = false;
+  const void* place = nullptr;  // Where it waits for others to join it, if it does.
+  unsigned mask = 0;            // Those that have joined it, or that it waits for.
+  std::uint64_t word = 0;
+  std::array<std::uint64_t, warp_size> words{};
 };
 
 struct Block {
   std::uint64_t next_random() { return (random = random * 6364136223846793005 + 1442695040888963407) >> 33; }
 
   std::array<Thread, max_block_threads> threads;
+  std::array<unsigned, max_block_threads> ready{};
+  unsigned ready_count = 0;
+  Operations operations;
   const Launch* launch = nullptr;
   Plant plant = Plant::nothing;
   std::uint64_t random = 0;
@@ -106,16 +116,25 @@ void poison_shared_memory(std::size_t bytes) {
   ASAN_POISON_MEMORY_REGION(shared + bytes, max_shared_bytes - bytes);
 }
 
-// Runs the threads until each has ended or is at a barrier.
-void run_in_random_order(std::array<unsigned, max_block_threads> ready, unsigned count) {
-  while (count != 0) {
-    unsigned& chosen = ready[running.next_random() * count >> 31];
+void make_ready(unsigned thread) {
+  running.threads[thread].state = State::ready;
+  running.ready[running.ready_count++] = thread;
+}
+
+// Runs the threads until each has ended or waits.
+void run_in_random_order() {
+  while (running.ready_count != 0) {
+    unsigned& chosen = running.ready[running.next_random() * running.ready_count >> 31];
     Thread& thread = running.threads[chosen];
     if (!thread.fiber) create(thread);
     threadIdx = chosen;
     switch_to(thread.fiber, thread.stack);
-    if (thread.state != State::ready) chosen = ready[--count];
+    if (thread.state != State::ready) chosen = running.ready[--running.ready_count];
   }
+}
+
+std::span<Thread> own_warp() {
+  return std::span(running.threads).subspan(threadIdx.x / warp_size * warp_size, warp_size);
 }
 
 }  // namespace
@@ -132,19 +151,64 @@ bool run_block(const Launch& launch, unsigned block, std::uint64_t seed, Plant p
   poison_shared_memory(launch.shared_bytes);
   std::ranges::fill(launch.static_shared, shared_poison);
 
-  std::array<unsigned, max_block_threads> ready{};
-  for (unsigned thread = 0; thread < launch.threads; ++thread) ready[thread] = thread;
-  bool barriers_matched = true;
-  for (unsigned count = launch.threads; count != 0;) {
-    run_in_random_order(ready, count);
-    count = 0;
+  for (unsigned thread = 0; thread < launch.threads; ++thread) make_ready(thread);
+  bool waits_matched = true;
+  while (running.ready_count != 0) {
+    run_in_random_order();
+    const auto is_stuck = [](const Thread& thread) { return thread.state == State::in_warp; };
+    const bool stuck = std::ranges::any_of(std::span(running.threads).first(launch.threads), is_stuck);
     for (unsigned thread = 0; thread < launch.threads; ++thread) {
-      if (running.threads[thread].state == State::at_barrier) ready[count++] = thread;
+      if (running.threads[thread].state == (stuck ? State::in_warp : State::at_barrier)) make_ready(thread);
     }
-    barriers_matched = barriers_matched && count % launch.threads == 0;
+    waits_matched = waits_matched && !stuck && running.ready_count % launch.threads == 0;
   }
-  return barriers_matched;
+  return waits_matched;
 }
+
+// A thread gives the others a chance to come, and the first to go on takes all those with it that have.
+unsigned threads_at(const void* place) {
+  Thread& own = running.threads[threadIdx.x];
+  own.place = place;
+  for (std::uint64_t chance = running.next_random() % 4; chance != 0 && own.place != nullptr; --chance)
+    pause(State::ready);
+  if (own.place == nullptr) return own.mask;
+  unsigned mask = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) mask |= own_warp()[lane].place == place ? 1U << lane : 0;
+  for (Thread& thread : own_warp()) {
+    if (thread.place != place) continue;
+    thread.place = nullptr;
+    thread.mask = mask;
+  }
+  return mask;
+}
+
+std::array<std::uint64_t, warp_size> exchange_in_warp(unsigned mask, std::uint64_t word) {
+  Thread& own = running.threads[threadIdx.x];
+  ++running.operations.warp_waits;
+  if (own.holds_lock) ++running.operations.warp_waits_under_lock;
+  own.mask = mask;
+  own.word = word;
+  const std::span warp = own_warp();
+  const unsigned others = mask & ~(1U << threadIdx.x % warp_size);
+  std::array<std::uint64_t, warp_size> words;
+  words.fill(0xA5A5'A5A5'A5A5'A5A5);
+  for (unsigned rest = others; rest != 0; rest &= rest - 1) {
+    const auto lane = static_cast<unsigned>(std::countr_zero(rest));
+    if (warp[lane].state != State::in_warp || warp[lane].mask != mask) return pause(State::in_warp), own.words;
+    words[lane] = warp[lane].word;
+  }
+  words[threadIdx.x % warp_size] = word;
+  for (unsigned rest = others; rest != 0; rest &= rest - 1) {
+    const auto lane = static_cast<unsigned>(std::countr_zero(rest));
+    warp[lane].words = words;
+    make_ready(threadIdx.x / warp_size * warp_size + lane);
+  }
+  return words;
+}
+
+Operations& operations() { return running.operations; }
+
+void note_lock(bool held) { running.threads[threadIdx.x].holds_lock = held; }
 
 void barrier() {
   if (!planted(Plant::missing_barrier)) pause(State::at_barrier);

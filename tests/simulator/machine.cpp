@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <numeric>
 
@@ -26,6 +27,14 @@ Settings settings_from_environment() {
           .plant = plants.at(variable("OCTAD_SIM_PLANT", ""))};
 }
 
+void write_counts() {
+  const Counts all = counts();
+  std::ofstream(variable("OCTAD_SIM_COUNTS", ""))
+      << R"({"bytes_in":)" << all.bytes_in << R"(,"bytes_out":)" << all.bytes_out << R"(,"global_atomics":)"
+      << all.operations.global_atomics << R"(,"largest_grid":)" << (all.grids.empty() ? 0 : std::ranges::max(all.grids))
+      << "}\n";
+}
+
 }  // namespace
 
 int usual_multiprocessors() { return std::stoi(variable("OCTAD_SIM_MULTIPROCESSORS", "1")); }
@@ -34,6 +43,7 @@ Machine& Machine::instance() {
   static Machine& machine = *[] {
     auto* const made = new Machine;  // This is never destroyed, since it must outlive a static runtime.
     made->restart(settings_from_environment());
+    if (std::getenv("OCTAD_SIM_COUNTS") != nullptr) std::atexit(write_counts);
     return made;
   }();
   return machine;
@@ -42,6 +52,7 @@ Machine& Machine::instance() {
 void Machine::restart(const Settings& wanted) {
   settings = wanted;
   counts = {};
+  operations() = {};
   counts.launches.resize(static_cast<std::size_t>(wanted.devices));
   random.seed(wanted.seed);
   faulted = false;
@@ -91,6 +102,7 @@ Counts counts() {
   Machine& machine = Machine::instance();
   const std::lock_guard lock(machine.mutex);
   machine.counts.live_objects = machine.memory.buffers() + machine.streams.size() + machine.events;
+  machine.counts.operations = operations();
   return machine.counts;
 }
 

@@ -53,6 +53,8 @@ cudaError_t finish(Machine& machine, cudaStream_t stream) {
 
 cudaError_t allocate(Machine& machine, int owner, void** memory, std::size_t bytes) {
   *memory = machine.memory.allocate(owner, bytes);
+  ++machine.counts.allocations;
+  (owner == Memory::pinned ? machine.counts.pinned_bytes : machine.counts.device_bytes) += bytes;
   return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
@@ -70,6 +72,15 @@ cudaError_t release(void* memory, bool pinned) {
 cudaError_t simulator::find_kernel() {
   return call(
       [](Machine& machine) { return machine.settings.has_kernels ? cudaSuccess : cudaErrorNoKernelImageForDevice; });
+}
+
+cudaError_t simulator::find_occupancy(int* blocks, std::size_t shared_bytes) {
+  constexpr std::size_t shared_in_multiprocessor = std::size_t{228} * 1024;
+  return call([&](Machine& machine) {
+    *blocks =
+        std::min(machine.settings.resident_blocks, static_cast<int>(shared_in_multiprocessor / (shared_bytes + 1024)));
+    return machine.settings.has_kernels ? cudaSuccess : cudaErrorNoKernelImageForDevice;
+  });
 }
 
 cudaError_t simulator::launch(cudaStream_t stream, Launch launch) {
@@ -101,7 +112,7 @@ cudaError_t simulator::launch_library(cudaStream_t stream, void* scratch, std::s
 const char* cudaGetErrorString(cudaError_t error) {
   switch (error) {
     case cudaErrorMemoryAllocation: return "out of memory";
-    case cudaErrorLaunchFailure: return "a thread ended while its block waited at a barrier";
+    case cudaErrorLaunchFailure: return "a thread ended while its block or its warp waited for it";
     case cudaErrorNoKernelImageForDevice: return "no kernel image is available for execution on the device";
     case cudaErrorUnknown: return "a simulated failure";
     default: return "an invalid call";
@@ -157,6 +168,15 @@ cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
 cudaError_t cudaFree(void* memory) { return release(memory, false); }
 cudaError_t cudaFreeHost(void* memory) { return release(memory, true); }
 
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* memory) {
+  return call([&](Machine& machine) {
+    const int owner = machine.memory.owner_of(memory, 1);
+    *attributes = {owner == Memory::pinned ? cudaMemoryTypeHost : cudaMemoryTypeDevice, owner};
+    if (owner == Memory::nowhere) attributes->type = cudaMemoryTypeUnregistered;
+    return cudaSuccess;
+  });
+}
+
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
   return call([&](Machine& machine) {
     const bool inward = kind == cudaMemcpyHostToDevice;
@@ -164,6 +184,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     if (machine.memory.owner_of(inward ? to : from, bytes) != stream->device) return cudaErrorInvalidValue;
     if (host_owner != Memory::pinned && !(inward && host_owner == Memory::nowhere)) return cudaErrorInvalidValue;
     if (inward && machine.has_unfinished_kernel()) ++machine.counts.copies_queued_during_kernels;
+    (inward ? machine.counts.bytes_in : machine.counts.bytes_out) += bytes;
     return queue(stream, {.work = [=] { std::memcpy(to, from, bytes); }});
   });
 }
@@ -171,6 +192,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 cudaError_t cudaMemsetAsync(void* memory, int byte, std::size_t bytes, cudaStream_t stream) {
   return call([&](Machine& machine) {
     if (machine.memory.owner_of(memory, bytes) != stream->device) return cudaErrorInvalidValue;
+    machine.counts.bytes_cleared += bytes;
     return queue(stream, {.work = [=] { std::memset(memory, byte, bytes); }});
   });
 }
@@ -212,6 +234,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call([&](Machine& machine) {
+    if (stream == nullptr) return cudaSuccess;  // Nothing is ever queued in the default stream.
     if (event->device != stream->device) return cudaErrorInvalidResourceHandle;
     event->mark = std::make_shared<Mark>(Mark{.stream = stream, .refusals = machine.random() % 4 == 0 ? 1U : 0U});
     return queue(stream, {.reaches = event->mark});

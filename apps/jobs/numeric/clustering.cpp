@@ -109,6 +109,7 @@ class Lloyd {
   Runner& runner_;
   Runtime& runtime_;
   const Matrix& points_;
+  std::shared_ptr<const void> kept_points_ = keep_on_devices(runtime_, points_.cells);
   Matrix centres_;
   std::vector<std::uint32_t> clusters_;  // The cluster of each point.
   std::vector<ExactSum> sums_;           // Indexed by the keys of `SumUpdates`.

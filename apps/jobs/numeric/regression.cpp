@@ -42,8 +42,10 @@ Line fit_line(Runner& runner, const Matrix& points) {
       exponents != std::array{0, 0})
     return fit_rescaled(runner, points, exponents);
   const Moments job{{sampled_median(points, 0), sampled_median(points, 1)}};
+  const std::size_t cells =
+      runner.options().backend == Backend::cuda ? Moments::device_block_cells : Moments::block_cells;
   std::array<long double, Moments::keys> sums{};
-  for (const auto& [key, sum] : runner.run(on_devices(job), blocks(points.cells, Moments::block_cells)))
+  for (const auto& [key, sum] : runner.run(on_devices(job), blocks(points.cells, cells)))
     sums.at(key) = finite(sum.value());
 
   const auto count = static_cast<long double>(points.rows());

@@ -32,6 +32,15 @@ class CudaDevice final : public Device, Compiler {
     return free;
   }
 
+  [[nodiscard]] std::optional<Space> space_of(const void* memory) const override {
+    cudaPointerAttributes found{};
+    check_cuda(on_device(number_, [&] { return cudaPointerGetAttributes(&found, memory); }), "look at the input");
+    if (found.type == cudaMemoryTypeHost) return Space::pinned;
+    if (found.type == cudaMemoryTypeManaged || (found.type == cudaMemoryTypeDevice && found.device == number_))
+      return Space::device;
+    return std::nullopt;
+  }
+
   std::byte* allocate(Space space, std::size_t bytes) override {
     void* memory = nullptr;
     const cudaError_t result = on_device(

@@ -26,6 +26,14 @@ struct CudaEvent final : DeviceEvent {
   cudaEvent_t event = nullptr;
 };
 
+std::shared_ptr<DeviceEvent> mark_in(cudaStream_t stream, int device) {
+  auto marked = std::make_shared<CudaEvent>(device);
+  check_cuda(on_device(device, [&] { return cudaEventCreateWithFlags(&marked->event, cudaEventDisableTiming); }),
+             "create an event");
+  check_cuda(on_device(device, [&] { return cudaEventRecord(marked->event, stream); }), "record an event");
+  return marked;
+}
+
 class CudaQueue final : public DeviceQueue {
  public:
   explicit CudaQueue(int device) : device_(device) {}
@@ -76,12 +84,7 @@ class CudaQueue final : public DeviceQueue {
     call("scan", [&] { return cub_running_sum(scratch.data(), bytes, numbers, count, stream_); });
   }
 
-  std::shared_ptr<DeviceEvent> mark() override {
-    auto marked = std::make_shared<CudaEvent>(device_);
-    call("create an event", [&] { return cudaEventCreateWithFlags(&marked->event, cudaEventDisableTiming); });
-    call("record an event", [&] { return cudaEventRecord(marked->event, stream_); });
-    return marked;
-  }
+  std::shared_ptr<DeviceEvent> mark() override { return mark_in(stream_, device_); }
 
   void wait_for(const DeviceEvent& event) override {
     call("wait for an event",
@@ -100,6 +103,15 @@ class CudaQueue final : public DeviceQueue {
 };
 
 }  // namespace
+
+// Declared in <octad/detail/device/resident.hpp>.
+std::shared_ptr<const DeviceEvent> mark_users_stream(const void* memory, cudaStream_t stream) {
+  cudaPointerAttributes found{};
+  check_cuda(cudaPointerGetAttributes(&found, memory), "look at the input");
+  if (found.type != cudaMemoryTypeDevice && found.type != cudaMemoryTypeManaged)
+    throw Error("device_range was given memory that is not a GPU's");
+  return mark_in(stream, found.device);
+}
 
 std::unique_ptr<DeviceQueue> make_cuda_queue(int device) {
   auto queue = std::make_unique<CudaQueue>(device);

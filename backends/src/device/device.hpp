@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -74,6 +75,9 @@ class Device {
   [[nodiscard]] virtual bool is_host_cpu() const { return false; }
   [[nodiscard]] virtual unsigned multiprocessors() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+
+  /// Whether memory that the user has allocated is on this device, or pinned.
+  [[nodiscard]] virtual std::optional<Space> space_of(const void* /*memory*/) const { return std::nullopt; }
 
   /// Returns null if there is no room. In `Space::device` the result may be an opaque handle, so the host must never
   /// add an offset to it.

@@ -73,4 +73,10 @@ class DeviceBuffer {
   std::span<std::byte> bytes_;
 };
 
+/// A buffer on a device that may outlive the runtime.
+struct LastingBuffer {
+  std::shared_ptr<DeviceMemory> memory;
+  DeviceBuffer buffer{*memory, Space::device};
+};
+
 }  // namespace octad::detail

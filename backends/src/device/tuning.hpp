@@ -7,7 +7,8 @@
 
 namespace octad::detail::tuning {
 
-/// A full grid has this many blocks for each multiprocessor: enough threads to hide the latency of a table's probes.
+/// Unless the kernel's occupancy is known, a full grid has this many blocks for each multiprocessor: enough threads to
+/// hide the latency of a table's probes.
 inline constexpr unsigned blocks_per_multiprocessor = 4;
 /// Device buffers that jobs have returned are kept for later jobs. Above this total, they are all freed as soon as a
 /// request fits none of them.

@@ -36,6 +36,9 @@ struct Tuning {
 
   std::size_t device_batch_bytes = 8 * MiB;    ///< The input of one launch: enough to hide the start of a copy.
   std::size_t device_arena_bytes = 256 * MiB;  ///< One stream's arena, if the device has the room.
+  /// An arena that a device's streams share starts with the first size, and grows up to the second.
+  std::size_t first_shared_arena_bytes = 1 * MiB;
+  std::size_t max_shared_arena_bytes = 8192 * MiB;
   /// A launch aims at this length, so that a slow device holds little of a job that the CPU could finish.
   Duration device_launch_time = std::chrono::milliseconds(4);
   /// `Backend::automatic` starts a device for a job that has this much mapping left, since a driver takes about as long

@@ -8,6 +8,7 @@
 
 #include "cpu/worker_pools.hpp"
 #include "device/device_set.hpp"
+#include "device/kept_arrays.hpp"
 #include "memory/budget.hpp"
 #include "memory/task_pool.hpp"
 #include "os/control_thread.hpp"
@@ -36,6 +37,7 @@ class Engine {
   RunOptions bounded(RunOptions options);
 
   DeviceSet& devices(Backend backend) { return backend == Backend::cuda ? cuda_ : opencl_; }
+  KeptArrays& kept_arrays() { return kept_arrays_; }
   /// The number of streams that each job has on each device.
   [[nodiscard]] unsigned streams() const { return streams_; }
 
@@ -55,6 +57,7 @@ class Engine {
   std::shared_ptr<ControlThread> control_ = std::make_shared<ControlThread>();
   DeviceSet cuda_;
   DeviceSet opencl_;
+  KeptArrays kept_arrays_;
   unsigned streams_;
   std::filesystem::path tmpdir_;
   std::atomic<std::size_t> default_memory_ = 0;

@@ -17,6 +17,7 @@
 #endif
 
 #include <octad/detail/device/cuda_program.hpp>
+#include <octad/detail/device/resident.hpp>
 #include <octad/octad.hpp>
 
 #ifdef __CUDACC__
@@ -43,6 +44,56 @@ detail::WithCuda<Job> with_cuda(const Job& job) {
       std::is_trivially_copy_constructible_v<Job> && std::is_trivially_destructible_v<Job>,
       "octad: a job is copied to the device as bytes; hold arrays as std::span, and name them in `side_data()`");
   return {job};
+}
+
+/// Makes an input of an array in a GPU's memory, such as a `thrust::device_vector` or a `std::span`. A job reads it
+/// there, after the work that `stream` has when the job is started.
+template <class Array>
+  requires(std::is_lvalue_reference_v<Array> || std::ranges::borrowed_range<Array>)
+auto device_range(Array&& array, CUstream_st* stream = nullptr) {
+  if constexpr (requires { array.data().get(); }) {
+    return detail::DeviceRange{array.data().get(), array.size(), stream};
+  } else {
+    return detail::DeviceRange{array.data(), array.size(), stream};
+  }
+}
+
+/// A job's pairs, side by side in a GPU's memory, as are their strings. It is an input too. Its copies share the pairs.
+template <class Key, class Value>
+class DeviceResult {
+ public:
+  DeviceResult() = default;
+  DeviceResult(detail::ResidentPairs pairs, const Stats& stats) : pairs_(std::move(pairs)), stats_(stats) {}
+
+  [[nodiscard]] const Pair<Key, Value>* data() const {
+    return reinterpret_cast<const Pair<Key, Value>*>(pairs_.data.get());
+  }
+  [[nodiscard]] std::size_t size() const { return pairs_.count; }
+  [[nodiscard]] const Stats& stats() const { return stats_; }
+
+ private:
+  friend auto to_input(const DeviceResult& result) {
+    return detail::input_on_device(result.data(), result.size(), nullptr, result.pairs_.data);
+  }
+
+  detail::ResidentPairs pairs_;
+  Stats stats_;
+};
+
+/// Runs `with_cuda(job)` on one GPU, and leaves its result there. It is an error if that does not fit.
+template <class Job, class Input>
+auto run_on_device(Runtime& runtime, const detail::WithCuda<Job>& job, Input&& input, RunOptions options = {}) {
+  static_assert(!detail::Has_reduce<Job> && !detail::Has_partition<Job> &&
+                    (detail::folds_on_device<Job> || !detail::Has_combine<Job>),
+                "octad: `reduce`, `partition`, and a `combine` of strings run on the host, so this job's result "
+                "cannot stay on a device");
+  if (options.backend == Backend::automatic) options.backend = Backend::cuda;
+  if (options.backend != Backend::cuda || options.stable)
+    throw Error("a result can stay on a device only if the back end is cuda, and the job is not stable");
+  detail::ResidentPairs pairs;
+  Stats stats = run(runtime, detail::StaysOnDevice<Job>{job, &pairs}, std::forward<Input>(input), options).stats();
+  stats.groups = pairs.count;
+  return DeviceResult<typename Job::Key, typename Job::Value>(std::move(pairs), stats);
 }
 
 }  // namespace octad

@@ -12,8 +12,10 @@
 #include <octad/handle.hpp>
 #include <octad/inputs.hpp>
 #include <octad/jobs.hpp>
+#include <octad/kept.hpp>
 #include <octad/lines.hpp>
 #include <octad/loops.hpp>
+#include <octad/native.hpp>
 #include <octad/options.hpp>
 #include <octad/padded_view.hpp>
 #include <octad/per_worker.hpp>

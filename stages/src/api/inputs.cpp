@@ -1,7 +1,10 @@
 #include <atomic>
 #include <octad/error.hpp>
 #include <octad/inputs.hpp>
+#include <octad/kept.hpp>
 #include <utility>
+
+#include "runtime/engine.hpp"
 
 namespace octad {
 
@@ -29,6 +32,10 @@ std::vector<FeedSpec> joined(const std::vector<FeedSpec>& first, const std::vect
 Input<LineAccess> lines_in(std::string_view text, std::shared_ptr<const void> owner) {
   MemorySpec spec{.element_size = 1, .stageable = true, .lines = true, .owner = std::move(owner)};
   return {feed_of(std::move(spec), text.data(), text.size())};
+}
+
+std::shared_ptr<const void> keep_bytes(Runtime& runtime, std::span<const std::byte> bytes) {
+  return as_library([&] { return engine_of(runtime).kept_arrays().keep(bytes); });
 }
 
 }  // namespace detail

@@ -15,7 +15,8 @@ constexpr std::size_t max_arena_bytes = (std::size_t{1} << 29) * granule_bytes;
 
 }  // namespace
 
-DeviceGrouper::DeviceGrouper(const JobConfig& config, const DeviceJobState& state, EmitMode emit_mode)
+DeviceGrouper::DeviceGrouper(const JobConfig& config, const DeviceJobState& state, EmitMode emit_mode,
+                             std::size_t bytes)
     : state_(state), shape_(state.shape), queue_(state.memory->device().make_queue()) {
   const std::size_t threads = state.map_threads();
   *host_status_.reserve<DeviceStatus>(1) = {};
@@ -25,7 +26,8 @@ DeviceGrouper::DeviceGrouper(const JobConfig& config, const DeviceJobState& stat
   arguments_.emit_mode = emit_mode;
   arguments_.seed = config.seed;
   arguments_.key_range = config.kernels.key_range();
-  reset(state.arena_bytes);
+  arguments_.shared_slots = has_table() ? static_cast<std::uint32_t>(shape_.reserved_nodes) : 0;
+  reset(bytes);
 }
 
 void DeviceGrouper::load_kernels(bool sorts) {
@@ -34,41 +36,94 @@ void DeviceGrouper::load_kernels(bool sorts) {
   if (sorts || arguments_.emit_mode == EmitMode::list_in_order) queue_->scratch_bytes(1);
 }
 
+std::size_t DeviceGrouper::used_bytes() const {
+  if (has_slots()) return status().entries * shape_.node_bytes;
+  return (std::min<std::size_t>(status().arena_top, arguments_.arena_granules) + status().reserve_top) * granule_bytes;
+}
+
 std::size_t DeviceGrouper::bytes_per_entry() const {
-  const std::size_t granules =
-      std::min<std::size_t>(status().arena_top, arguments_.arena_granules) + status().reserve_top;
-  return std::min(divide_up(granules * granule_bytes, status().entries), bytes_);
+  return std::min(divide_up(used_bytes(), status().entries), bytes_);
 }
 
 void DeviceGrouper::reset(std::size_t bytes) {
   if (bytes > max_arena_bytes) throw Error("the pairs of one item take more than a device's arena can hold");
   bytes_ = round_up(bytes, max_record_alignment);
+  const std::size_t reserve = has_table() ? shape_.map_blocks * shape_.reserved_nodes * shape_.node_bytes : 0;
+  has_slots() ? reset_slots(reserve) : reset_nodes(reserve);
+  arguments_.next_entries = nullptr;  // It may point at a list that has just been freed.
+  queue_->clear(warp_cursors_.data(), state_.map_threads() / shape_.warp_threads * sizeof(std::uint64_t));
+  queue_->clear(status_.data(), sizeof(DeviceStatus));
+  *host_status_.reserve<DeviceStatus>(1) = {};
+}
+
+void DeviceGrouper::reset_slots(std::size_t reserve) {
+  const std::size_t slots = std::bit_floor(std::max<std::size_t>(bytes_ / shape_.node_bytes, 1));
+  const std::size_t table_bytes = (slots + 1) * shape_.node_bytes;
+  arguments_.arena = nodes_.reserve(table_bytes + reserve);
+  arguments_.arena_granules = static_cast<std::uint32_t>(table_bytes / granule_bytes);
+  arguments_.slot_mask = slots - 1;
+  arguments_.most_probes = std::min(slots, tuning::most_slot_probes);
+  arguments_.last = static_cast<std::uint32_t>(slots + 1);
+  launch(DeviceKernel::clear_slots, arguments_.last);
+}
+
+void DeviceGrouper::reset_nodes(std::size_t reserve) {
   const std::size_t warps = state_.map_threads() / shape_.warp_threads;
   const std::size_t warp_block =
       std::min(bytes_ / 8 / warps, tuning::max_warp_block_bytes) / max_record_alignment * max_record_alignment;
-  const bool has_table = arguments_.emit_mode == EmitMode::fold && shape_.hashing == DeviceHashing::in_map;
-  const std::size_t reserve = has_table ? shape_.map_blocks * shape_.reserved_nodes * shape_.node_bytes : 0;
   const std::size_t most_nodes = (bytes_ + reserve) / shape_.node_bytes + 1;
-
   arguments_.arena = nodes_.reserve(bytes_ + reserve);
   arguments_.arena_granules = static_cast<std::uint32_t>(bytes_ / granule_bytes);
   arguments_.warp_block_granules = static_cast<std::uint32_t>(warp_block / granule_bytes);
   arguments_.entries = entries_.reserve<std::uint32_t>(most_nodes);
   if (arguments_.emit_mode == EmitMode::list_in_order) arguments_.digits = digits_.reserve<std::uint64_t>(most_nodes);
-  arguments_.next_entries = nullptr;  // It may point at a list that has just been freed.
-  if (has_table) clear_table(most_nodes, sizeof(std::uint64_t));
-  queue_->clear(warp_cursors_.data(), warps * sizeof(std::uint64_t));
-  queue_->clear(status_.data(), sizeof(DeviceStatus));
-  *host_status_.reserve<DeviceStatus>(1) = {};
+  if (has_table()) clear_table(most_nodes, sizeof(std::uint64_t));
+}
+
+bool DeviceGrouper::is_crowded() const {
+  return has_slots() && 2 * std::size_t{status().entries} > arguments_.slot_mask + 1;
+}
+
+// What the arena holds, and the node that failed, take at most half of the larger one.
+std::optional<std::size_t> DeviceGrouper::larger_size(std::size_t most) const {
+  if (most == 0) return std::nullopt;
+  const std::size_t needed = has_slots() ? std::bit_ceil(std::size_t{status().entries}) * shape_.node_bytes
+                                         : used_bytes() + status().largest_failed_granules * granule_bytes;
+  const std::size_t room =
+      std::min({most, max_arena_bytes, state_.memory->available_bytes() / tuning::free_bytes_per_grown_byte});
+  for (const std::size_t growth : {tuning::arena_growth, tuning::arena_growth / 2}) {
+    if (const std::size_t bytes = std::max(growth * bytes_, 2 * needed); bytes <= room) return bytes;
+  }
+  return std::nullopt;
+}
+
+DeviceGrouper::Event DeviceGrouper::grow(std::size_t bytes) {
+  const std::uint32_t count = status().entries;
+  std::swap(nodes_, old_nodes_);
+  std::swap(entries_, old_entries_);
+  arguments_.old_arena = old_nodes_.data();
+  arguments_.old_entries = arguments_.entries;
+  reset(bytes);
+  // No node may fail to fit, so searches go all the way, and no warp holds room back.
+  const DeviceArguments for_map = arguments_;
+  arguments_.most_probes = arguments_.slot_mask + 1;
+  arguments_.warp_block_granules = 0;
+  arguments_.last = count;
+  launch(DeviceKernel::move_nodes, count);
+  arguments_ = for_map;
+  return fetch_status();
+}
+
+void DeviceGrouper::end_growth() {
+  old_nodes_ = {*state_.memory, Space::device};
+  old_entries_ = {*state_.memory, Space::device};
 }
 
 DeviceGrouper::Event DeviceGrouper::map(const InputBatch& batch, std::uint32_t first, std::uint32_t last) {
   queue_->wait_for(batch.arrival());
   feed_ = batch.feed;
   mapped_items_ = {first, last};
-  arguments_.input = batch.items_on_device().data();
-  arguments_.input_bytes = batch.items_on_device().size();
-  arguments_.elements_per_item = batch.elements_per_item;
+  batch.describe(arguments_);
   arguments_.resuming = false;
   Event mapped = resume_map();
   arguments_.resuming = true;
@@ -78,6 +133,14 @@ DeviceGrouper::Event DeviceGrouper::map(const InputBatch& batch, std::uint32_t f
 DeviceGrouper::Event DeviceGrouper::resume_map() {
   std::tie(arguments_.first, arguments_.last) = mapped_items_;
   launch(DeviceKernel::map, arguments_.last - arguments_.first);
+  return fetch_status();
+}
+
+DeviceGrouper::Event DeviceGrouper::list() {
+  arguments_.entries = entries_.reserve<std::uint32_t>(status().entries);
+  const std::size_t granules = std::size_t{arguments_.arena_granules} + status().reserve_top;
+  arguments_.last = static_cast<std::uint32_t>(granules * granule_bytes / shape_.node_bytes);
+  launch(DeviceKernel::list_slots, arguments_.last);
   return fetch_status();
 }
 
@@ -132,13 +195,23 @@ DeviceGrouper::Event DeviceGrouper::fold_in_table() {
 }
 
 DeviceGrouper::Event DeviceGrouper::pack(std::uint32_t first, std::uint32_t last, OutputBatch& output_batch) {
+  const std::size_t room = std::min(output_batch.on_device.bytes().size(), output_batch.pinned.bytes().size());
+  return pack(DeviceKernel::pack, first, last, output_batch.on_device.bytes().first(room), output_batch.pinned.data());
+}
+
+DeviceGrouper::Event DeviceGrouper::pack_pairs(const DeviceBuffer& pairs) {
+  return pack(DeviceKernel::pack_pairs, 0, status().entries, pairs.bytes(), pairs.data());
+}
+
+DeviceGrouper::Event DeviceGrouper::pack(DeviceKernel kernel, std::uint32_t first, std::uint32_t last,
+                                         std::span<std::byte> output, const std::byte* destination) {
   arguments_.first = first;
   arguments_.last = last;
-  arguments_.output = output_batch.on_device.data();
-  arguments_.output_bytes = std::min(output_batch.on_device.bytes().size(), output_batch.pinned.bytes().size());
-  arguments_.output_on_host = reinterpret_cast<std::uintptr_t>(output_batch.pinned.data());
+  arguments_.output = output.data();
+  arguments_.output_bytes = output.size();
+  arguments_.output_on_host = reinterpret_cast<std::uintptr_t>(destination);
   queue_->clear(status_.data(), sizeof status().packed_string_bytes);
-  launch(DeviceKernel::pack, last - first);
+  launch(kernel, last - first);
   return fetch_status();
 }
 

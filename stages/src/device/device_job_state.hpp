@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/device_memory.hpp"
+#include "device/direct_feed.hpp"
 
 namespace octad::detail {
 
@@ -16,6 +17,9 @@ struct DeviceJobState {
   DeviceShape shape = kernels->shape();
   std::vector<DeviceBuffer> side_buffers{};
   std::vector<const std::byte*> side_data{};
+  std::vector<std::shared_ptr<const std::byte>> kept_side_data{};
+  std::vector<DirectFeed> feeds{};
+  bool maps_all = false;  ///< Whether no other device, and no worker, takes any of the input.
   std::size_t arena_bytes = 0;
 
   [[nodiscard]] std::size_t map_threads() const { return std::size_t{shape.map_blocks} * shape.map_block_threads; }

@@ -10,11 +10,12 @@
 namespace octad::detail {
 
 DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& control, const DeviceJobState& state,
-                           const DeviceRoute& route, unsigned number)
+                           const DeviceRoute& route, StreamArena& arena, unsigned number)
     : job_(job),
       config_(config),
       control_(control),
       route_(route),
+      state_(state),
       program_(state.program),
       shape_(state.shape),
       number_(number),
@@ -24,11 +25,9 @@ DeviceStream::DeviceStream(Job& job, const JobConfig& config, ControlThread& con
       input_batches_{InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4),
                      InputBatch(*state.memory, batch_bytes_ + batch_bytes_ / 4)},
       output_batches_{OutputBatch(*state.memory), OutputBatch(*state.memory)},
-      grouper_(config, state, route.emit_mode),
+      arena_(arena),
       copies_in_(state.memory->device().make_queue()),
-      copies_out_(state.memory->device().make_queue()) {
-  grouper_.load_kernels(route.sorts);
-}
+      copies_out_(state.memory->device().make_queue()) {}
 
 // The map stage calls these.
 
@@ -39,6 +38,16 @@ bool DeviceStream::wants_input_from(std::size_t feed) const {
          filling_->items() < launch_size_.items();
 }
 
+// A device that shares the input takes only what one launch will map, so that a slow one holds little back.
+std::size_t DeviceStream::items_wanted(std::size_t feed) const {
+  const DirectFeed& from = state_.feeds[feed];
+  if (from.kind == DirectFeed::Kind::staged) return 0;
+  const std::size_t most = from.kind == DirectFeed::Kind::pinned
+                               ? divide_up(batch_bytes_, from.elements_per_item * from.element_bytes)
+                               : tuning::max_direct_items;
+  return state_.maps_all && route_.is_shared ? most : std::min(most, launch_size_.items());
+}
+
 void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRange& range, Unit& unit) {
   const Unit::Transfer timed(unit);
   if (filling_->empty()) {
@@ -46,7 +55,8 @@ void DeviceStream::map(std::size_t feed, std::uint64_t position, const InputRang
     filling_->source = range.source;
     filling_->position = position;
   }
-  program_.stage(feed, range, *filling_);
+  const DirectFeed& from = state_.feeds[feed];
+  from.kind == DirectFeed::Kind::staged ? program_.stage(feed, range, *filling_) : filling_->refer_to(from, range);
   // A stable job's batch must be contiguous input, and another mapper may take the next range.
   filling_->closed |= config_.options.stable;
 }
@@ -56,11 +66,14 @@ bool DeviceStream::advance(MapOutput& output, Unit& unit) {
   output_ = &output;
   unit_ = &unit;
   awaited_ = nullptr;
+  awaited_turn_ = nullptr;
   resume_point_.resume();
   return !coroutine_.ended();
 }
 
 void DeviceStream::on_event(std::function<void()> ready) {
+  // The stream that has the turn keeps the job open.
+  if (awaited_turn_ != nullptr) return awaited_turn_->take(std::move(ready));
   ready_ = std::move(ready);
   Scheduler::hold(job_);
   try {
@@ -91,22 +104,29 @@ Coroutine DeviceStream::run() {
   co_await fill(input_batches_[0]);
   for (std::size_t turn = 0; !input_batches_[turn % 2].empty(); ++turn)
     co_await map_batch(input_batches_[turn % 2], input_batches_[1 - turn % 2]);
-  co_await drain();
+  co_await end();
 }
 
 Coroutine DeviceStream::map_batch(const InputBatch& batch, InputBatch& next) {
   if (std::exchange(sized_feed_, batch.feed) != batch.feed)
     launch_size_ = {shape_.warp_threads, config_.tuning.device_launch_time};
   if (config_.options.stable) sequence_ = {batch.feed, batch.source, batch.position, 0};
+  const bool is_alone = arena_.streams == 1;
+  if (!is_alone) co_await fill(next);  // Staging takes too long to keep the others waiting.
   for (std::uint32_t first = 0, last = 0; first < batch.items(); first = last) {
+    co_await take(arena_.turns);
+    if (grouper_.is_crowded()) {
+      if (const auto bytes = grouper_.larger_size(config_.tuning.max_shared_arena_bytes)) co_await grow(*bytes);
+    }
     last = first + launch_size_.part_of(batch.items() - first);
     const Instant start = Clock::now();
     const DeviceGrouper::Event mapped = grouper_.map(batch, first, last);
-    if (last == batch.items()) co_await fill(next);
+    if (is_alone && last == batch.items()) co_await fill(next);
     co_await finish_unit(UnitKind::map, mapped, start);
     Coroutine rest = config_.options.stable ? map_rest_in_order(batch, first, last) : map_rest();
     co_await rest;
     launch_size_.observe(last - first, Clock::now() - start);
+    arena_.turns.pass_on();
   }
 }
 
@@ -120,10 +140,27 @@ Coroutine DeviceStream::fill(InputBatch& batch) {
 
 Coroutine DeviceStream::map_rest() {
   while (grouper_.full()) {
-    co_await drain();
-    grouper_.reset(next_arena_bytes());
+    if (const auto bytes = grouper_.larger_size(route_.is_shared ? config_.tuning.max_shared_arena_bytes : 0)) {
+      co_await grow(*bytes);
+    } else {
+      co_await drain();
+      grouper_.reset(next_arena_bytes());
+    }
     co_await finish_unit(UnitKind::map, grouper_.resume_map());
   }
+}
+
+Coroutine DeviceStream::grow(std::size_t bytes) {
+  pairs_ += grouper_.status().pairs;
+  if (grouper_.has_slots()) co_await wait_for(grouper_.list());
+  co_await wait_for(grouper_.grow(bytes));
+  grouper_.end_growth();
+}
+
+Coroutine DeviceStream::take(Turns& turns) {
+  if (turns.try_to_take()) co_return;
+  awaited_turn_ = &turns;
+  co_await Coroutine::Pause(resume_point_);
 }
 
 // A full arena holds only some of the pairs of many items, so they cannot be put in input order. They are dropped, and
@@ -147,67 +184,6 @@ Coroutine DeviceStream::map_rest_in_order(const InputBatch& batch, std::uint32_t
 // An empty arena must have room for the node that last failed to fit, or mapping would make no progress.
 std::size_t DeviceStream::next_arena_bytes() const {
   return std::max<std::size_t>(grouper_.bytes(), 2 * grouper_.status().largest_failed_granules * granule_bytes);
-}
-
-Coroutine DeviceStream::drain() {
-  pairs_ += grouper_.status().pairs;
-  std::uint32_t count = grouper_.status().entries;
-  if (count == 0) co_return;
-  if (route_.sorts || route_.emit_mode == EmitMode::list_in_order)
-    co_await finish_unit(UnitKind::partition, grouper_.partition());
-  if (route_.sorts && !shape_.single_digit) {
-    co_await finish_unit(UnitKind::quick_sort, grouper_.sort_tiles());
-    if (count > grouper_.tile_entries()) co_await finish_unit(UnitKind::merge_sort, grouper_.merge_tiles());
-  }
-  if (route_.sorts && shape_.folds) {
-    co_await finish_unit(UnitKind::reduce, grouper_.reduce());
-    count = grouper_.status().groups;
-  }
-  if (route_.emit_mode == EmitMode::fold && shape_.hashing == DeviceHashing::before_drain) {
-    co_await finish_unit(UnitKind::reduce, grouper_.fold_in_table());
-    count = grouper_.status().groups;
-  }
-  co_await deliver(count);
-  if (route_.runs_to != nullptr) route_.runs_to->accept_run(std::exchange(run_, {}), *unit_);
-}
-
-Coroutine DeviceStream::deliver(std::uint32_t count) {
-  const std::size_t record_size = config_.shape.record.size;
-  const std::size_t usual_record_bytes = std::max(grouper_.bytes_per_entry(), record_size);
-  OutputBatch* arriving = nullptr;
-  for (std::uint32_t first = 0; first < count;) {
-    OutputBatch& output_batch = arriving == output_batches_.data() ? output_batches_[1] : output_batches_[0];
-    output_batch.count = std::clamp<std::size_t>(batch_bytes_ / usual_record_bytes, 1, count - first);
-    const auto last = static_cast<std::uint32_t>(first + output_batch.count);
-    std::size_t bytes = output_batch.count * usual_record_bytes;
-    // The batch is packed a second time if its strings turn out to be longer than the mean.
-    for (std::size_t room = 0; room < bytes;) {
-      output_batch.on_device.reserve(bytes);
-      output_batch.pinned.reserve(bytes);
-      room = std::min(output_batch.on_device.bytes().size(), output_batch.pinned.bytes().size());
-      const DeviceGrouper::Event packed = grouper_.pack(first, last, output_batch);
-      if (arriving != nullptr) co_await receive(*std::exchange(arriving, nullptr));
-      co_await wait_for(packed);
-      bytes = output_batch.count * record_size + grouper_.status().packed_string_bytes;
-    }
-    copies_out_->copy_out(output_batch.pinned.data(), output_batch.on_device.data(), bytes);
-    output_batch.arrival = copies_out_->mark();
-    arriving = &output_batch;
-    first = last;
-  }
-  if (arriving != nullptr) co_await receive(*arriving);
-}
-
-Coroutine DeviceStream::receive(OutputBatch& output_batch) {
-  co_await wait_for(output_batch.arrival);
-  const Records records{output_batch.pinned.data(), output_batch.count};
-  if (route_.runs_to == nullptr) {
-    output_->adopt(records, sequence_, *unit_);
-  } else {
-    ChainWriter copy(unit_->memory(), config_.shape.record, records.count * config_.shape.record.size);
-    copy.write(records);
-    run_.append(copy.take());
-  }
 }
 
 Coroutine DeviceStream::finish_unit(UnitKind kind, DeviceGrouper::Event event, Instant start) {

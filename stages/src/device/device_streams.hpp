@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "device/device_job_state.hpp"
@@ -15,12 +16,17 @@ namespace octad::detail {
 /// The streams of one job, on all its devices. They are all CUDA or all OpenCL, since both may list the same GPU.
 class DeviceStreams final : public DeviceMappers {
  public:
+  struct Sinks {
+    BlockSink& next;
+    Reducer* reducer;  ///< Null if this rank's records are not all of the job's.
+  };
+
   /// Returns null if the job has no kernels for the back end that it asks for. No device is touched before `open`.
   static std::unique_ptr<DeviceStreams> for_job(Job& job, const JobConfig& config, const Progress& progress,
-                                                Engine& engine, BlockSink& next);
+                                                Engine& engine, const std::vector<FeedSpec>& feeds, Sinks sinks);
 
-  DeviceStreams(Job& job, const JobConfig& config, const Progress& progress, Engine& engine, BlockSink& next,
-                DevicePrograms programs);
+  DeviceStreams(Job& job, const JobConfig& config, const Progress& progress, Engine& engine,
+                const std::vector<FeedSpec>& feeds, Sinks sinks, DevicePrograms programs);
 
   [[nodiscard]] std::size_t capacity() const override { return tuning::max_streams; }
   MapSink& watch(MapSink& worker) override { return estimator_.watch(worker); }
@@ -34,18 +40,23 @@ class DeviceStreams final : public DeviceMappers {
 
  private:
   void open_devices_for(const DeviceProgram& program);
+  [[nodiscard]] DeviceSet::Devices devices_for(const DeviceProgram& program) const;
+  void open_streams(DeviceJobState& state, std::size_t streams);
   [[nodiscard]] DeviceRoute route(const DeviceJobState& state) const;
-  const DeviceJobState& make_state(const DeviceProgram& program, std::shared_ptr<DeviceMemory> memory,
-                                   std::size_t streams);
+  void place_input(DeviceJobState& state);
+  void size_grid(DeviceJobState& state, EmitMode emit_mode, std::size_t streams) const;
 
   Job& job_;
   const JobConfig& config_;
   Engine& engine_;
-  BlockSink& next_;
+  std::vector<std::optional<MemorySpec>> feeds_;
+  Sinks sinks_;
   const DevicePrograms programs_;
   OffloadEstimator estimator_;
   std::vector<std::unique_ptr<DeviceJobState>> states_;
   std::vector<std::unique_ptr<DeviceStream>> streams_;
+  // These go first, and wait for their kernels, which use the streams' buffers.
+  std::vector<std::unique_ptr<StreamArena>> arenas_;
 };
 
 }  // namespace octad::detail

@@ -19,6 +19,14 @@ inline constexpr int launch_time_over_quickest = 4;
 /// A stream needs this many times its arena's size: for its table, sort arrays and buffers, and to leave half of the
 /// device free.
 inline constexpr std::size_t device_bytes_per_arena_byte = 12;
+/// A shared arena grows this many times at once, or half as much if the device has no room for that.
+inline constexpr std::size_t arena_growth = 4;
+/// The device must have this many times the new size free: for the table, the arrays that sort it, and the result.
+inline constexpr std::size_t free_bytes_per_grown_byte = 5;
+/// A table of slots is taken to be full when a search passes this many of them, as it soon does once 80% are in use.
+inline constexpr std::size_t most_slot_probes = 128;
+/// A batch of input that needs no copy has at most this many items.
+inline constexpr std::size_t max_direct_items = std::size_t{1} << 30;
 /// A warp takes at most this much of the arena at a time, and all warps together at most an eighth of it.
 inline constexpr std::size_t max_warp_block_bytes = 4 * KiB;
 /// The control thread asks this often whether a device has reached an event.

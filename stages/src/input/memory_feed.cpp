@@ -27,7 +27,8 @@ MemoryFeed::MemoryFeed(MemorySpec spec, const FeedPlace& place) : Feed(place), s
 Feed::Step MemoryFeed::map_next(std::uint32_t mapper, MapSink& sink, Unit& unit) {
   const unsigned first_stream = config().width;
   Grain& grain = mapper < first_stream ? worker_grains_[unit.slot()] : stream_grains_[mapper - first_stream];
-  const auto [first, last] = claim(claimed_, share_.last, grain.items());
+  const std::size_t wanted = sink.items_wanted(index());
+  const auto [first, last] = claim(claimed_, share_.last, wanted != 0 ? wanted : grain.items());
   if (first == last) return Step::exhausted;
   const Instant start = Clock::now();
   spec_.lines ? map_lines(first, last, sink, unit) : map_items(first, last, sink, unit);

@@ -1,5 +1,6 @@
 #include "plan/plan.hpp"
 
+#include <algorithm>
 #include <octad/error.hpp>
 #include <string>
 #include <utility>
@@ -8,11 +9,22 @@
 #include "spill/mapped_result_file.hpp"
 
 namespace octad::detail {
+namespace {
+
+RunOptions for_feeds(RunOptions options, const std::vector<FeedSpec>& feeds) {
+  if (std::ranges::none_of(feeds, is_on_device)) return options;
+  if (options.backend != Backend::automatic && options.backend != Backend::cuda)
+    throw Error("input that is on a GPU can be mapped only there, so the back end must be cuda or automatic");
+  options.backend = Backend::cuda;
+  return options;
+}
+
+}  // namespace
 
 Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpec> feeds, const RunOptions& options,
            PieceConsumer consumer, JobCounters& counters, const Network* network)
     : job_(job),
-      config_(job, kernels, options, engine.tuning()),
+      config_(job, kernels, for_feeds(options, feeds), engine.tuning()),
       counters_(counters),
       workspaces_(config_),
       folder_{engine.tmpdir(), *engine.control(), counters},
@@ -26,12 +38,14 @@ Plan::Plan(Job& job, Engine& engine, const Kernels& kernels, std::vector<FeedSpe
       switch_(config_, workspaces_, folder_, make_grouper({.partitions = options.partitions}), reducer_, spill_),
       exchange_(network != nullptr ? std::make_unique<Exchange>(job, config_, counters, switch_, *network) : nullptr),
       map_only_(config_, workspaces_, collector_, shuffle()),
-      devices_(DeviceStreams::for_job(job, config_, counters.progress, engine, after_map())),
+      devices_(DeviceStreams::for_job(job, config_, counters.progress, engine, feeds,
+                                      {after_map(), exchange_ ? nullptr : &reducer_})),
       map_(job, config_, counters, std::move(feeds), engine.control(), devices_.get(), after_map()) {
-  engine.require(options.backend);
-  if (is_device(options.backend) && !devices_) {
-    throw Error(options.backend == Backend::cuda ? "cannot run on cuda: this job has no CUDA kernels"
-                                                 : "cannot run on opencl: this job has no OpenCL kernels");
+  const Backend backend = config_.options.backend;
+  engine.require(backend);
+  if (is_device(backend) && !devices_) {
+    throw Error(backend == Backend::cuda ? "cannot run on cuda: this job has no CUDA kernels"
+                                         : "cannot run on opencl: this job has no OpenCL kernels");
   }
   if (config_.shape.partitions && options.partitions > Classifier::max_own_partitions) {
     throw Error("a job with its own `partition` can have at most " + std::to_string(Classifier::max_own_partitions) +

@@ -28,7 +28,25 @@ extern dim3 gridDim;
 
 inline void __syncthreads() { simulator::barrier(); }
 
-inline void __nanosleep(unsigned /*nanoseconds*/) { simulator::switch_point(); }
+inline void __nanosleep(unsigned /*nanoseconds*/) {
+  ++simulator::operations().sleeps;
+  simulator::switch_point();
+}
+
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+inline int __ffs(int bits) { return __builtin_ffs(bits); }
+[[gnu::noinline]] inline unsigned __activemask() { return simulator::threads_at(__builtin_return_address(0)); }
+
+inline unsigned __shfl_sync(unsigned mask, unsigned word, int lane) {
+  return static_cast<unsigned>(simulator::exchange_in_warp(mask, word).at(static_cast<std::size_t>(lane)));
+}
+
+inline unsigned __match_any_sync(unsigned mask, unsigned long long word) {
+  const auto words = simulator::exchange_in_warp(mask, word);
+  unsigned equal = 0;
+  for (unsigned lane = 0; lane < words.size(); ++lane) equal |= words[lane] == word ? 1U << lane : 0;
+  return equal & mask;
+}
 
 enum cudaError_t {
   cudaSuccess = 0,
@@ -65,6 +83,13 @@ struct cudaDeviceProp {
 
 struct cudaFuncAttributes {};
 
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
+
+struct cudaPointerAttributes {
+  cudaMemoryType type;
+  int device;
+};
+
 struct cudaLaunchConfig_t {
   dim3 gridDim;
   dim3 blockDim;
@@ -85,6 +110,7 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes);
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes);
 cudaError_t cudaFree(void* memory);
 cudaError_t cudaFreeHost(void* memory);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* memory);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void* memory, int byte, std::size_t bytes, cudaStream_t stream);
 
@@ -108,6 +134,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void
 
 namespace simulator {
 cudaError_t find_kernel();
+cudaError_t find_occupancy(int* blocks, std::size_t shared_bytes);
 cudaError_t launch(cudaStream_t stream, Launch launch);
 /// Queues a serial function in place of one of CUB's algorithms. It first overwrites `bytes` of `scratch`, as CUB may.
 /// Like CUB, it fails if the thread has an error that nobody has fetched.
@@ -117,6 +144,12 @@ cudaError_t launch_library(cudaStream_t stream, void* scratch, std::size_t bytes
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, Kernel* /*kernel*/) {
   return simulator::find_kernel();
+}
+
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* /*kernel*/, int /*threads*/,
+                                                          std::size_t shared_bytes) {
+  return simulator::find_occupancy(blocks, shared_bytes);
 }
 
 template <class... Parameters, class... Arguments>

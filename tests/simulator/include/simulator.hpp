@@ -2,6 +2,7 @@
 // header.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -26,6 +27,19 @@ struct Settings {
   Plant plant = Plant::nothing;
   int multiprocessors = usual_multiprocessors();
   bool has_kernels = true;  ///< If not, the program was compiled only for other GPUs.
+  int resident_blocks = 4;  ///< The blocks that a multiprocessor holds, if their shared memory fits.
+};
+
+/// What kernels have done.
+struct Operations {
+  std::uint64_t global_atomics = 0;  ///< Those that read and write, as do the shared ones.
+  std::uint64_t shared_atomics = 0;
+  std::uint64_t compare_and_swaps = 0;
+  std::uint64_t swaps = 0;  ///< The compare-and-swaps that succeeded.
+  std::uint64_t global_acquires = 0;
+  std::uint64_t sleeps = 0;
+  std::uint64_t warp_waits = 0;
+  std::uint64_t warp_waits_under_lock = 0;
 };
 
 /// What has happened since the last `restart`.
@@ -36,6 +50,13 @@ struct Counts {
   std::vector<std::uint64_t> launches{};  ///< The launches on each device.
   std::vector<unsigned> grids{};          ///< The blocks of each launch, in order.
   std::size_t live_objects = 0;           ///< The buffers, streams and events that exist.
+  std::uint64_t bytes_in = 0;
+  std::uint64_t bytes_out = 0;
+  std::uint64_t bytes_cleared = 0;
+  std::uint64_t allocations = 0;
+  std::uint64_t device_bytes = 0;  ///< All that has been allocated on devices, and in pinned memory.
+  std::uint64_t pinned_bytes = 0;
+  Operations operations{};
 };
 
 /// Applies `settings` and resets the counts. It also clears a kernel's fault, which would fail every later call.
@@ -56,5 +77,11 @@ void barrier();
 /// Lets another of the block's threads run.
 void switch_point();
 bool planted(Plant plant);
+Operations& operations();
+void note_lock(bool held);
+/// Returns some of the warp's threads that have come to the same `place` in the code.
+unsigned threads_at(const void* place);
+/// Waits for the warp's threads in `mask`, and returns the word that each has brought, by its lane.
+std::array<std::uint64_t, 32> exchange_in_warp(unsigned mask, std::uint64_t word);
 
 }  // namespace simulator

@@ -12,6 +12,7 @@
 #include <octad/detail/lookup_cache_view.hpp>
 #include <octad/detail/row_kernels.hpp>
 #include <octad/detail/table.hpp>
+#include <octad/native.hpp>
 
 namespace octad::detail {
 
@@ -55,7 +56,9 @@ class MapOutlet : public Outlet {
 
 template <class Job, class Value>
 [[gnu::always_inline]] OCTAD_FN inline void combine_into(const Job& job, Value& total, const Value& value) {
-  if constexpr (std::is_move_assignable_v<Value>) {
+  if constexpr (declared_operation<Job> != NativeOperation::none) {
+    total = NativeCombine<declared_operation<Job>>{}(total, value);  // A kernel cannot name a static member.
+  } else if constexpr (std::is_move_assignable_v<Value>) {
     OCTAD_AS_USER(total = static_cast<Value>(job.combine(std::move(total), value)));
   } else {
     OCTAD_AS_USER(const Value combined = job.combine(std::move(total), value); ::new (&total) Value(combined));

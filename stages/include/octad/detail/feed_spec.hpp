@@ -14,6 +14,7 @@ struct Source;
 
 namespace detail {
 
+class DeviceEvent;
 struct ResultPage;
 
 /// Items that are in memory, or that need none, as indices do.
@@ -33,6 +34,8 @@ struct MemorySpec {
   bool is_shared = false;  ///< Whether the ranks of a cluster all have this input, and each maps a share of it.
   unsigned share = 0;      ///< Which of the `shares` this rank maps.
   unsigned shares = 1;
+  /// Set if the elements are in a GPU's memory, where they are ready once this has been reached.
+  std::shared_ptr<const DeviceEvent> on_device{};
 };
 
 /// Sources that are opened as the job comes to them.

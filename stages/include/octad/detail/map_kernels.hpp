@@ -24,6 +24,8 @@ template <class Job>
 struct WithCuda;
 template <class Job>
 struct WithOpenCl;
+template <class Job>
+struct StaysOnDevice;
 
 /// The base of a job that has all its members but `map`. Jobs that have the same one share their `JobKernels`, which
 /// take most of the time to compile.
@@ -35,6 +37,8 @@ template <class Job>
 struct GroupingPart<WithCuda<Job>> : GroupingPart<Job> {};
 template <class Job>
 struct GroupingPart<WithOpenCl<Job>> : GroupingPart<Job> {};
+template <class Job>
+struct GroupingPart<StaysOnDevice<Job>> : GroupingPart<Job> {};
 
 /// Adds the map kernel, which also depends on the types of the inputs. The job must outlive it.
 template <class Job, class... Access>

@@ -25,12 +25,13 @@ class CudaKernels final : public DeviceKernels {
             .map_block_threads = block_threads,
             .warp_threads = warp_threads,
             .node_bytes = node_bytes<Job>(0),
-            .reserved_nodes = shared_slots<Job>,
+            .reserved_nodes = shared_slots(job_),
             .folds = folds_on_device<Job>,
             .hashing = DeviceHashing::in_map,
             .sorts = true,
             .single_digit = Scalar<KeyOfJob<Job>>,
-            .signed_key = std::is_signed_v<KeyOfJob<Job>>};
+            .signed_key = std::is_signed_v<KeyOfJob<Job>>,
+            .keys_in_slots = keys_in_slots<Job>};
   }
 
   [[nodiscard]] unsigned threads_of(DeviceKernel /*kernel*/) const override { return block_threads; }
@@ -60,7 +61,7 @@ class CudaProgram final : public DeviceProgram {
                 "octad: to read chunks on a device, a job needs `using Item = ...;`");
 
  public:
-  explicit CudaProgram(const Job& job) : job_(job) {}
+  CudaProgram(const Job& job, ResidentPairs* result) : job_(job), result_(result) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::cuda; }
 
@@ -68,22 +69,36 @@ class CudaProgram final : public DeviceProgram {
     with_feed<Access...>(feed, [&](auto access) { stage_feed(access, job_, range, batch); });
   }
 
+  [[nodiscard]] FeedItems items_of(std::size_t feed) const override { return std::array{feed_items<Access>...}[feed]; }
+  [[nodiscard]] ResidentPairs* resident_result() const override { return result_; }
+
   [[nodiscard]] std::unique_ptr<const DeviceKernels> load(Device& device) const override {
     return std::make_unique<CudaKernels<Job, Access...>>(job_, full_grid_blocks(device));
   }
 
  private:
   const Job& job_;
+  ResidentPairs* result_;
 };
 
 template <class Job>
 struct WithCuda : Job {
   template <class... Access>
-  [[nodiscard]] DevicePrograms device_programs() const {
+  [[nodiscard]] DevicePrograms device_programs(ResidentPairs* result = nullptr) const {
     DevicePrograms programs;
-    programs.push_back(std::make_unique<CudaProgram<Job, Access...>>(*this));
+    programs.push_back(std::make_unique<CudaProgram<Job, Access...>>(*this, result));
     return programs;
   }
+};
+
+template <class Job>
+struct StaysOnDevice : WithCuda<Job> {
+  template <class... Access>
+  [[nodiscard]] DevicePrograms device_programs() const {
+    return WithCuda<Job>::template device_programs<Access...>(octad_result);
+  }
+
+  ResidentPairs* octad_result;
 };
 
 }  // namespace octad::detail

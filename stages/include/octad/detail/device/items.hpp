@@ -73,12 +73,14 @@ struct ElementItems {
 
   OCTAD_FN static void visit(const DeviceArguments& batch, std::size_t index, auto map) {
     require_same_layout<T>(batch.input);
-    const T& item = reinterpret_cast<const T*>(batch.input)[index];
-    if constexpr (is_plain_item<T>) {
-      map(item);
+    const T* const items = reinterpret_cast<const T*>(batch.input);
+    if constexpr (std::is_same_v<T, std::size_t>) {
+      map(items != nullptr ? items[index] : batch.first_index + index);
+    } else if constexpr (is_plain_item<T>) {
+      map(items[index]);
     } else {
-      T whole = item;
-      shift_strings(whole, std::bit_cast<std::uintptr_t>(batch.input + batch.input_bytes));
+      T whole = items[index];
+      shift_strings(whole, batch.strings);
       map(whole);
     }
   }
@@ -129,6 +131,13 @@ LineItems items_like(std::string_view);
 /// The layout in a batch for a job that declares `using Item`.
 template <class Job>
 using ItemsOf = decltype(items_like(std::declval<typename Job::Item>()));
+
+template <class Access>
+inline constexpr FeedItems feed_items = std::is_same_v<Access, IndexAccess> ? FeedItems::indices : FeedItems::staged;
+template <class T>
+inline constexpr FeedItems feed_items<ElementAccess<T>> = is_plain_item<T> ? FeedItems::plain : FeedItems::staged;
+template <class T>
+inline constexpr FeedItems feed_items<BlockAccess<T>> = FeedItems::plain;
 
 // Each overload of `stage_feed` stages one kind of input. Its return type tells the kernel how to read that input.
 

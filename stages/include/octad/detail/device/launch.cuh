@@ -5,6 +5,7 @@
 
 #include <octad/detail/device/cuda_program.hpp>
 #include <octad/detail/device/grouping.cuh>
+#include <octad/detail/device/growth.cuh>
 #include <octad/detail/device/map.cuh>
 #include <octad/detail/device/pack.cuh>
 
@@ -13,6 +14,8 @@ namespace octad::detail {
 template <class Job, class Items>
 int launch_with_cuda(const Job& job, const DeviceLaunch& launch, const DeviceArguments& arguments) {
   const auto start = [&](auto* kernel, std::size_t shared_bytes, const auto&... parameters) {
+    if (launch.resident_blocks != nullptr)
+      return cudaOccupancyMaxActiveBlocksPerMultiprocessor(launch.resident_blocks, kernel, block_threads, shared_bytes);
     if (cudaFuncAttributes attributes{}; launch.blocks == 0) return cudaFuncGetAttributes(&attributes, kernel);
     cudaLaunchConfig_t config{};
     config.gridDim = launch.blocks;
@@ -23,8 +26,15 @@ int launch_with_cuda(const Job& job, const DeviceLaunch& launch, const DeviceArg
   };
   using enum DeviceKernel;
   const DeviceKernel kernel = launch.kernel;
-  if (kernel == map) return start(simt::map<Job, Items>, sizeof(simt::MapShared<Job>), job, arguments);
-  if (kernel == pack) return start(simt::pack<Job>, 0, arguments);
+  const std::size_t map_shared_bytes = shared_header_bytes + arguments.shared_slots * shared_slot_bytes<Job>;
+  if (kernel == map) return start(simt::map<Job, Items>, map_shared_bytes, job, arguments);
+  if (kernel == pack) return start(simt::pack<Job, Stored<KeyOfJob<Job>>>, 0, arguments);
+  if (kernel == pack_pairs) return start(simt::pack<Job, KeyOfJob<Job>>, 0, arguments);
+  if (kernel == move_nodes) return start(simt::move_nodes<Job>, shared_header_bytes, job, arguments);
+  if constexpr (keys_in_slots<Job>) {
+    if (kernel == clear_slots) return start(simt::each_slot<Job, clear_slots>, 0, arguments);
+    if (kernel == list_slots) return start(simt::each_slot<Job, list_slots>, 0, arguments);
+  }
   const simt::JobArguments<Job> both{arguments, job};
   if (kernel == take_digits) return start(simt::step<Job, take_digits>, 0, both);
   if constexpr (!Scalar<KeyOfJob<Job>>) {

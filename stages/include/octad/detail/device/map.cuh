@@ -1,17 +1,12 @@
 // The map kernel. It needs no pass that counts its output first. A thread that finds the arena full notes how many of
-// its item's pairs were stored. Once the arena has been drained, it maps that item again and skips those pairs.
+// its item's pairs were stored. Once the arena has grown or been drained, it maps that item again and skips those
+// pairs.
 #pragma once
 
 #include <octad/detail/device/items.hpp>
-#include <octad/detail/device/tables.cuh>
+#include <octad/detail/device/shared_table.cuh>
 
 namespace octad::detail::simt {
-
-template <class Job>
-struct MapShared {
-  std::array<std::uint64_t, block_threads / warp_threads> warp_cursors;
-  SharedTable<Job> table;
-};
 
 /// The `emit` that `map` is given in a kernel.
 template <class Job>
@@ -20,8 +15,13 @@ class Emitter {
   using Value = ValueOfJob<Job>;
 
  public:
-  __device__ Emitter(const Job& job, const DeviceArguments& arguments, const NodeArena<Job>& arena, ResumePoint start)
-      : job_(job), arguments_(arguments), arena_(arena), point_(start) {}
+  __device__ Emitter(const Job& job, const DeviceArguments& arguments, NodeArena<Job>& arena, ResumePoint start)
+      : job_(job),
+        arguments_(arguments),
+        arena_(arena),
+        global_(job, arguments, arena),
+        shared_(job, arguments),
+        point_(start) {}
 
   __device__ void operator()(const Key& key, const Value& value) {
     if constexpr (CanAdd<Job, Value>) {
@@ -52,8 +52,18 @@ class Emitter {
       });
       if (arena_is_full_) break;
     }
-    if (kept_ != 0) atomic<in_device>(arguments_.status->pairs).fetch_add(kept_, memory_order_relaxed);
     return point_;
+  }
+
+  /// Empties the block's table, and adds up its counts. All the block's threads must call it together.
+  __device__ void finish() {
+    if constexpr (folds_on_device<Job>) {
+      arena_.open_reserve();
+      shared_.for_each([&](const RecordOf<Job>& record) { fold_record(job_, global_, record); });
+    }
+    std::uint32_t entries = 0;
+    if constexpr (keys_in_slots<Job>) entries = global_.unlisted;
+    shared<BlockHeader>().counters.add_to(*arguments_.status, kept_, entries);
   }
 
  private:
@@ -79,9 +89,8 @@ class Emitter {
   __device__ bool keep(const Stored<Key>& key, auto first, [[maybe_unused]] auto update) {
     if constexpr (folds_on_device<Job>) {
       if (arguments_.emit_mode == EmitMode::fold) {
-        const std::uint64_t hash = hash_of(job_, key, arguments_.seed);
-        return shared<MapShared<Job>>().table.fold(arguments_, key, hash, first, update) ||
-               fold_in_table(arguments_, arena_, key, hash, first, update);
+        const std::uint64_t hash = global_.hash(key);
+        return shared_.fold(global_, key, hash, first, update) || global_.fold(key, hash, first, update);
       }
     }
     const Entry entry = arena_.copy({key, first()});
@@ -105,7 +114,9 @@ class Emitter {
 
   const Job& job_;
   const DeviceArguments& arguments_;
-  const NodeArena<Job>& arena_;
+  NodeArena<Job>& arena_;
+  GlobalTable<Job> global_;
+  SharedTable<Job> shared_;
   ResumePoint point_;
   std::uint32_t emitted_ = 0;  // The pairs that the current item has emitted.
   std::uint64_t kept_ = 0;
@@ -134,29 +145,25 @@ template <class Job, class Items>
 __global__ void __launch_bounds__(block_threads)
     map(const __grid_constant__ Job job, const __grid_constant__ DeviceArguments arguments) {
   require_same_layouts<Job>(arguments.input);
-  auto& block = shared<MapShared<Job>>();
+  auto& block = shared<BlockHeader>();
   std::uint64_t& cursor = block.warp_cursors[threadIdx.x / warp_threads];
   std::uint64_t& cursor_between_launches = arguments.warp_cursors[thread_in_grid() / warp_threads];
   const bool leads_warp = threadIdx.x % warp_threads == 0;
   if (leads_warp) cursor = cursor_between_launches;
-  if constexpr (shared_slots<Job> != 0) block.table.clear();
+  if (threadIdx.x == 0) {
+    block.counters = {};
+    block.skips_table = SharedTable<Job>::is_useless(*arguments.status);
+  }
+  SharedTable<Job>(job, arguments).clear();
   __syncthreads();
 
   NodeArena<Job> arena(arguments, cursor);
   ResumePoint& point = arguments.resume_points[thread_in_grid()];
   const ResumePoint start = arguments.resuming ? point : ResumePoint{arguments.first + thread_in_grid(), 0};
-  point = Emitter<Job>(job, arguments, arena, start).template map_items<Items>();
+  Emitter<Job> emitter(job, arguments, arena, start);
+  point = emitter.template map_items<Items>();
   __syncthreads();
-
-  if constexpr (shared_slots<Job> != 0) {
-    arena.open_reserve();
-    block.table.for_each([&](const RecordOf<Job>& record) {
-      fold_in_table(
-          arguments, arena, record.key, hash_of(job, record.key, arguments.seed), [&] { return record.value; },
-          [&](ValueOfJob<Job>& total) { combine_into(job, total, record.value); });
-    });
-    __syncthreads();
-  }
+  emitter.finish();
   if (leads_warp) cursor_between_launches = cursor;
 }
 

@@ -4,7 +4,7 @@
 
 #include <new>
 #include <octad/detail/device/node.hpp>
-#include <octad/detail/device/simt.cuh>
+#include <octad/detail/device/warp.cuh>
 
 namespace octad::detail::simt {
 
@@ -39,7 +39,7 @@ class NodeArena {
 
   /// Adds a node to the list of those that will be drained, and returns its place there. The list cannot overflow.
   __device__ std::uint32_t list(Entry entry) const {  // NOLINT(modernize-use-nodiscard): the table needs no place.
-    const std::uint32_t place = atomic<in_device>(arguments_.status->entries).fetch_add(1, memory_order_relaxed);
+    const std::uint32_t place = count_in(arguments_.status->entries);
     arguments_.entries[place] = entry;
     return place;
   }
@@ -47,6 +47,16 @@ class NodeArena {
   /// Lets `copy` use the reserve beyond the arena's end. The reserve has room for every block's shared table, so
   /// emptying those tables cannot fail.
   __device__ void open_reserve() { may_use_reserve_ = true; }
+
+  [[nodiscard]] __device__ Entry allocate_in_reserve(std::uint64_t granules) const {
+    return arguments_.arena_granules + atomic<in_device>(arguments_.status->reserve_top)
+                                           .fetch_add(static_cast<Entry>(granules), memory_order_relaxed);
+  }
+
+  /// Tells the host that the arena is full.
+  __device__ void note_failure(std::uint64_t granules) const {
+    atomic<in_device>(arguments_.status->largest_failed_granules).fetch_max(granules, memory_order_relaxed);
+  }
 
  private:
   [[nodiscard]] __device__ Entry allocate(std::uint64_t granules) const {
@@ -67,13 +77,8 @@ class NodeArena {
     const std::uint64_t first =
         atomic<in_device>(arguments_.status->arena_top).fetch_add(granules, memory_order_relaxed);
     if (first + granules <= arguments_.arena_granules) return static_cast<Entry>(first);
-    atomic<in_device>(arguments_.status->largest_failed_granules).fetch_max(granules, memory_order_relaxed);
+    note_failure(granules);
     return no_entry;
-  }
-
-  [[nodiscard]] __device__ Entry allocate_in_reserve(std::uint64_t granules) const {
-    return arguments_.arena_granules + atomic<in_device>(arguments_.status->reserve_top)
-                                           .fetch_add(static_cast<Entry>(granules), memory_order_relaxed);
   }
 
   const DeviceArguments& arguments_;

@@ -33,7 +33,11 @@ enum class DeviceKernel {
   mark_groups,
   find_groups,
   fold_groups,
-  pack
+  pack,
+  pack_pairs,
+  clear_slots,
+  list_slots,
+  move_nodes
 };
 
 /// What the map kernel does with a pair.
@@ -49,7 +53,7 @@ struct DeviceStatus {
   std::uint64_t arena_top;                ///< The granules handed out. Failed allocations take it past the end.
   std::uint64_t largest_failed_granules;  ///< The largest allocation that failed; 0 unless the arena is full.
   std::uint64_t pairs;
-  std::uint64_t offered_pairs;  ///< The pairs offered to a work-group's local table (OpenCL only).
+  std::uint64_t offered_pairs;  ///< The pairs offered to a block's own table, or a sample of them.
   std::uint64_t folded_pairs;   ///< The offered pairs that found their key there.
   std::uint64_t rejected_key;
   std::uint32_t has_rejected_key;
@@ -68,8 +72,10 @@ struct ResumePoint {
 struct DeviceArguments {
   DeviceStatus* status;
 
-  const std::byte* input;
-  std::uint64_t input_bytes;  ///< The bytes of the items alone. Their strings follow them.
+  const std::byte* input;  ///< Null for indices, which count from `first_index`.
+  std::uint64_t first_index;
+  std::uint64_t strings;      ///< What turns the items' pointers into addresses.
+  std::uint64_t input_bytes;  ///< The bytes of the items alone. If they were staged, their strings follow them.
   std::uint64_t elements_per_item;
   ResumePoint* resume_points;
   bool resuming;
@@ -83,6 +89,10 @@ struct DeviceArguments {
   std::uint64_t* warp_cursors;
   std::uint64_t* slots;
   std::uint64_t slot_mask;
+  std::uint64_t most_probes;
+  std::uint32_t shared_slots;
+  const std::byte* old_arena;  ///< While the arena grows.
+  const std::uint32_t* old_entries;
 
   std::uint32_t* entries;  ///< The nodes in use, each named by its first granule.
   std::uint32_t* next_entries;
@@ -134,6 +144,7 @@ struct DeviceShape {
   bool sorts;         ///< Whether the device should be asked to sort.
   bool single_digit;  ///< Whether the keys' first digit orders them completely.
   bool signed_key;
+  bool keys_in_slots = false;  ///< Whether the arena of a job that folds is itself the table.
 };
 
 struct DeviceLaunch {
@@ -143,6 +154,20 @@ struct DeviceLaunch {
   std::span<const std::byte* const> side_data;  ///< The addresses of the side data on this device.
   const DeviceStatus* status;
   void* queue;
+  int* resident_blocks = nullptr;  ///< With no `blocks`, it may say here how many a multiprocessor can hold.
+};
+
+/// What a kernel needs of a feed's items.
+enum class FeedItems {
+  staged,  ///< They have to be converted on the host.
+  plain,   ///< Their bytes, as they are.
+  indices
+};
+
+/// The result of a job, where it stays on a device.
+struct ResidentPairs {
+  std::shared_ptr<const std::byte> data;
+  std::size_t count = 0;
 };
 
 class Device;
@@ -170,6 +195,9 @@ class DeviceProgram {
 
   [[nodiscard]] virtual Backend backend() const = 0;
   virtual void stage(std::size_t feed, const InputRange& range, BatchWriter& batch) const = 0;
+  [[nodiscard]] virtual FeedItems items_of(std::size_t /*feed*/) const { return FeedItems::staged; }
+  /// Where the result is to be left instead of being brought to the host, or null.
+  [[nodiscard]] virtual ResidentPairs* resident_result() const { return nullptr; }
   [[nodiscard]] virtual std::unique_ptr<const DeviceKernels> load(Device& device) const = 0;
 };
 
