@@ -34,8 +34,10 @@ Tuning within(const Tuning& machine, std::size_t memory, unsigned workers) {
   sizes.bucket_bytes = std::min(machine.bucket_bytes, share(32));
   if (machine.local_store == 0)
     sizes.read_bytes = std::min(shared(machine.read_bytes, tuning::min_shared_read_bytes), share(32));
-  // Each worker has two copies of a spilled block, and reading a hot key back takes three.
-  sizes.spill_block_bytes = std::min(tuning::max_spill_block_bytes, share(workers == 1 ? 6 : 4));
+  // Each worker has two copies of a spilled block, and reading a hot key back takes three. Many workers also leave
+  // many slabs partly used, so they take less.
+  const std::size_t spill_parts = workers == 1 ? 6 : workers <= tuning::workers_with_whole_buffers ? 4 : 8;
+  sizes.spill_block_bytes = std::min(tuning::max_spill_block_bytes, share(spill_parts));
   sizes.overflow_bytes = memory / 2;
   sizes.group_bytes = memory / 5 * 2;
   return sizes;
