@@ -95,6 +95,15 @@ TEST_CASE("the front of a buffer is reused once it is released") {
   CHECK(Buffer({&budget}, MiB).data() == front);
 }
 
+TEST_CASE("distant workers share a slab only near the limit") {
+  for (const std::size_t limit : {3 * MiB, 64 * MiB}) {
+    Budget budget(std::make_shared<NodeAllocators>(1), limit);
+    const Buffer first({.budget = &budget, .worker = 0}, MiB);
+    const Buffer second({.budget = &budget, .worker = 40}, MiB);
+    CHECK((second.data() == first.data() + MiB) == (limit == 3 * MiB));
+  }
+}
+
 TEST_CASE("an allocator reuses its memory, and returns a surplus that has lain unused") {
   const auto pools = std::make_shared<NodeAllocators>(1);
   Budget budget(pools);

@@ -55,7 +55,7 @@ SlabAllocator::Allocation SlabAllocator::allocate(std::size_t bytes, std::size_t
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw_out_of_memory(bytes);
   const unsigned cache = worker / tuning::workers_per_slab_cache % tuning::slab_caches;
   const std::size_t size = round_up(bytes, bytes <= slab_bytes / 2 ? part_bytes : slab_bytes);
-  Allocation allocation = size < slab_bytes ? caches_[cache].take_part(size) : Allocation{};
+  Allocation allocation = size < slab_bytes ? take_part(size, limit, cache) : Allocation{};
   if (allocation.data == nullptr) {
     Slab& slab = take_slab(std::max(size, slab_bytes), limit);
     slab.cache = cache;
@@ -67,6 +67,15 @@ SlabAllocator::Allocation SlabAllocator::allocate(std::size_t bytes, std::size_t
   }
   ASAN_UNPOISON_MEMORY_REGION(allocation.data, allocation.size);
   return allocation;
+}
+
+// The free parts of other workers' caches count against the limit too, so near it they are used before another slab.
+SlabAllocator::Allocation SlabAllocator::take_part(std::size_t size, std::size_t limit, unsigned cache) {
+  Allocation part = caches_[cache].take_part(size);
+  if (part.data != nullptr || busy_bytes() <= limit / 2) return part;
+  for (unsigned step = 1; step != tuning::slab_caches && part.data == nullptr; ++step)
+    part = caches_[(cache + step) % tuning::slab_caches].take_part(size);
+  return part;
 }
 
 void SlabAllocator::release(const Allocation& allocation) noexcept {

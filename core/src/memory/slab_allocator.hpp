@@ -40,6 +40,8 @@ class SlabAllocator : public SlabPool {
     std::array<Slabs, size_classes> partly_free OCTAD_GUARDED_BY(lock);  // By the largest buffer that they can hold.
   };
 
+  Allocation take_part(std::size_t size, std::size_t limit, unsigned cache);
+
   std::array<Cache, tuning::slab_caches> caches_;
 };
 

@@ -147,6 +147,11 @@ void SlabPool::shed(std::size_t limit) {
   }
 }
 
+std::size_t SlabPool::busy_bytes() const {
+  const std::lock_guard lock(lock_);
+  return busy_bytes_;
+}
+
 std::size_t SlabPool::idle_bytes() const {
   const std::lock_guard lock(lock_);
   return idle_bytes_;

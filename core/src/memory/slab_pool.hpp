@@ -48,6 +48,7 @@ class SlabPool {
   [[nodiscard]] std::size_t idle_bytes() const;
 
  protected:
+  [[nodiscard]] std::size_t busy_bytes() const;
   /// If it has to take more from the system, it first gives back idle memory so as to hold no more than `limit`.
   Slab& take_slab(std::size_t size, std::size_t limit);
   /// Faults in a fresh slab, to learn what its pages cost. It writes only to the first `own_bytes`.
