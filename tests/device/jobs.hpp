@@ -41,7 +41,7 @@ struct SmallPairs {
   using Key = std::pair<std::uint8_t, float>;
   using Value = std::uint16_t;
   OCTAD_FN static void map(std::uint32_t item, auto& emit) {
-    emit({static_cast<std::uint8_t>(item % 3), static_cast<float>(item / 3) * -0.5F}, static_cast<Value>(item));
+    emit({static_cast<std::uint8_t>(item % 3), static_cast<float>(item >> 1) * -0.5F}, static_cast<Value>(item));
   }
   OCTAD_FN static Value combine(Value a, Value b) { return a ^ b; }
 };

@@ -43,7 +43,7 @@ Machine& Machine::instance() {
   static Machine& machine = *[] {
     auto* const made = new Machine;  // This is never destroyed, since it must outlive a static runtime.
     made->restart(settings_from_environment());
-    if (std::getenv("OCTAD_SIM_COUNTS") != nullptr) std::atexit(write_counts);
+    if (!variable("OCTAD_SIM_COUNTS", "").empty()) std::atexit(write_counts);
     return made;
   }();
   return machine;

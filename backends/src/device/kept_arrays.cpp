@@ -12,10 +12,11 @@ std::shared_ptr<const void> KeptArrays::keep(std::span<const std::byte> bytes) {
   std::erase_if(arrays_, [](const std::weak_ptr<Array>& other) { return other.expired(); });
   arrays_.push_back(array);
   // A job may hold a copy for a moment after the promise has ended, and later jobs must not find it then.
-  return std::shared_ptr<const void>(array.get(), [array](const void*) mutable {
+  const auto end_promise = [array](const void*) mutable {
     array->is_promised = false;
     array.reset();
-  });
+  };
+  return {array.get(), end_promise};
 }
 
 std::shared_ptr<const std::byte> KeptArrays::copy_of(std::span<const std::byte> bytes,

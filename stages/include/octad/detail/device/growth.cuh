@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(block_threads) each_slot(const __grid_constant
 template <class Job>
 __global__ void __launch_bounds__(block_threads)
     move_nodes([[maybe_unused]] const __grid_constant__ Job job, const __grid_constant__ DeviceArguments arguments) {
-  BlockHeader& block = shared<BlockHeader>();
+  auto& block = shared<BlockHeader>();
   if (threadIdx.x == 0) block = {};
   __syncthreads();
   NodeArena<Job> arena(arguments, block.warp_cursors[0]);

@@ -11,18 +11,24 @@
 
 namespace octad::detail {
 
+/// Launches `kernel`, or only asks for its occupancy, or with no blocks only loads it.
+cudaError_t start_kernel(const DeviceLaunch& launch, auto* kernel, std::size_t shared_bytes,
+                         const auto&... parameters) {
+  if (launch.resident_blocks != nullptr)
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(launch.resident_blocks, kernel, block_threads, shared_bytes);
+  if (cudaFuncAttributes attributes{}; launch.blocks == 0) return cudaFuncGetAttributes(&attributes, kernel);
+  cudaLaunchConfig_t config{};
+  config.gridDim = launch.blocks;
+  config.blockDim = block_threads;
+  config.dynamicSmemBytes = shared_bytes;
+  config.stream = static_cast<cudaStream_t>(launch.queue);
+  return cudaLaunchKernelEx(&config, kernel, parameters...);
+}
+
 template <class Job, class Items>
 int launch_with_cuda(const Job& job, const DeviceLaunch& launch, const DeviceArguments& arguments) {
   const auto start = [&](auto* kernel, std::size_t shared_bytes, const auto&... parameters) {
-    if (launch.resident_blocks != nullptr)
-      return cudaOccupancyMaxActiveBlocksPerMultiprocessor(launch.resident_blocks, kernel, block_threads, shared_bytes);
-    if (cudaFuncAttributes attributes{}; launch.blocks == 0) return cudaFuncGetAttributes(&attributes, kernel);
-    cudaLaunchConfig_t config{};
-    config.gridDim = launch.blocks;
-    config.blockDim = block_threads;
-    config.dynamicSmemBytes = shared_bytes;
-    config.stream = static_cast<cudaStream_t>(launch.queue);
-    return cudaLaunchKernelEx(&config, kernel, parameters...);
+    return start_kernel(launch, kernel, shared_bytes, parameters...);
   };
   using enum DeviceKernel;
   const DeviceKernel kernel = launch.kernel;

@@ -74,12 +74,10 @@ class SharedTable {
   __device__ bool fold(const GlobalTable<Job>& global, const Stored<KeyOfJob<Job>>& key, std::uint64_t hash, auto first,
                        auto update) {
     if (trial_ == Trial::failed) return false;
-    std::uint64_t start = hash;
-    if constexpr (Has_key_range<Job>) start = is_dense_ ? static_cast<std::uint64_t>(key) : hash;
     const auto tag = static_cast<std::uint32_t>(is_dense_ ? 0 : hash >> 32) | first_tag;
     const bool is_tried = !is_dense_ && trial_ == Trial::running && take_part_in_trial();
     for (std::size_t probe = 0; probe != probes && probe != slots_ && trial_ != Trial::failed; ++probe) {
-      const std::size_t slot = is_dense_ ? start : (start + probe) & (slots_ - 1);
+      const std::size_t slot = slot_for(key, hash + probe);
       const auto state = atomic<in_block>(states_[slot]);
       std::uint32_t seen = state.load(memory_order_acquire);
       if (seen == empty) {
@@ -112,9 +110,17 @@ class SharedTable {
   static constexpr std::uint32_t being_written = 1;
   static constexpr std::uint32_t first_tag = 2;
 
+  [[nodiscard]] __device__ std::size_t slot_for([[maybe_unused]] const Stored<KeyOfJob<Job>>& key,
+                                                std::uint64_t hash) const {
+    if constexpr (Has_key_range<Job>) {
+      if (is_dense_) return static_cast<std::size_t>(key);
+    }
+    return hash & (slots_ - 1);
+  }
+
   // Returns false once the trial is over, and then notes how it went.
   __device__ bool take_part_in_trial() {
-    BlockHeader& block = shared<BlockHeader>();
+    auto& block = shared<BlockHeader>();
     const auto offered = atomic<in_block>(block.counters.offered);
     if (!block.skips_table && offered.load(memory_order_relaxed) < trial_pairs) {
       offered.fetch_add(1, memory_order_relaxed);

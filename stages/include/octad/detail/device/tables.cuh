@@ -141,7 +141,7 @@ class NodeTable {
  private:
   // At an empty slot it calls `claim(slot)`, which returns what another thread has put there meanwhile, or 0 to end the
   // search with null.
-  __device__ Node<Job>* search(const Key& key, std::uint64_t hash, auto claim) const {
+  [[nodiscard]] __device__ Node<Job>* search(const Key& key, std::uint64_t hash, auto claim) const {
     for (std::uint64_t index = hash;; ++index) {
       const auto slot = atomic<in_device>(arguments_.slots[index & arguments_.slot_mask]);
       std::uint64_t seen = slot.load(memory_order_acquire);
