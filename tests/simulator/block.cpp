@@ -79,14 +79,14 @@ struct Block {
   std::array<Thread, max_block_threads> threads;
   std::array<unsigned, max_block_threads> ready{};
   unsigned ready_count = 0;
-  Operations operations;
   const Launch* launch = nullptr;
   Plant plant = Plant::nothing;
   std::uint64_t random = 0;
   std::uint64_t switch_mask = 0;
 };
 
-Block& running = *new Block;  // This is never destroyed, since that would unwind the fibers.
+Block& running = *new Block;   // This is never destroyed, since that would unwind the fibers.
+constinit Operations counted;  // Static initialisers may start the simulator, and so reset these.
 
 void pause(State state) {
   Thread& thread = running.threads[threadIdx.x];
@@ -184,8 +184,8 @@ unsigned threads_at(const void* place) {
 
 std::array<std::uint64_t, warp_size> exchange_in_warp(unsigned mask, std::uint64_t word) {
   Thread& own = running.threads[threadIdx.x];
-  ++running.operations.warp_waits;
-  if (own.holds_lock) ++running.operations.warp_waits_under_lock;
+  ++counted.warp_waits;
+  if (own.holds_lock) ++counted.warp_waits_under_lock;
   own.mask = mask;
   own.word = word;
   const std::span warp = own_warp();
@@ -206,7 +206,7 @@ std::array<std::uint64_t, warp_size> exchange_in_warp(unsigned mask, std::uint64
   return words;
 }
 
-Operations& operations() { return running.operations; }
+Operations& operations() { return counted; }
 
 void note_lock(bool held) { running.threads[threadIdx.x].holds_lock = held; }
 
